@@ -1,0 +1,37 @@
+PYTHON ?= python3
+RECIPE ?= cartpole-memory
+SEED ?= 0
+STUBS ?= clients/python
+
+BIN := $(CURDIR)/.venv/bin
+export ORT_DISABLE_TELEMETRY := 1
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.PHONY: install demo test lint bench stubs
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[server,trainer,dev]'
+	touch $@
+
+demo: install
+	$(BIN)/python examples/demo.py $(RECIPE) --seed $(SEED)
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python -m benchmarks.throughput
+
+stubs:
+	PATH="$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc --proto_path=protos \
+		--python_out=$(STUBS) --grpc_python_out=$(STUBS) \
+		--mypy_out=quiet:$(STUBS) --mypy_grpc_out=quiet:$(STUBS) protos/playcall/v1/*.proto

@@ -1,0 +1,1 @@
+"""Play games against agents that a Playcall server runs."""
