@@ -1,0 +1,1 @@
+"""What the trainer, the server and the client must agree on."""

@@ -1,0 +1,167 @@
+"""What a policy takes and gives, as its file and the server describe it."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from google.protobuf import json_format
+
+from playcall.errors import BadInput
+from playcall.formats.members import Array
+from playcall.formats.tensors import DTYPES, WIRE_TYPES
+from playcall.v1 import policy_spec_pb2 as wire
+
+FORMAT_VERSION = 1
+METADATA_KEY = "playcall.spec"
+ACTION_MASK = "action_mask"
+
+
+@dataclass(frozen=True)
+class Space:
+    """One named array of one game, without the batch axis. Bounds are empty, one for all, or one per element."""
+
+    name: str
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...] = ()
+    low: tuple[float, ...] = ()
+    high: tuple[float, ...] = ()
+    discrete: bool = False
+
+    def __post_init__(self) -> None:
+        if self.size == 0:
+            raise BadInput(f'space "{self.name}" has shape {list(self.shape)}, which holds nothing')
+        for bound in (self.low, self.high):
+            if len(bound) not in (0, 1, self.size):
+                raise BadInput(f'space "{self.name}" has {len(bound)} bounds for {self.size} elements')
+            if self.discrete and not (bound and all(float(value).is_integer() for value in bound)):
+                raise BadInput(f'space "{self.name}" is discrete, so it needs whole numbers as bounds')
+        if not np.all(np.array(self.low or -np.inf) <= np.array(self.high or np.inf)):
+            raise BadInput(f'space "{self.name}" has a lower bound that is not at or below its upper bound')
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @cached_property
+    def bounds(self) -> tuple[Array, Array]:
+        """The inclusive bounds in the space's own shape, infinite where there are none."""
+        low, high = (np.broadcast_to(bound, self.size) for bound in (self.low or -np.inf, self.high or np.inf))
+        return low.reshape(self.shape), high.reshape(self.shape)
+
+    @cached_property
+    def choices(self) -> tuple[int, ...]:
+        """How many values each element of a discrete space can take. Empty for any other space."""
+        low, high = self.bounds
+        return tuple(int(count) for count in np.ravel(high - low + 1)) if self.discrete else ()
+
+    def zeros(self, count: int) -> Array:
+        return np.zeros((count, *self.shape), self.dtype)
+
+    def to_proto(self) -> wire.Space:
+        dtype = WIRE_TYPES[self.dtype]
+        return wire.Space(
+            name=self.name, dtype=dtype, shape=self.shape, low=self.low, high=self.high, discrete=self.discrete
+        )
+
+    @classmethod
+    def from_proto(cls, message: wire.Space) -> Self:
+        if message.dtype not in DTYPES:
+            raise BadInput(f'space "{message.name}" has no known dtype')
+        shape, low, high = tuple(message.shape), tuple(message.low), tuple(message.high)
+        return cls(message.name, DTYPES[message.dtype], shape, low, high, message.discrete)
+
+
+@dataclass(frozen=True)
+class GameSpec:
+    """A Gymnasium id and the options to build it with."""
+
+    id: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def to_proto(self) -> wire.Game:
+        return wire.Game(id=self.id, options=json.dumps(self.options))
+
+    @classmethod
+    def from_proto(cls, message: wire.Game) -> Self:
+        try:
+            options = json.loads(message.options or "{}")
+        except (ValueError, RecursionError):
+            options = None
+        if not isinstance(options, dict):
+            raise BadInput(f'the options of game "{message.id}" are not a JSON object')
+        return cls(message.id, options)
+
+
+@dataclass(frozen=True)
+class PolicySpec:
+    """All that a server or a client needs to know about a policy; policy_spec.proto explains each field."""
+
+    observations: tuple[Space, ...]
+    actions: tuple[Space, ...]
+    state: tuple[Space, ...] = ()
+    outputs: tuple[Space, ...] = ()
+    noise_size: int = 0
+    uses_reward: bool = False
+    game: GameSpec | None = None
+    about: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not (self.observations and self.actions):
+            raise BadInput("a policy needs at least one observation and one action")
+        for spaces in (self.observations, self.actions, self.state, self.outputs):
+            names = [space.name for space in spaces]
+            if len(set(names)) < len(names) or ("" in names and len(names) > 1):
+                raise BadInput(f"the members of a space need distinct names, not {names}")
+        for space in self.observations:
+            if space.name == ACTION_MASK and space.size != sum(self.branches):
+                raise BadInput(f'"{ACTION_MASK}" has {space.size} elements for {sum(self.branches)} choices')
+
+    @cached_property
+    def branches(self) -> tuple[int, ...]:
+        """The number of choices of each discrete action, in the order that a mask lists them."""
+        return tuple(count for space in self.actions for count in space.choices)
+
+    def to_proto(self) -> wire.PolicySpec:
+        return wire.PolicySpec(
+            format_version=FORMAT_VERSION,
+            observations=[space.to_proto() for space in self.observations],
+            actions=[space.to_proto() for space in self.actions],
+            state=[space.to_proto() for space in self.state],
+            outputs=[space.to_proto() for space in self.outputs],
+            noise_size=self.noise_size,
+            uses_reward=self.uses_reward,
+            game=self.game.to_proto() if self.game else None,
+            about=self.about,
+        )
+
+    @classmethod
+    def from_proto(cls, message: wire.PolicySpec) -> Self:
+        if message.format_version != FORMAT_VERSION:
+            raise BadInput(
+                f"the policy has format version {message.format_version}, but this Playcall reads {FORMAT_VERSION}"
+            )
+        return cls(
+            observations=tuple(map(Space.from_proto, message.observations)),
+            actions=tuple(map(Space.from_proto, message.actions)),
+            state=tuple(map(Space.from_proto, message.state)),
+            outputs=tuple(map(Space.from_proto, message.outputs)),
+            noise_size=message.noise_size,
+            uses_reward=message.uses_reward,
+            game=GameSpec.from_proto(message.game) if message.game.id else None,
+            about=dict(message.about),
+        )
+
+    def to_json(self) -> str:
+        return json_format.MessageToJson(self.to_proto(), preserving_proto_field_name=True, indent=None, sort_keys=True)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        try:
+            # Fields may be added within a format version, so an older reader passes over them.
+            message = json_format.Parse(text, wire.PolicySpec(), ignore_unknown_fields=True)
+        except json_format.ParseError as error:
+            raise BadInput(f"the policy's spec cannot be read: {error}") from None
+        return cls.from_proto(message)

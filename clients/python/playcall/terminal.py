@@ -1,0 +1,26 @@
+"""What the three commands share: a user's mistake ends in one line and a non-zero exit."""
+
+import importlib
+import sys
+
+from playcall.errors import PlaycallError
+
+_EXTRAS = {
+    "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "prometheus_client", "uvloop"),
+    "games": ("gymnasium", "ale_py", "imageio", "pygame"),
+    "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib"),
+}
+
+
+def run_command(module: str, extras: str = "") -> None:
+    """Runs the typer `app` of `module`. `extras` are all that it needs, where one missing means more are."""
+    try:
+        importlib.import_module(module).app()
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        extra = next((extra for extra, packages in _EXTRAS.items() if package in packages), None)
+        if extra is None:
+            raise
+        sys.exit(f"error: {package} is not installed; this command needs playcall[{extras or extra}]")
+    except (PlaycallError, OSError) as error:
+        sys.exit(f"error: {error}")

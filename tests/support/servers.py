@@ -1,0 +1,70 @@
+"""Real server processes on loopback."""
+
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+
+from prometheus_client.parser import text_string_to_metric_families
+
+
+def free_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"127.0.0.1:{probe.getsockname()[1]}"
+
+
+class Server:
+    """`with Server(folder, "--max-games", 8) as server:` runs playcall-server until the block ends."""
+
+    def __init__(self, *arguments, env=None):
+        self.arguments = [str(argument) for argument in arguments]
+        self.env = env
+        self.address = free_address()
+        self.metrics_address = free_address()
+
+    def __enter__(self):
+        self._folder = tempfile.TemporaryDirectory()
+        self._log = Path(self._folder.name) / "log"
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self._folder.cleanup()
+
+    def start(self):
+        """Starts the process, again on the same addresses if it has ended, and waits until it listens."""
+        listen = ["--listen", self.address, "--metrics-listen", self.metrics_address]
+        with self._log.open("a") as log:
+            command = [sys.executable, "-m", "playcall_server", *self.arguments, *listen]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=self.env)
+        deadline = time.monotonic() + 60
+        while not (_listens(self.address) and _listens(self.metrics_address)):
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.kill()
+                raise AssertionError(f"the server did not start:\n{self.log()}")
+            time.sleep(0.02)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def log(self):
+        return self._log.read_text()
+
+    def metric(self, name, **labels):
+        """The sum of the samples of that name which have these labels."""
+        with urllib.request.urlopen(f"http://{self.metrics_address}/metrics") as reply:
+            families = text_string_to_metric_families(reply.read().decode())
+        samples = [sample for family in families for sample in family.samples if sample.name == name]
+        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+
+def _listens(address):
+    host, port = address.split(":")
+    with socket.socket() as probe:
+        return probe.connect_ex((host, int(port))) == 0
