@@ -1,0 +1,116 @@
+"""Atari games on the Arcade Learning Environment's own vector environment, one frame per step."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import ale_py
+import gymnasium
+import numpy as np
+from ale_py.vector_env import AtariVectorEnv
+
+from playcall.errors import BadInput
+from playcall.formats.members import Array, Members
+from playcall.formats.spec import GameSpec
+from playcall.games.spaces import members_of
+from playcall.games.vector import Outcome
+
+ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
+
+_SCREEN = (210, 160)
+_SCREEN_RATE = 60
+
+
+def is_atari(game_id: str) -> bool:
+    spec = gymnasium.registry.get(game_id)
+    return spec is not None and spec.entry_point == "ale_py.env:AtariEnv"
+
+
+@dataclass(frozen=True)
+class AtariOptions:
+    """An observation is [1, size, size] in grey and [1, size, size, 3] in colour. Rewards are always raw."""
+
+    sticky: float
+    """The chance that the console repeats its previous action. The default is the id's own: 0.25 for ALE/*-v5."""
+    size: int = 84
+    colour: bool = False
+    skip: int = 4
+    """Console frames per step. The observation is the maximum of the last two."""
+    noops: int = 30
+    """An episode starts after a random wait of up to this many frames."""
+    fire_on_reset: bool = False
+    full_action_space: bool = False
+    max_frames: int = 108_000
+
+    @classmethod
+    def of(cls, game: GameSpec) -> Self:
+        defaults = cls(sticky=float(gymnasium.registry[game.id].kwargs.get("repeat_action_probability", 0)))
+        known = [option.name for option in fields(cls)]
+        for name, value in game.options.items():
+            if name not in known:
+                raise BadInput(f'Atari games have no option "{name}"; they have {", ".join(known)}')
+            if isinstance(getattr(defaults, name), bool):
+                fits, wanted = isinstance(value, bool), "true or false"
+            elif name == "sticky":
+                fits, wanted = isinstance(value, int | float) and 0 <= value <= 1, "a chance from 0 to 1"
+            else:
+                least = 0 if name == "noops" else 1
+                fits, wanted = type(value) is int and value >= least, f"a whole number from {least}"
+            if not fits:
+                raise BadInput(f'the Atari option "{name}" takes {wanted}, not {value!r}')
+        return replace(defaults, **game.options)
+
+
+class AtariGames:
+    def __init__(self, game: GameSpec, count: int, *, render: bool = False) -> None:
+        rom = gymnasium.registry[game.id].kwargs["game"]
+        options = AtariOptions.of(game)
+        self.count = count
+        self._consoles = _consoles(rom, count, options, (options.size, options.size))
+        # The vector environment cannot draw, so a full-size twin of the first copy plays along.
+        self._twin = _consoles(rom, 1, replace(options, colour=True), _SCREEN) if render else None
+        self._screen: Any = None
+        self.observations = members_of(self._consoles.single_observation_space)
+        self.actions = members_of(self._consoles.single_action_space)
+        self.frames_per_second = _SCREEN_RATE / options.skip
+
+    def reset(self, seed: int) -> Members:
+        seed %= 2**31 - self.count  # The emulator's seeds are int32.
+        if self._twin:
+            self._screen = self._twin.reset(seed=seed)[0]
+        return {"": self._consoles.reset(seed=seed)[0]}
+
+    def step(self, actions: Members) -> Outcome:
+        if self._twin:
+            self._screen = self._twin.step(np.array(actions[""][:1]))[0]
+        frames, rewards, terminated, truncated, info = self._consoles.step(np.array(actions[""]))
+        truncated = truncated & ~terminated
+        finals = {"": info["final_obs"][truncated]} if truncated.any() else {}
+        return Outcome({"": frames}, rewards.astype(float), terminated, truncated, finals)
+
+    def frame(self) -> Array:
+        return np.asarray(self._screen[0, 0])
+
+    def close(self) -> None:
+        self._consoles.close()
+        if self._twin:
+            self._twin.close()
+
+
+def _consoles(rom: str, count: int, options: AtariOptions, size: tuple[int, int]) -> AtariVectorEnv:
+    return AtariVectorEnv(
+        rom,
+        count,
+        autoreset_mode=gymnasium.vector.AutoresetMode.SAME_STEP,
+        img_height=size[0],
+        img_width=size[1],
+        grayscale=not options.colour,
+        stack_num=1,
+        frameskip=options.skip,
+        maxpool=options.skip > 1,
+        noop_max=options.noops,
+        repeat_action_probability=options.sticky,
+        full_action_space=options.full_action_space,
+        max_num_frames_per_episode=options.max_frames,
+        use_fire_reset=options.fire_on_reset,
+        reward_clipping=False,
+    )

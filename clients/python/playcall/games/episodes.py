@@ -1,0 +1,76 @@
+"""Plays whole episodes for a score, whether the player is local or remote."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from playcall.errors import BadInput
+from playcall.formats.members import Array, Members
+from playcall.formats.spec import PolicySpec, Space
+from playcall.games.vector import Games
+
+Player = Callable[[Members, Array, Array], Members]
+"""From observations, the rewards of the previous actions and episode starts, to actions."""
+
+Viewer = Callable[[Array], None]
+
+
+@dataclass(frozen=True)
+class Episodes:
+    returns: list[float]
+    lengths: list[int]
+    last_rewards: Array
+    """What each copy's last action earned: the player has not been told."""
+    last_ended: Array
+    """Whether that action finished an episode."""
+
+    @property
+    def mean_return(self) -> float:
+        return float(np.mean(self.returns))
+
+
+def play_episodes(games: Games, player: Player, episodes: int, seed: int, viewers: Sequence[Viewer] = ()) -> Episodes:
+    """Shares the episodes among the copies beforehand: taking the first to finish would favour short ones.
+
+    Viewers are shown each frame of the first copy's first episode.
+    """
+    observations = games.reset(seed)
+    rewards, starts = np.zeros(games.count), np.ones(games.count, bool)
+    playing = np.arange(games.count)
+    returns, lengths = np.zeros(games.count), np.zeros(games.count, int)
+    finished: dict[int, tuple[float, int]] = {}
+    while len(finished) < episodes:
+        if viewers and playing[0] == 0:
+            frame = games.frame()
+            for viewer in viewers:
+                viewer(frame)
+        outcome = games.step(player(observations, rewards, starts))
+        observations, rewards, starts = outcome.observations, outcome.rewards, outcome.ended
+        returns += rewards
+        lengths += 1
+        for row in np.flatnonzero(starts):
+            if playing[row] < episodes:
+                finished[int(playing[row])] = float(returns[row]), int(lengths[row])
+            playing[row] += games.count
+            returns[row] = lengths[row] = 0
+    in_order = [finished[episode] for episode in range(episodes)]
+    return Episodes([total for total, _ in in_order], [length for _, length in in_order], rewards, starts)
+
+
+def check_fit(games: Games, spec: PolicySpec) -> None:
+    """Refuses a game whose observations or actions are not the policy's."""
+    for kind, of_game, of_policy in (
+        ("observations", games.observations, spec.observations),
+        ("actions", games.actions, spec.actions),
+    ):
+        if _outline(of_game) != _outline(of_policy):
+            raise BadInput(f"the game's {kind} are {_outline(of_game)}, but the policy's are {_outline(of_policy)}")
+
+
+def _outline(spaces: tuple[Space, ...]) -> str:
+    def outline(space: Space) -> str:
+        choices = f" of {sum(space.choices)} choices" if space.discrete else ""
+        return f"{space.name} {list(space.shape)}{choices}".strip()
+
+    return ", ".join(sorted(map(outline, spaces)))

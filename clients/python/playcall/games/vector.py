@@ -1,0 +1,44 @@
+"""The interface to several copies of one game."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from playcall.formats.members import Array, Members
+from playcall.formats.spec import Space
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One step of every copy. A copy whose episode ended has already begun the next."""
+
+    observations: Members
+    rewards: Array
+    terminated: Array
+    truncated: Array
+    """Cut short by a time limit. Never set together with `terminated`."""
+    final_observations: Members
+    """What each truncated copy saw last: one row for each, in order. Empty if there are none."""
+
+    @property
+    def ended(self) -> Array:
+        ended: Array = self.terminated | self.truncated
+        return ended
+
+
+class Games(Protocol):
+    """Copies of one game that step together. Every array has one row per copy."""
+
+    count: int
+    observations: tuple[Space, ...]
+    actions: tuple[Space, ...]
+    frames_per_second: float
+
+    def reset(self, seed: int) -> Members:
+        """Starts every copy afresh. The seed decides this episode and all that follow."""
+
+    def step(self, actions: Members) -> Outcome: ...
+
+    def frame(self) -> Array:
+        """The first copy as a picture, [height, width, 3] of uint8."""
+
+    def close(self) -> None: ...
