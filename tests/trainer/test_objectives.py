@@ -1,0 +1,83 @@
+import pytest
+import torch
+from torch import tensor
+from torch.testing import assert_close
+
+from playcall_trainer.objectives.policy_gradients import clipped_surrogate_loss, standardised
+from playcall_trainer.objectives.returns import lambda_returns
+from playcall_trainer.objectives.values import value_loss
+from playcall_trainer.schedules import Clock, Schedule
+
+
+def random_episodes():
+    rewards, next_values = torch.randn(2, 20, 6)
+    return rewards, 0.9 * (torch.rand(20, 6) > 0.15), next_values, torch.rand(20, 6) < 0.15
+
+
+def brute_force_return(rewards, discounts, next_values, cuts, start, n):
+    total, weight = 0.0, 1.0
+    for time in range(start, start + n):
+        total, weight = total + weight * rewards[time], weight * discounts[time]
+        if cuts[time] or time == len(rewards) - 1:
+            break
+    return total + weight * next_values[time]
+
+
+def test_lambda_returns_by_hand():
+    rewards, next_values = tensor([[1.0], [2.0], [3.0], [4.0]]), tensor([[10.0], [20.0], [30.0], [40.0]])
+    discounts, cuts = tensor([[0.5], [0.5], [0.0], [0.5]]), tensor([[False], [True], [False], [False]])
+    # The second step hit a time limit, and the third was terminal. The first is 1 + (10 + 12) / 4.
+    assert lambda_returns(rewards, discounts, next_values, cuts, 0.5).flatten().tolist() == [6.5, 12, 3, 24]
+
+
+@pytest.mark.parametrize("decay", [0.0, 0.7, 1.0])
+def test_lambda_returns_are_the_weighted_mean_of_every_n_step_return(decay):
+    steps = random_episodes()
+    weights = [(1 - decay) * decay ** (n - 1) for n in range(1, 20)] + [decay**19]
+    expected = [
+        [
+            sum(
+                w * brute_force_return(*(s[:, game].tolist() for s in steps), time, n) for n, w in enumerate(weights, 1)
+            )
+            for game in range(6)
+        ]
+        for time in range(20)
+    ]
+    assert_close(lambda_returns(*steps, decay), tensor(expected))
+
+
+def test_the_surrogate_stops_rewarding_a_change_beyond_the_clip_range():
+    ratios, advantages = tensor([1.5, 1.5, 0.5, 0.5, 1.1]), tensor([2.0, -2.0, 2.0, -2.0, 2.0])
+    losses = clipped_surrogate_loss(ratios.log(), torch.zeros(5), advantages, 0.2)
+    assert_close(losses, tensor([-2.4, 3.0, -1.0, 1.6, -2.2]))
+
+
+def test_a_minibatch_of_one_is_not_nan():
+    assert standardised(tensor([3.0])).tolist() == [0]
+    assert standardised(tensor([1.0, 5.0])).tolist() == [-1, 1]
+
+
+@pytest.mark.parametrize(
+    ("kind", "losses", "slopes"), [("squared", [4.5, 0.125], [-3, 0.5]), ("huber", [2.5, 0.125], [-1, 0.5])]
+)
+def test_value_losses_by_hand(kind, losses, slopes):
+    errors = tensor([-3.0, 0.5], requires_grad=True)
+    loss = value_loss(errors, kind)
+    assert loss.tolist() == losses
+    assert torch.autograd.grad(loss.sum(), errors)[0].tolist() == slopes
+
+
+@pytest.mark.parametrize(
+    ("schedule", "expected"),
+    [
+        (3, [3, 3, 3, 3]),
+        ({"start": 10}, [10, 8, 4, 0]),
+        ({"start": 10, "floor": 2, "delay": 20}, [10, 10, 6, 2]),
+        ({"start": 10, "floor": 2, "steps": 40}, [10, 6, 2, 2]),
+        ({"kind": "exponential", "start": 11, "floor": 1, "steps": 40}, [11, 2, 1.01, 1.0001]),
+        ({"kind": "periodic", "start": 10, "floor": 2, "steps": 80}, [10, 8, 4, 8]),
+    ],
+)
+def test_schedules_by_hand(schedule, expected):
+    values = [Schedule.model_validate(schedule).at(Clock(100, steps)) for steps in (0, 20, 60, 100)]
+    assert values == pytest.approx(expected)

@@ -1,0 +1,51 @@
+import pytest
+import torch
+from torch.testing import assert_close
+
+from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
+from playcall_trainer.experience.trajectory import as_sequences
+from tests.games.toys import COUNTER
+from tests.trainer.learners import learner, practised, strict
+
+BATCH_NORM = {"kind": "conv2d", "layers": [{"channels": 4, "stride": 4, "batch_norm": True}]}
+
+
+@pytest.mark.parametrize(("spaces", "encoder"), [("dict", None), ("masked", None), ("channels-last", BATCH_NORM)])
+def test_replaying_a_recurrent_rollout_gives_what_acting_gave(spaces, encoder):
+    network = {"memory": "lstm", "frames": 2, "last_action": True, "last_reward": True, "encoder": encoder}
+    agent = practised(learner(strict(spaces), {"rollout": 24, "epochs": 1}, **network), rounds=1)
+    rollout = agent.collect()
+    assert rollout.trajectory.starts[1:].any()
+    for length in (24, 6):
+        steps = as_sequences(rollout.trajectory, length)
+        replayed = agent.policy.predict(steps.view, steps.first_state, steps.starts)
+        assert_close(replayed.outputs, as_sequences(rollout.outputs, length))
+        assert_close(replayed.distribution.log_prob(steps.actions), as_sequences(rollout.log_probs, length))
+
+
+@pytest.mark.parametrize("length", [7, 10])
+def test_each_step_bootstraps_from_the_observation_that_truly_followed(length):
+    agent = learner({"id": COUNTER, "copies": 2}, {"rollout": length}, normalise=False)
+    rollout = agent.collect()
+    seen = rollout.trajectory.view["observation"]
+    assert seen[:, 0].flatten().tolist() == [0, 1, 2, 3, 4, 0, 1, 2, 3, 4][:length]
+    assert_close(rollout.next_values, agent.policy.predict({"observation": seen + 1}, {}).outputs["value"])
+
+
+def test_a_time_limit_is_not_a_terminal_state():
+    game = {"id": COUNTER, "options": {"blind": True}, "copies": 2}
+    settings = {"discount": 0.9, "rollout": 10, "minibatches": 1, "learning_rate": 0.02}
+    agent = practised(learner(game, settings, units=[]), rounds=90)
+    assert agent.collect().outputs["value"].mean() == pytest.approx(10, abs=0.2)
+
+
+def test_rewards_are_shaped_for_learning_but_scores_stay_raw():
+    agent = learner({"id": COUNTER, "copies": 1}, {"rollout": 10, "rewards": {"scale": 4, "clip": 3}})
+    assert agent.collect().trajectory.rewards.unique().tolist() == [3]
+    assert agent.actor.finished == [5, 5]
+
+
+def test_normalised_rewards_do_not_depend_on_the_games_scale():
+    rewards, carried = torch.randn(30, 4), torch.full((4,), 0.9)
+    small, large = (RewardShaper(RewardSettings(normalise=True), 4) for _ in range(2))
+    assert_close([small(row, carried) for row in rewards], [large(1000 * row, carried) for row in rewards])

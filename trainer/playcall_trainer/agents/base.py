@@ -1,0 +1,61 @@
+"""What the training loop asks of every algorithm."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, Generic, TypeVar
+
+from torch import nn
+
+from playcall_trainer.agents.optimiser import Optimiser, OptimiserSettings
+from playcall_trainer.experience.actor import Actor
+from playcall_trainer.experience.rewards import RewardSettings
+from playcall_trainer.networks.network import Network
+from playcall_trainer.networks.senses import Senses
+from playcall_trainer.schedules import Schedule, constant
+from playcall_trainer.settings import Fraction, Settings
+from playcall_trainer.tensors import Tensors
+
+
+class AgentSettings(Settings, ABC):
+    kind: str
+    discount: Fraction = 0.99
+    learning_rate: Schedule = constant(3e-4)
+    optimiser: OptimiserSettings = OptimiserSettings()
+    rewards: RewardSettings = RewardSettings()
+
+    @abstractmethod
+    def build_network(self, senses: Senses) -> Network:
+        """The part that acts and is exported. Raises BadInput for a game that the algorithm cannot play."""
+
+    @abstractmethod
+    def build(self, actor: Actor) -> "Agent[Any, Any]": ...
+
+
+Own = TypeVar("Own", bound=AgentSettings)
+Experience = TypeVar("Experience")
+
+
+class Agent(ABC, Generic[Own, Experience]):
+    """The loop calls `update(collect())` until the clock runs out."""
+
+    def __init__(self, settings: Own, actor: Actor) -> None:
+        self.settings = settings
+        self.actor = actor
+        self.policy = actor.policy
+        self.clock = actor.clock
+        self.optimiser = self.optimiser_of(self.policy.parameters())
+
+    @abstractmethod
+    def collect(self) -> Experience:
+        """Plays for one round."""
+
+    @abstractmethod
+    def update(self, experience: Experience) -> Tensors:
+        """Learns, and returns the scalars worth plotting."""
+
+    def optimiser_of(self, parameters: Iterable[nn.Parameter]) -> Optimiser:
+        return Optimiser(parameters, self.settings.optimiser, self.settings.learning_rate, self.clock)
+
+    def state_dict(self) -> dict[str, Any]:
+        """Gathers every attribute that has a `state_dict` of its own, so no agent can forget one."""
+        return {name: part.state_dict() for name, part in vars(self).items() if hasattr(part, "state_dict")}

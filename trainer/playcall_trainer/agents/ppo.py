@@ -1,0 +1,82 @@
+"""Proximal policy optimisation (Schulman et al., 2017)."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import torch
+from pydantic import PositiveInt, model_validator
+from torch import Tensor
+
+from playcall_trainer.agents.actor_critic import ActorCriticSettings
+from playcall_trainer.agents.base import Agent
+from playcall_trainer.experience.actor import Actor
+from playcall_trainer.experience.rollouts import Rollout, collect_rollout
+from playcall_trainer.experience.trajectory import Trajectory, as_sequences
+from playcall_trainer.objectives.policy_gradients import clipped_surrogate_loss, standardised
+from playcall_trainer.objectives.returns import lambda_returns
+from playcall_trainer.objectives.values import value_loss
+from playcall_trainer.schedules import Schedule, constant
+from playcall_trainer.settings import Fraction
+from playcall_trainer.tensors import Tensors, average, map_tensors
+
+
+class PpoSettings(ActorCriticSettings):
+    kind: Literal["ppo"] = "ppo"
+    gae_lambda: Fraction = 0.95
+    clip_range: Schedule = constant(0.2)
+    epochs: PositiveInt = 10
+    minibatches: PositiveInt = 4
+    """Per epoch. With a memory, a minibatch holds whole sequences."""
+    sequence_length: PositiveInt | None = None
+    """How far back a memory learns. The default is the whole rollout."""
+
+    @model_validator(mode="after")
+    def _sequences_fit(self) -> Self:
+        if self.sequence_length and self.rollout % self.sequence_length:
+            raise ValueError(f"a sequence_length of {self.sequence_length} does not divide a rollout of {self.rollout}")
+        return self
+
+    def build(self, actor: Actor) -> "Ppo":
+        return Ppo(self, actor)
+
+
+@dataclass(frozen=True)
+class Batch:
+    trajectory: Trajectory
+    log_probs: Tensor
+    returns: Tensor
+    advantages: Tensor
+
+
+class Ppo(Agent[PpoSettings, Rollout]):
+    def collect(self) -> Rollout:
+        return collect_rollout(self.actor, self.actor.sample, self.settings.rollout)
+
+    def update(self, rollout: Rollout) -> Tensors:
+        settings, steps = self.settings, rollout.trajectory
+        returns = lambda_returns(steps.rewards, steps.discounts, rollout.next_values, steps.cuts, settings.gae_lambda)
+        length = (settings.sequence_length or settings.rollout) if self.policy.recurrent else 1
+        batch = as_sequences(Batch(steps, rollout.log_probs, returns, returns - rollout.outputs["value"]), length)
+        count = batch.returns.shape[1]
+        reports = [
+            self._learn(map_tensors(lambda tensor, rows=rows: tensor.index_select(1, rows), batch))
+            for _ in range(settings.epochs)
+            for rows in torch.randperm(count, device=returns.device).tensor_split(min(settings.minibatches, count))
+        ]
+        self.policy.learn_statistics(steps.view)
+        return average(reports)
+
+    def _learn(self, batch: Batch) -> Tensors:
+        settings, steps = self.settings, batch.trajectory
+        prediction = self.policy.predict(steps.view, steps.first_state, steps.starts)
+        log_probs = prediction.distribution.log_prob(steps.actions)
+        clip_range = settings.clip_range.at(self.clock)
+        actor = clipped_surrogate_loss(log_probs, batch.log_probs, standardised(batch.advantages), clip_range).mean()
+        critic = value_loss(batch.returns - prediction.outputs["value"], settings.value_loss).mean()
+        entropy = prediction.distribution.entropy().mean()
+        self.optimiser.minimise(
+            settings.policy_weight * actor
+            + settings.value_weight * critic
+            - settings.entropy_weight.at(self.clock) * entropy
+        )
+        return {"policy_loss": actor.detach(), "value_loss": critic.detach(), "entropy": entropy.detach()}

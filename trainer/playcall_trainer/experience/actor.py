@@ -1,0 +1,107 @@
+"""Plays the training games with the policy as it stands, one step of every game at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from playcall.formats.members import Array, Members
+from playcall.games import Games
+from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
+from playcall_trainer.experience.trajectory import Finals, Trajectory
+from playcall_trainer.networks.distributions import uniform_noise
+from playcall_trainer.networks.network import Prediction
+from playcall_trainer.networks.policy import Policy
+from playcall_trainer.schedules import Clock
+from playcall_trainer.tensors import Tensors, forget
+
+Explorer = Callable[[Prediction, Tensor], Tensor]
+"""From a prediction and the episode starts [1, B], to the flat actions [1, B, width] to execute."""
+
+
+@dataclass(frozen=True)
+class Step:
+    trajectory: Trajectory
+    """[1, B]. Only time limits are marked as cuts."""
+    prediction: Prediction
+    finals: Finals | None
+
+
+class Actor:
+    def __init__(
+        self, games: Games, policy: Policy, clock: Clock, seed: int, discount: float, rewards: RewardSettings
+    ) -> None:
+        self.games = games
+        self.policy = policy
+        self.clock = clock
+        self.discount = discount
+        self.finished: list[float] = []
+        """The raw return of each episode that has ended. Whoever reports them empties the list."""
+        self._device = policy.device
+        self._shape_rewards = RewardShaper(rewards, games.count).to(self._device)
+        self._returns = np.zeros(games.count)
+        self._observations = self._tensors(games.reset(seed))
+        self._rewards = torch.zeros(games.count, device=self._device)
+        self._starts = torch.ones(games.count, dtype=torch.bool, device=self._device)
+        self._state = policy.initial_state(games.count)
+
+    def sample(self, prediction: Prediction, starts: Tensor) -> Tensor:
+        """The explorer of a stochastic policy."""
+        return prediction.distribution.choose(uniform_noise(*starts.shape, self.policy.noise_size, device=self._device))
+
+    @torch.no_grad()
+    def step(self, explore: Explorer) -> Step:
+        policy, starts = self.policy, self._starts
+        view, state = policy.look(self._observations, self._rewards, self._state)
+        prediction = policy.predict(view, state)
+        actions = explore(prediction, starts[None])
+        outcome = self.games.step(
+            {name: member.cpu().numpy() for name, member in policy.senses.actions.to_game(actions[0]).items()}
+        )
+        rewards = self._tensor(outcome.rewards.astype(np.float32))
+        cuts = self._tensor(outcome.truncated)
+        trajectory = Trajectory(
+            view=view,
+            states=self._memory(state),
+            starts=starts[None],
+            actions=actions,
+            rewards=self._shape_rewards(rewards, self.discount * ~starts)[None],
+            discounts=self._tensor(np.float32(self.discount) * ~outcome.terminated)[None],
+            cuts=cuts[None],
+        )
+
+        self.clock.steps += self.games.count
+        self._returns += outcome.rewards
+        self._observations = self._tensors(outcome.observations)
+        self._state = policy.commit(state, prediction, actions[0])
+        self._rewards = rewards
+        ended = outcome.ended
+        self._starts = self._tensor(ended)
+        finals = self._finals(self._tensors(outcome.final_observations), cuts) if outcome.final_observations else None
+        if ended.any():
+            self.finished += self._returns[ended].tolist()
+            self._returns[ended] = 0
+            self._state = forget(self._state, self._starts)
+            self._rewards = rewards.masked_fill(self._starts, 0)
+        return Step(trajectory, prediction, finals)
+
+    @torch.no_grad()
+    def peek(self) -> Finals:
+        """What every game is about to see."""
+        return self._finals(self._observations, slice(None))
+
+    def _finals(self, observations: Tensors, rows: Tensor | slice) -> Finals:
+        state = {name: tensor[rows] for name, tensor in self._state.items()}
+        view, _ = self.policy.look(observations, self._rewards[rows], state)
+        return Finals(view, self._memory(state))
+
+    def _memory(self, state: Tensors) -> Tensors:
+        return {name: state[name][None] for name in self.policy.network.state_shapes}
+
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self._device)
+
+    def _tensors(self, members: Members) -> Tensors:
+        return {name: self._tensor(array) for name, array in members.items()}

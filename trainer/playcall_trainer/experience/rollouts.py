@@ -1,0 +1,55 @@
+"""Fresh experience for on-policy learners."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from playcall_trainer.experience.actor import Actor, Explorer
+from playcall_trainer.experience.trajectory import Trajectory
+from playcall_trainer.networks.network import Prediction
+from playcall_trainer.tensors import Tensors, concatenate, select
+
+
+@dataclass(frozen=True)
+class Rollout:
+    trajectory: Trajectory
+    log_probs: Tensor
+    """Of each action, under the policy that acted."""
+    outputs: Tensors
+    """That policy's extra outputs at each step."""
+    after_cuts: Prediction
+    """Its prediction [1, cuts] for the final observation that followed each cut."""
+
+    def following(self, values: Tensor, after_cuts: Tensor) -> Tensor:
+        """For each step, the value [T, B, ...] of what came next, from each step's own and those after the cuts."""
+        shifted = values.roll(-1, 0)
+        shifted[self.trajectory.cuts] = after_cuts[0]
+        return shifted
+
+    @property
+    def next_values(self) -> Tensor:
+        return self.following(self.outputs["value"], self.after_cuts.outputs["value"])
+
+
+@torch.no_grad()
+def collect_rollout(actor: Actor, explore: Explorer, length: int) -> Rollout:
+    steps = [actor.step(explore) for _ in range(length)]
+    trajectory = concatenate([step.trajectory for step in steps])
+
+    # The rollout's end cuts every game. Those that a time limit cut there too keep their own final observation.
+    *earlier, last = steps
+    ending, timed_out = actor.peek(), last.trajectory.cuts[0]
+    if last.finals:
+        both = concatenate([ending, last.finals], dim=1)
+        rows = torch.arange(len(timed_out), device=timed_out.device)
+        ending = select(both, (slice(None), torch.where(timed_out, len(rows) + timed_out.cumsum(0) - 1, rows)))
+    finals = concatenate([*(step.finals for step in earlier if step.finals), ending], dim=1)
+    cuts = torch.cat([trajectory.cuts[:-1], torch.ones_like(last.trajectory.cuts)])
+
+    return Rollout(
+        replace(trajectory, cuts=cuts),
+        log_probs=torch.cat([step.prediction.distribution.log_prob(step.trajectory.actions) for step in steps]),
+        outputs=concatenate([step.prediction.outputs for step in steps]),
+        after_cuts=actor.policy.predict(finals.view, select(finals.states, 0)),
+    )

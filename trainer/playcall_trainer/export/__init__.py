@@ -1,0 +1,1 @@
+"""From a torch policy to a policy file, checked before it appears."""

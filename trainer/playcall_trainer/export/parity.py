@@ -1,0 +1,112 @@
+"""Checks, step by step, that an exported graph acts as the torch policy does.
+
+A score cannot show this: a policy with two of its states swapped may even score higher.
+"""
+
+import numpy as np
+import torch
+
+from playcall.errors import PlaycallError
+from playcall.formats.members import Array, Members, join
+from playcall.formats.noise import noise
+from playcall.formats.spec import ACTION_MASK, Space
+from playcall_trainer.export.graphs import Graph, TorchGraph
+from playcall_trainer.networks.policy import Policy
+
+STEPS = 50
+BATCHES = (1, 3, 64)
+_TOLERANCE = 2e-4
+_NEAR_TIE = 2e-5
+
+
+class ExportMismatch(PlaycallError):
+    """The exported graph does not do what the torch policy does."""
+
+
+def check_parity(reference: TorchGraph, exported: Graph) -> None:
+    """Both graphs take each step from the same state, so rounding errors cannot add up."""
+    spec = reference.spec
+    random = np.random.default_rng(0)
+    for batch in BATCHES:
+        state = {space.name: space.zeros(batch) for space in spec.state}
+        for step in range(1, STEPS + 1):
+            starts = random.random(batch) < 0.1
+            for array in state.values():
+                array[starts] = 0
+            feeds = example_feeds(reference, batch, random) | {join("state", name): state[name] for name in state}
+            expected, actual = reference.run(feeds), exported.run(feeds)
+            for name, wanted in expected.items():
+                where = f'"{name}" at step {step} of a batch of {batch}'
+                got = actual[name]
+                if (got.shape, got.dtype) != (wanted.shape, wanted.dtype):
+                    raise ExportMismatch(
+                        f"the export gives {where} as {got.dtype} {list(got.shape)}, "
+                        f"but torch gives {wanted.dtype} {list(wanted.shape)}"
+                    )
+                wrong = _rows_that_differ(wanted, got, rounded=name in _rounded_actions(reference))
+                if wrong.any() and name.startswith(("action", "next_state.last_action")):
+                    wrong &= ~_near_ties(reference, feeds)
+                if wrong.any():
+                    gap = np.abs(wanted[wrong].astype(float) - got[wrong]).max()
+                    raise ExportMismatch(f"the export differs from torch in {where}, by up to {gap:.3g}")
+            state = {name: expected[join("next_state", name)].copy() for name in state}
+
+
+def example_feeds(graph: TorchGraph, batch: int, random: np.random.Generator) -> Members:
+    """Valid inputs for the first step of an episode, with half the games sampling."""
+    spec = graph.spec
+    feeds = {join("state", space.name): space.zeros(batch) for space in spec.state}
+    for space in spec.observations:
+        feeds[join("observation", space.name)] = _observations(graph.policy, space, batch, random)
+    if spec.uses_reward:
+        feeds["reward"] = random.normal(size=batch).astype(np.float32)
+    feeds["sample"] = random.random(batch) < 0.5
+    feeds["noise"] = noise(random.integers(2**63, size=batch), np.ones(batch), spec.noise_size)
+    return feeds
+
+
+def _observations(policy: Policy, space: Space, batch: int, random: np.random.Generator) -> Array:
+    shape, (low, high) = (batch, *space.shape), space.bounds
+    if space.name == ACTION_MASK:
+        branches = policy.senses.actions.branches
+        # A branch's best draw always passes, so that something is allowed.
+        draws = np.split(random.random((batch, space.size)), np.cumsum(branches)[:-1], axis=1)
+        values = np.hstack([draw >= draw.max(1, keepdims=True) / 2 for draw in draws]).reshape(shape)
+    elif space.discrete or (space.dtype == np.uint8 and not policy.senses.settings.normalise):
+        values = random.integers(low.astype(int), high.astype(int), shape, endpoint=True)
+    else:
+        # Values near those of training keep the network away from saturation, where a fault could hide.
+        normaliser = next(member.normaliser for member in policy.senses.members if member.space == space)
+        values = random.normal(size=shape)
+        if normaliser is not None:
+            values = normaliser.moments.mean.numpy() + values * normaliser.moments.variance.sqrt().numpy()
+        values = np.clip(values, low, high)
+    return values.astype(space.dtype)
+
+
+def _rounded_actions(graph: TorchGraph) -> set[str]:
+    return {join("action", s.name) for s in graph.spec.actions if not s.discrete and s.dtype.kind != "f"}
+
+
+def _rows_that_differ(expected: Array, actual: Array, *, rounded: bool) -> Array:
+    expected, actual = expected.reshape(len(expected), -1), actual.reshape(len(actual), -1)
+    if expected.dtype.kind == "f":
+        # A sum's rounding error follows the size of its terms, for which the row's largest result stands in.
+        scale = np.abs(np.where(np.abs(expected) < 1e8, expected, 0)).max(1, keepdims=True)
+        close = np.abs(expected - actual) <= _TOLERANCE * (1 + scale)
+    else:
+        close = np.abs(expected.astype(int) - actual) <= rounded
+    return np.asarray(~close.all(1))
+
+
+@torch.no_grad()
+def _near_ties(graph: TorchGraph, feeds: Members) -> Array:
+    """The rows in which rounding alone could change a choice."""
+    policy = graph.policy
+    observations, state, rewards, sample, draws = graph.arguments({k: torch.tensor(v) for k, v in feeds.items()})
+    distribution = policy.predict(*policy.look(observations, rewards, state)).distribution
+    greedy, sampled = distribution.preferences(), distribution.preferences(draws[None])
+    if greedy is None or sampled is None or greedy.shape[-1] < 2:
+        return np.zeros(len(sample), bool)
+    best, second = torch.where(sample[:, None, None], sampled[0], greedy[0]).topk(2).values.unbind(-1)
+    return (best - second <= _NEAR_TIE * (1 + best.abs())).any(-1).numpy()

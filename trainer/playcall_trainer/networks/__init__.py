@@ -1,0 +1,1 @@
+"""Encoders, memories, heads and distributions, and the policy step that joins them."""

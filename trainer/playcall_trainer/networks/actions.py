@@ -1,0 +1,94 @@
+"""Between a game's actions and the one flat tensor that every learner works with.
+
+A flat action holds the index of each discrete branch, then each continuous element with its bounds at -1 and 1.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from playcall.formats.spec import Space
+from playcall_trainer.tensors import Tensors
+
+FORBIDDEN = -1e9
+"""The score of a choice that is not allowed. Finite, so that its probability times its logarithm is zero."""
+
+
+class Actions(nn.Module):
+    slots: Tensor
+    exists: Tensor
+    listed: Tensor
+    centre: Tensor
+    radius: Tensor
+    low: Tensor
+    high: Tensor
+
+    def __init__(self, spaces: tuple[Space, ...]) -> None:
+        super().__init__()
+        self.spaces = spaces
+        self._in_order = sorted(spaces, key=lambda space: not space.discrete)
+        self.branches = tuple(count for space in spaces for count in space.choices)
+        self.choices = sum(self.branches)
+        self.continuous = sum(space.size for space in spaces if not space.discrete)
+        self._even = len(set(self.branches)) <= 1
+
+        counts = torch.tensor(self.branches, dtype=torch.int64)[:, None]
+        columns = torch.arange(max(self.branches, default=0))
+        exists = columns < counts
+        low, high = (np.concatenate([space.bounds[side].ravel() for space in self._in_order]) for side in (0, 1))
+        # Many games write "no bound" as the largest float.
+        scaled = (np.abs(low) < 1e30) & (np.abs(high) < 1e30)
+        self.bounded = bool(scaled.all())
+        near, far = np.where(scaled, low, -1), np.where(scaled, high, 1)
+        discrete = np.arange(len(low)) < len(self.branches)
+        for name, buffer in {
+            "exists": exists,
+            "slots": (counts.cumsum(0) - counts + columns) * exists,
+            "listed": exists.flatten().nonzero()[:, 0],
+            "centre": torch.tensor(np.where(discrete, near, (near + far) / 2)).float(),
+            "radius": torch.tensor(np.where(discrete, 1, (far - near) / 2)).float(),
+            "low": torch.tensor(low).float(),
+            "high": torch.tensor(high).float(),
+        }.items():
+            self.register_buffer(name, buffer, persistent=False)
+
+    def table(self, scores: Tensor, mask: Tensor | None = None) -> Tensor:
+        """From a score per choice [..., choices] to [..., branches, most choices], with the gaps forbidden."""
+        if mask is not None:
+            scores = torch.where(mask, scores, FORBIDDEN)
+        if self._even:
+            return torch.unflatten(scores, -1, self.exists.shape)
+        return torch.where(self.exists, scores[..., self.slots], FORBIDDEN)
+
+    def end_to_end(self, table: Tensor) -> Tensor:
+        """Undoes `table`."""
+        return table.flatten(-2) if self._even else table.flatten(-2)[..., self.listed]
+
+    def features(self, actions: Tensor) -> Tensor:
+        """Flat actions as a network's input, [..., choices + continuous]: one-hot, and as the game got them."""
+        parts = []
+        if self.branches:
+            columns = torch.arange(max(self.branches), device=actions.device)
+            parts.append(self.end_to_end((actions[..., : len(self.branches), None] == columns).float()))
+        if self.continuous:
+            amounts = actions[..., len(self.branches) :]
+            parts.append(amounts.clamp(-1, 1) if self.bounded else amounts)
+        return torch.cat(parts, -1)
+
+    def to_game(self, actions: Tensor) -> Tensors:
+        """From flat actions [B, width] to each member in the game's own units, type and bounds."""
+        values = self.centre + self.radius * actions
+        if self.continuous:
+            values = values.clamp(self.low, self.high)
+        members, start = {}, 0
+        for space in self._in_order:
+            member = values[:, start : start + space.size].reshape(-1, *space.shape)
+            dtype = torch_dtype(space)
+            members[space.name] = (member if space.discrete or dtype.is_floating_point else member.round()).to(dtype)
+            start += space.size
+        return members
+
+
+def torch_dtype(space: Space) -> torch.dtype:
+    dtype: torch.dtype = getattr(torch, space.dtype.name)
+    return dtype

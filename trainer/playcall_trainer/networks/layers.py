@@ -1,0 +1,56 @@
+"""Makes the plain layers of a network, in the style that its recipe asks for."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, TypeVar
+
+from torch import nn
+
+Activation = Literal["relu", "tanh", "elu", "leaky_relu", "gelu", "silu", "sigmoid"]
+Initialiser = Literal["orthogonal", "xavier", "kaiming", "torch"]
+Layer = TypeVar("Layer", bound=nn.Linear | nn.Conv1d | nn.Conv2d)
+
+_ACTIVATIONS: dict[Activation, type[nn.Module]] = {
+    "relu": nn.ReLU,
+    "tanh": nn.Tanh,
+    "elu": nn.ELU,
+    "leaky_relu": nn.LeakyReLU,
+    "gelu": nn.GELU,
+    "silu": nn.SiLU,
+    "sigmoid": nn.Sigmoid,
+}
+_HIDDEN_GAIN = math.sqrt(2)
+
+
+@dataclass(frozen=True)
+class Layers:
+    activation: Activation
+    initialiser: Initialiser
+
+    def activate(self) -> nn.Module:
+        return _ACTIVATIONS[self.activation]()
+
+    def initialise(self, layer: Layer, gain: float = _HIDDEN_GAIN) -> Layer:
+        match self.initialiser:
+            case "torch":
+                return layer
+            case "orthogonal":
+                nn.init.orthogonal_(layer.weight, gain)
+            case "xavier":
+                nn.init.xavier_uniform_(layer.weight, gain)
+            case "kaiming":
+                nn.init.normal_(layer.weight, std=gain / math.sqrt(layer.weight[0].numel()))
+        if layer.bias is not None:
+            nn.init.zeros_(layer.bias)
+        return layer
+
+    def linear(self, inputs: int, outputs: int, gain: float = _HIDDEN_GAIN) -> nn.Module:
+        return self.initialise(nn.Linear(inputs, outputs), gain)
+
+    def mlp(self, inputs: int, units: Sequence[int]) -> tuple[nn.Sequential, int]:
+        """Activated linear layers, and the size of what they give. No units means no change."""
+        sizes = [inputs, *units]
+        modules = [module for pair in pairwise(sizes) for module in (self.linear(*pair), self.activate())]
+        return nn.Sequential(*modules), sizes[-1]

@@ -1,0 +1,23 @@
+"""Memories. To add one, write its file and name its settings in `MemorySettings`."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from playcall_trainer.networks.memories.base import Memory
+from playcall_trainer.networks.memories.combined import Combined
+from playcall_trainer.networks.memories.lstm import LstmSettings
+
+__all__ = ["Memory", "MemorySettings", "build_memory"]
+
+MemorySettings = Annotated[LstmSettings, Field(discriminator="kind")]
+
+
+def build_memory(layers: Sequence[Sequence[MemorySettings]], inputs: int, prefix: str) -> Memory:
+    """The state of the nth memory is named `<prefix><kind>_<n>`."""
+    combined = Combined(inputs)
+    for layer in layers:
+        numbered = enumerate(layer, start=len(combined.memories) + 1)
+        combined.add_layer({f"{prefix}{each.kind}_{number}": each.build(combined.size) for number, each in numbered})
+    return combined

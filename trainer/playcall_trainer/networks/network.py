@@ -1,0 +1,49 @@
+"""All the weights that act: a trunk with its heads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from torch import Tensor, nn
+
+from playcall_trainer.networks.distributions import Distribution
+from playcall_trainer.networks.heads import ActionHead
+from playcall_trainer.networks.trunk import Trunk
+from playcall_trainer.tensors import Tensors
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Over steps [T, B]."""
+
+    distribution: Distribution
+    outputs: Tensors
+    """Such as `value`, `logits` and `q_values`. The policy file offers each."""
+    state: Tensors
+    """The memory after the last step."""
+
+
+class Network(nn.Module):
+    """`critics` give further outputs by name. They read `critic_trunk`, or share the actor's if there is none."""
+
+    def __init__(
+        self,
+        trunk: Trunk,
+        head: ActionHead,
+        critics: Mapping[str, nn.Module] | None = None,
+        critic_trunk: Trunk | None = None,
+    ) -> None:
+        super().__init__()
+        self.trunk = trunk
+        self.head = head
+        self.critics = nn.ModuleDict(critics)
+        self.critic_trunk = critic_trunk
+        self.state_shapes = trunk.memory.state_shapes | (critic_trunk.memory.state_shapes if critic_trunk else {})
+
+    def forward(self, inputs: Tensors, state: Tensors, starts: Tensor | None = None) -> Prediction:
+        features, next_state = self.trunk(inputs, state, starts)
+        distribution, outputs = self.head(features, inputs.get("mask"))
+        if self.critic_trunk is not None:
+            features, critic_state = self.critic_trunk(inputs, state, starts)
+            next_state |= critic_state
+        outputs |= {name: critic(features) for name, critic in self.critics.items()}
+        return Prediction(distribution, outputs, next_state)

@@ -1,0 +1,54 @@
+"""Running statistics, kept inside the network so that they are saved and exported with it."""
+
+import torch
+from torch import Tensor, nn
+
+
+class Moments(nn.Module):
+    """The mean and variance of each element over everything seen so far."""
+
+    count: Tensor
+    mean: Tensor
+    variance: Tensor
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__()
+        self.register_buffer("count", torch.zeros((), dtype=torch.float64))
+        self.register_buffer("mean", torch.zeros(shape, dtype=torch.float64))
+        self.register_buffer("variance", torch.zeros(shape, dtype=torch.float64))
+
+    def update(self, batch: Tensor) -> None:
+        """Takes in [N, ...] by the pairwise formula of Chan et al., 1979."""
+        variance, mean = torch.var_mean(batch.double(), dim=0, correction=0)
+        self.count += len(batch)
+        share = len(batch) / self.count
+        gap = mean - self.mean
+        self.variance += share * (variance - self.variance + (1 - share) * gap**2)
+        self.mean += share * gap
+
+
+class Normaliser(nn.Module):
+    """Centres each element on its own mean and divides by its deviation plus `damping`.
+
+    An element that has never varied becomes zero, whatever it is later: no weight has learnt what to make of it.
+    """
+
+    shift: Tensor
+    scale: Tensor
+
+    def __init__(self, shape: tuple[int, ...], damping: float, limit: float = 10.0) -> None:
+        super().__init__()
+        self.damping = damping
+        self.limit = limit
+        self.moments = Moments(shape)
+        self.register_buffer("shift", torch.zeros(shape))
+        self.register_buffer("scale", torch.zeros(shape))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return (values - self.shift).mul_(self.scale).clamp_(-self.limit, self.limit)
+
+    def update(self, batch: Tensor) -> None:
+        self.moments.update(batch)
+        deviation = self.moments.variance.sqrt()
+        self.shift.copy_(self.moments.mean)
+        self.scale.copy_(torch.where(deviation > 0, 1 / (deviation + self.damping), 0))

@@ -1,0 +1,126 @@
+"""Everything before the first weight: the window of frames, the last action and reward, and normalisation.
+
+A *view* is the raw material of one step: `observation.NAME` as [..., frames, *shape] with the newest frame first,
+and where they are used `mask`, `last_action` and `last_reward`. Experience stores views. *Inputs* are the same
+keys as floats, normalised by the statistics of the moment.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from playcall.errors import BadInput
+from playcall.formats.members import join
+from playcall.formats.spec import ACTION_MASK, Space
+from playcall_trainer.networks.actions import Actions
+from playcall_trainer.networks.normaliser import Normaliser
+from playcall_trainer.networks.settings import NetworkSettings
+from playcall_trainer.tensors import Tensors
+
+FLOAT = np.dtype(np.float32)
+
+# A pixel that seldom changes would otherwise be magnified a thousandfold when it does.
+_PIXEL_DAMPING = 10.0
+_DAMPING = 1e-6
+
+
+class Member(nn.Module):
+    """Turns one member's window of frames [T, B, frames, ...] into floats [T, B, *shape]."""
+
+    values: Tensor
+    owners: Tensor
+
+    def __init__(self, space: Space, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.space = space
+        self.key = join("observation", space.name)
+        self.state_key = join("frames", space.name)
+        self.maximum = settings.combine_frames == "maximum" and not space.discrete
+        frames = 1 if self.maximum else settings.frames
+        # Flags are their own one-hot form, and a grid of them keeps its shape for convolutions.
+        self.one_hot = space.discrete and (space.low, space.high, bool(space.shape)) != ((0,), (1,), True)
+        self.shape = (frames, sum(space.choices)) if self.one_hot else (frames, *space.shape)
+        self.normaliser = None
+        if self.one_hot:
+            lows = space.bounds[0].ravel()
+            values = np.concatenate([low + np.arange(count) for low, count in zip(lows, space.choices, strict=True)])
+            self.register_buffer("values", torch.tensor(values).long(), persistent=False)
+            self.register_buffer("owners", torch.tensor(np.repeat(range(space.size), space.choices)), persistent=False)
+        elif settings.normalise and not space.discrete:
+            self.normaliser = Normaliser(space.shape, _PIXEL_DAMPING if self._is_bytes else _DAMPING)
+
+    @property
+    def _is_bytes(self) -> bool:
+        return self.space.dtype == np.uint8 and self.space.high == (255,)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        if self.one_hot:
+            return (frames.reshape(*frames.shape[:3], -1).long()[..., self.owners] == self.values).float()
+        values = self._combined(frames)
+        if self.normaliser is not None:
+            values = self.normaliser(values)
+        elif self._is_bytes:
+            values = values / 255
+        return values
+
+    def learn_statistics(self, frames: Tensor) -> None:
+        if self.normaliser is not None:
+            newest = self._combined(frames) if self.maximum else frames
+            self.normaliser.update(newest[:, :, 0].flatten(0, 1))
+
+    def _combined(self, frames: Tensor) -> Tensor:
+        return frames.float().amax(2, keepdim=True) if self.maximum else frames.float()
+
+
+class Senses(nn.Module):
+    def __init__(self, settings: NetworkSettings, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> None:
+        super().__init__()
+        self.settings = settings
+        self.observations = observations
+        self.actions = Actions(actions)
+        self.members = [Member(space, settings) for space in observations if space.name != ACTION_MASK]
+        self._registered = nn.ModuleList(self.members)
+        self.masked = len(self.members) < len(observations)
+
+        names = [member.space.name for member in self.members]
+        if not names:
+            raise BadInput(f'the game\'s observation has nothing in it but "{ACTION_MASK}"')
+        for name in settings.encoders.keys() - set(names):
+            raise BadInput(f'"network.encoders" names "{name}", but the observation\'s members are {names}')
+
+    @property
+    def state_spaces(self) -> tuple[Space, ...]:
+        past = self.settings.frames - 1
+        spaces = [Space(m.state_key, m.space.dtype, (past, *m.space.shape)) for m in self.members if past]
+        if self.settings.last_action:
+            spaces.append(Space("last_action", FLOAT, (self.actions.choices + self.actions.continuous,)))
+        return tuple(spaces)
+
+    def look(self, observations: Tensors, rewards: Tensor, state: Tensors) -> tuple[Tensors, Tensors]:
+        """The view [1, B] of one step of each game, and the frames to remember."""
+        view, remembered = {}, {}
+        for member in self.members:
+            frames = observations[member.space.name][:, None]
+            if self.settings.frames > 1:
+                frames = torch.cat([frames, state[member.state_key]], 1)
+                remembered[member.state_key] = frames[:, :-1]
+            view[member.key] = frames[None]
+        if self.masked:
+            view["mask"] = observations[ACTION_MASK].reshape(1, -1, self.actions.choices).float() != 0
+        if self.settings.last_action:
+            view["last_action"] = state["last_action"][None]
+        if self.settings.last_reward:
+            view["last_reward"] = rewards[None, :, None]
+        return view, remembered
+
+    def forward(self, view: Tensors) -> Tensors:
+        """Inputs from a view."""
+        inputs = view | {member.key: member(view[member.key]) for member in self.members}
+        if self.settings.last_reward:
+            # Games pay on any scale, and the logarithm keeps a jackpot from swamping the features beside it.
+            inputs["last_reward"] = view["last_reward"].sign() * (1 + view["last_reward"].abs()).log()
+        return inputs
+
+    def learn_statistics(self, view: Tensors) -> None:
+        for member in self.members:
+            member.learn_statistics(view[member.key])

@@ -1,0 +1,41 @@
+"""The learnt path from inputs to features: encoders, layers, memory, layers."""
+
+import torch
+from torch import Tensor, nn
+
+from playcall_trainer.networks.encoders import default_encoder
+from playcall_trainer.networks.memories import build_memory
+from playcall_trainer.networks.senses import Senses
+from playcall_trainer.tensors import Tensors
+
+
+class Trunk(nn.Module):
+    def __init__(self, senses: Senses, state_prefix: str = "") -> None:
+        super().__init__()
+        settings, actions = senses.settings, senses.actions
+        self.encoders = nn.ModuleList()
+        self._keys = [member.key for member in senses.members]
+        size = 0
+        for member in senses.members:
+            choice = settings.encoders.get(member.space.name) or settings.encoder or default_encoder(member.shape[1:])
+            encoder, encoded = choice.build(member.shape, settings.layers)
+            self.encoders.append(encoder)
+            size += encoded
+        self.before_memory, size = settings.layers.mlp(size, settings.units)
+        size += settings.last_action * (actions.choices + actions.continuous) + settings.last_reward
+        self.memory = build_memory(settings.memory, size, state_prefix)
+        self.after_memory, self.size = settings.layers.mlp(self.memory.size, settings.head_units)
+
+    def encode(self, inputs: Tensors) -> Tensor:
+        """Each step's own features [T, B, F], before any memory."""
+        parts = [encoder(inputs[key].flatten(0, 1)) for key, encoder in zip(self._keys, self.encoders, strict=True)]
+        features: Tensor = self.before_memory(_joined(parts)).unflatten(0, inputs[self._keys[0]].shape[:2])
+        return _joined([features, *(inputs[key] for key in ("last_action", "last_reward") if key in inputs)])
+
+    def forward(self, inputs: Tensors, state: Tensors, starts: Tensor | None) -> tuple[Tensor, Tensors]:
+        features, state = self.memory.unroll(self.encode(inputs), state, starts)
+        return self.after_memory(features), state
+
+
+def _joined(parts: list[Tensor]) -> Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(parts, -1)

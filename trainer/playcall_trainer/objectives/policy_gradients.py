@@ -1,0 +1,16 @@
+"""Losses that improve a stochastic policy. Each gives one loss per step."""
+
+import torch
+from torch import Tensor
+
+
+def clipped_surrogate_loss(log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor, clip_range: float) -> Tensor:
+    """PPO's loss (Schulman et al., 2017): nothing is gained by moving a probability further than the clip range."""
+    ratios = (log_probs - old_log_probs).exp()
+    return -torch.minimum(ratios * advantages, ratios.clamp(1 - clip_range, 1 + clip_range) * advantages)
+
+
+def standardised(advantages: Tensor) -> Tensor:
+    """With mean 0 and deviation 1. A batch of one, or of equal numbers, becomes zeros."""
+    deviation, mean = torch.std_mean(advantages, correction=0)
+    return (advantages - mean) / (deviation + 1e-8)

@@ -1,0 +1,27 @@
+format_version: 1
+description: PPO learns Pong from pixels.
+game:
+  id: ALE/Pong-v5
+  options: {size: 42, sticky: 0}
+  copies: 16
+steps: 1_000_000
+network:
+  frames: 4
+  encoder:
+    kind: conv2d
+    layers:
+      - {channels: 16, kernel: 4, stride: 2}
+      - {channels: 32, kernel: 4, stride: 2}
+  units: [256]
+  activation: relu
+agent:
+  kind: ppo
+  rollout: 128
+  epochs: 3
+  minibatches: 8
+  shared_trunk: true
+  learning_rate: {start: 7e-4, floor: 1e-4}
+  entropy_weight: 0.01
+  gae_lambda: 0.9
+  discount: 0.98
+evaluation: {every: 50_000, delay: 200_000, episodes: 16, stop_at: 19}

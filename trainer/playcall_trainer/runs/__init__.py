@@ -1,0 +1,1 @@
+"""The training loop, with its recipes, checkpoints, evaluation and logs."""

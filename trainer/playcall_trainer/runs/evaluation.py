@@ -1,0 +1,45 @@
+"""Scores a policy on whole episodes, stepping it just as a server would."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from playcall.formats.members import Array, Members, join
+from playcall.formats.noise import noise
+from playcall.games import Games
+from playcall.games.episodes import Episodes, Viewer, play_episodes
+from playcall_trainer.export.graphs import Graph
+
+MOST_COPIES = 16
+
+
+class LocalPlayer:
+    """Game r samples with the seed `seed + r`, as it does in `playcall play`."""
+
+    def __init__(self, graph: Graph, count: int, seed: int, sample: bool) -> None:
+        self._graph = graph
+        self._seeds = np.arange(seed, seed + count)
+        self._sample = np.full(count, sample)
+        self._step_numbers = np.zeros(count, np.uint64)
+        self._state = {space.name: space.zeros(count) for space in graph.spec.state}
+
+    def __call__(self, observations: Members, rewards: Array, starts: Array) -> Members:
+        spec = self._graph.spec
+        self._step_numbers += 1
+        for array in self._state.values():
+            array[starts] = 0
+        feeds = {join("state", name): array for name, array in self._state.items()}
+        feeds |= {join("observation", s.name): observations[s.name].astype(s.dtype) for s in spec.observations}
+        if spec.uses_reward:
+            feeds["reward"] = np.where(starts, 0, rewards).astype(np.float32)
+        if spec.noise_size:
+            feeds |= {"sample": self._sample, "noise": noise(self._seeds, self._step_numbers, spec.noise_size)}
+        results = self._graph.run(feeds)
+        self._state = {name: results[join("next_state", name)] for name in self._state}
+        return {space.name: results[join("action", space.name)] for space in spec.actions}
+
+
+def evaluate(
+    graph: Graph, games: Games, episodes: int, seed: int, sample: bool, viewers: Sequence[Viewer] = ()
+) -> Episodes:
+    return play_episodes(games, LocalPlayer(graph, games.count, seed, sample), episodes, seed, viewers)

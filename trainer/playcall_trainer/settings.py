@@ -1,0 +1,29 @@
+"""The base of every part of a recipe. Each part declares its own settings, beside the code that reads them."""
+
+from difflib import get_close_matches
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, validate_default=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        given = cls.expand(given)
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                nearest = get_close_matches(str(key), list(cls.model_fields), n=1)
+                facts = {"key": str(key), "nearest": "".join(nearest), "known": ", ".join(cls.model_fields)}
+                raise PydanticCustomError("unknown_key", 'unknown key "{key}"', facts)
+        return given
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        """Turns a shorthand, such as a bare number for a schedule, into the full form."""
+        return given
