@@ -1,0 +1,66 @@
+"""Trains a recipe from scratch, serves it beside a bundled policy, and plays both from another process."""
+
+import argparse
+import json
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from importlib.resources import files
+from pathlib import Path
+
+from playcall_trainer.runs.folder import RunFolder
+
+SHOWN_METRICS = ("playcall_steps_total", "playcall_open_games", "playcall_batch_size_sum", "playcall_batch_size_count")
+
+
+def command(package: str, *arguments: object) -> list[str]:
+    print("\n$", {"playcall_trainer": "trainer"}.get(package, package.replace("_", "-")), *arguments, flush=True)
+    return [sys.executable, "-m", package, *map(str, arguments)]
+
+
+def free_address() -> str:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"127.0.0.1:{probe.getsockname()[1]}"
+
+
+def play(name: str, address: str, *options: object) -> None:
+    played = subprocess.check_output(command("playcall", "play", name, "--server", address, *options, "--json"))
+    score = json.loads(played)
+    print(f"{name}: mean return {score['mean_return']:.1f} over {len(score['returns'])} episodes")
+
+
+def demo(recipe: str, seed: int) -> None:
+    began = time.monotonic()
+    trained = Path(recipe).stem
+    run = RunFolder.unused(trained)
+    subprocess.check_call(command("playcall_trainer", "train", recipe, "--seed", seed, "--out", run.path))
+
+    pong, other = (trained, "cartpole-memory") if trained.startswith("pong") else ("pong", trained)
+    bundled = files("playcall_server") / "policies"
+    policies = [f"{name}={run.policy if name == trained else bundled / f'{name}.onnx'}" for name in (pong, other)]
+    address, metrics, video = free_address(), free_address(), run.path / "pong.mp4"
+    with subprocess.Popen(
+        command("playcall_server", *policies, "--listen", address, "--metrics-listen", metrics)
+    ) as server:
+        try:
+            play(other, address, "--episodes", 100, "--games", 50)
+            play(pong, address, "--episodes", 20, "--games", 20, "--video", video)
+            print(f"\nFrom http://{metrics}/metrics:")
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{metrics}/metrics") as page:
+                print(*(line for line in page.read().decode().splitlines() if line.startswith(SHOWN_METRICS)), sep="\n")
+        finally:
+            server.terminate()
+    print(f"\nDone in {time.monotonic() - began:.0f} s. Watch {video}; the learning curves are in {run.curves}.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("recipe", nargs="?", default="cartpole-memory")
+    parser.add_argument("--seed", type=int, default=0)
+    try:
+        demo(**vars(parser.parse_args()))
+    except subprocess.CalledProcessError as failure:
+        sys.exit(failure.returncode)  # The command has already said why.
