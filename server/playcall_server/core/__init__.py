@@ -1,0 +1,1 @@
+"""Policies, games and steps: plain synchronous code that knows no transport."""

@@ -1,0 +1,1 @@
+"""Where gRPC and protobuf meet the core."""
