@@ -16,12 +16,12 @@ network:
   activation: relu
 agent:
   kind: ppo
-  rollout: 128
+  rollout: 64
   epochs: 3
-  minibatches: 8
+  minibatches: 4
   shared_trunk: true
   learning_rate: {start: 7e-4, floor: 1e-4}
   entropy_weight: 0.01
   gae_lambda: 0.9
   discount: 0.98
-evaluation: {every: 50_000, delay: 200_000, episodes: 16, stop_at: 19}
+evaluation: {every: 50_000, delay: 300_000, episodes: 16, stop_at: 18.5}
