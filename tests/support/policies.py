@@ -50,3 +50,95 @@ def write_adder(path, *, gain=1.0, size=2):
             "output.value" = ReduceSum<keepdims = 0>(action, last)
         }}"""
     return write_policy(path, spec, graph)
+
+
+def write_chooser(path):
+    """A stateless policy that takes the allowed choice of the highest score, and cannot sample.
+
+    Its observations are `scores` [3], `action_mask` [3] and `level`, a choice from 1 to 4 that it ignores.
+    The output `logits` is the logarithm of the scores, so NaN where one is negative.
+    """
+    whole = np.dtype(np.int64)
+    spec = PolicySpec(
+        observations=(
+            Space("scores", FLOAT, (3,)),
+            Space("action_mask", np.dtype(bool), (3,)),
+            Space("level", whole, (), (1,), (4,), discrete=True),
+        ),
+        actions=(Space("", whole, (), (0,), (2,), discrete=True),),
+        outputs=(Space("logits", FLOAT, (3,)),),
+    )
+    graph = """
+        chooser (float[batch, 3] "observation.scores", bool[batch, 3] "observation.action_mask",
+                 int64[batch] "observation.level")
+             => (int64[batch] action, float[batch, 3] "output.logits")
+        <float zero = {0.0}>
+        {
+            allowed = Where("observation.action_mask", "observation.scores", zero)
+            "output.logits" = Log(allowed)
+            action = ArgMax<axis = 1, keepdims = 0>("output.logits")
+        }"""
+    return write_policy(path, spec, graph)
+
+
+def write_dawdler(path):
+    """A slow policy whose action is the sum of all it has seen this episode.
+
+    A run takes some milliseconds for each unit of the largest observation in its batch.
+    """
+    spec = PolicySpec(
+        observations=(Space("", FLOAT, (1,)),), actions=(Space("", FLOAT, (1,)),), state=(Space("total", FLOAT, (1,)),)
+    )
+    graph = """
+        dawdler (float[batch, 1] observation, float[batch, 1] "state.total")
+             => (float[batch, 1] action, float[batch, 1] "next_state.total")
+        <float rounds_per_unit = {5000.0}, bool always = {1}>
+        {
+            largest = ReduceMax<keepdims = 0>(observation)
+            scaled = Mul(largest, rounds_per_unit)
+            rounds = Cast<to = 7>(scaled)
+            seen = Loop(rounds, always, observation) <
+                body = dawdle (int64 round, bool going, float[batch, 1] before) => (bool still, float[batch, 1] after)
+                {
+                    still = Identity(going)
+                    after = Abs(before)
+                }>
+            action = Add("state.total", seen)
+            "next_state.total" = Identity(action)
+        }"""
+    return write_policy(path, spec, graph)
+
+
+def write_recurrent(path):
+    """A policy with two states of one shape, whose action is one of four choices, sampled by the Gumbel trick."""
+    spec = PolicySpec(
+        observations=(Space("", FLOAT, (4,)),),
+        actions=(Space("", np.dtype(np.int64), (), (0,), (3,), discrete=True),),
+        state=(Space("hidden", FLOAT, (4,)), Space("cell", FLOAT, (4,))),
+        outputs=(Space("logits", FLOAT, (4,)),),
+        noise_size=4,
+        uses_reward=True,
+    )
+    weights = ", ".join(f"{weight:.3f}" for weight in np.random.default_rng(0).normal(size=16))
+    graph = f"""
+        recurrent (float[batch, 4] observation, float[batch, 4] "state.cell", float[batch, 4] "state.hidden",
+                   float[batch, 4] noise, bool[batch] sample, float[batch] reward)
+               => (float[batch, 4] "output.logits", float[batch, 4] "next_state.cell",
+                   float[batch, 4] "next_state.hidden", int64[batch] action)
+        <float[4, 4] weights = {{{weights}}}, float half = {{0.5}}, float zero = {{0.0}}, int64[1] last = {{1}}>
+        {{
+            recalled = MatMul("state.hidden", weights)
+            kept = Mul("state.cell", half)
+            rewards = Unsqueeze(reward, last)
+            "next_state.cell" = Sum(recalled, kept, observation, rewards)
+            "next_state.hidden" = Tanh("next_state.cell")
+            "output.logits" = Identity("next_state.hidden")
+            log_noise = Log(noise)
+            exponential = Neg(log_noise)
+            gumbel = Log(exponential)
+            sampling = Unsqueeze(sample, last)
+            drawn = Where(sampling, gumbel, zero)
+            scores = Sub("output.logits", drawn)
+            action = ArgMax<axis = 1, keepdims = 0>(scores)
+        }}"""
+    return write_policy(path, spec, graph)

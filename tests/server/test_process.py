@@ -1,0 +1,121 @@
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import grpc
+import psutil
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from playcall.v1 import policy_service_pb2 as wire
+from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
+from tests.support.servers import Server
+from tests.support.wire import Play, actions, connect, open_games, refusal, step, step_request, wait_until
+
+COMMAND = [sys.executable, "-m", "playcall_server"]
+ANY_PORTS = {"PLAYCALL_LISTEN": "127.0.0.1:0", "PLAYCALL_METRICS_LISTEN": "127.0.0.1:0"}
+GRPCURL = shutil.which("grpcurl", path=Path(__file__).parents[2] / ".tools/bin") or shutil.which("grpcurl")
+
+
+def failure(*arguments, **variables):
+    """The one line that a server prints when it refuses to start."""
+    env = os.environ | ANY_PORTS | variables
+    result = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=env, timeout=60)
+    assert result.returncode == 1
+    (line,) = result.stderr.splitlines()
+    return line
+
+
+@pytest.mark.skipif(not GRPCURL, reason="grpcurl is neither in .tools/bin nor on PATH")
+def test_grpcurl_plays_with_plain_numbers(server):
+    def call(method, request):
+        command = [GRPCURL, "-plaintext", "-d", json.dumps(request), server.address]
+        return json.loads(subprocess.check_output([*command, f"playcall.v1.PolicyService/{method}"]))
+
+    request = {"handles": call("Open", {"policy": "adder"})["handles"], "observations": [{"values": [1, 2.5]}]}
+    assert [call("Step", request)["actions"][0]["values"] for _ in range(2)] == [[1, 2.5], [2, 5]]
+
+
+@pytest.mark.parametrize("service", ["", "playcall.v1.PolicyService"])
+def test_health_says_serving(server, service):
+    health = health_pb2_grpc.HealthStub(grpc.insecure_channel(server.address))
+    assert health.Check(health_pb2.HealthCheckRequest(service=service)).status == health_pb2.HealthCheckResponse.SERVING
+
+
+def test_metrics_count_steps_batches_and_errors(server, stub):
+    def read():
+        names = ("steps_total", "open_games", "batch_size_sum", "latency_seconds_count")
+        values = [server.metric(f"playcall_{name}", policy="adder") for name in names]
+        return [*values, server.metric("playcall_errors_total", code="NOT_FOUND")]
+
+    before = read()
+    handles = open_games(stub, count=3)
+    for _ in range(2):
+        step(stub, handles, [[1, 1]] * 3, step_numbers=[1] * 3)
+    refusal("NOT_FOUND", open_games, stub, "stranger")
+    assert [now - then for now, then in zip(read(), before, strict=True)] == [3, 3, 3, 2, 1]
+    assert server.metric("playcall_latency_seconds_bucket", policy="adder", le="+Inf") >= 2
+    assert server.metric("playcall_steps_total", policy="stranger") == 0
+
+
+def test_the_server_listens_only_where_it_was_told(server):
+    sockets = psutil.Process(server.process.pid).net_connections()
+    hosts = [socket.laddr.ip.removeprefix("::ffff:") for socket in sockets if socket.status == psutil.CONN_LISTEN]
+    assert hosts == ["127.0.0.1"] * 2
+
+
+def test_idle_games_expire_and_make_room_unless_on_a_stream(policies):
+    env = os.environ | {"PLAYCALL_MAX_GAMES": "3"}
+    with Server(policies / "adder.onnx", "--idle-timeout", 1, env=env) as server, Play(stub := connect(server)) as play:
+        paused, busy, idle = play.open(), open_games(stub), open_games(stub)
+        assert "--max-games" in refusal("RESOURCE_EXHAUSTED", open_games, stub).message
+        wait_until(lambda: step(stub, busy, [[0, 0]]) and server.metric("playcall_expired_games_total"))
+        assert refusal("NOT_FOUND", step, stub, idle, [[1, 1]]).reason == wire.REASON_UNKNOWN_HANDLE
+        assert step(stub, paused + busy + open_games(stub), [[1, 1]] * 3) == [[1, 1]] * 3
+        refusal("RESOURCE_EXHAUSTED", open_games, stub, count=2**32 - 1)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_ends_the_server_cleanly_with_a_stream_open(policies, number):
+    with Server(policies / "adder.onnx") as server, Play(connect(server)) as play:
+        assert actions(play.call(step=step_request(play.open(), [[1, 1]])).step) == [[1, 1]]
+        server.process.send_signal(number)
+        assert server.process.wait(30) == 0
+        assert server.log().endswith("stopping\n")
+
+
+def test_with_no_path_the_bundled_policies_are_served_at_the_logged_address():
+    with subprocess.Popen(COMMAND, stderr=subprocess.PIPE, text=True, env=os.environ | ANY_PORTS) as process:
+        try:
+            line = next(line for line in process.stderr if "listening" in line)
+            address, metrics_address = re.findall(r"127\.0\.0\.1:\d+", line)
+            listed = PolicyServiceStub(grpc.insecure_channel(address)).ListPolicies(wire.ListPoliciesRequest())
+        finally:
+            process.kill()
+    assert "cartpole-memory" in [policy.name for policy in listed.policies]
+    assert not metrics_address.endswith(":0")
+
+
+@pytest.mark.parametrize(("flag", "taken"), [("--listen", "address"), ("--metrics-listen", "metrics_address")])
+def test_a_second_server_cannot_share_a_port(server, policies, flag, taken):
+    assert f"change {flag}" in failure(policies / "adder.onnx", flag, getattr(server, taken))
+
+
+def test_cuda_never_falls_back_to_the_cpu(policies):
+    assert "--device cuda needs" in failure(policies / "adder.onnx", "--device", "cuda", CUDA_VISIBLE_DEVICES="")
+
+
+def test_mistakes_get_one_line(tmp_path):
+    assert "missing.onnx does not exist" in failure(PLAYCALL_POLICIES=str(tmp_path / "missing.onnx"))
+    assert "--listen takes HOST:PORT" in failure("--listen", "50051")
+
+
+def test_telemetry_is_off_before_the_runtime_is_imported():
+    env = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    code = "import os, sys, playcall_server; print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], env=env, text=True) == "1 False\n"
