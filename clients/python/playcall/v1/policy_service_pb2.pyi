@@ -144,6 +144,8 @@ Global___GetPolicyResponse: _TypeAlias = GetPolicyResponse  # noqa: Y015
 
 @_typing.final
 class Policy(_message.Message):
+    """One version of a policy. All versions of a name have the same observations and actions."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
@@ -170,6 +172,8 @@ Global___Policy: _TypeAlias = Policy  # noqa: Y015
 
 @_typing.final
 class ActRequest(_message.Message):
+    """The observations' first axis sets the number of games."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     POLICY_FIELD_NUMBER: _builtins.int
@@ -197,7 +201,9 @@ class ActRequest(_message.Message):
     def episode_starts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]: ...
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """With the same seeds and step numbers, Act samples what Step would. Empty means fresh noise."""
+        """With the same seeds and step numbers, Act samples what Step would. Empty means fresh noise.
+        Sampling with seeds needs step numbers too.
+        """
 
     @_builtins.property
     def step_numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
@@ -238,7 +244,9 @@ class ActResponse(_message.Message):
     @_builtins.property
     def actions(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     @_builtins.property
-    def state(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
+    def state(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]:
+        """To be sent with the next step, to this `version`."""
+
     @_builtins.property
     def outputs(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     def __init__(
@@ -259,6 +267,8 @@ Global___ActResponse: _TypeAlias = ActResponse  # noqa: Y015
 
 @_typing.final
 class OpenRequest(_message.Message):
+    """Opens all of the games, or on an error none."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     POLICY_FIELD_NUMBER: _builtins.int
@@ -267,9 +277,11 @@ class OpenRequest(_message.Message):
     SEEDS_FIELD_NUMBER: _builtins.int
     SNAPSHOTS_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
+    """"pong" follows the current version from episode to episode; "pong@3" never moves."""
     count: _builtins.int
     """How many games to open. Unset means one, or one per seed or snapshot."""
     sample: _builtins.bool
+    """Sample instead of taking the best action. A snapshot does not remember this."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Empty lets the server choose."""
@@ -310,7 +322,9 @@ class OpenResponse(_message.Message):
         """Unguessable, and valid only on this replica."""
 
     @_builtins.property
-    def policy(self) -> Global___Policy: ...
+    def policy(self) -> Global___Policy:
+        """The version named, or the current one. A game from a snapshot first finishes its episode on its own."""
+
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
@@ -345,6 +359,7 @@ class Snapshot(_message.Message):
     step_number: _builtins.int
     """The last step taken."""
     episode_return: _builtins.float
+    """The sum of the rewards sent so far in this episode."""
     state: _builtins.bytes
     """Opaque, and tied to the policy file's digest. Empty stands for the start of an episode,
     so a client can write that snapshot itself, and any version can stand in for a lost one.
@@ -382,6 +397,7 @@ class StepRequest(_message.Message):
     REPLAY_FIELD_NUMBER: _builtins.int
     TRUNCATIONS_FIELD_NUMBER: _builtins.int
     want_snapshots: _builtins.bool
+    """Return each game as it is after this step."""
     replay: _builtins.bool
     """These steps were answered before and only rebuild state: they are not counted or
     recorded, and move no game to another version.
@@ -398,7 +414,9 @@ class StepRequest(_message.Message):
 
     @_builtins.property
     def episode_starts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
-        """True where the observation is an episode's first: the state is reset before it is used."""
+        """True where the observation is an episode's first: the state is reset before it is used.
+        The first step of a new game starts an episode whatever this says.
+        """
 
     @_builtins.property
     def step_numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -409,7 +427,7 @@ class StepRequest(_message.Message):
 
     @_builtins.property
     def outputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """A repeat can have only the outputs that the first try asked for."""
+        """Extra outputs to return. A repeat gets those of its first try, asked for then or not."""
 
     @_builtins.property
     def truncations(self) -> Global___Truncations: ...
@@ -445,9 +463,13 @@ class Truncations(_message.Message):
     ROWS_FIELD_NUMBER: _builtins.int
     FINAL_OBSERVATIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Distinct rows of the call, each marked in `episode_starts` or `episode_ends`."""
+
     @_builtins.property
-    def final_observations(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
+    def final_observations(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]:
+        """The observations that those episodes stopped at: one row for each entry of `rows`."""
+
     def __init__(
         self,
         *,
@@ -502,7 +524,9 @@ Global___StepResponse: _TypeAlias = StepResponse  # noqa: Y015
 
 @_typing.final
 class CloseRequest(_message.Message):
-    """Closing a game that is already gone succeeds, unless its snapshot is wanted."""
+    """Closes games of one policy, after any steps of theirs that are running.
+    Closing a game that is already gone succeeds, unless its snapshot is wanted.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -516,7 +540,9 @@ class CloseRequest(_message.Message):
     def handles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def rewards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """What the last action earned, and whether it finished the episode."""
+        """What the last action earned, and whether it finished the episode.
+        The snapshot of a finished episode stands for the start of the next.
+        """
 
     @_builtins.property
     def episode_ends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]: ...
@@ -672,7 +698,9 @@ class CallError(_message.Message):
     message: _builtins.str
     @_builtins.property
     def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The rows at fault, where the error belongs to some games only."""
+        """The rows at fault, where the error belongs to some games only.
+        A unary call's status has room for the first thousand.
+        """
 
     def __init__(
         self,

@@ -79,13 +79,15 @@ class PolicyServiceServicer:
     """
 
     def ListPolicies(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The current version of every policy.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetPolicy(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """One version of one policy, with what it takes and gives.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

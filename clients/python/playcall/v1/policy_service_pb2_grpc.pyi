@@ -36,7 +36,9 @@ class PolicyServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> PolicyServiceAsyncStub: ...
     ListPolicies: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.ListPoliciesRequest, _policy_service_pb2.ListPoliciesResponse]
+    """The current version of every policy."""
     GetPolicy: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.GetPolicyRequest, _policy_service_pb2.GetPolicyResponse]
+    """One version of one policy, with what it takes and gives."""
     Act: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.ActRequest, _policy_service_pb2.ActResponse]
     """Stateless: the caller carries any recurrent state, so any replica can answer."""
     Open: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.OpenRequest, _policy_service_pb2.OpenResponse]
@@ -59,7 +61,9 @@ class PolicyServiceAsyncStub(PolicyServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListPolicies: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.ListPoliciesRequest, _policy_service_pb2.ListPoliciesResponse]  # type: ignore[assignment]
+    """The current version of every policy."""
     GetPolicy: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.GetPolicyRequest, _policy_service_pb2.GetPolicyResponse]  # type: ignore[assignment]
+    """One version of one policy, with what it takes and gives."""
     Act: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.ActRequest, _policy_service_pb2.ActResponse]  # type: ignore[assignment]
     """Stateless: the caller carries any recurrent state, so any replica can answer."""
     Open: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.OpenRequest, _policy_service_pb2.OpenResponse]  # type: ignore[assignment]
@@ -84,14 +88,16 @@ class PolicyServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _policy_service_pb2.ListPoliciesRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_policy_service_pb2.ListPoliciesResponse, _abc.Awaitable[_policy_service_pb2.ListPoliciesResponse]]: ...
+    ) -> _typing.Union[_policy_service_pb2.ListPoliciesResponse, _abc.Awaitable[_policy_service_pb2.ListPoliciesResponse]]:
+        """The current version of every policy."""
 
     @_abc_1.abstractmethod
     def GetPolicy(
         self,
         request: _policy_service_pb2.GetPolicyRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_policy_service_pb2.GetPolicyResponse, _abc.Awaitable[_policy_service_pb2.GetPolicyResponse]]: ...
+    ) -> _typing.Union[_policy_service_pb2.GetPolicyResponse, _abc.Awaitable[_policy_service_pb2.GetPolicyResponse]]:
+        """One version of one policy, with what it takes and gives."""
 
     @_abc_1.abstractmethod
     def Act(
