@@ -1,1 +1,43 @@
 """Play games against agents that a Playcall server runs."""
+
+from playcall import aio
+from playcall.errors import (
+    BadInput,
+    Draining,
+    OutOfStep,
+    OverLimit,
+    PlaycallError,
+    PolicyFailed,
+    TimedOut,
+    Unavailable,
+    UnknownHandle,
+    UnknownPolicy,
+    VersionGone,
+)
+from playcall.results import Decision, Policy, State
+from playcall.snapshots import Snapshot
+from playcall.sync.agents import Agent, Agents
+from playcall.sync.client import Client, connect
+
+__all__ = [
+    "Agent",
+    "Agents",
+    "BadInput",
+    "Client",
+    "Decision",
+    "Draining",
+    "OutOfStep",
+    "OverLimit",
+    "PlaycallError",
+    "Policy",
+    "PolicyFailed",
+    "Snapshot",
+    "State",
+    "TimedOut",
+    "Unavailable",
+    "UnknownHandle",
+    "UnknownPolicy",
+    "VersionGone",
+    "aio",
+    "connect",
+]

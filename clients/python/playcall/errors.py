@@ -44,4 +44,8 @@ class PolicyFailed(PlaycallError):
 
 
 class Unavailable(PlaycallError):
-    """No server answered in time."""
+    """No server can be reached."""
+
+
+class TimedOut(Unavailable):
+    """The answer did not come in time. A step that timed out is still taken, once."""

@@ -1,0 +1,109 @@
+"""`playcall play`: a local game against a remote policy."""
+
+import json
+import statistics
+import sys
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import playcall
+from playcall.cli.options import WAIT, AsJson, PolicyName, Server, Wait
+from playcall.formats.members import Array, Members, pick
+from playcall.formats.spec import GameSpec
+from playcall.transport import DEFAULT_ADDRESS
+
+if TYPE_CHECKING:
+    from playcall.games.episodes import Episodes
+
+_DEFAULT_GAMES = 16
+
+
+def play(
+    policy: PolicyName,
+    server: Server = DEFAULT_ADDRESS,
+    games: Annotated[int, typer.Option(min=1, help="Games at once; never more than the episodes.")] = _DEFAULT_GAMES,
+    episodes: Annotated[int, typer.Option(min=1, help="Episodes in all.")] = 10,
+    seed: Annotated[int, typer.Option(min=0, help="Decides the episodes, and any sampled actions.")] = 0,
+    sample: Annotated[
+        bool | None, typer.Option("--sample/--greedy", help="The default is how the policy was evaluated.")
+    ] = None,
+    game: Annotated[
+        str | None, typer.Option(metavar="ID", help="A Gymnasium id, or module:id, in place of the policy's own game.")
+    ] = None,
+    game_option: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="An option of the game, as JSON or text. Repeatable.")
+    ] = None,
+    render: Annotated[bool, typer.Option("--render", help="Show the first episode in a window.")] = False,
+    video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the first episode as .mp4 or .gif.")] = None,
+    wait: Wait = WAIT,
+    as_json: AsJson = False,
+) -> None:
+    """Play episodes of a policy's game, and print their returns."""
+    options = dict(map(_option, game_option or ()))
+    # Some games print, and standard output is for the result alone.
+    with playcall.connect(server, wait=wait) as client, redirect_stdout(sys.stderr):
+        found = client.describe(policy)
+        chosen = _game(found, game, options)
+        if sample is None:
+            sample = found.spec.about.get("sample") == "true"
+        with client.agents(policy, min(games, episodes), sample=sample, seed=seed) as agents:
+            played = _play(agents, chosen, episodes, seed, render, video)
+    if as_json:
+        scores = {"mean_return": played.mean_return, "returns": played.returns, "lengths": played.lengths}
+        print(json.dumps({"policy": found.name, "version": found.version, "game": chosen.id, **scores}))
+        return
+    count = "1 episode" if episodes == 1 else f"{episodes} episodes"
+    print(f"{found.name}@{found.version} played {count} of {chosen.id}, {'sampling' if sample else 'greedy'}")
+    print("returns:", *(f"{total:g}" for total in played.returns))
+    print(f"mean return: {played.mean_return:.2f} (standard deviation {statistics.pstdev(played.returns):.2f})")
+    if video:
+        print(f"video: {video}")
+
+
+def _play(
+    agents: playcall.Agents, game: GameSpec, episodes: int, seed: int, render: bool, video: Path | None
+) -> "Episodes":
+    # Imported here, so that the other commands work without the `games` extra.
+    from playcall.games import make_games
+    from playcall.games.episodes import check_fit, play_episodes
+    from playcall.games.viewers import open_viewers
+
+    spec = agents.policy.spec
+
+    def player(observations: Members, rewards: Array, starts: Array) -> Members:
+        action = agents.step(observations, rewards, starts).action
+        return {space.name: pick(action, space.name) for space in spec.actions}
+
+    with closing(make_games(game, len(agents), render=render or video is not None)) as games:
+        check_fit(games, spec)
+        with open_viewers(games.frames_per_second, video=video, window=render) as viewers:
+            played = play_episodes(games, player, episodes, seed, viewers)
+    agents.close(played.last_rewards, played.last_ended)
+    return played
+
+
+def _game(policy: playcall.Policy, game_id: str | None, options: dict[str, Any]) -> GameSpec:
+    own = policy.spec.game
+    if game_id is None:
+        if own is None:
+            raise playcall.BadInput(f'policy "{policy.name}" names no game; pass one with --game')
+        if ":" in own.id:
+            raise playcall.BadInput(
+                f'policy "{policy.name}" names the game {json.dumps(own.id)}, which would import a module '
+                "of the server's choosing; if you trust it, pass that id with --game"
+            )
+        game_id = own.id
+    return GameSpec(game_id, (own.options if own and own.id == game_id else {}) | options)
+
+
+def _option(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise playcall.BadInput(f'--game-option takes KEY=VALUE, not "{text}"')
+    try:
+        return key, json.loads(value)
+    except ValueError:
+        return key, {"True": True, "False": False}.get(value, value)

@@ -1,0 +1,71 @@
+"""`playcall list` and `playcall describe`."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import playcall
+from playcall.cli.options import WAIT, AsJson, PolicyName, Server, Wait
+from playcall.formats.spec import Space
+from playcall.transport import DEFAULT_ADDRESS
+
+_MOST_BOUNDS_SHOWN = 8
+
+
+def list_policies(server: Server = DEFAULT_ADDRESS, wait: Wait = WAIT, as_json: AsJson = False) -> None:
+    """List the policies that a server runs."""
+    with playcall.connect(server, wait=wait) as client:
+        policies = client.policies()
+    if as_json:
+        print(json.dumps({"policies": [_as_json(policy) for policy in policies]}))
+    else:
+        _print_table([("POLICY", "VERSION", "GAME", "OBSERVATIONS", "ACTIONS"), *map(_summary, policies)])
+
+
+def describe(policy: PolicyName, server: Server = DEFAULT_ADDRESS, wait: Wait = WAIT, as_json: AsJson = False) -> None:
+    """Show what a policy takes, gives and remembers."""
+    with playcall.connect(server, wait=wait) as client:
+        found = client.describe(policy)
+    if as_json:
+        print(json.dumps(_as_json(found)))
+        return
+    spec = found.spec
+    rows = [("policy", f"{found.name}@{found.version}")]
+    if spec.game:
+        rows.append(("game", f"{spec.game.id} {json.dumps(spec.game.options) if spec.game.options else ''}"))
+    kinds = {"observation": spec.observations, "action": spec.actions, "state": spec.state, "output": spec.outputs}
+    rows += [(kind, f"{_outline(space)} {_range(space)}") for kind, spaces in kinds.items() for space in spaces]
+    rows += [("can sample", "yes" if spec.noise_size else "no"), ("uses reward", "yes" if spec.uses_reward else "no")]
+    _print_table(rows + sorted(spec.about.items()))
+
+
+def _as_json(policy: playcall.Policy) -> dict[str, Any]:
+    return {"name": policy.name, "version": policy.version, "spec": json.loads(policy.spec.to_json())}
+
+
+def _summary(policy: playcall.Policy) -> tuple[str, ...]:
+    spec = policy.spec
+    observations, actions = (", ".join(map(_outline, spaces)) for spaces in (spec.observations, spec.actions))
+    return policy.name, str(policy.version), spec.game.id if spec.game else "-", observations, actions
+
+
+def _outline(space: Space) -> str:
+    kind = f"one of {space.choices[0]}" if space.discrete and not space.shape else f"{space.dtype}{list(space.shape)}"
+    return f"{space.name}: {kind}" if space.name else kind
+
+
+def _range(space: Space) -> str:
+    def bound(values: tuple[float, ...]) -> str:
+        return f"{values[0]:g}" if len(values) == 1 else f"[{', '.join(f'{value:g}' for value in values)}]"
+
+    if max(len(space.low), len(space.high)) > _MOST_BOUNDS_SHOWN:
+        return "with bounds per element"
+    return " ".join(f"{word} {bound(values)}" for word, values in (("from", space.low), ("to", space.high)) if values)
+
+
+def _print_table(rows: Iterable[Sequence[str]]) -> None:
+    """Plain columns that are never wrapped, so that the output can be piped."""
+    rows = list(rows)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

@@ -1,0 +1,44 @@
+"""What a client's calls return."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from playcall.formats.members import Members
+from playcall.formats.spec import PolicySpec
+from playcall.v1 import policy_service_pb2 as wire
+
+
+@dataclass(frozen=True)
+class Policy:
+    """One version of a policy that a server runs."""
+
+    name: str
+    version: int
+    spec: PolicySpec
+
+    @classmethod
+    def from_proto(cls, message: wire.Policy) -> Self:
+        return cls(message.name, message.version, PolicySpec.from_proto(message.spec))
+
+
+@dataclass(frozen=True)
+class State:
+    """What a policy remembers of a batch of games. It belongs to the weights that made it."""
+
+    policy: str
+    version: int
+    arrays: Members
+
+
+@dataclass(slots=True)
+class Decision:
+    """A policy's answer. For several games, every array has one row per game."""
+
+    action: Any
+    """As `env.step` takes it: a number, an array, or dictionaries and tuples of them."""
+    outputs: dict[str, Any]
+    """The extra outputs that were asked for, by name."""
+    version: Any
+    """The policy version that answered: a number, or from `Agents.step` an array."""
+    state: State | None = None
+    """From `act` only: what to pass to the next `act`."""

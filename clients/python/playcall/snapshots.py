@@ -1,0 +1,66 @@
+"""Saved games: an agent's memory in a form that outlives the client and the server."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from google.protobuf import json_format
+
+from playcall.errors import BadInput
+from playcall.v1 import policy_service_pb2 as wire
+
+_FORMAT = "playcall.snapshot"
+_FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that is needed to continue one or more games, on any server that has the same policy file."""
+
+    policy: str
+    sample: bool
+    games: tuple[wire.Snapshot, ...] = field(repr=False)
+
+    def to_bytes(self) -> bytes:
+        games = [json_format.MessageToDict(game, preserving_proto_field_name=True) for game in self.games]
+        header = {"format": _FORMAT, "format_version": _FORMAT_VERSION}
+        return json.dumps({**header, "policy": self.policy, "sample": self.sample, "games": games}).encode() + b"\n"
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        try:
+            saved = json.loads(data)
+        except (TypeError, ValueError, RecursionError):
+            saved = None
+        if not isinstance(saved, dict) or saved.get("format") != _FORMAT:
+            raise BadInput("the snapshot is damaged, or is not a Playcall snapshot")
+        if (version := saved.get("format_version")) != _FORMAT_VERSION:
+            raise BadInput(f"the snapshot has format version {version}, but this Playcall reads {_FORMAT_VERSION}")
+        match saved:
+            case {"policy": str(policy), "sample": bool(sample), "games": [_, *_] as games}:
+                try:
+                    return cls(policy, sample, tuple(json_format.ParseDict(game, wire.Snapshot()) for game in games))
+                except (json_format.ParseError, TypeError) as error:
+                    raise BadInput(f"the snapshot is damaged: {' '.join(str(error).split())}") from None
+        raise BadInput("the snapshot is damaged: it needs a policy, a sampling flag and at least one game")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        # Written beside and then renamed, so that a crash leaves the previous save whole.
+        draft = Path(f"{os.fspath(path)}.{os.getpid()}.tmp")
+        try:
+            draft.write_bytes(self.to_bytes())
+            draft.replace(path)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise BadInput(f"the snapshot cannot be written to {path}: {error.strerror}") from None
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        try:
+            return cls.from_bytes(Path(path).read_bytes())
+        except OSError as error:
+            raise BadInput(f"the snapshot {path} cannot be read: {error.strerror}") from None
+        except BadInput as error:
+            raise BadInput(f"{path}: {error}") from None

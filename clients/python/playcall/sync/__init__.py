@@ -1,0 +1,1 @@
+"""The client for ordinary, blocking code. `playcall` exports its public names."""

@@ -1,0 +1,54 @@
+import os
+import signal
+from contextlib import contextmanager
+
+import pytest
+
+import playcall
+from playcall.formats.spec import GameSpec
+from tests.client.policies import write_balancer, write_echo
+from tests.support.policies import write_adder
+from tests.support.servers import Server
+
+
+@pytest.fixture(scope="session")
+def client_policies(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("policies")
+    write_adder(folder / "adder.onnx")
+    write_adder(folder / "wide.onnx", size=1000)
+    write_echo(folder / "echo.onnx")
+    write_balancer(folder / "balancer.onnx")
+    write_balancer(folder / "gambler.onnx", sample="true")
+    write_balancer(folder / "importer.onnx", GameSpec("this:CartPole-v1"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(client_policies, tmp_path_factory):
+    """Its messages hold only a few rows of "wide", so that calls have to be split."""
+    folder = tmp_path_factory.mktemp("small-messages")
+    (folder / "sitecustomize.py").write_text("from playcall_server.edge import calls; calls.MAX_MESSAGE_BYTES = 30_000")
+    with Server(client_policies, env={**os.environ, "PYTHONPATH": str(folder)}) as running:
+        yield running
+
+
+@pytest.fixture
+def client(server):
+    with playcall.connect(server.address) as connected:
+        yield connected
+
+
+@pytest.fixture
+def frozen(server):
+    """`with frozen():` stops the server's process until the block ends."""
+
+    @contextmanager
+    def freeze():
+        server.process.send_signal(signal.SIGSTOP)
+        try:
+            os.waitid(os.P_PID, server.process.pid, os.WSTOPPED)
+            yield
+        finally:
+            server.process.send_signal(signal.SIGCONT)
+
+    return freeze
