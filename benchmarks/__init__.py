@@ -1,0 +1,1 @@
+"""Measurements of Playcall beside the alternatives. Everything runs on loopback."""

@@ -1,0 +1,1 @@
+"""`make scores`: trains recipes, plays each export through a real server, and writes the table in docs/agents.md."""

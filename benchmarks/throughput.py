@@ -1,0 +1,140 @@
+"""Steps per second of Playcall and of the usual home-made server, each under four clients of 64 games.
+
+Run it as `python -m benchmarks.throughput [POLICY.onnx]`.
+"""
+
+import itertools
+import multiprocessing
+import os
+import socket
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+import playcall
+from benchmarks import plain
+from playcall.formats.members import Array
+from playcall.formats.spec import Space
+from playcall.terminal import run_command
+
+CLIENTS = 4
+GAMES = 64
+TARGET = 30
+_NAME = "measured"
+_SCRIPT_STEPS = 50
+_BUNDLED = Path(str(files("playcall_server") / "policies" / "cartpole-memory.onnx"))
+
+Step = Callable[[Array, Array], Array]
+"""From a vector of observations and episode starts, to actions."""
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    address: str
+
+    @contextmanager
+    def games(self) -> Iterator[Step]:
+        if self.name == "playcall":
+            with playcall.connect(self.address) as client, client.agents(_NAME, GAMES) as agents:
+                yield lambda observations, starts: agents.step(observations, episode_starts=starts).action
+        else:
+            with plain.plain_games(self.address, GAMES) as games:
+                yield games.step
+
+
+@app.command()
+def main(
+    policy: Annotated[Path, typer.Argument(exists=True, dir_okay=False, show_default="cartpole-memory")] = _BUNDLED,
+    rounds: Annotated[int, typer.Option(min=1, help="Rounds for each server.")] = 5,
+    seconds: Annotated[float, typer.Option(min=0.05, help="The length of a round.")] = 2.0,
+) -> None:
+    """Compare Playcall with a thread-pool grpcio servicer that takes one game per unary call."""
+    # A forked child would inherit gRPC's threads in a broken state.
+    processes = multiprocessing.get_context("spawn")
+    ours, theirs = Contender("playcall", _free_address()), Contender("home-made", _free_address())
+    with ExitStack() as stack:
+        listen = ["--listen", ours.address, "--metrics-listen", _free_address(), "--device", "cpu"]
+        command = [sys.executable, "-m", "playcall_server", f"{_NAME}={policy}", *listen]
+        stack.callback(stack.enter_context(subprocess.Popen(command)).kill)
+        space = _observation_space(ours.address)
+        home_made = processes.Process(target=plain.serve, args=(policy, theirs.address, CLIENTS))
+        home_made.start()
+        stack.callback(home_made.kill)
+        _check_same_actions(ours, theirs, space)
+        print(f"{policy.stem}: both servers give the same actions for {GAMES} games over {_SCRIPT_STEPS} steps")
+
+        clients = stack.enter_context(ProcessPoolExecutor(CLIENTS, processes))
+        barrier = stack.enter_context(processes.Manager()).Barrier(CLIENTS, timeout=60)
+        rates: dict[Contender, list[float]] = {ours: [], theirs: []}
+        for _, contender in itertools.product(range(rounds), rates):
+            running = [clients.submit(_drive, contender, space, seconds, barrier.wait) for _ in range(CLIENTS)]
+            rates[contender].append(sum(client.result() for client in running))
+
+    print(f"{CLIENTS} clients of {GAMES} games on {os.cpu_count()} cores, {rounds} rounds of {seconds:g} s each")
+    print(f"{'steps/s':<10}{'median':>12}{'lowest':>12}{'highest':>12}")
+    for contender, measured in rates.items():
+        figures = (statistics.median(measured), min(measured), max(measured))
+        print(f"{contender.name:<10}" + "".join(f"{figure:>12,.0f}" for figure in figures))
+    ratio = statistics.median(rates[ours]) / statistics.median(rates[theirs])
+    print(f"ratio of medians: {ratio:.1f} (the target is {TARGET} or more)")
+
+
+def _drive(contender: Contender, space: Space, seconds: float, wait_for_the_others: Callable[[], int]) -> float:
+    """One client's steps per second in one round."""
+    script = itertools.cycle(_script(space))
+    with contender.games() as step:
+        step(*next(script))
+        wait_for_the_others()
+        calls, began = 0, time.perf_counter()
+        while (elapsed := time.perf_counter() - began) < seconds:
+            step(*next(script))
+            calls += 1
+    return calls * GAMES / elapsed
+
+
+def _check_same_actions(ours: Contender, theirs: Contender, space: Space) -> None:
+    with ours.games() as our_step, theirs.games() as their_step:
+        for number, inputs in enumerate(_script(space), 1):
+            if not np.allclose(our_step(*inputs), their_step(*inputs), rtol=1e-5, atol=1e-6):
+                raise playcall.PlaycallError(f"the two servers give different actions at step {number}")
+
+
+def _script(space: Space) -> list[tuple[Array, Array]]:
+    """Observations and episode starts, made beforehand so that no game's own cost is measured."""
+    random = np.random.default_rng(0)
+    shape = (_SCRIPT_STEPS, GAMES, *space.shape)
+    values = random.normal(0, 0.1, shape) if space.dtype.kind == "f" else random.integers(0, 256, shape)
+    observations = np.clip(values, *space.bounds).astype(space.dtype)
+    return list(zip(observations, random.random(shape[:2]) < 0.02, strict=True))
+
+
+def _observation_space(address: str) -> Space:
+    with playcall.connect(address, wait=15) as client:
+        spec = client.describe(_NAME).spec
+    if spec.observations[0].name or spec.actions[0].name:
+        raise playcall.BadInput("the home-made server takes only a policy with one observation and one action")
+    return spec.observations[0]
+
+
+def _free_address() -> str:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"127.0.0.1:{probe.getsockname()[1]}"
+
+
+if __name__ == "__main__":
+    run_command("benchmarks.throughput")
