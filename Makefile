@@ -1,13 +1,15 @@
 PYTHON ?= python3
 RECIPE ?= cartpole-memory
 SEED ?= 0
+RECIPES ?= *
 STUBS ?= clients/python
 
 BIN := $(CURDIR)/.venv/bin
+CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))))
 export ORT_DISABLE_TELEMETRY := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: install demo test lint bench stubs
+.PHONY: install tools demo test lint bench scores stubs
 
 install: .venv/installed
 
@@ -16,10 +18,18 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[server,trainer,dev]'
 	touch $@
 
+# Without a conda client, the tests that need these programs skip and say why.
+tools: $(if $(CONDA),.tools/installed)
+
+.tools/installed: tests/tools.txt
+	rm -rf .tools
+	$(CONDA) create --yes --quiet --prefix $(CURDIR)/.tools --override-channels --channel conda-forge --file $<
+	touch $@
+
 demo: install
 	$(BIN)/python examples/demo.py $(RECIPE) --seed $(SEED)
 
-test: install
+test: install tools
 	$(BIN)/pytest
 
 lint: install
@@ -30,6 +40,9 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks.throughput
+
+scores: install
+	$(BIN)/python -m benchmarks.scores $(foreach name,$(RECIPES),'$(name)')
 
 stubs:
 	PATH="$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc --proto_path=protos \

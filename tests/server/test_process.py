@@ -1,11 +1,9 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import grpc
 import psutil
@@ -15,11 +13,11 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 from tests.support.servers import Server
+from tests.support.tools import tool
 from tests.support.wire import Play, actions, connect, open_games, refusal, step, step_request, wait_until
 
 COMMAND = [sys.executable, "-m", "playcall_server"]
 ANY_PORTS = {"PLAYCALL_LISTEN": "127.0.0.1:0", "PLAYCALL_METRICS_LISTEN": "127.0.0.1:0"}
-GRPCURL = shutil.which("grpcurl", path=Path(__file__).parents[2] / ".tools/bin") or shutil.which("grpcurl")
 
 
 def failure(*arguments, **variables):
@@ -31,10 +29,9 @@ def failure(*arguments, **variables):
     return line
 
 
-@pytest.mark.skipif(not GRPCURL, reason="grpcurl is neither in .tools/bin nor on PATH")
 def test_grpcurl_plays_with_plain_numbers(server):
     def call(method, request):
-        command = [GRPCURL, "-plaintext", "-d", json.dumps(request), server.address]
+        command = [tool("grpcurl"), "-plaintext", "-d", json.dumps(request), server.address]
         return json.loads(subprocess.check_output([*command, f"playcall.v1.PolicyService/{method}"]))
 
     request = {"handles": call("Open", {"policy": "adder"})["handles"], "observations": [{"values": [1, 2.5]}]}

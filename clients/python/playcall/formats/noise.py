@@ -24,4 +24,5 @@ def _mix(bits: Array) -> Array:
     """The SplitMix64 finaliser."""
     bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> 31)
+    mixed: Array = bits ^ (bits >> 31)
+    return mixed
