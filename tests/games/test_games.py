@@ -1,7 +1,9 @@
+import gymnasium
 import imageio.v2 as imageio
 import numpy as np
 import pytest
 from gymnasium import spaces
+from gymnasium.utils.env_checker import check_env
 
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec, PolicySpec
@@ -38,6 +40,22 @@ def test_hidden_elements_are_zero():
     whole = make_games(GameSpec("CartPole-v1"), 1).reset(0)[""]
     assert whole.all()
     np.testing.assert_array_equal(hidden, whole * [1, 0, 1, 0])
+
+
+def test_recall_passes_gymnasiums_checker():
+    check_env(gymnasium.make("playcall/Recall-v0").unwrapped)
+
+
+@pytest.mark.parametrize(("mistake", "expected"), [(0, 1), (1, 0)])
+def test_recall_pays_only_for_the_cue_after_ten_distractors(mistake, expected):
+    cues = np.zeros(3, int)
+
+    def player(observations, rewards, starts):
+        cues[starts] = observations[""][starts, :4].argmax(1)
+        return {"": (cues + mistake) % 4}
+
+    played = play_episodes(make_games(GameSpec("playcall/Recall-v0"), 3), player, 12, 0)
+    assert (played.returns, played.lengths) == ([expected] * 12, [12] * 12)
 
 
 def test_float64_bounds_are_rounded_inward():

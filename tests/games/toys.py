@@ -24,10 +24,12 @@ SPACES = {
     ),
     "channels-last": (spaces.Box(0, 255, (22, 20, 3), np.uint8), spaces.Discrete(2)),
     "masked": (spaces.Dict(board=VECTOR, action_mask=spaces.MultiBinary(5)), spaces.MultiDiscrete([3, 2])),
+    "shares": (VECTOR, spaces.Box(0, 1, (3,))),
+    "screen": (spaces.Box(0, 255, (1, 6, 5), np.uint8), spaces.Discrete(30)),
     "text": (spaces.Dict(chat=spaces.Text(5)), spaces.Discrete(2)),
     "dotted": (spaces.Dict({"a.b": VECTOR}), spaces.Discrete(2)),
 }
-PLAYABLE = [name for name in SPACES if name not in ("text", "dotted")]
+PLAYABLE = [name for name in SPACES if name not in ("shares", "screen", "text", "dotted")]
 
 
 class Strict(gymnasium.Env):

@@ -21,6 +21,7 @@ def learner(game, agent=None, **network):
 
 def practised(agent, rounds=2):
     for _ in range(rounds):
-        report = agent.update(agent.collect())
+        with agent.policy.perturbed():
+            report = agent.update(agent.collect())
     assert report and all(value.isfinite() for value in report.values())
     return agent

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 
@@ -81,10 +82,11 @@ def test_a_damaged_file_is_named(run, tmp_path):
             trainer(*command, tmp_path / "half")
 
 
-@pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU is present")
 def test_cuda_without_a_gpu_is_one_clear_line(tmp_path):
     command = [sys.executable, "-m", "playcall_trainer", "train", "cartpole-ppo", "--device", "cuda"]
-    result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    result = subprocess.run(
+        command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    )
     assert result.returncode == 1
     assert result.stderr.startswith("error: --device cuda cannot be used") and result.stderr.count("\n") == 1
     assert not list(tmp_path.iterdir())

@@ -7,7 +7,8 @@ from playcall.errors import BadInput
 from playcall.formats.noise import noise
 from playcall.formats.spec import Space
 from playcall_trainer.networks.actions import Actions
-from playcall_trainer.networks.distributions import Categorical, Gaussian
+from playcall_trainer.networks.dirichlet import Dirichlet
+from playcall_trainer.networks.distributions import Categorical, Gaussian, Squashed
 from playcall_trainer.networks.normaliser import Normaliser
 from playcall_trainer.networks.senses import FLOAT, Senses
 from playcall_trainer.networks.settings import NetworkSettings
@@ -69,9 +70,9 @@ def test_flat_actions_reach_the_game_in_its_own_units_and_bounds():
 def test_uneven_branches_sample_by_their_probabilities_and_obey_the_mask():
     actions = Actions((Space("", np.dtype(np.int64), (2,), (0,), (1, 2), discrete=True),))
     logits = torch.tensor([0.2, 0.8, 0.1, 0.5, 0.3]).log().expand(20_000, 5)
-    distribution = Categorical(actions.table(logits, torch.tensor([1, 1, 1, 0, 1]).bool()))
+    distribution = Categorical(actions.table(actions.masked(logits, torch.tensor([1, 1, 1, 0, 1]).bool())))
     chosen = distribution.choose(draws(20_000, 6))
-    assert_close(actions.features(chosen).mean(0), torch.tensor([0.2, 0.8, 0.25, 0, 0.75]), atol=0.01, rtol=0)
+    assert_close(actions.features(chosen).mean(0), torch.tensor([0.2, 0.8, 0, 0.25, 0, 0.75]), atol=0.01, rtol=0)
     assert not (chosen[:, 1] == 1).any()
     assert distribution.choose()[0].tolist() == [1, 2]
     assert distribution.log_prob(torch.tensor([0.0, 2.0]).expand(20_000, 2))[0].exp() == pytest.approx(0.2 * 0.75)
@@ -85,6 +86,52 @@ def test_the_gaussian_agrees_with_torchs_own():
     assert_close(torch.stack([chosen.mean(0), chosen.std(0)]), torch.stack([mean, std]), atol=0.04, rtol=0)
     assert_close(ours.log_prob(chosen), theirs.log_prob(chosen).sum(-1))
     assert_close(ours.entropy()[0], theirs.entropy().sum())
+
+
+def test_the_squashed_gaussian_agrees_with_torchs_own():
+    mean, std = torch.tensor([0.3, -0.5]), torch.tensor([0.5, 0.4])
+    ours = Squashed(Gaussian(mean.expand(100, 2), std.log()))
+    tanh = torch.distributions.TanhTransform()
+    theirs = torch.distributions.TransformedDistribution(torch.distributions.Normal(mean, std), tanh)
+    chosen, entropy = ours.relaxed(draws(100, 4))
+    assert_close(chosen, ours.choose(draws(100, 4)))
+    assert_close([ours.log_prob(chosen), -entropy], [theirs.log_prob(chosen).sum(-1)] * 2, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("concentration", [[0.2, 0.05, 1.0], [120.0, 60.0, 20.0]])
+def test_dirichlet_draws_have_the_right_moments_even_when_sparse(concentration):
+    theirs = torch.distributions.Dirichlet(torch.tensor(concentration))
+    ours = Dirichlet(theirs.concentration.expand(40_000, 3))
+    shares = (ours.choose(draws(40_000, 39)) + 1) / 2
+    assert shares.min() >= 0
+    assert_close(shares.sum(-1), torch.ones(40_000))
+    assert_close([shares.mean(0), shares.var(0)], [theirs.mean, theirs.variance], atol=0, rtol=0.06)
+    assert_close((ours.choose()[0] + 1) / 2, theirs.mean)
+
+
+def test_a_relaxed_choice_is_one_hot_and_still_has_a_gradient():
+    logits = torch.tensor([[0.0, 1.0, -1.0]], requires_grad=True)
+    features, _ = Categorical(logits).relaxed(draws(1, 3)[0])
+    assert features.tolist() == torch.eye(3)[int(Categorical(logits).choose(draws(1, 3)[0]))].tolist()
+    (gradient,) = torch.autograd.grad(features[0], logits)
+    assert gradient[0, 0] > 0 > gradient[0, 1]
+
+
+def test_duelling_values_average_to_the_states_value_in_each_branch():
+    head = learner(strict("masked"), {"kind": "dqn", "head": "duelling"}).policy.network.head.q_values
+    features = torch.randn(4, 64)
+    for branch in head(features, None).split([3, 2], -1):
+        assert_close(branch.mean(-1, keepdim=True), head.state_value(features))
+
+
+def test_each_pixels_q_value_comes_from_that_pixel():
+    encoder = {"kind": "conv2d", "layers": [{"channels": 4, "kernel": 1}]}
+    policy = learner(
+        strict("screen"), {"kind": "dqn", "head": "pixel"}, encoder=encoder, units=[], normalise=False
+    ).policy
+    screen = torch.zeros(1, 1, 1, 1, 6, 5, dtype=torch.uint8)
+    screen[..., 4, 2] = 255
+    assert policy.predict({"observation": screen}, {}).outputs["q_values"].flatten().nonzero().tolist() == [[4 * 5 + 2]]
 
 
 def test_state_remembers_the_action_that_was_executed():

@@ -3,8 +3,15 @@ import torch
 from torch import tensor
 from torch.testing import assert_close
 
-from playcall_trainer.objectives.policy_gradients import clipped_surrogate_loss, standardised
-from playcall_trainer.objectives.returns import lambda_returns
+from playcall_trainer.objectives.policy_gradients import (
+    clipped_surrogate_loss,
+    policy_gradient_loss,
+    soft_value,
+    standardised,
+    temperature_loss,
+)
+from playcall_trainer.objectives.q_learning import greedy_value, q_errors
+from playcall_trainer.objectives.returns import lambda_returns, n_step_returns, n_step_sums
 from playcall_trainer.objectives.values import value_loss
 from playcall_trainer.schedules import Clock, Schedule
 
@@ -44,6 +51,44 @@ def test_lambda_returns_are_the_weighted_mean_of_every_n_step_return(decay):
         for time in range(20)
     ]
     assert_close(lambda_returns(*steps, decay), tensor(expected))
+
+
+def test_n_step_sums_by_hand():
+    rewards, discounts = tensor([1.0, 1, 1, 1, 1, 10, 7])[:, None], tensor([0.99] * 5 + [0, 0.99])[:, None]
+    sums, remaining, taken = n_step_sums(rewards, discounts, torch.zeros(7, 1, dtype=torch.bool), n=3, length=7)
+    assert sums[[0, 3, 4, 5, 6], 0].tolist() == pytest.approx([2.9701, 11.791, 10.9, 10, 7])
+    assert remaining[:, 0].tolist() == pytest.approx([0.99**3] * 3 + [0, 0, 0, 0.99])
+    assert taken[:, 0].tolist() == [3, 3, 3, 3, 2, 1, 1]
+
+
+@pytest.mark.parametrize("n", [1, 2, 5, 20, 100])
+def test_n_step_returns_match_brute_force(n):
+    steps = random_episodes()
+    games = [[each[:, game].tolist() for each in steps] for game in range(6)]
+    expected = [[brute_force_return(*game, time, n) for game in games] for time in range(20)]
+    assert_close(n_step_returns(*steps, n), tensor(expected))
+
+
+def test_q_learning_by_hand():
+    q, other = tensor([[1.0, 5.0], [4.0, 2.0]], requires_grad=True), tensor([[9.0, 0.0], [9.0, 0.0]])
+    assert greedy_value(q, q) == (5 + 4) / 2
+    assert greedy_value(q, other) == (1 + 4) / 2
+    errors = q_errors(q, tensor([0.0, 1.0]), 2 * greedy_value(q, q))
+    assert errors.tolist() == [8, 7]
+    assert torch.autograd.grad(errors.sum(), q)[0].tolist() == [[-1, 0], [0, -1]]
+
+
+def test_the_policy_gradient_by_hand():
+    logits, advantage = torch.zeros(2, requires_grad=True), tensor(4.0, requires_grad=True)
+    policy_gradient_loss(logits.log_softmax(0)[1], advantage).backward()
+    assert logits.grad.tolist() == [2, -2] and advantage.grad is None
+
+
+def test_soft_values_and_the_temperature_by_hand():
+    assert soft_value(tensor(3.0), tensor(2.0), tensor(0.5)) == 4
+    log_temperature = tensor(0.0, requires_grad=True)
+    temperature_loss(log_temperature, entropy=tensor(0.25), target=1.0).backward()
+    assert log_temperature.grad == -0.75
 
 
 def test_the_surrogate_stops_rewarding_a_change_beyond_the_clip_range():

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from torch.testing import assert_close
@@ -32,11 +33,18 @@ def test_each_step_bootstraps_from_the_observation_that_truly_followed(length):
     assert_close(rollout.next_values, agent.policy.predict({"observation": seen + 1}, {}).outputs["value"])
 
 
-def test_a_time_limit_is_not_a_terminal_state():
-    game = {"id": COUNTER, "options": {"blind": True}, "copies": 2}
-    settings = {"discount": 0.9, "rollout": 10, "minibatches": 1, "learning_rate": 0.02}
-    agent = practised(learner(game, settings, units=[]), rounds=90)
-    assert agent.collect().outputs["value"].mean() == pytest.approx(10, abs=0.2)
+def test_whole_episodes_are_each_games_first_few_and_the_elite_are_the_best():
+    agent = learner({"id": "CartPole-v1", "copies": 5}, {"kind": "reinforce", "episodes": 2})
+    agent.collect()
+    episodes = agent.collect()
+    steps = episodes.trajectory
+    assert episodes.count == 10 and steps.starts[0].all()
+    assert torch.equal(episodes.counted, steps.starts.cumsum(0) <= 2)
+    assert (steps.discounts[episodes.counted] == 0).sum() == 10
+    lengths = episodes.episode[episodes.counted].bincount()
+    elite = episodes.episode[episodes.elite(70)].unique()
+    assert elite.tolist() == (lengths >= np.percentile(lengths, 70)).nonzero().flatten().tolist()
+    assert episodes.elite(70).sum() == lengths[elite].sum() < lengths.sum()
 
 
 def test_rewards_are_shaped_for_learning_but_scores_stay_raw():

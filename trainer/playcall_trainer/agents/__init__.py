@@ -4,6 +4,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from playcall_trainer.agents.ppo import PpoSettings
+from playcall_trainer.agents import a2c, a2c_q, ddpg, dqn, ppo, reinforce, sac, sarsa
 
-AnyAgent = Annotated[PpoSettings, Field(discriminator="kind")]
+AnyAgent = Annotated[
+    ppo.PpoSettings
+    | a2c.A2cSettings
+    | a2c_q.A2cQSettings
+    | reinforce.ReinforceSettings
+    | sarsa.SarsaSettings
+    | dqn.DqnSettings
+    | ddpg.DdpgSettings
+    | sac.SacSettings,
+    Field(discriminator="kind"),
+]

@@ -11,6 +11,7 @@ from playcall_trainer.experience.actor import Actor
 from playcall_trainer.experience.rewards import RewardSettings
 from playcall_trainer.networks.network import Network
 from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Fraction, Settings
 from playcall_trainer.tensors import Tensors
@@ -22,6 +23,9 @@ class AgentSettings(Settings, ABC):
     learning_rate: Schedule = constant(3e-4)
     optimiser: OptimiserSettings = OptimiserSettings()
     rewards: RewardSettings = RewardSettings()
+
+    def check(self, network: NetworkSettings) -> None:
+        """Raises ValueError for a network that makes no sense with this algorithm."""
 
     @abstractmethod
     def build_network(self, senses: Senses) -> Network:
@@ -53,8 +57,8 @@ class Agent(ABC, Generic[Own, Experience]):
     def update(self, experience: Experience) -> Tensors:
         """Learns, and returns the scalars worth plotting."""
 
-    def optimiser_of(self, parameters: Iterable[nn.Parameter]) -> Optimiser:
-        return Optimiser(parameters, self.settings.optimiser, self.settings.learning_rate, self.clock)
+    def optimiser_of(self, parameters: Iterable[nn.Parameter], learning_rate: Schedule | None = None) -> Optimiser:
+        return Optimiser(parameters, self.settings.optimiser, learning_rate or self.settings.learning_rate, self.clock)
 
     def state_dict(self) -> dict[str, Any]:
         """Gathers every attribute that has a `state_dict` of its own, so no agent can forget one."""

@@ -70,13 +70,11 @@ class Ppo(Agent[PpoSettings, Rollout]):
         settings, steps = self.settings, batch.trajectory
         prediction = self.policy.predict(steps.view, steps.first_state, steps.starts)
         log_probs = prediction.distribution.log_prob(steps.actions)
-        clip_range = settings.clip_range.at(self.clock)
-        actor = clipped_surrogate_loss(log_probs, batch.log_probs, standardised(batch.advantages), clip_range).mean()
-        critic = value_loss(batch.returns - prediction.outputs["value"], settings.value_loss).mean()
-        entropy = prediction.distribution.entropy().mean()
-        self.optimiser.minimise(
-            settings.policy_weight * actor
-            + settings.value_weight * critic
-            - settings.entropy_weight.at(self.clock) * entropy
-        )
-        return {"policy_loss": actor.detach(), "value_loss": critic.detach(), "entropy": entropy.detach()}
+        advantages, clip_range = standardised(batch.advantages), settings.clip_range.at(self.clock)
+        terms = {
+            "policy_loss": clipped_surrogate_loss(log_probs, batch.log_probs, advantages, clip_range).mean(),
+            "value_loss": value_loss(batch.returns - prediction.outputs["value"], settings.value_loss).mean(),
+            "entropy": prediction.distribution.entropy().mean(),
+        }
+        self.optimiser.minimise(settings.total_loss(terms, self.clock))
+        return {name: term.detach() for name, term in terms.items()}

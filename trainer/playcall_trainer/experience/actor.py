@@ -21,6 +21,11 @@ Explorer = Callable[[Prediction, Tensor], Tensor]
 """From a prediction and the episode starts [1, B], to the flat actions [1, B, width] to execute."""
 
 
+def private_seed(random: np.random.Generator) -> int:
+    """A game seed for training or selection. Those below 2 ** 24 are left for honest scores."""
+    return int(random.integers(2**24, 2**30))
+
+
 @dataclass(frozen=True)
 class Step:
     trajectory: Trajectory
@@ -41,11 +46,18 @@ class Actor:
         """The raw return of each episode that has ended. Whoever reports them empties the list."""
         self._device = policy.device
         self._shape_rewards = RewardShaper(rewards, games.count).to(self._device)
-        self._returns = np.zeros(games.count)
-        self._observations = self._tensors(games.reset(seed))
-        self._rewards = torch.zeros(games.count, device=self._device)
-        self._starts = torch.ones(games.count, dtype=torch.bool, device=self._device)
-        self._state = policy.initial_state(games.count)
+        self._seeds = np.random.default_rng(seed)
+        self.restart()
+
+    def restart(self) -> None:
+        """Abandons every game's episode for a new one."""
+        count = self.games.count
+        self._observations = self._tensors(self.games.reset(private_seed(self._seeds)))
+        self._returns = np.zeros(count)
+        self._rewards = torch.zeros(count, device=self._device)
+        self._state = self.policy.initial_state(count)
+        self.starts = torch.ones(count, dtype=torch.bool, device=self._device)
+        """Which games are about to take an episode's first step."""
 
     def sample(self, prediction: Prediction, starts: Tensor) -> Tensor:
         """The explorer of a stochastic policy."""
@@ -53,7 +65,7 @@ class Actor:
 
     @torch.no_grad()
     def step(self, explore: Explorer) -> Step:
-        policy, starts = self.policy, self._starts
+        policy, starts = self.policy, self.starts
         view, state = policy.look(self._observations, self._rewards, self._state)
         prediction = policy.predict(view, state)
         actions = explore(prediction, starts[None])
@@ -78,13 +90,13 @@ class Actor:
         self._state = policy.commit(state, prediction, actions[0])
         self._rewards = rewards
         ended = outcome.ended
-        self._starts = self._tensor(ended)
+        self.starts = self._tensor(ended)
         finals = self._finals(self._tensors(outcome.final_observations), cuts) if outcome.final_observations else None
         if ended.any():
             self.finished += self._returns[ended].tolist()
             self._returns[ended] = 0
-            self._state = forget(self._state, self._starts)
-            self._rewards = rewards.masked_fill(self._starts, 0)
+            self._state = forget(self._state, self.starts)
+            self._rewards = rewards.masked_fill(self.starts, 0)
         return Step(trajectory, prediction, finals)
 
     @torch.no_grad()

@@ -20,6 +20,8 @@ class Rollout:
     """That policy's extra outputs at each step."""
     after_cuts: Prediction
     """Its prediction [1, cuts] for the final observation that followed each cut."""
+    actions_after_cuts: Tensor
+    """What it would have done there."""
 
     def following(self, values: Tensor, after_cuts: Tensor) -> Tensor:
         """For each step, the value [T, B, ...] of what came next, from each step's own and those after the cuts."""
@@ -47,9 +49,11 @@ def collect_rollout(actor: Actor, explore: Explorer, length: int) -> Rollout:
     finals = concatenate([*(step.finals for step in earlier if step.finals), ending], dim=1)
     cuts = torch.cat([trajectory.cuts[:-1], torch.ones_like(last.trajectory.cuts)])
 
+    after_cuts = actor.policy.predict(finals.view, select(finals.states, 0))
     return Rollout(
         replace(trajectory, cuts=cuts),
         log_probs=torch.cat([step.prediction.distribution.log_prob(step.trajectory.actions) for step in steps]),
         outputs=concatenate([step.prediction.outputs for step in steps]),
-        after_cuts=actor.policy.predict(finals.view, select(finals.states, 0)),
+        after_cuts=after_cuts,
+        actions_after_cuts=explore(after_cuts, cuts.new_zeros(next(iter(finals.view.values())).shape[:2])),
     )

@@ -17,7 +17,6 @@ FORBIDDEN = -1e9
 class Actions(nn.Module):
     slots: Tensor
     exists: Tensor
-    listed: Tensor
     centre: Tensor
     radius: Tensor
     low: Tensor
@@ -30,6 +29,7 @@ class Actions(nn.Module):
         self.branches = tuple(count for space in spaces for count in space.choices)
         self.choices = sum(self.branches)
         self.continuous = sum(space.size for space in spaces if not space.discrete)
+        self.feature_size = len(self.branches) * max(self.branches, default=0) + self.continuous
         self._even = len(set(self.branches)) <= 1
 
         counts = torch.tensor(self.branches, dtype=torch.int64)[:, None]
@@ -44,7 +44,6 @@ class Actions(nn.Module):
         for name, buffer in {
             "exists": exists,
             "slots": (counts.cumsum(0) - counts + columns) * exists,
-            "listed": exists.flatten().nonzero()[:, 0],
             "centre": torch.tensor(np.where(discrete, near, (near + far) / 2)).float(),
             "radius": torch.tensor(np.where(discrete, 1, (far - near) / 2)).float(),
             "low": torch.tensor(low).float(),
@@ -52,24 +51,21 @@ class Actions(nn.Module):
         }.items():
             self.register_buffer(name, buffer, persistent=False)
 
-    def table(self, scores: Tensor, mask: Tensor | None = None) -> Tensor:
+    def masked(self, scores: Tensor, mask: Tensor | None) -> Tensor:
+        return scores if mask is None else torch.where(mask, scores, FORBIDDEN)
+
+    def table(self, scores: Tensor) -> Tensor:
         """From a score per choice [..., choices] to [..., branches, most choices], with the gaps forbidden."""
-        if mask is not None:
-            scores = torch.where(mask, scores, FORBIDDEN)
         if self._even:
             return torch.unflatten(scores, -1, self.exists.shape)
-        return torch.where(self.exists, scores[..., self.slots], FORBIDDEN)
-
-    def end_to_end(self, table: Tensor) -> Tensor:
-        """Undoes `table`."""
-        return table.flatten(-2) if self._even else table.flatten(-2)[..., self.listed]
+        return self.masked(scores[..., self.slots], self.exists)
 
     def features(self, actions: Tensor) -> Tensor:
-        """Flat actions as a network's input, [..., choices + continuous]: one-hot, and as the game got them."""
+        """Flat actions as a network's input, [..., feature_size]: a one-hot table, then the amounts as executed."""
         parts = []
         if self.branches:
             columns = torch.arange(max(self.branches), device=actions.device)
-            parts.append(self.end_to_end((actions[..., : len(self.branches), None] == columns).float()))
+            parts.append((actions[..., : len(self.branches), None] == columns).float().flatten(-2))
         if self.continuous:
             amounts = actions[..., len(self.branches) :]
             parts.append(amounts.clamp(-1, 1) if self.bounded else amounts)

@@ -8,6 +8,8 @@ from typing import Literal, TypeVar
 
 from torch import nn
 
+from playcall_trainer.networks.noisy import NoisyLinear
+
 Activation = Literal["relu", "tanh", "elu", "leaky_relu", "gelu", "silu", "sigmoid"]
 Initialiser = Literal["orthogonal", "xavier", "kaiming", "torch"]
 Layer = TypeVar("Layer", bound=nn.Linear | nn.Conv1d | nn.Conv2d)
@@ -28,6 +30,7 @@ _HIDDEN_GAIN = math.sqrt(2)
 class Layers:
     activation: Activation
     initialiser: Initialiser
+    noisy: bool
 
     def activate(self) -> nn.Module:
         return _ACTIVATIONS[self.activation]()
@@ -47,7 +50,7 @@ class Layers:
         return layer
 
     def linear(self, inputs: int, outputs: int, gain: float = _HIDDEN_GAIN) -> nn.Module:
-        return self.initialise(nn.Linear(inputs, outputs), gain)
+        return self.initialise((NoisyLinear if self.noisy else nn.Linear)(inputs, outputs), gain)
 
     def mlp(self, inputs: int, units: Sequence[int]) -> tuple[nn.Sequential, int]:
         """Activated linear layers, and the size of what they give. No units means no change."""

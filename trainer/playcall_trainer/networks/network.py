@@ -45,5 +45,5 @@ class Network(nn.Module):
         if self.critic_trunk is not None:
             features, critic_state = self.critic_trunk(inputs, state, starts)
             next_state |= critic_state
-        outputs |= {name: critic(features) for name, critic in self.critics.items()}
+        outputs |= {name: critic(features, inputs.get("mask")) for name, critic in self.critics.items()}
         return Prediction(distribution, outputs, next_state)

@@ -1,11 +1,14 @@
 """The module that acts during training, and that is exported."""
 
+from contextlib import AbstractContextManager
+
 import torch
 from torch import Tensor, nn
 
 from playcall.formats.spec import GameSpec, PolicySpec, Space
 from playcall_trainer.networks.actions import torch_dtype
 from playcall_trainer.networks.network import Network, Prediction
+from playcall_trainer.networks.noisy import NoisyLinear, fresh_noise
 from playcall_trainer.networks.senses import FLOAT, Senses
 from playcall_trainer.tensors import Tensors
 
@@ -26,6 +29,7 @@ class Policy(nn.Module):
         memory = (Space(name, FLOAT, shape) for name, shape in network.state_shapes.items())
         self.state_spaces = (*senses.state_spaces, *memory)
         self._batch_norms = [each for each in network.modules() if isinstance(each, nn.BatchNorm1d | nn.BatchNorm2d)]
+        self._noisy_layers = [each for each in network.modules() if isinstance(each, NoisyLinear)]
         self.eval()
 
     @property
@@ -37,6 +41,10 @@ class Policy(nn.Module):
 
     def initial_state(self, count: int) -> Tensors:
         return self.zeros(self.state_spaces, count)
+
+    def perturbed(self) -> AbstractContextManager[None]:
+        """Within this, any noisy layers hold one draw of their noise."""
+        return fresh_noise(self._noisy_layers)
 
     def look(self, observations: Tensors, rewards: Tensor, state: Tensors) -> tuple[Tensors, Tensors]:
         """The view [1, B] of one step of each game, and the state with that frame remembered."""

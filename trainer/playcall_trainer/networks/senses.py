@@ -93,7 +93,7 @@ class Senses(nn.Module):
         past = self.settings.frames - 1
         spaces = [Space(m.state_key, m.space.dtype, (past, *m.space.shape)) for m in self.members if past]
         if self.settings.last_action:
-            spaces.append(Space("last_action", FLOAT, (self.actions.choices + self.actions.continuous,)))
+            spaces.append(Space("last_action", FLOAT, (self.actions.feature_size,)))
         return tuple(spaces)
 
     def look(self, observations: Tensors, rewards: Tensor, state: Tensors) -> tuple[Tensors, Tensors]:

@@ -30,6 +30,8 @@ class NetworkSettings(Settings):
     """Layers after the memory."""
     activation: Activation = "tanh"
     initialiser: Initialiser = "orthogonal"
+    noisy: bool = False
+    """Explore through learnt noise in the linear layers, drawn anew each round. The export has none."""
 
     @field_validator("memory", mode="before")
     @classmethod
@@ -48,4 +50,4 @@ class NetworkSettings(Settings):
 
     @property
     def layers(self) -> Layers:
-        return Layers(self.activation, self.initialiser)
+        return Layers(self.activation, self.initialiser, self.noisy)

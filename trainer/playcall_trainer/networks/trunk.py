@@ -1,5 +1,7 @@
 """The learnt path from inputs to features: encoders, layers, memory, layers."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -9,31 +11,39 @@ from playcall_trainer.networks.senses import Senses
 from playcall_trainer.tensors import Tensors
 
 
-class Trunk(nn.Module):
-    def __init__(self, senses: Senses, state_prefix: str = "") -> None:
+class Encoders(nn.Module):
+    """Each step's own features [T, B, size]: every member encoded, then `units`, then the last action and reward."""
+
+    def __init__(self, senses: Senses, units: Sequence[int]) -> None:
         super().__init__()
-        settings, actions = senses.settings, senses.actions
-        self.encoders = nn.ModuleList()
+        settings = senses.settings
+        self.members = nn.ModuleList()
         self._keys = [member.key for member in senses.members]
         size = 0
         for member in senses.members:
             choice = settings.encoders.get(member.space.name) or settings.encoder or default_encoder(member.shape[1:])
             encoder, encoded = choice.build(member.shape, settings.layers)
-            self.encoders.append(encoder)
+            self.members.append(encoder)
             size += encoded
-        self.before_memory, size = settings.layers.mlp(size, settings.units)
-        size += settings.last_action * (actions.choices + actions.continuous) + settings.last_reward
-        self.memory = build_memory(settings.memory, size, state_prefix)
-        self.after_memory, self.size = settings.layers.mlp(self.memory.size, settings.head_units)
+        self.mlp, size = settings.layers.mlp(size, units)
+        self.size = size + settings.last_action * senses.actions.feature_size + settings.last_reward
 
-    def encode(self, inputs: Tensors) -> Tensor:
-        """Each step's own features [T, B, F], before any memory."""
-        parts = [encoder(inputs[key].flatten(0, 1)) for key, encoder in zip(self._keys, self.encoders, strict=True)]
-        features: Tensor = self.before_memory(_joined(parts)).unflatten(0, inputs[self._keys[0]].shape[:2])
+    def forward(self, inputs: Tensors) -> Tensor:
+        parts = [encoder(inputs[key].flatten(0, 1)) for key, encoder in zip(self._keys, self.members, strict=True)]
+        features: Tensor = self.mlp(_joined(parts)).unflatten(0, inputs[self._keys[0]].shape[:2])
         return _joined([features, *(inputs[key] for key in ("last_action", "last_reward") if key in inputs)])
 
+
+class Trunk(nn.Module):
+    def __init__(self, senses: Senses, state_prefix: str = "") -> None:
+        super().__init__()
+        settings = senses.settings
+        self.encoders = Encoders(senses, settings.units)
+        self.memory = build_memory(settings.memory, self.encoders.size, state_prefix)
+        self.after_memory, self.size = settings.layers.mlp(self.memory.size, settings.head_units)
+
     def forward(self, inputs: Tensors, state: Tensors, starts: Tensor | None) -> tuple[Tensor, Tensors]:
-        features, state = self.memory.unroll(self.encode(inputs), state, starts)
+        features, state = self.memory.unroll(self.encoders(inputs), state, starts)
         return self.after_memory(features), state
 
 

@@ -18,3 +18,23 @@ def lambda_returns(rewards: Tensor, discounts: Tensor, next_values: Tensor, cuts
     for time in reversed(range(len(rows) - 1)):
         torch.addcmul(rows[time], weights[time], rows[time + 1], out=rows[time])
     return returns
+
+
+def n_step_sums(rewards: Tensor, discounts: Tensor, cuts: Tensor, n: int, length: int) -> tuple[Tensor, Tensor, Tensor]:
+    """From each of the first `length` rows: the sum of up to n rewards, the discount after them, and their number."""
+    sums, remaining = rewards[:length].clone(), discounts[:length].clone()
+    taken = torch.ones_like(sums, dtype=torch.int64)
+    going = torch.ones_like(cuts[:length])
+    for ahead in range(1, min(n, len(rewards))):
+        rows = min(length, len(rewards) - ahead)
+        going = going[:rows] & ~cuts[ahead - 1 : ahead - 1 + rows] & (remaining[:rows] > 0)
+        sums[:rows] += going * remaining[:rows] * rewards[ahead : ahead + rows]
+        remaining[:rows] *= torch.where(going, discounts[ahead : ahead + rows], 1)
+        taken[:rows] += going
+    return sums, remaining, taken
+
+
+def n_step_returns(rewards: Tensor, discounts: Tensor, next_values: Tensor, cuts: Tensor, n: int) -> Tensor:
+    sums, remaining, taken = n_step_sums(rewards, discounts, cuts, n, len(rewards))
+    last_rows = torch.arange(len(rewards), device=rewards.device)[:, None] + taken - 1
+    return sums + remaining * next_values.gather(0, last_rows)

@@ -13,3 +13,8 @@ def value_loss(errors: Tensor, kind: ValueLoss) -> Tensor:
         return 0.5 * errors**2
     within = errors.detach().clamp(-1, 1)
     return within * (errors - 0.5 * within)
+
+
+def weighted_mean(losses: Tensor, weights: Tensor) -> Tensor:
+    """Over the steps whose weight is not zero, so that padding changes nothing."""
+    return (losses * weights).sum() / weights.count_nonzero().clamp(min=1)

@@ -1,8 +1,8 @@
 """A recipe: everything that decides a training run."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import JsonValue, NonNegativeInt, PositiveInt
+from pydantic import JsonValue, NonNegativeInt, PositiveInt, model_validator
 
 from playcall.formats.spec import GameSpec, Space
 from playcall_trainer.agents import AnyAgent
@@ -53,6 +53,11 @@ class Recipe(Settings):
     network: NetworkSettings = NetworkSettings()
     agent: AnyAgent = PpoSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+
+    @model_validator(mode="after")
+    def _agent_suits_network(self) -> Self:
+        self.agent.check(self.network)
+        return self
 
     def build_policy(self, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> Policy:
         senses = Senses(self.network, observations, actions)

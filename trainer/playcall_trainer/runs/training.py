@@ -6,6 +6,7 @@ from collections import deque
 from contextlib import ExitStack, closing
 from importlib.metadata import version
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,7 +15,8 @@ from rich.console import Console
 from playcall.errors import PolicyFailed
 from playcall.formats.spec import PolicySpec
 from playcall.games import make_games
-from playcall_trainer.experience.actor import Actor
+from playcall_trainer.agents.base import Agent
+from playcall_trainer.experience.actor import Actor, private_seed
 from playcall_trainer.export.graphs import TorchGraph
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs.checkpoints import Checkpoint
@@ -27,8 +29,6 @@ from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import recipe_text
 from playcall_trainer.schedules import Clock
 
-# Game seeds below this are never trained or selected on, which leaves them for honest scores.
-_FIRST_PRIVATE_SEED = 2**24
 _LOG_ROWS = 200
 _RECENT_EPISODES = 20
 
@@ -53,15 +53,15 @@ class Run:
         self.recipe = recipe
         self.folder = folder
         self.clock = Clock(recipe.steps)
-        seeds = np.random.default_rng(recipe.seed).integers(_FIRST_PRIVATE_SEED, 2**30, size=3).tolist()
-        torch_seed, training_seed, self._evaluation_seed = seeds
+        random = np.random.default_rng(recipe.seed)
+        torch_seed, training_seed, self._evaluation_seed = (private_seed(random) for _ in range(3))
         torch.manual_seed(torch_seed)
 
         games = resources.enter_context(closing(make_games(recipe.game.spec, recipe.game.copies)))
         policy = recipe.build_policy(games.observations, games.actions).to(device)
         choose_threads(policy)
         self.actor = Actor(games, policy, self.clock, training_seed, recipe.agent.discount, recipe.agent.rewards)
-        self.agent = recipe.agent.build(self.actor)
+        self.agent: Agent[Any, Any] = recipe.agent.build(self.actor)
         self._graph = TorchGraph(policy, policy.spec())
         self._best = -math.inf
 
@@ -77,7 +77,8 @@ class Run:
         began, finished = time.monotonic(), False
         while not finished:
             before = clock.steps
-            learnt = self.agent.update(self.agent.collect())
+            with self.agent.policy.perturbed():
+                learnt = self.agent.update(self.agent.collect())
             finished = 2 * clock.steps - before > clock.total  # Another round like this one would overrun.
             due = clock.steps >= evaluation.delay and clock.steps // evaluate_every > before // evaluate_every
             if not (finished or due or clock.steps // log_every > before // log_every):

@@ -1,11 +1,15 @@
 """Gymnasium games, built the same way for training and for play."""
 
+import gymnasium
+
 from playcall.formats.spec import GameSpec
 from playcall.games.atari import AtariGames, is_atari
 from playcall.games.gym import GymGames
 from playcall.games.vector import Games, Outcome
 
 __all__ = ["Games", "Outcome", "make_games"]
+
+gymnasium.register("playcall/Recall-v0", "playcall.games.recall:Recall")
 
 
 def make_games(game: GameSpec, count: int, *, render: bool = False) -> Games:

@@ -5,13 +5,21 @@ from typing import Annotated
 
 from pydantic import Field
 
+from playcall_trainer.networks.memories import gru, lstm, peephole_lstm, rnn, stack, window
 from playcall_trainer.networks.memories.base import Memory
 from playcall_trainer.networks.memories.combined import Combined
-from playcall_trainer.networks.memories.lstm import LstmSettings
 
 __all__ = ["Memory", "MemorySettings", "build_memory"]
 
-MemorySettings = Annotated[LstmSettings, Field(discriminator="kind")]
+MemorySettings = Annotated[
+    window.WindowSettings
+    | rnn.RnnSettings
+    | gru.GruSettings
+    | lstm.LstmSettings
+    | peephole_lstm.PeepholeLstmSettings
+    | stack.StackSettings,
+    Field(discriminator="kind"),
+]
 
 
 def build_memory(layers: Sequence[Sequence[MemorySettings]], inputs: int, prefix: str) -> Memory:

@@ -1,0 +1,61 @@
+"""The critics of (observation, action) that DDPG and SAC climb."""
+
+from typing import Any
+
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+
+from playcall_trainer.agents.off_policy import OffPolicyAgent, OffPolicySettings
+from playcall_trainer.agents.targets import Target
+from playcall_trainer.experience.replay import Batch
+from playcall_trainer.networks.q_heads import ActionCritic
+from playcall_trainer.networks.settings import NetworkSettings
+from playcall_trainer.objectives.values import value_loss, weighted_mean
+from playcall_trainer.schedules import Schedule
+from playcall_trainer.tensors import Tensors
+
+
+class ActionCriticSettings(OffPolicySettings):
+    rollout: PositiveInt = 1
+    critic_learning_rate: Schedule | None = None
+    """The default is the actor's."""
+
+    def check(self, network: NetworkSettings) -> None:
+        if network.memory:
+            raise ValueError(f'{self.kind} takes no memory, as its critic has none; "network.frames" gives both a past')
+
+
+class Critics:
+    """Each learns the same targets, and the lowest of their values counts (Fujimoto et al., 2018)."""
+
+    def __init__(self, agent: OffPolicyAgent[Any], count: int) -> None:
+        self._agent = agent
+        settings, policy = agent.settings, agent.policy
+        self._networks = nn.ModuleList(ActionCritic(policy.senses) for _ in range(count)).to(policy.device).eval()
+        self._target = Target(self._networks, settings.target)
+        self._optimiser = agent.optimiser_of(self._networks.parameters(), settings.critic_learning_rate)
+
+    def value(self, inputs: Tensors, actions: Tensor) -> Tensor:
+        return _values(self._networks, inputs, actions).amin(0)
+
+    def target_value(self, inputs: Tensors, actions: Tensor) -> Tensor:
+        return _values(self._target.network, inputs, actions).amin(0)
+
+    def fit(self, batch: Batch, next_values: Tensor) -> Tensors:
+        targets = batch.sums + batch.discounts * next_values
+        actions = self._agent.policy.senses.actions.features(batch.actions)
+        errors = targets - _values(self._networks, batch.inputs_now, actions)
+        loss = weighted_mean(value_loss(errors, self._agent.settings.value_loss).sum(0), batch.weights)
+        self._optimiser.minimise(loss)
+        self._target.follow()
+        self._agent.replay.reprioritise(batch, errors.abs().mean(0))
+        return {"q_loss": loss.detach(), "q_value": targets.mean()}
+
+    def state_dict(self) -> dict[str, Any]:
+        parts = {"networks": self._networks, "target": self._target, "optimiser": self._optimiser}
+        return {name: part.state_dict() for name, part in parts.items()}  # type: ignore[attr-defined]
+
+
+def _values(critics: nn.ModuleList, inputs: Tensors, actions: Tensor) -> Tensor:
+    return torch.stack([critic(inputs, actions) for critic in critics])

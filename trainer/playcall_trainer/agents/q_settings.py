@@ -1,0 +1,19 @@
+"""The settings and the network of agents that act on Q-values."""
+
+from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
+from playcall_trainer.networks.network import Network
+from playcall_trainer.networks.q_heads import QHead, QKind
+from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.trunk import Trunk
+from playcall_trainer.settings import Fraction, Settings
+
+
+class QSettings(Settings):
+    head: QKind = "plain"
+    exploration: DiscreteExploration = EpsilonGreedyExploration()
+    sample_epsilon: Fraction = 0.05
+    """The chance of a random choice when the exported policy is asked to sample."""
+
+    def build_network(self, senses: Senses) -> Network:
+        trunk = Trunk(senses)
+        return Network(trunk, QHead(trunk.size, senses, self.head, self.sample_epsilon))

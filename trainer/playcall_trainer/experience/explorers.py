@@ -1,0 +1,93 @@
+"""Ways to execute other actions than the best. Each builds a function from a prediction to flat actions."""
+
+from typing import Annotated, Literal
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from playcall_trainer.experience.actor import Actor, Explorer
+from playcall_trainer.networks.actions import FORBIDDEN
+from playcall_trainer.networks.distributions import Categorical, EpsilonGreedy, uniform_noise
+from playcall_trainer.networks.network import Prediction
+from playcall_trainer.schedules import Schedule, constant
+from playcall_trainer.settings import Fraction, Settings
+
+
+class EpsilonGreedyExploration(Settings):
+    kind: Literal["epsilon_greedy"] = "epsilon_greedy"
+    epsilon: Schedule = Schedule(start=1.0, floor=0.05, steps=20_000)
+
+    def build(self, actor: Actor) -> Explorer:
+        return lambda prediction, _: _epsilon_greedy(_scores(prediction), self.epsilon.at(actor.clock))
+
+
+class BoltzmannExploration(Settings):
+    kind: Literal["boltzmann"] = "boltzmann"
+    temperature: Schedule = Schedule(start=1.0, floor=0.1)
+
+    def build(self, actor: Actor) -> Explorer:
+        def explore(prediction: Prediction, starts: Tensor) -> Tensor:
+            scores = _scores(prediction)
+            logits = (scores - scores.amax(-1, keepdim=True)) / max(self.temperature.at(actor.clock), 1e-8)
+            logits = logits.masked_fill(scores == FORBIDDEN, -torch.inf)
+            return Categorical(logits).choose(uniform_noise(*scores.shape, device=scores.device))
+
+        return explore
+
+
+class GaussianExploration(Settings):
+    kind: Literal["gaussian"] = "gaussian"
+    std: Schedule = constant(0.1)
+    """With the bounds at -1 and 1."""
+
+    def build(self, actor: Actor) -> Explorer:
+        def explore(prediction: Prediction, starts: Tensor) -> Tensor:
+            best = prediction.distribution.choose()
+            return (best + self.std.at(actor.clock) * torch.randn_like(best)).clamp(-1, 1)
+
+        return explore
+
+
+class OrnsteinUhlenbeckExploration(Settings):
+    """Noise that wanders and is pulled back toward zero, where each episode starts it."""
+
+    kind: Literal["ornstein_uhlenbeck"] = "ornstein_uhlenbeck"
+    std: Schedule = constant(0.2)
+    """Of each step's change."""
+    pull: Fraction = 0.15
+
+    def build(self, actor: Actor) -> Explorer:
+        noise = torch.zeros((), device=actor.policy.device)
+
+        def explore(prediction: Prediction, starts: Tensor) -> Tensor:
+            nonlocal noise
+            best = prediction.distribution.choose()
+            noise = noise * ~starts[..., None] * (1 - self.pull) + self.std.at(actor.clock) * torch.randn_like(best)
+            return (best + noise).clamp(-1, 1)
+
+        return explore
+
+
+DiscreteExploration = Annotated[EpsilonGreedyExploration | BoltzmannExploration, Field(discriminator="kind")]
+ContinuousExploration = Annotated[GaussianExploration | OrnsteinUhlenbeckExploration, Field(discriminator="kind")]
+
+
+def act_at_random(prediction: Prediction, starts: Tensor) -> Tensor:
+    """Uniformly, among the allowed choices and within the bounds."""
+    actions = 2 * torch.rand_like(prediction.distribution.choose()) - 1
+    scores = prediction.distribution.preferences()
+    if scores is not None:
+        actions[..., : scores.shape[-2]] = _epsilon_greedy(scores, 1.0)
+    return actions
+
+
+def _scores(prediction: Prediction) -> Tensor:
+    scores = prediction.distribution.preferences()
+    assert scores is not None, "only agents with discrete actions offer this explorer"
+    return scores
+
+
+def _epsilon_greedy(scores: Tensor, epsilon: float) -> Tensor:
+    noise = uniform_noise(*scores.shape[:-2], EpsilonGreedy.noise_size(scores), device=scores.device)
+    return EpsilonGreedy(scores, epsilon).choose(noise)

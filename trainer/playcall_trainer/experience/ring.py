@@ -1,0 +1,84 @@
+"""The latest steps of each game, with every frame stored once."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from playcall.formats.members import Array
+from playcall_trainer.experience.trajectory import Trajectory
+from playcall_trainer.tensors import Tensors, align, map_tensors
+
+
+class Ring:
+    """Each game writes round its own column. Slot `row * games + game` holds one step.
+
+    The final observation of an episode that hit a time limit takes a row of its own, so what followed a step is
+    always in the next row. Such a row, like each game's newest, is not *whole*: nothing can be learnt from it,
+    though a return may bootstrap from it.
+    """
+
+    def __init__(self, rows: int, games: int, frames: int) -> None:
+        self.rows, self.games, self.frames = rows, games, frames
+        self.size = rows * games
+        self.newest = np.arange(games) - games
+        """Each game's newest slot."""
+        self.whole = np.zeros(self.size, bool)
+        self._is_step = np.zeros(games, bool)
+        self._steps: Trajectory | None = None
+
+    def write(self, games: Array, steps: Trajectory, *, final: bool = False) -> Array:
+        """Appends a row [1, len(games)] to those games. Returns the slots which that made whole."""
+        steps = replace(steps, view={key: t[:, :, 0] if _is_window(key) else t for key, t in steps.view.items()})
+        if self._steps is None:
+            self._steps = map_tensors(lambda tensor: tensor.new_zeros(self.size, *tensor.shape[2:]), steps)
+        completed = self.newest[games][self._is_step[games]]
+        slots = self.newest[games] = self.ahead(self.newest[games], 1)
+        index = self._tensor(slots)
+        map_tensors(lambda stored, new: stored.index_copy_(0, index, new[0]), self._steps, steps)
+        self.whole[completed], self.whole[slots], self._is_step[games] = True, False, not final
+        return completed
+
+    def ahead(self, slots: Array, rows: Array | int) -> Array:
+        later: Array = (slots + rows * self.games) % self.size
+        return later
+
+    def follow(self, first: Array, length: int) -> tuple[Array, Array]:
+        """The slots [length, B] from each of `first` on, and which are whole steps that truly come after it."""
+        offsets = np.arange(length)[:, None]
+        slots = self.ahead(first, offsets)
+        rows_to_newest = (self.newest[first % self.games] - first) % self.size // self.games
+        return slots, self.whole[slots] & (offsets < rows_to_newest)
+
+    def read(self, slots: Array) -> Trajectory:
+        """The steps at `slots` [T, B], with their windows of frames rebuilt."""
+        stored, index = self.stored, self._tensor(slots)
+        window = self._tensor(self.ahead(slots[..., None], -np.arange(self.frames)))
+        starts = stored.starts[window]
+        before_episode = starts.cumsum(-1) > starts
+
+        def rebuilt(frames: Tensor) -> Tensor:
+            frames = _rows(frames, window)
+            return frames.mul_(align(~before_episode, frames)) if self.frames > 1 else frames
+
+        view: Tensors = {key: rebuilt(t) if _is_window(key) else _rows(t, index) for key, t in stored.view.items()}
+        return replace(map_tensors(lambda tensor: _rows(tensor, index), replace(stored, view={})), view=view)
+
+    @property
+    def stored(self) -> Trajectory:
+        """Every slot, along the first axis."""
+        assert self._steps is not None, "nothing has been written"
+        return self._steps
+
+    def _tensor(self, slots: Array) -> Tensor:
+        return torch.from_numpy(slots).to(self.stored.starts.device)
+
+
+def _is_window(key: str) -> bool:
+    return key.startswith("observation")
+
+
+def _rows(tensor: Tensor, index: Tensor) -> Tensor:
+    # Several times as fast as tensor[index] for rows as large as frames.
+    return torch.unflatten(tensor.index_select(0, index.flatten()), 0, index.shape)

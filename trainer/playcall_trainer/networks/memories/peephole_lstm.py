@@ -1,0 +1,38 @@
+"""An LSTM whose gates also see its cell (Gers and Schmidhuber, 2000)."""
+
+from typing import Literal
+
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+
+from playcall_trainer.networks.memories.base import Cell
+from playcall_trainer.settings import Settings
+from playcall_trainer.tensors import Tensors
+
+
+class PeepholeLstmSettings(Settings):
+    kind: Literal["peephole_lstm"] = "peephole_lstm"
+    size: PositiveInt = 64
+
+    def build(self, inputs: int) -> "PeepholeLstm":
+        return PeepholeLstm(inputs, self.size)
+
+
+class PeepholeLstm(Cell):
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+        self.size = size
+        self.state_shapes = {"hidden": (size,), "cell": (size,)}
+        self.gates = nn.Linear(inputs + size, 4 * size)
+        self.peepholes = nn.Parameter(torch.zeros(3, size))
+
+    def step(self, inputs: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
+        admit, keep, candidate, reveal = self.gates(torch.cat([inputs, state["hidden"]], -1)).chunk(4, -1)
+        admit_peephole, keep_peephole, reveal_peephole = self.peepholes
+        old = state["cell"]
+        cell = (keep + keep_peephole * old).sigmoid() * old + (
+            admit + admit_peephole * old
+        ).sigmoid() * candidate.tanh()
+        hidden = (reveal + reveal_peephole * cell).sigmoid() * cell.tanh()
+        return hidden, {"hidden": hidden, "cell": cell}

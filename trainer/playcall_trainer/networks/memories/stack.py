@@ -1,0 +1,34 @@
+"""A differentiable stack (after Joulin and Mikolov, 2015). Its output is its top."""
+
+from typing import Literal
+
+import torch
+from pydantic import PositiveInt
+from torch import Tensor, nn
+
+from playcall_trainer.networks.memories.base import Cell
+from playcall_trainer.settings import Settings
+from playcall_trainer.tensors import Tensors
+
+
+class StackSettings(Settings):
+    kind: Literal["stack"] = "stack"
+    depth: PositiveInt = 8
+
+    def build(self, inputs: int) -> "Stack":
+        return Stack(inputs, self.depth)
+
+
+class Stack(Cell):
+    def __init__(self, inputs: int, depth: int) -> None:
+        super().__init__()
+        self.size = inputs
+        self.state_shapes = {"items": (depth, inputs)}
+        self.controls = nn.Linear(inputs, 3)
+
+    def step(self, inputs: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
+        push, pop, keep = self.controls(inputs).softmax(-1)[:, :, None, None].unbind(1)
+        new = inputs[:, None]
+        padded = torch.cat([new, state["items"], torch.zeros_like(new)], 1)
+        items = push * padded[:, :-2] + pop * padded[:, 2:] + keep * state["items"]
+        return items[:, 0], {"items": items}

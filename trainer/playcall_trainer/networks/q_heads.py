@@ -1,0 +1,92 @@
+"""Values of actions: one per discrete choice, or a critic of an observation and an action together."""
+
+import math
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from playcall.errors import BadInput
+from playcall_trainer.networks.distributions import EpsilonGreedy
+from playcall_trainer.networks.encoders import ConvolutionalEncoder
+from playcall_trainer.networks.heads import ActionHead
+from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.trunk import Encoders
+from playcall_trainer.tensors import Tensors
+
+QKind = Literal["plain", "duelling", "pixel"]
+
+
+class QValues(nn.Module):
+    """One value per choice, with all branches end to end.
+
+    Duelling adds a state's value to centred advantages (Wang et al., 2016). Pixel reads each cell of the last
+    convolution with the same weights, for an action that is a position on the screen, counted row by row.
+    """
+
+    def __init__(self, size: int, senses: Senses, kind: QKind) -> None:
+        super().__init__()
+        self.actions, layers = senses.actions, senses.settings.layers
+        if self.actions.continuous:
+            raise BadInput('Q-values need discrete actions; for continuous ones use "sac", "ddpg" or "ppo"')
+        self.values: nn.Module
+        if kind == "pixel":
+            channels = _channels_per_pixel(size, senses)
+            self.values = nn.Sequential(
+                nn.Unflatten(-1, (-1, channels)), layers.linear(channels, 1, 1.0), nn.Flatten(-2)
+            )
+        else:
+            self.values = layers.linear(size, self.actions.choices, gain=1.0)
+        self.state_value = layers.linear(size, 1, gain=1.0) if kind == "duelling" else None
+
+    def forward(self, features: Tensor, mask: Tensor | None) -> Tensor:
+        values = self.values(features)
+        if self.state_value is not None:
+            branches = values.split(self.actions.branches, -1)
+            values = self.state_value(features) + torch.cat([b - b.mean(-1, keepdim=True) for b in branches], -1)
+        return self.actions.masked(values, mask)
+
+
+class QHead(ActionHead):
+    """Acts on the highest Q-value. Sampling takes a random allowed choice with the chance `epsilon`."""
+
+    def __init__(self, size: int, senses: Senses, kind: QKind, epsilon: float) -> None:
+        super().__init__()
+        self.q_values = QValues(size, senses, kind)
+        self.epsilon = epsilon
+        self.noise_size = EpsilonGreedy.noise_size(senses.actions.exists)
+
+    def forward(self, features: Tensor, mask: Tensor | None) -> tuple[EpsilonGreedy, Tensors]:
+        q_values = self.q_values(features, mask)
+        return EpsilonGreedy(self.q_values.actions.table(q_values), self.epsilon), {"q_values": q_values}
+
+
+class ActionCritic(nn.Module):
+    """The value [T, B] of inputs together with an action's features, which join right after the encoders."""
+
+    def __init__(self, senses: Senses) -> None:
+        super().__init__()
+        settings = senses.settings
+        self.encoders = Encoders(senses, units=())
+        size = self.encoders.size + senses.actions.feature_size
+        hidden, size = settings.layers.mlp(size, settings.units + settings.head_units)
+        self.value = nn.Sequential(hidden, settings.layers.linear(size, 1, gain=1.0))
+
+    def forward(self, inputs: Tensors, actions: Tensor) -> Tensor:
+        value: Tensor = self.value(torch.cat([self.encoders(inputs), actions], -1)).squeeze(-1)
+        return value
+
+
+def _channels_per_pixel(size: int, senses: Senses) -> int:
+    settings, pixels = senses.settings, math.prod(senses.actions.branches)
+    encoder = settings.encoder
+    later_layers = settings.units or settings.memory or settings.head_units
+    if not isinstance(encoder, ConvolutionalEncoder) or encoder.units or later_layers:
+        raise BadInput('a Q-value per pixel needs a conv2d "network.encoder", with no units and no memory after it')
+    channels = encoder.layers[-1].channels
+    if len(senses.actions.branches) > 1 or size != pixels * channels:
+        raise BadInput(
+            f"a Q-value per pixel needs one choice for each cell of the last convolution, "
+            f"which has {size // channels}; the game has {list(senses.actions.branches)}"
+        )
+    return channels
