@@ -27,11 +27,13 @@ def open_viewers(frames_per_second: float, *, video: Path | None, window: bool =
 @contextmanager
 def _video(path: Path, frames_per_second: float) -> Iterator[Viewer]:
     settings = {
-        ".mp4": {"fps": frames_per_second, "macro_block_size": 2, "ffmpeg_log_level": "error"},
+        ".mp4": {"fps": frames_per_second, "macro_block_size": 2, "output_params": ["-preset", "superfast"]},
         ".gif": {"duration": 1000 / frames_per_second, "loop": 0},
     }.get(path.suffix.lower())
     if settings is None:
         raise BadInput(f'a video is written as .mp4 or .gif, not as "{path.name}"')
+    # Otherwise ffmpeg is started by a full fork, which gRPC complains about.
+    os.environ.setdefault("IMAGEIO_FFMPEG_NO_PREVENT_SIGINT", "1")
     path.parent.mkdir(parents=True, exist_ok=True)
     with imageio.get_writer(path, mode="I", **settings) as writer:  # type: ignore[arg-type]
         yield lambda frame: writer.append_data(_enlarged(frame))
