@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from playcall.errors import PlaycallError, PolicyFailed
+from playcall.errors import OverLimit, PlaycallError, PolicyFailed
 from playcall_server import metrics
 from playcall_server.core.acts import Act, ActBatch
 from playcall_server.core.batch import Answer, Batch
@@ -23,6 +23,9 @@ from playcall_server.core.version import Version
 
 # Below this, the trip to a thread and back costs more than the other callers would gain.
 _LOOP_SECONDS = 0.001
+# A model whose time depends on its input can belie its warm-up. One such stall keeps it off the loop for a while.
+_STALL_SECONDS = 0.05
+_BANISHED_RUNS = 100
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +38,7 @@ _MakeBatch = Callable[[list[Any]], Batch]
 class _Job:
     call: Step | Act
     handles: Sequence[str]
+    games: int
     done: Done
     arrived: float
 
@@ -42,8 +46,11 @@ class _Job:
 class Batcher:
     """Runs one batch of a policy at a time, which is all the locking that its games need."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, max_queued_steps: int) -> None:
         self.policy = policy
+        self._max_queued_steps = max_queued_steps
+        self._queued_steps = 0
+        self._banished_runs = 0
         self._waiting: dict[Hashable, tuple[_MakeBatch, list[_Job]]] = {}
         self._chores: list[Callable[[], None]] = []
         self._running: set[str] = set()
@@ -54,11 +61,12 @@ class Batcher:
     def step(self, step: Step, done: Done) -> None:
         if not self._running.isdisjoint(step.handles):
             check_overlapping(self.policy, step, self._running)
+        job = _Job(step, step.handles, len(step.handles), done, time.perf_counter())
+        self._submit(step.kind, partial(StepBatch, self.policy), job)
         self._running.update(step.handles)
-        self._submit(step.kind, partial(StepBatch, self.policy), _Job(step, step.handles, done, time.perf_counter()))
 
     def act(self, version: Version, act: Act, done: Done) -> None:
-        self._submit(version, partial(ActBatch, version), _Job(act, (), done, time.perf_counter()))
+        self._submit(version, partial(ActBatch, version), _Job(act, (), len(act.rewards), done, time.perf_counter()))
 
     def between_batches(self, chore: Callable[[], None]) -> None:
         """Does the chore once the calls submitted so far are answered, at a moment when no batch is running."""
@@ -68,6 +76,12 @@ class Batcher:
             chore()
 
     def _submit(self, kind: Hashable, make_batch: _MakeBatch, job: _Job) -> None:
+        if self._queued_steps + job.games > self._max_queued_steps:
+            raise OverLimit(
+                f'cannot queue {job.games} more steps with {self._queued_steps} waiting for "{self.policy.name}"; '
+                f"raise --max-queued-steps from {self._max_queued_steps}"
+            )
+        self._queued_steps += job.games
         self._waiting.setdefault(kind, (make_batch, []))[1].append(job)
         if not self._worker:
             self._worker = asyncio.create_task(self._work())
@@ -100,14 +114,18 @@ class Batcher:
         now = time.perf_counter()
         for job, result in zip(jobs, results, strict=True):
             self._running.difference_update(job.handles)
+            self._queued_steps -= job.games
             self._latency.observe(now - job.arrived)
             job.done(result)
 
     async def _run(self, make_batch: _MakeBatch, jobs: list[_Job]) -> list[Answer]:
         batch = make_batch([job.call for job in jobs])
         for run in batch.runs:
-            if run.expected_seconds < _LOOP_SECONDS:
+            if run.expected_seconds < _LOOP_SECONDS and not self._banished_runs:
                 run.execute()
+                if run.seconds > _STALL_SECONDS:
+                    self._banished_runs = _BANISHED_RUNS
             else:
+                self._banished_runs = max(0, self._banished_runs - 1)
                 await asyncio.get_running_loop().run_in_executor(self._thread, run.execute)
         return batch.finish()

@@ -1,16 +1,20 @@
 """The `playcall-server` command."""
 
-import logging
 import math
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from playcall.errors import BadInput
+from playcall_server.address import Address
 from playcall_server.core.runtime import Device
-from playcall_server.process import Address, serve
-from playcall_server.repository import load_policies
+from playcall_server.edge.access import Access
+from playcall_server.limits import Limits
+from playcall_server.logs import LogFormat, start_logging
+from playcall_server.process import Settings, serve
+from playcall_server.repository.watcher import Repository
 
 if sys.platform == "win32":
     from asyncio import run
@@ -18,6 +22,18 @@ else:
     from uvloop import run
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def _seconds(text: str) -> Any:
+    return typer.Option(metavar="SECONDS", help=text)
+
+
+def _file(text: str) -> Any:
+    return typer.Option(metavar="FILE", help=text, rich_help_panel="Access")
+
+
+def _limit(text: str) -> Any:
+    return typer.Option(metavar="N", help=text, rich_help_panel="Limits")
 
 
 @app.command(context_settings={"auto_envvar_prefix": "PLAYCALL"})
@@ -32,27 +48,37 @@ def main(
     ] = None,
     listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where games connect.")] = "127.0.0.1:50051",
     metrics_listen: Annotated[
-        str, typer.Option(metavar="HOST:PORT", help="Where Prometheus reads /metrics.")
+        str, typer.Option(metavar="HOST:PORT", help="Where /metrics, /healthz and /readyz are served.")
     ] = "127.0.0.1:9464",
     device: Annotated[Device, typer.Option(help="Where the models run.")] = Device.AUTO,
-    max_games: Annotated[int, typer.Option(metavar="N", help="The most games open at once.")] = 200_000,
-    idle_timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Close a game after this long without a step, unless on a stream.")
-    ] = 600,
+    log_format: Annotated[LogFormat, typer.Option(help="How the log is written.")] = LogFormat.TEXT,
+    idle_timeout: Annotated[float, _seconds("Close a game after this long without a step, unless on a stream.")] = 600,
+    watch_interval: Annotated[float, _seconds("How often to look for new, changed and deleted policy files.")] = 1,
+    grace_period: Annotated[float, _seconds("After SIGTERM, how long to wait for games to leave.")] = 25,
+    tls_cert: Annotated[Path | None, _file("The server's PEM certificate chain.")] = None,
+    tls_key: Annotated[Path | None, _file("Its PEM private key.")] = None,
+    tls_client_ca: Annotated[Path | None, _file("Require client certificates signed by these authorities.")] = None,
+    token_file: Annotated[Path | None, _file("Require one of these bearer tokens, one on each line.")] = None,
+    max_games: Annotated[int, _limit("The most games open at once.")] = Limits.games,
+    max_state_bytes: Annotated[int, _limit("The most bytes of state that open games hold.")] = Limits.state_bytes,
+    max_message_bytes: Annotated[int, _limit("The largest request.")] = Limits.message_bytes,
+    max_queued_steps: Annotated[int, _limit("The most games' steps waiting for one policy.")] = Limits.queued_steps,
+    max_calls_per_stream: Annotated[int, _limit("The most calls unanswered on a stream.")] = Limits.calls_per_stream,
 ) -> None:
     """Serve policies to games over gRPC."""
-    if max_games < 1:
-        raise BadInput(f"--max-games must be at least 1, not {max_games}")
-    if not 0 < idle_timeout < math.inf:
-        raise BadInput(f"--idle-timeout must be a number of seconds above 0, not {idle_timeout:g}")
-    grpc_address, metrics_address = Address.parse("--listen", listen), Address.parse("--metrics-listen", metrics_listen)
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    run(
-        serve(
-            load_policies(policies or [], device),
-            listen=grpc_address,
-            metrics_listen=metrics_address,
-            max_games=max_games,
-            idle_timeout=idle_timeout,
-        )
+    for flag, seconds in (("--idle-timeout", idle_timeout), ("--watch-interval", watch_interval)):
+        if not 0 < seconds < math.inf:
+            raise BadInput(f"{flag} must be a number of seconds above 0, not {seconds:g}")
+    if not 0 <= grace_period < math.inf:
+        raise BadInput(f"--grace-period must be a number of seconds, 0 or more, not {grace_period:g}")
+    settings = Settings(
+        listen=Address.parse("--listen", listen),
+        metrics_listen=Address.parse("--metrics-listen", metrics_listen),
+        access=Access(tls_cert, tls_key, tls_client_ca, token_file),
+        limits=Limits(max_games, max_state_bytes, max_message_bytes, max_queued_steps, max_calls_per_stream),
+        idle_timeout=idle_timeout,
+        watch_interval=watch_interval,
+        grace_period=grace_period,
     )
+    start_logging(log_format)
+    run(serve(Repository(policies or [], device, max_queued_steps), settings))

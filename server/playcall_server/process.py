@@ -1,90 +1,110 @@
-"""The life of a server: listen, serve, and stop on a signal."""
+"""The life of a server: load, listen, serve, drain and stop."""
 
 import asyncio
 import logging
 import signal
+import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Self
 
 import grpc
-import prometheus_client
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from playcall.errors import BadInput
-from playcall.v1 import policy_service_pb2, policy_service_pb2_grpc
-from playcall_server.core.policy import Policy
-from playcall_server.edge.calls import MAX_MESSAGE_BYTES, Calls
-from playcall_server.edge.servicer import Servicer
+from playcall_server.address import Address
+from playcall_server.edge.access import Access
+from playcall_server.edge.calls import Calls
+from playcall_server.edge.servicer import SERVICE, policy_service
+from playcall_server.limits import Limits
+from playcall_server.monitoring import Monitor
+from playcall_server.repository.watcher import Repository
 
-_SERVICE = policy_service_pb2.DESCRIPTOR.services_by_name["PolicyService"].full_name
+# Time for the last replies to be written.
 _STOP_SECONDS = 1.0
-_GRPC_OPTIONS = (
+_DRAIN_POLL_SECONDS = 0.02
+GRPC_OPTIONS = {
     # By default a second server could share the port, and would silently take half of the games.
-    ("grpc.so_reuseport", 0),
-    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    "grpc.so_reuseport": 0,
     # Pings find the clients that vanished, whose streams would hold their games for ever.
-    ("grpc.keepalive_time_ms", 30_000),
-    ("grpc.keepalive_timeout_ms", 20_000),
-    ("grpc.http2.max_pings_without_data", 0),
+    "grpc.keepalive_time_ms": 30_000,
+    "grpc.keepalive_timeout_ms": 20_000,
+    "grpc.http2.ping_timeout_ms": 20_000,
+    "grpc.http2.max_pings_without_data": 0,
     # By default a client that pings to notice a hung server is disconnected for it.
-    ("grpc.keepalive_permit_without_calls", 1),
-    ("grpc.http2.max_ping_strikes", 0),
-)
+    "grpc.keepalive_permit_without_calls": 1,
+    "grpc.http2.max_ping_strikes": 0,
+}
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Address:
-    host: str
-    port: int
-
-    @classmethod
-    def parse(cls, flag: str, text: str) -> Self:
-        host, _, port = text.rpartition(":")
-        if not (host and port.isdecimal() and int(port) < 2**16):
-            raise BadInput(f'{flag} takes HOST:PORT, such as 127.0.0.1:50051, not "{text}"')
-        return cls(host, int(port))
-
-    def __str__(self) -> str:
-        return f"{self.host}:{self.port}"
+class Settings:
+    listen: Address
+    metrics_listen: Address
+    access: Access
+    limits: Limits
+    idle_timeout: float
+    watch_interval: float
+    grace_period: float
 
 
-async def serve(
-    policies: list[Policy], *, listen: Address, metrics_listen: Address, max_games: int, idle_timeout: float
-) -> None:
-    """Returns after SIGTERM or SIGINT."""
-    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
-
-    calls = Calls(policies, max_games)
-    server = grpc.aio.server(options=_GRPC_OPTIONS)
-    policy_service_pb2_grpc.add_PolicyServiceServicer_to_server(Servicer(calls), server)  # type: ignore[arg-type]
+async def serve(repository: Repository, settings: Settings) -> None:
+    """Returns after SIGTERM, once the games have left, or after SIGINT."""
+    await repository.load()
+    signals = _catch_signals()
+    calls = Calls(repository, settings.limits)
+    options = GRPC_OPTIONS | {"grpc.max_receive_message_length": settings.limits.transport_bytes}
+    server = grpc.aio.server(
+        handlers=[policy_service(calls)], interceptors=settings.access.guards, options=list(options.items())
+    )
     health_servicer = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(health_servicer, server)
-    reflection.enable_server_reflection((_SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
-    await health_servicer.set(_SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    reflection.enable_server_reflection((SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
+    await health_servicer.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
 
-    listen = _bind(server, listen)
-    metrics_listen = _serve_metrics(metrics_listen)
+    listen = _bind(server, settings.listen, settings.access.credentials)
+    monitor = Monitor(settings.metrics_listen, is_ready=lambda: not calls.draining)
     await server.start()
-    for policy in policies:
-        log.info("serving %s@%d on %s", policy.name, policy.current.number, policy.current.model.device)
-    log.info("listening on %s, with metrics at http://%s/metrics", listen, metrics_listen)
+    repository.report()
+    for warning in settings.access.warnings(listen):
+        log.warning("%s", warning)
+    log.info("listening on %s, with metrics at http://%s/metrics", listen, monitor.address)
+    monitor.start()
 
-    expiry = asyncio.create_task(_expire_games(calls, idle_timeout))
-    await stopping.wait()
-    log.info("stopping")
-    expiry.cancel()
+    async def expire_games() -> None:
+        calls.expire(settings.idle_timeout)
+
+    upkeep = [
+        asyncio.create_task(_every(max(settings.idle_timeout / 10, 0.01), expire_games)),
+        asyncio.create_task(_every(settings.watch_interval, lambda: repository.refresh(settings.idle_timeout))),
+    ]
+    first_signal = await signals.get()
     # Only readiness goes down: the unnamed service stands for liveness.
-    await health_servicer.set(_SERVICE, health_pb2.HealthCheckResponse.NOT_SERVING)
+    await health_servicer.set(SERVICE, health_pb2.HealthCheckResponse.NOT_SERVING)
+    calls.drain()
+    if first_signal == signal.SIGTERM:
+        await _wait_for_games_to_leave(calls, settings.grace_period, signals)
+    log.info("stopping")
+    for task in upkeep:
+        task.cancel()
     await server.stop(_STOP_SECONDS)
 
 
-def _bind(server: grpc.aio.Server, address: Address) -> Address:
+def _catch_signals() -> asyncio.Queue[int]:
+    loop, signals = asyncio.get_running_loop(), asyncio.Queue[int]()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(
+            number, lambda caught, _: loop.is_closed() or loop.call_soon_threadsafe(signals.put_nowait, caught)
+        )
+    return signals
+
+
+def _bind(server: grpc.aio.Server, address: Address, credentials: grpc.ServerCredentials | None) -> Address:
     try:
+        if credentials:
+            return replace(address, port=server.add_secure_port(str(address), credentials))
         return replace(address, port=server.add_insecure_port(str(address)))
     except RuntimeError:
         raise BadInput(
@@ -92,15 +112,20 @@ def _bind(server: grpc.aio.Server, address: Address) -> Address:
         ) from None
 
 
-def _serve_metrics(address: Address) -> Address:
-    try:
-        server, _ = prometheus_client.start_http_server(address.port, address.host.strip("[]"))
-    except OSError as error:
-        raise BadInput(f"cannot serve metrics on {address}: {error.strerror}; change --metrics-listen") from None
-    return replace(address, port=server.server_port)
-
-
-async def _expire_games(calls: Calls, idle_timeout: float) -> None:
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
     while True:
-        await asyncio.sleep(max(idle_timeout / 10, 0.01))
-        calls.expire(idle_timeout)
+        await asyncio.sleep(seconds)
+        try:
+            await chore()
+        except Exception:
+            log.exception("upkeep failed, and will be tried again")
+
+
+async def _wait_for_games_to_leave(calls: Calls, grace_period: float, signals: asyncio.Queue[int]) -> None:
+    """A second signal ends the wait."""
+    log.info("draining: waiting up to %g s for %d games to leave", grace_period, calls.open_games)
+    deadline = time.monotonic() + grace_period
+    while calls.open_games and signals.empty() and time.monotonic() < deadline:
+        await asyncio.sleep(_DRAIN_POLL_SECONDS)
+    if calls.open_games:
+        log.warning("%d games did not leave in time", calls.open_games)

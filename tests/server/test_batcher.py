@@ -8,15 +8,16 @@ from prometheus_client import REGISTRY
 
 from playcall.errors import BadInput, OutOfStep, PolicyFailed
 from playcall_server.batcher import Batcher
+from playcall_server.core.model import Model
+from playcall_server.core.policy import Policy
 from playcall_server.core.runtime import Device
 from playcall_server.core.snapshots import Snapshot
 from playcall_server.core.steps import Step
-from playcall_server.repository import load_policies
 
 
 @pytest.fixture
 def policy(policies):
-    return load_policies([str(policies / "adder.onnx")], Device.CPU)[0]
+    return Policy("adder", 1, Model((policies / "adder.onnx").read_bytes(), Device.CPU))
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def submit_together(policy, steps):
     """For each step, the first element of its action or the type of its error."""
 
     async def submit():
-        batcher = Batcher(policy)
+        batcher = Batcher(policy, max_queued_steps=100)
         futures = [asyncio.get_running_loop().create_future() for _ in steps]
         for call, future in zip(steps, futures, strict=True):
             try:

@@ -1,3 +1,4 @@
+import asyncio
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec, Space
 from playcall_server.core.runtime import Device, usable_cores
-from playcall_server.repository import load_policies
+from playcall_server.repository.watcher import Repository
 from tests.support.policies import FLOAT, write_adder, write_policy
 
 PAIR = Space("", FLOAT, (2,))
@@ -18,7 +19,9 @@ POOLED += "{ action = ReduceSum(observation, first) }"
 
 
 def load(*sources):
-    return load_policies([str(source) for source in sources], Device.CPU)
+    repository = Repository([str(source) for source in sources], Device.CPU, max_queued_steps=100)
+    asyncio.run(repository.load())
+    return [batcher.policy for batcher in repository.batchers.values()]
 
 
 @pytest.mark.parametrize(

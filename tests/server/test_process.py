@@ -79,7 +79,7 @@ def test_idle_games_expire_and_make_room_unless_on_a_stream(policies):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_ends_the_server_cleanly_with_a_stream_open(policies, number):
-    with Server(policies / "adder.onnx") as server, Play(connect(server)) as play:
+    with Server(policies / "adder.onnx", "--grace-period", 0) as server, Play(connect(server)) as play:
         assert actions(play.call(step=step_request(play.open(), [[1, 1]])).step) == [[1, 1]]
         server.process.send_signal(number)
         assert server.process.wait(30) == 0

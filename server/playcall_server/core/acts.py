@@ -52,7 +52,7 @@ class ActBatch:
 
     def finish(self) -> list[Answer]:
         (run,) = self.runs
-        run.version.steps.inc(run.size)
+        run.version.series.steps.inc(run.size)
         outcome, answers, end = run.outcome, [], 0
         for act in self._acts:
             rows = slice(end, end := end + len(act.rewards))

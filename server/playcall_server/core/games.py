@@ -20,6 +20,7 @@ GAME = np.dtype(
         ("last_used", np.float64),  # by time.monotonic
         ("stream", np.uint64),  # the stream that the game ends with
         ("version", np.uint32),
+        ("edition", np.uint32),  # which loaded file it plays, as a version's file can be replaced
         ("pinned", bool),  # opened as name@version, so it never moves
         ("sample", bool),
         ("fresh", bool),  # its next step starts an episode, so whatever its slot holds is never read
@@ -72,6 +73,10 @@ class GameTable:
             rows = [row for row, handle in enumerate(handles) if uses[handle] > 1]
             raise BadInput(f"a handle appears more than once, in {name_rows(rows)}; a call takes each game once", rows)
         return np.array(slots, np.intp)
+
+    def editions(self) -> set[int]:
+        """Those that open games play."""
+        return set(np.unique(self.records["edition"][self.records["open"]]).tolist())
 
     def on_stream(self, stream: int) -> Array:
         return np.flatnonzero(self.records["open"] & (self.records["stream"] == stream))

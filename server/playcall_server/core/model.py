@@ -1,6 +1,7 @@
 """A policy file, checked against its spec and ready to run."""
 
 import hashlib
+import time
 import timeit
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -99,7 +100,8 @@ class Model:
         state = {space.name: space.zeros(games) for space in self.spec.state}
         ones = np.ones(games, np.uint64)
         inputs = Inputs(observations, state, np.zeros(games, np.float32), np.zeros(games, bool), ones, ones)
-        return min(timeit.repeat(lambda: self.run(inputs), number=1, repeat=3))
+        # By the wall clock, a model loaded beside a busy event loop would seem slow for good.
+        return min(timeit.repeat(lambda: self.run(inputs), timer=time.thread_time, number=1, repeat=3))
 
 
 def _check_graph(role: str, tensors: Sequence[onnxruntime.NodeArg], spaces: tuple[Space, ...]) -> None:

@@ -23,6 +23,11 @@ class Snapshot:
     episode_return: float = 0.0
     state: bytes = b""
 
+    @property
+    def digest(self) -> bytes:
+        """The start of the digest of the file that made `state`."""
+        return self.state[:_DIGEST_BYTES]
+
 
 def pack_state(version: Version, state: Members, row: int) -> bytes:
     body = version.model.digest[:_DIGEST_BYTES] + b"".join(array[row].tobytes() for array in state.values())

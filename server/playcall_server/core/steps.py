@@ -61,6 +61,7 @@ class StepBatch:
         starts = (np.array(joined([step.episode_starts for step in steps]), bool) | games["fresh"]) & advancing
         games["step_number"] += advancing
         games["episode_return"] += rewards * advancing
+        self._ended: Array | None = None
         if np.count_nonzero(starts):
             self._start_episodes(starts)
             rewards[starts] = 0
@@ -90,10 +91,20 @@ class StepBatch:
 
     def _start_episodes(self, starts: Array) -> None:
         games = self._games
+        if not self._steps[0].replay:
+            self._ended = games.compress(starts & ~games["fresh"])
+            if len(self._policy.editions) > 1:
+                self._move_to_current(starts & ~games["pinned"])
         games["episode_return"][starts] = 0
         games["fresh"] = False
-        if not self._steps[0].replay:
-            games["version"][starts & ~games["pinned"]] = self._policy.current.number
+
+    def _move_to_current(self, moving: Array) -> None:
+        games, current = self._games, self._policy.current
+        if not current.spec.noise_size:
+            # A game that samples would silently turn greedy.
+            moving &= ~games["sample"]
+        games["version"][moving] = current.number
+        games["edition"][moving] = current.edition
 
     def _check_outputs(self) -> None:
         layouts = set()
@@ -117,7 +128,9 @@ class StepBatch:
         for run in self.runs:
             run.version.remember(self._slots[run.rows], run.outcome)
             if not self._steps[0].replay:
-                run.version.steps.inc(run.size)
+                run.version.series.steps.inc(run.size)
+        if self._ended is not None:
+            self._policy.count_episodes(self._ended)
         self._games["answered"] = True
         self._games["last_used"] = time.monotonic()
         self._policy.games.records.put(self._slots, self._games)

@@ -1,6 +1,8 @@
 """One version of a policy, and one run of it."""
 
+import math
 import time
+from itertools import count
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from playcall_server.core.model import Inputs, Model, Outcome
 Rows = Array | slice
 ALL_ROWS = slice(None)
 
+_editions = count()
+
 
 class Version:
     """A model, with the state and the last reply of each game that plays it. Versions may differ in their state."""
@@ -22,14 +26,19 @@ class Version:
     def __init__(self, name: str, number: int, model: Model) -> None:
         self.name = name
         self.number = number
+        # Unlike the number, this tells a file from one that has replaced it.
+        self.edition = next(_editions)
+        # Its file was deleted or replaced, so it only serves the games that it has begun.
+        self.retired = False
+        self.last_act = -math.inf
         self.model = model
         self.spec = model.spec
         self.state = Columns(self.spec.state)
         self.actions = Columns(self.spec.actions)
         self.outputs = Columns(self.spec.outputs)
-        self.steps = metrics.STEPS.labels(name, number)
-        self.batch_size = metrics.BATCH_SIZE.labels(name)
-        self.model_seconds = metrics.MODEL_SECONDS.labels(name)
+        kept = (*self.spec.state, *self.spec.actions, *self.spec.outputs)
+        self.bytes_per_game = sum(space.size * space.dtype.itemsize for space in kept)
+        self.series = metrics.VersionSeries(name, number)
 
     def __str__(self) -> str:
         return f'policy "{self.name}@{self.number}"'
@@ -58,6 +67,7 @@ class Run:
     """One version's share of a batch. It owns its inputs, so `execute` may be called on any thread."""
 
     outcome: Outcome
+    seconds: float
 
     def __init__(self, version: Version, rows: Rows, inputs: Inputs) -> None:
         self.version = version
@@ -69,8 +79,9 @@ class Run:
     def execute(self) -> None:
         began = time.perf_counter()
         self.outcome = self.version.model.run(self._inputs)
-        self.version.model_seconds.observe(time.perf_counter() - began)
-        self.version.batch_size.observe(self.size)
+        self.seconds = time.perf_counter() - began
+        self.version.series.model_seconds.observe(self.seconds)
+        self.version.series.batch_size.observe(self.size)
         for role, members in (("action", self.outcome.actions), ("state", self.outcome.state)):
             for name, array in members.items():
                 if array.dtype.kind == "f":

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
+from google.protobuf.message import DecodeError, Message
 
-from playcall.errors import BadInput
+from playcall.errors import BadInput, OverLimit
 from playcall.formats.spec import PolicySpec
 from playcall.v1 import policy_service_pb2 as wire
 from playcall_server.core.acts import Act
@@ -18,6 +19,21 @@ from playcall_server.core.version import Version
 from playcall_server.edge.members import read_members, write_members
 
 T = TypeVar("T")
+Request = TypeVar("Request", bound=Message)
+
+
+def parse(request_type: type[Request], content: bytes) -> Request:
+    try:
+        return request_type.FromString(content)
+    except DecodeError:
+        raise BadInput(f"the message is not a valid {request_type.__name__}") from None
+
+
+def check_size(content: bytes, max_bytes: int) -> None:
+    if len(content) > max_bytes:
+        raise OverLimit(
+            f"the message has {len(content)} bytes; send fewer games, or raise --max-message-bytes from {max_bytes}"
+        )
 
 
 def read_reference(reference: str) -> tuple[str, int | None]:

@@ -1,59 +1,64 @@
-"""PolicyService on grpc.aio."""
+"""PolicyService on grpc.aio. Requests arrive as bytes, which is the one place where their size costs nothing."""
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 import grpc
 
 from playcall.errors import PlaycallError
 from playcall.v1 import policy_service_pb2 as wire
-from playcall_server.edge.calls import Calls, Reply, Response
+from playcall_server.edge.calls import Calls, Reply
 from playcall_server.edge.failures import abort
+from playcall_server.edge.messages import check_size, parse
 from playcall_server.edge.stream import Stream
 
-Request = TypeVar("Request")
+SERVICE = wire.DESCRIPTOR.services_by_name["PolicyService"].full_name
+
 Context = grpc.aio.ServicerContext[Any, Any]
 
 
-class Servicer:
-    def __init__(self, calls: Calls) -> None:
-        self._calls = calls
+def policy_service(calls: Calls) -> grpc.GenericRpcHandler:
+    def unary(call: Callable[[Any, Reply[Any]], None], request_type: type[Any]) -> Any:
+        behaviour = partial(_unary, call, request_type, calls.limits.message_bytes)
+        return grpc.unary_unary_rpc_method_handler(behaviour, response_serializer=_serialize)
 
-    async def ListPolicies(self, request: wire.ListPoliciesRequest, context: Context) -> wire.ListPoliciesResponse:
-        return await _unary(self._calls.list_policies, request, context)
+    async def play(_: object, context: Context) -> None:
+        await Stream(calls, context).serve()
 
-    async def GetPolicy(self, request: wire.GetPolicyRequest, context: Context) -> wire.GetPolicyResponse:
-        return await _unary(self._calls.get_policy, request, context)
-
-    async def Act(self, request: wire.ActRequest, context: Context) -> wire.ActResponse:
-        return await _unary(self._calls.act, request, context)
-
-    async def Open(self, request: wire.OpenRequest, context: Context) -> wire.OpenResponse:
-        return await _unary(self._calls.open, request, context)
-
-    async def Step(self, request: wire.StepRequest, context: Context) -> wire.StepResponse:
-        return await _unary(self._calls.step, request, context)
-
-    async def Close(self, request: wire.CloseRequest, context: Context) -> wire.CloseResponse:
-        return await _unary(self._calls.close, request, context)
-
-    async def Play(self, _: object, context: Context) -> None:
-        await Stream(self._calls, context).serve()
+    handlers = {
+        "ListPolicies": unary(calls.list_policies, wire.ListPoliciesRequest),
+        "GetPolicy": unary(calls.get_policy, wire.GetPolicyRequest),
+        "Act": unary(calls.act, wire.ActRequest),
+        "Open": unary(calls.open, wire.OpenRequest),
+        "Step": unary(calls.step, wire.StepRequest),
+        "Close": unary(calls.close, wire.CloseRequest),
+        "Play": grpc.stream_stream_rpc_method_handler(play, response_serializer=wire.PlayResponse.SerializeToString),
+    }
+    return grpc.method_handlers_generic_handler(SERVICE, handlers)
 
 
-async def _unary(call: Callable[[Request, Reply[Response]], None], request: Request, context: Context) -> Response:
-    future: asyncio.Future[Response | PlaycallError] = asyncio.get_running_loop().create_future()
+async def _unary(
+    call: Callable[[Any, Reply[Any]], None], request_type: type[Any], max_bytes: int, content: bytes, context: Context
+) -> Any:
+    future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
 
-    def reply(result: Response | PlaycallError) -> None:
+    def reply(result: Any) -> None:
         # A step runs even if its caller has given up, and a repeat then finds the answer.
         if not future.cancelled():
             future.set_result(result)
 
     try:
-        call(request, reply)
+        check_size(content, max_bytes)
+        call(parse(request_type, content), reply)
     except PlaycallError as error:
         reply(error)
     if isinstance(result := await future, PlaycallError):
         await abort(context, result)
     return result
+
+
+def _serialize(response: Any) -> bytes:
+    content: bytes = response.SerializeToString()
+    return content

@@ -15,6 +15,7 @@ _TABLE = (
     (errors.Draining, wire.REASON_DRAINING, StatusCode.UNAVAILABLE),
     (errors.PolicyFailed, wire.REASON_POLICY_FAILED, StatusCode.INTERNAL),
 )
+STATUS_CODES = tuple(code for _, _, code in _TABLE)
 
 
 def status_code(error: errors.PlaycallError) -> StatusCode:

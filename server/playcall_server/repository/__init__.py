@@ -1,0 +1,1 @@
+"""From the files on disk to the policies that are served."""
