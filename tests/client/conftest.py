@@ -24,11 +24,9 @@ def client_policies(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(client_policies, tmp_path_factory):
+def server(client_policies):
     """Its messages hold only a few rows of "wide", so that calls have to be split."""
-    folder = tmp_path_factory.mktemp("small-messages")
-    (folder / "sitecustomize.py").write_text("from playcall_server.edge import calls; calls.MAX_MESSAGE_BYTES = 30_000")
-    with Server(client_policies, env={**os.environ, "PYTHONPATH": str(folder)}) as running:
+    with Server(client_policies, "--max-message-bytes", 30_000) as running:
         yield running
 
 

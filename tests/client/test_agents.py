@@ -203,12 +203,12 @@ def test_a_closed_client_says_so(client):
 def test_a_starting_server_is_waited_for_and_a_dead_one_is_reported(client_policies):
     with Server(client_policies / "adder.onnx") as server, ThreadPoolExecutor() as pool:
         server.kill()
-        connecting = pool.submit(playcall.connect, server.address, wait=60)
+        connecting = pool.submit(playcall.connect, server.address, wait=60, failover_timeout=0.3)
         server.start()
         with connecting.result() as client, client.agent("adder") as agent:
             assert agent.step([1, 1]).action[0] == 1
             server.kill()
-            with pytest.raises(playcall.Unavailable, match="was lost"):
+            with pytest.raises(playcall.Unavailable, match=r"took the call within 0\.3 s"):
                 agent.step([1, 1])
 
 

@@ -9,9 +9,9 @@ from playcall.core import session
 from tests.support.servers import Server, free_address
 
 
-def run(server, play):
+def run(server, play, **settings):
     async def connected():
-        async with playcall.aio.connect(server.address) as client:
+        async with playcall.aio.connect(server.address, **settings) as client:
             return await play(client)
 
     return asyncio.run(connected())
@@ -145,8 +145,8 @@ def test_a_dead_server_fails_its_steps(client_policies):
         async with client.agent("adder") as agent:
             server.kill()
             for _ in range(2):
-                with pytest.raises(playcall.Unavailable, match="was lost"):
+                with pytest.raises(playcall.Unavailable, match=r"took the call within 0\.3 s"):
                     await agent.step([1, 1])
 
     with Server(client_policies / "adder.onnx") as server:
-        run(server, play)
+        run(server, play, failover_timeout=0.3)

@@ -1,7 +1,9 @@
 """Play games against agents that a Playcall server runs."""
 
 from playcall import aio
+from playcall.access import Tls
 from playcall.errors import (
+    AccessDenied,
     BadInput,
     Draining,
     OutOfStep,
@@ -20,6 +22,7 @@ from playcall.sync.agents import Agent, Agents
 from playcall.sync.client import Client, connect
 
 __all__ = [
+    "AccessDenied",
     "Agent",
     "Agents",
     "BadInput",
@@ -34,6 +37,7 @@ __all__ = [
     "Snapshot",
     "State",
     "TimedOut",
+    "Tls",
     "Unavailable",
     "UnknownHandle",
     "UnknownPolicy",

@@ -28,7 +28,7 @@ class OutOfStep(PlaycallError):
 
 
 class VersionGone(PlaycallError):
-    """The policy version that made a snapshot no longer exists."""
+    """The policy version that made a game's memory no longer exists."""
 
 
 class OverLimit(PlaycallError):
@@ -43,8 +43,12 @@ class PolicyFailed(PlaycallError):
     """The model raised an error or gave a number that is not finite. State is as it was."""
 
 
+class AccessDenied(PlaycallError):
+    """A token or a certificate was not accepted, by the server or by the client."""
+
+
 class Unavailable(PlaycallError):
-    """No server can be reached."""
+    """No server can be reached. The call was not taken, and an agent is as it was."""
 
 
 class TimedOut(Unavailable):

@@ -1,30 +1,40 @@
-"""A connection to a server."""
+"""A connection to a server, or to its replicas."""
 
 from collections.abc import Sequence
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
+from playcall.access import File, Tls
+from playcall.addresses import DEFAULT_ADDRESS
 from playcall.aio.agents import Agent, Agents
 from playcall.aio.link import Link
 from playcall.aio.opening import Opening
-from playcall.core import stateless
+from playcall.core import questions, stateless
 from playcall.core.inputs import policy_name
 from playcall.core.players import LonePlayer, VectorPlayer
 from playcall.results import Decision, Policy, State
 from playcall.snapshots import Snapshot
-from playcall.transport import DEFAULT_ADDRESS, DEFAULT_TIMEOUT, Endpoint
+from playcall.transport import DEFAULT_FAILOVER_TIMEOUT, DEFAULT_HANG_TIMEOUT, DEFAULT_TIMEOUT, Settings
 
 
 def connect(
-    address: str = DEFAULT_ADDRESS, *, timeout: float = DEFAULT_TIMEOUT, wait: float = 0.0
+    address: str | Sequence[str] = DEFAULT_ADDRESS,
+    *,
+    timeout: float = DEFAULT_TIMEOUT,
+    wait: float = 0.0,
+    failover_timeout: float = DEFAULT_FAILOVER_TIMEOUT,
+    hang_timeout: float = DEFAULT_HANG_TIMEOUT,
+    tls: bool | Tls = False,
+    token: str | None = None,
+    token_file: File | None = None,
 ) -> Opening["Client"]:
-    """`timeout` is the default for every call. `wait` gives a server that is still starting that many seconds."""
-    return Opening(_connect(Endpoint(address, timeout, wait)))
+    """As `playcall.connect`."""
+    return Opening(_connect(Settings(address, timeout, wait, failover_timeout, hang_timeout, tls, token, token_file)))
 
 
-async def _connect(endpoint: Endpoint) -> "Client":
-    return Client(await Link(endpoint).connect())
+async def _connect(settings: Settings) -> "Client":
+    return Client(await Link(settings).connect())
 
 
 class Client:
@@ -32,13 +42,25 @@ class Client:
 
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._described: dict[str, Policy] = {}
+        self._fleet = link.fleet
+        self._described: dict[str, questions.Description] = {}
 
     def agent(
-        self, policy: str, *, sample: bool | None = None, seed: int | None = None, snapshot: Snapshot | None = None
+        self,
+        policy: str,
+        *,
+        sample: bool | None = None,
+        seed: int | None = None,
+        snapshot: Snapshot | None = None,
+        forget_if_gone: bool = False,
     ) -> Opening[Agent]:
-        """Opens one game, or continues a saved one. It takes the best action unless it, or the saved one, samples."""
-        return Opening(Agent._open(self._link, LonePlayer(policy, sample, seed, snapshot)))
+        """Opens one game, or continues a saved one. It takes the best action unless it, or the saved one, samples.
+
+        If the version that made its memory is gone, `forget_if_gone` goes on with fresh memory instead of raising.
+        """
+        return Opening(
+            Agent._open(self._link, LonePlayer(self._fleet, policy, 1, sample, seed, snapshot, forget_if_gone))
+        )
 
     def agents(
         self,
@@ -48,9 +70,12 @@ class Client:
         sample: bool | None = None,
         seed: int | None = None,
         snapshot: Snapshot | None = None,
+        forget_if_gone: bool = False,
     ) -> Opening[Agents]:
         """Opens `count` games, or continues saved ones. Game r samples with the seed `seed + r`."""
-        return Opening(Agents._open(self._link, VectorPlayer(policy, count, sample, seed, snapshot)))
+        return Opening(
+            Agents._open(self._link, VectorPlayer(self._fleet, policy, count, sample, seed, snapshot, forget_if_gone))
+        )
 
     async def act(
         self,
@@ -68,22 +93,22 @@ class Client:
     ) -> Decision:
         """A step for a batch of games that the server keeps nothing of. Pass the last decision's `state` back."""
         if policy_name(policy) not in self._described:
-            self._described[policy] = await self._link.policy(policy, timeout)
+            self._described[policy] = await self._link.run(questions.describe(self._fleet, policy), timeout)
         known = self._described[policy]
         job = stateless.act(
-            policy, known, observations, state, rewards, episode_starts, outputs, sample, seed, step_number
+            self._fleet, policy, known, observations, state, rewards, episode_starts, outputs, sample, seed, step_number
         )
         return await self._link.run(job, timeout)
 
     async def policies(self) -> list[Policy]:
         """The current version of each policy."""
-        return await self._link.policies()
+        return await self._link.run(questions.policies(self._fleet))
 
     async def describe(self, policy: str) -> Policy:
-        return await self._link.policy(policy_name(policy))
+        return (await self._link.run(questions.describe(self._fleet, policy))).policy
 
     async def close(self) -> None:
-        """Ends the connection, and any games that are still open on it."""
+        """Ends the connections, and any games that are still open on them."""
         await self._link.close()
 
     async def __aenter__(self) -> Self:

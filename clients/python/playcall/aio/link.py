@@ -1,62 +1,50 @@
-"""Carries a session's messages over grpc.aio, for tasks on one event loop."""
+"""Drives the core for tasks on one event loop: it keeps the time, looks names up and opens streams."""
 
 import asyncio
 import math
-from collections.abc import Awaitable
-from contextlib import suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
-import grpc
-
+from playcall.aio.stream import Stream
+from playcall.core.fleet import TICK_SECONDS
 from playcall.core.jobs import Job
-from playcall.core.session import Session
-from playcall.errors import PlaycallError, TimedOut, Unavailable
-from playcall.results import Policy
-from playcall.transport import CHANNEL_OPTIONS, Endpoint
-from playcall.v1 import policy_service_pb2 as wire
-from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
+from playcall.errors import PlaycallError
+from playcall.transport import Settings
 
 T = TypeVar("T")
 
 
 class Link:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
+    def __init__(self, settings: Settings) -> None:
+        self.fleet = settings.fleet()
+        self._settings = settings
         self._loop = asyncio.get_running_loop()
-        self._channel = grpc.aio.insecure_channel(endpoint.address, CHANNEL_OPTIONS)
-        self._stub = PolicyServiceStub(self._channel)
-        self._session = Session()
-        self._changed = asyncio.Event()
         self._deadlines = _Deadlines(self._loop)
+        self._streams: list[Stream] = []
         self._tasks: list[asyncio.Task[None]] = []
 
     async def connect(self) -> Self:
-        endpoint = self._endpoint
+        await self._look_up()
+        self._tasks = [asyncio.create_task(self._keep_streams()), asyncio.create_task(self._keep_looking_up())]
         try:
-            request, waits = wire.ListPoliciesRequest(), endpoint.wait > 0
-            await self._reply(self._stub.ListPolicies(request, timeout=endpoint.connect_timeout, wait_for_ready=waits))
-        except BaseException as error:
-            await self._channel.close()
-            raise endpoint.absent() if isinstance(error, TimedOut) else error from None
-        stream = self._stub.Play()
-        self._tasks = [asyncio.create_task(self._write(stream)), asyncio.create_task(self._read(stream))]
+            await self.run(Job(self.fleet.connected(self._settings.wait)), self._settings.connect_timeout)
+        except BaseException:
+            await self.close()
+            raise
         return self
 
     def start(self, job: Job[Any]) -> None:
-        self._session.submit(job)
-        # The writer wakes only after the tasks that are ready now have run, so their steps merge.
-        self._changed.set()
+        job.start()
 
     async def run(self, job: Job[T], timeout: float | None = None) -> T:
-        seconds = self._endpoint.patience(timeout)
+        seconds = self._settings.patience(timeout)
         in_time: asyncio.Future[bool] = self._loop.create_future()
         job.wake = partial(_settle, in_time, True)
         self.start(job)
         self._deadlines.add(in_time, seconds)
         try:
             if not await in_time:
-                raise self._endpoint.timed_out(seconds)
+                raise self._settings.timed_out(seconds)
         except BaseException:
             job.abandoned = True
             raise
@@ -64,55 +52,39 @@ class Link:
             self._deadlines.remove(in_time)
         return job.result()
 
-    async def policies(self) -> list[Policy]:
-        self._check_alive()
-        call = self._stub.ListPolicies(wire.ListPoliciesRequest(), timeout=self._endpoint.patience(None))
-        return [Policy.from_proto(policy) for policy in (await self._reply(call)).policies]
-
-    async def policy(self, name: str, timeout: float | None = None) -> Policy:
-        self._check_alive()
-        call = self._stub.GetPolicy(wire.GetPolicyRequest(policy=name), timeout=self._endpoint.patience(timeout))
-        return Policy.from_proto((await self._reply(call)).policy)
-
     async def close(self) -> None:
-        self._session.end(Unavailable("the client has been closed"))
+        self.fleet.close()
         for task in self._tasks:
             task.cancel()
-        await self._channel.close()
         await asyncio.wait(self._tasks)
+        await self._hang_up()
 
-    def _check_alive(self) -> None:
-        if self._session.ended is not None:
-            raise Unavailable(str(self._session.ended))
+    async def _keep_streams(self) -> None:
+        while True:
+            self._dial()
+            await asyncio.sleep(TICK_SECONDS)
+            self.fleet.tick()
+            await self._hang_up()
 
-    async def _reply(self, call: Awaitable[T]) -> T:
-        try:
-            return await call
-        except grpc.aio.AioRpcError as error:
-            raise self._endpoint.refusal(error.code(), error.details()) from None
+    def _dial(self) -> None:
+        for target, session in self.fleet.dials():
+            try:
+                self._streams.append(Stream(self._settings, target, session))
+            except PlaycallError as error:
+                session.end(error)
 
-    async def _write(self, stream: "grpc.aio.StreamStreamCall[wire.PlayRequest, wire.PlayResponse]") -> None:
-        # A write fails only once the stream has, and the reader reports why.
-        with suppress(grpc.RpcError, asyncio.InvalidStateError):
-            while True:
-                await self._changed.wait()
-                while self._session.can_send:
-                    await stream.write(self._session.next_request())
-                self._changed.clear()
+    async def _hang_up(self) -> None:
+        for stream in [stream for stream in self._streams if stream.session.ended is not None]:
+            await stream.close()
+            self._streams = [other for other in self._streams if other is not stream]
 
-    async def _read(self, stream: "grpc.aio.StreamStreamCall[wire.PlayRequest, wire.PlayResponse]") -> None:
-        cause = None
-        try:
-            async for response in stream:
-                self._session.receive(response)
-                if self._session.can_send:
-                    self._changed.set()
-        except grpc.aio.AioRpcError as error:
-            cause = error.details()
-        except PlaycallError as error:
-            cause = f"a reply cannot be read: {error}"
-        finally:
-            self._session.end(self._endpoint.lost(cause))
+    async def _keep_looking_up(self) -> None:
+        while True:
+            await asyncio.sleep(self.fleet.look_up_seconds)
+            await self._look_up()
+
+    async def _look_up(self) -> None:
+        self.fleet.locate(await asyncio.to_thread(self._settings.addresses.resolve))
 
 
 class _Deadlines:

@@ -3,6 +3,7 @@
 import typer
 
 from playcall.cli.bench import bench
+from playcall.cli.connection import connected
 from playcall.cli.play import play
 from playcall.cli.policies import describe, list_policies
 
@@ -13,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(play)
-app.command("list")(list_policies)
-app.command()(describe)
-app.command()(bench)
+app.command()(connected(play))
+app.command("list")(connected(list_policies))
+app.command()(connected(describe))
+app.command()(connected(bench))

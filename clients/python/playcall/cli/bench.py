@@ -8,10 +8,9 @@ import numpy as np
 import typer
 
 import playcall
-from playcall.cli.options import WAIT, AsJson, PolicyName, Server, Wait
+from playcall.cli.options import AsJson, PolicyName
 from playcall.formats.members import Array
 from playcall.formats.spec import ACTION_MASK, Space
-from playcall.transport import DEFAULT_ADDRESS
 
 _WARM_UP_CALLS = 5
 # Episodes end now and then, since some memories grow without bound in an endless one.
@@ -19,16 +18,15 @@ _EPISODE_STEPS = 200
 
 
 def bench(
+    client: playcall.Client,
     policy: PolicyName,
-    server: Server = DEFAULT_ADDRESS,
     games: Annotated[int, typer.Option(min=1, help="Games in each call.")] = 64,
     seconds: Annotated[float, typer.Option(min=0, help="How long to measure.")] = 5.0,
-    wait: Wait = WAIT,
     as_json: AsJson = False,
 ) -> None:
     """Measure steps per second and latency, on made-up observations."""
     random = np.random.default_rng(0)
-    with playcall.connect(server, wait=wait) as client, client.agents(policy, games) as agents:
+    with client.agents(policy, games) as agents:
         observations = {space.name: _made_up(space, games, random) for space in agents.policy.spec.observations}
         for _ in range(_WARM_UP_CALLS):
             agents.step(observations)

@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import playcall
-from playcall.cli.options import WAIT, AsJson, PolicyName, Server, Wait
+from playcall.cli.options import AsJson, PolicyName
 from playcall.formats.members import Array, Members, pick
 from playcall.formats.spec import GameSpec
-from playcall.transport import DEFAULT_ADDRESS
 
 if TYPE_CHECKING:
     from playcall.games.episodes import Episodes
@@ -22,8 +21,8 @@ _DEFAULT_GAMES = 16
 
 
 def play(
+    client: playcall.Client,
     policy: PolicyName,
-    server: Server = DEFAULT_ADDRESS,
     games: Annotated[int, typer.Option(min=1, help="Games at once; never more than the episodes.")] = _DEFAULT_GAMES,
     episodes: Annotated[int, typer.Option(min=1, help="Episodes in all.")] = 10,
     seed: Annotated[int, typer.Option(min=0, help="Decides the episodes, and any sampled actions.")] = 0,
@@ -38,13 +37,12 @@ def play(
     ] = None,
     render: Annotated[bool, typer.Option("--render", help="Show the first episode in a window.")] = False,
     video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the first episode as .mp4 or .gif.")] = None,
-    wait: Wait = WAIT,
     as_json: AsJson = False,
 ) -> None:
     """Play episodes of a policy's game, and print their returns."""
     options = dict(map(_option, game_option or ()))
     # Some games print, and standard output is for the result alone.
-    with playcall.connect(server, wait=wait) as client, redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr):
         found = client.describe(policy)
         chosen = _game(found, game, options)
         if sample is None:

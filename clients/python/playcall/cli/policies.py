@@ -5,27 +5,24 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import playcall
-from playcall.cli.options import WAIT, AsJson, PolicyName, Server, Wait
+from playcall.cli.options import AsJson, PolicyName
 from playcall.formats.spec import Space
-from playcall.transport import DEFAULT_ADDRESS
 
 _MOST_BOUNDS_SHOWN = 8
 
 
-def list_policies(server: Server = DEFAULT_ADDRESS, wait: Wait = WAIT, as_json: AsJson = False) -> None:
+def list_policies(client: playcall.Client, as_json: AsJson = False) -> None:
     """List the policies that a server runs."""
-    with playcall.connect(server, wait=wait) as client:
-        policies = client.policies()
+    policies = client.policies()
     if as_json:
         print(json.dumps({"policies": [_as_json(policy) for policy in policies]}))
     else:
         _print_table([("POLICY", "VERSION", "GAME", "OBSERVATIONS", "ACTIONS"), *map(_summary, policies)])
 
 
-def describe(policy: PolicyName, server: Server = DEFAULT_ADDRESS, wait: Wait = WAIT, as_json: AsJson = False) -> None:
+def describe(client: playcall.Client, policy: PolicyName, as_json: AsJson = False) -> None:
     """Show what a policy takes, gives and remembers."""
-    with playcall.connect(server, wait=wait) as client:
-        found = client.describe(policy)
+    found = client.describe(policy)
     if as_json:
         print(json.dumps(_as_json(found)))
         return

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from playcall.core import inputs
-from playcall.core.jobs import Job, Lane, Operation
-from playcall.core.seats import Seats
+from playcall.core.fleet import Fleet
+from playcall.core.games import Games
+from playcall.core.jobs import Job, Operation
 from playcall.core.steps import Moves, Share, concatenated
 from playcall.errors import BadInput, OverLimit, PlaycallError
 from playcall.formats.members import Members, nest
@@ -21,7 +22,16 @@ _LATE_FAILURE = "an earlier step failed after its caller had stopped waiting, an
 class Player:
     """What a lone game and a vector of games have in common."""
 
-    def __init__(self, policy: str, count: int | None, sample: bool | None, seed: int | None, saved: Snapshot | None):
+    def __init__(
+        self,
+        fleet: Fleet,
+        policy: str,
+        count: int | None,
+        sample: bool | None,
+        seed: int | None,
+        saved: Snapshot | None,
+        forget_if_gone: bool,
+    ) -> None:
         name = inputs.policy_name(policy)
         if saved is not None:
             _check_snapshot(saved, name, count, seed)
@@ -29,14 +39,14 @@ class Player:
         self.count = inputs.whole_number("count", count, 1, 2**32 - 1)
         self._seeds = inputs.seeds_from(seed, self.count)
         self._saved = saved.games if saved else ()
-        self._seats = Seats(name, bool(sample))
-        self._lane = Lane()
+        self._games = Games(fleet, name, self.count, bool(sample), bool(forget_if_gone))
+        self._lane = self._games.lane
         self._everyone: list[int] = []
         self._last: tuple[Moves, Job[Decision]] | None = None
 
     @property
     def policy(self) -> Policy:
-        return self._seats.policy
+        return self._games.policy
 
     def open(self) -> Job[None]:
         return Job(self._open(), self._lane)
@@ -46,15 +56,15 @@ class Player:
 
     def leave(self) -> Job[None]:
         """Closes the games with nothing more to tell."""
-        return Job(self._seats.close(None), self._lane)
+        return Job(self._games.close(None), self._lane)
 
     def _open(self) -> Operation[None]:
-        yield from self._seats.open(self.count, self._seeds, self._saved)
+        yield from self._games.open(self._seeds, self._saved)
         self._everyone = list(range(self.count))
 
     def _snapshot(self) -> Operation[Snapshot]:
-        games = yield from self._seats.snapshots()
-        return Snapshot(self.policy.name, self._seats.sample, tuple(games))
+        games = yield from self._games.snapshots()
+        return Snapshot(self.policy.name, self._games.sample, tuple(games))
 
     def _step_job(self, moves: Moves, decide: Callable[[list[Share]], Decision]) -> Job[Decision]:
         if len(self._lane) >= _MOST_LATE_STEPS:
@@ -70,22 +80,20 @@ class Player:
         """`late` is the previous step if its caller stopped waiting. It has finished by the time this starts."""
         if late is not None:
             late_moves, late_job = late
-            if late_moves == moves:
+            retry, error = late_moves == moves, late_job.error
+            if retry and error is None:
                 return late_job.result()
-            if late_job.error is not None:
-                # Going on would leave a gap in the agent's memory that nobody has heard of.
-                raise _reported_late(late_job.error)
-        return decide((yield from self._seats.step(moves, moves.rows is self._everyone)))
+            # Going on would leave a gap in the agent's memory that nobody has heard of.
+            if error is not None and (not retry or str(error).startswith(_LATE_FAILURE)):
+                raise _reported_late(error)
+        return decide((yield from self._games.step(moves, moves.rows is self._everyone)))
 
     def _bytes(self, observation: Any, batch: tuple[int, ...]) -> list[bytes]:
-        arrays = inputs.observation_arrays(self._seats.name, self._seats.layout.spaces, observation, batch)
+        arrays = inputs.observation_arrays(self._games.name, self.policy.spec.observations, observation, batch)
         return [array.tobytes() for array in arrays]
 
 
 class LonePlayer(Player):
-    def __init__(self, policy: str, sample: bool | None, seed: int | None, saved: Snapshot | None) -> None:
-        super().__init__(policy, 1, sample, seed, saved)
-
     def step(self, observation: Any, reward: Any, start: Any, outputs: Any, final: Any) -> Job[Decision]:
         rewards, starts = [inputs.lone_reward(reward)], [inputs.lone_flag("episode_start", start)]
         moves = Moves(self._everyone, self._bytes(observation, ()), rewards, starts, inputs.output_names(outputs))
@@ -97,7 +105,7 @@ class LonePlayer(Player):
         moves = Moves(self._everyone, (), [inputs.lone_reward(reward)], [inputs.lone_flag("episode_end", end)])
         if final is not None:
             self._truncate(moves, final, "episode_end")
-        return Job(self._seats.close(moves), self._lane)
+        return Job(self._games.close(moves), self._lane)
 
     def _truncate(self, moves: Moves, final: Any, boundary: str) -> None:
         if not moves.boundaries[0]:
@@ -128,7 +136,7 @@ class VectorPlayer(Player):
             inputs.column("episode_ends", inputs.FLAGS, ends, self.count),
         )
         self._truncate(moves, truncated, finals, "episode_ends")
-        return Job(self._seats.close(moves), self._lane)
+        return Job(self._games.close(moves), self._lane)
 
     def _truncate(self, moves: Moves, truncated: Any, finals: Any, boundary: str) -> None:
         if truncated is None:

@@ -1,13 +1,16 @@
-"""Games that are open on a server: their handles and step numbers, and the calls that change them."""
+"""Games that are open on one stream: their handles, and the calls that name them."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from copy import deepcopy
 
 import numpy as np
 
+from playcall.core.history import History
 from playcall.core.jobs import Operation
-from playcall.core.steps import Layout, Moves, Share, Step, step_request
-from playcall.errors import OutOfStep, PlaycallError, Unavailable, UnknownHandle
+from playcall.core.session import Session
+from playcall.core.steps import Layout, Moves, Share, Step, bytes_of
+from playcall.errors import PlaycallError, VersionGone
 from playcall.formats.members import Array
 from playcall.formats.spec import ACTION_MASK, Space
 from playcall.results import Policy
@@ -19,123 +22,111 @@ _ENTRY_BYTES = 12
 
 
 class Seats:
-    """Its operations must run one at a time. All but `open` need `open` to have succeeded."""
+    """All of its operations but `open` and `leave` need `open` to have succeeded."""
 
     policy: Policy
     layout: Layout
+    state_bytes: int
 
-    def __init__(self, name: str, sample: bool) -> None:
-        self.name = name
-        self.sample = sample
+    def __init__(self, session: Session, count: int, evacuate: Callable[["Seats"], None]) -> None:
+        self.count = count
+        self._session = session
+        self._evacuate = evacuate
         self._handles: list[str] = []
-        self._origins: list[wire.Snapshot] = []
-        self._next_numbers: Array = np.zeros(0, np.uint64)
-        self._half_taken: list[tuple[Moves, Share]] = []
+        self._handles_per_message = 1
+        session.admit(self)
 
-    def open(self, count: int, seeds: Sequence[int], snapshots: Sequence[wire.Snapshot]) -> Operation[None]:
+    def evacuate(self) -> None:
+        self._evacuate(self)
+
+    def open(
+        self, name: str, sample: bool, seeds: Sequence[int], snapshots: Sequence[wire.Snapshot]
+    ) -> Operation[list[int]]:
+        """Gives each game's seed."""
         entry_bytes = _ENTRY_BYTES + max((snapshot.ByteSize() for snapshot in snapshots), default=0)
         # The first reply says how large a message may be. Until then, only a bare count is sure to fit.
-        most = 1 if seeds or snapshots else count
-        while (start := len(self._handles)) < count:
-            part = slice(start, min(start + most, count))
+        most = 1 if seeds or snapshots else self.count
+        chosen: list[int] = []
+        while (start := len(self._handles)) < self.count:
+            part = slice(start, min(start + most, self.count))
             request = wire.OpenRequest(
-                policy=self.name,
-                count=part.stop - start,
-                sample=self.sample,
-                seeds=seeds[part],
-                snapshots=snapshots[part],
+                policy=name, count=part.stop - start, sample=sample, seeds=seeds[part], snapshots=snapshots[part]
             )
             try:
-                opened: wire.OpenResponse = (yield wire.PlayRequest(open=request)).open
+                opened: wire.OpenResponse = (yield from self._session.call(wire.PlayRequest(open=request))).open
             except PlaycallError as error:
-                raise among(error, range(part.start, part.stop), count) from None
+                raise among(error, range(part.start, part.stop), self.count) from None
             self._handles += opened.handles
-            fresh = partial(wire.Snapshot, version=opened.policy.version)
-            self._origins += snapshots[part] or [fresh(seed=seed) for seed in opened.seeds]
-            most = max(1, (opened.max_message_bytes - _OPEN_BYTES - len(self.name)) // entry_bytes)
+            chosen += opened.seeds
+            room = opened.max_message_bytes - _OPEN_BYTES - len(name)
+            most = max(1, room // entry_bytes)
+            self._handles_per_message = max(1, room // (_ENTRY_BYTES + len(self._handles[0])))
         self.policy = Policy.from_proto(opened.policy)
         self.layout = Layout(self.policy.spec.observations, opened.max_message_bytes, len(self._handles[0]))
-        self._next_numbers = np.array([origin.step_number + 1 for origin in self._origins], np.uint64)
+        self.state_bytes = bytes_of(self.policy.spec.state)
+        return chosen
 
-    def step(self, moves: Moves, everyone: bool) -> Operation[list[Share]]:
-        """`everyone` says that the moves are those of all rows, in order."""
-        self._check_open()
-        if not everyone or moves.truncated or len(moves.rows) > self.layout.rows_per_message or self._half_taken:
-            return (yield from self._step_in_parts(moves))
-        share = yield Step(self.policy.name, self.layout, self._handles, self._next_numbers.tolist(), moves)
-        self._next_numbers += 1
-        return [share]
+    def step_everyone(self, moves: Moves, numbers: Array, want_snapshots: bool) -> Operation[Share]:
+        likeness = self.policy.name, moves.outputs, False
+        return self._session.step(Step(likeness, self.layout, self._handles, numbers.tolist(), moves, want_snapshots))
 
-    def snapshots(self) -> Operation[list[wire.Snapshot]]:
+    def step(
+        self, moves: Moves, numbers: Array, *, replay: bool = False, want_snapshots: bool = False
+    ) -> Operation[Share]:
+        """`moves` fit one message, and `numbers` has an entry for every game, moving or not."""
+        likeness = self.policy.name, moves.outputs, replay
+        step = Step(likeness, self.layout, self._named(moves), numbers[moves.rows].tolist(), moves, want_snapshots)
+        try:
+            return (yield from self._session.step(step))
+        except PlaycallError as error:
+            raise among(error, moves.rows, self.count) from None
+
+    def replay(self, history: History) -> Operation[None]:
+        """Brings games that were opened from the history's snapshots up to date."""
+        numbers = history.first_numbers()
+        for moves, versions in history.steps():
+            for rows, part in moves.split(self.layout):
+                answers, share = yield from self.step(part, numbers, replay=True)
+                # A server lets any version stand in at an episode start, but this episode has already begun.
+                if (strays := np.flatnonzero(answers.versions[share] != versions[rows])).size:
+                    gone = f"{self.policy.name}@{versions[rows][strays[0]]}"
+                    raise VersionGone(f'an episode under way needs "{gone}", which is gone', np.take(part.rows, strays))
+                numbers[part.rows] += 1
+
+    def snapshots(self, history: History) -> Operation[list[wire.Snapshot]]:
         """Repeats each game's last step number, which advances nothing, to ask for its snapshot."""
-        self._check_open()
-        if self._half_taken:
-            raise self._unfinished()
-        snapshots = list(self._origins)
-        last_numbers = (self._next_numbers - 1).tolist()
-        moved = [row for row, origin in enumerate(snapshots) if last_numbers[row] != origin.step_number]
+        snapshots, moved, last_numbers = list(history.origins), history.moved_rows(), history.next_numbers - 1
         for start in range(0, len(moved), self.layout.rows_per_message):
             rows = moved[start : start + self.layout.rows_per_message]
             fillers = [_filler(space) * len(rows) for space in self.layout.spaces]
-            step = self._addressed(Moves(rows, fillers, [], []))
-            step.numbers = [last_numbers[row] for row in rows]
-            request = step_request([step])
-            request.want_snapshots = request.replay = True
-            reply: wire.PlayResponse = yield wire.PlayRequest(step=request)
-            for row, snapshot in zip(rows, reply.step.snapshots, strict=True):
-                snapshots[row] = snapshot
+            repeat = Moves(rows, fillers, [0.0] * len(rows), [False] * len(rows))
+            answers, share = yield from self.step(repeat, last_numbers, replay=True, want_snapshots=True)
+            for row, snapshot in zip(rows, answers.snapshots[share], strict=True):
+                # Copied, or a game that then rests would keep the whole reply alive.
+                snapshots[row] = deepcopy(snapshot)
         return snapshots
 
-    def close(self, moves: Moves | None) -> Operation[None]:
-        """`moves` are the last rewards of all rows. With None, it also undoes an `open` that failed half way."""
-        try:
-            if moves is None:
-                most = self.layout.rows_per_message if len(self._next_numbers) else 1
-                for start in range(0, len(self._handles), most):
-                    yield wire.PlayRequest(close=wire.CloseRequest(handles=self._handles[start : start + most]))
-            elif self._handles:
-                for part in moves.split(self.layout):
-                    request = wire.CloseRequest(
-                        handles=[self._handles[row] for row in part.rows],
-                        rewards=part.rewards,
-                        episode_ends=part.boundaries,
-                        truncations=self.layout.truncations(part.truncated, part.finals),
-                    )
-                    yield wire.PlayRequest(close=request)
-        except Unavailable:
-            pass  # The games ended with their stream.
-        self._handles = []
-
-    def _step_in_parts(self, moves: Moves) -> Operation[list[Share]]:
-        """If a later part fails, the earlier ones have advanced: their answers are kept for the caller's next try."""
-        parts = moves.split(self.layout)
-        taken = self._half_taken
-        if parts[: len(taken)] != [part for part, _ in taken]:
-            raise self._unfinished()
-        for part in parts[len(taken) :]:
-            try:
-                taken.append((part, (yield self._addressed(part))))
-            except PlaycallError as error:
-                raise among(error, part.rows, len(self._handles)) from None
-            self._next_numbers[part.rows] += 1
-        self._half_taken = []
-        return [share for _, share in taken]
-
-    def _addressed(self, moves: Moves) -> Step:
-        handles = list(map(self._handles.__getitem__, moves.rows))
-        return Step(self.policy.name, self.layout, handles, self._next_numbers[moves.rows].tolist(), moves)
-
-    def _unfinished(self) -> OutOfStep:
-        rows = [row for part, _ in self._half_taken for row in part.rows]
-        return OutOfStep(
-            f"the last step failed after its first {len(rows)} games, sent in earlier messages, had advanced; "
-            "send it again with the same values for those games",
-            rows,
+    def close(self, moves: Moves) -> Operation[None]:
+        """`moves` are last rewards that fit one message."""
+        request = wire.CloseRequest(
+            handles=self._named(moves),
+            rewards=moves.rewards,
+            episode_ends=moves.boundaries,
+            truncations=self.layout.truncations(moves.truncated, moves.finals),
         )
+        yield from self._session.call(wire.PlayRequest(close=request))
 
-    def _check_open(self) -> None:
-        if not self._handles:
-            raise UnknownHandle(f'this agent of policy "{self.name}" has been closed')
+    def leave(self, closed: int = 0) -> Operation[None]:
+        """Closes the games after the first `closed`, with nothing more to tell."""
+        # Whatever goes wrong, the games end with their stream.
+        with suppress(PlaycallError):
+            for start in range(closed, len(self._handles), self._handles_per_message):
+                request = wire.CloseRequest(handles=self._handles[start : start + self._handles_per_message])
+                yield from self._session.call(wire.PlayRequest(close=request))
+        self._session.release(self)
+
+    def _named(self, moves: Moves) -> list[str]:
+        return list(map(self._handles.__getitem__, moves.rows))
 
 
 def among(error: PlaycallError, rows: Sequence[int], count: int) -> PlaycallError:

@@ -1,25 +1,27 @@
 """`act`: a step for games whose state the caller carries."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from playcall.core import inputs
-from playcall.core.jobs import Job, Lane, Operation
+from playcall.core.fleet import Fleet
+from playcall.core.jobs import Job, Operation
+from playcall.core.questions import Description
 from playcall.core.seats import among
+from playcall.core.session import Session
 from playcall.core.steps import Layout, arrays_of, concatenated
 from playcall.errors import BadInput, PlaycallError
 from playcall.formats.members import nest
 from playcall.formats.tensors import encode
-from playcall.results import Decision, Policy, State
+from playcall.results import Decision, State
 from playcall.v1 import policy_service_pb2 as wire
-
-# Only an Open learns the server's own limit, so `act` keeps to gRPC's customary one, which is lower.
-_MESSAGE_BYTES = 4 << 20
 
 
 def act(
+    fleet: Fleet,
     name: str,
-    policy: Policy,
+    described: Description,
     observations: Any,
     state: State | None,
     rewards: Any,
@@ -29,7 +31,8 @@ def act(
     seed: int | None,
     step_number: int | None,
 ) -> Job[Decision]:
-    """`name` is the policy as the caller named it, and `policy` is any version with the same observations."""
+    """`name` is the policy as the caller named it, and `described` is any version of it."""
+    policy = described.policy
     spaces = policy.spec.observations
     count = _batch_size(name, inputs.members(name, spaces, observations)[0])
     arrays = inputs.observation_arrays(name, spaces, observations, (count,))
@@ -59,11 +62,13 @@ def act(
             outputs=wanted,
         )
 
-    layout = Layout(spaces + (policy.spec.state if state else ()), _MESSAGE_BYTES, 0)
-    return Job(_in_parts(policy.name, request, count, layout.rows_per_message), Lane())
+    layout = Layout(spaces + (policy.spec.state if state else ()), described.max_message_bytes, 0)
+    return Job(fleet.anywhere(partial(_in_parts, policy.name, request, count, layout.rows_per_message)))
 
 
-def _in_parts(name: str, request: Callable[[slice], wire.ActRequest], count: int, most: int) -> Operation[Decision]:
+def _in_parts(
+    name: str, request: Callable[[slice], wire.ActRequest], count: int, most: int, session: Session
+) -> Operation[Decision]:
     replies: list[wire.ActResponse] = []
     for start in range(0, count, most):
         part = request(slice(start, start + most))
@@ -71,7 +76,7 @@ def _in_parts(name: str, request: Callable[[slice], wire.ActRequest], count: int
             # One decision comes from one version, even if a newer one appears meanwhile.
             part.policy = f"{name}@{replies[0].version}"
         try:
-            replies.append((yield wire.PlayRequest(act=part)).act)
+            replies.append((yield from session.call(wire.PlayRequest(act=part))).act)
         except PlaycallError as error:
             raise among(error, range(count)[start : start + most], count) from None
     version = replies[0].version

@@ -1,6 +1,8 @@
 """Steps on their way to a server and back: split to fit a message, or merged to share one."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,7 +26,8 @@ class Layout:
     def __init__(self, spaces: Sequence[Space], max_message_bytes: int, names: int) -> None:
         """`names` is the length of any other text that a row carries, such as its handle."""
         self.spaces = spaces
-        self._row_bytes = _ROW_BYTES + names + sum(space.size * space.dtype.itemsize for space in spaces)
+        self.array_bytes = bytes_of(spaces)
+        self._row_bytes = _ROW_BYTES + names + self.array_bytes
         self._header_bytes = sum(_TENSOR_BYTES + len(space.name.encode()) for space in spaces)
         self._room = max_message_bytes - _MESSAGE_BYTES
         self.rows_per_message = self.rows_that_fit(copies=1)
@@ -60,13 +63,30 @@ class Moves:
     """The positions, within `rows`, of the episodes that a time limit cut short."""
     finals: Sequence[bytes] = ()
 
-    def split(self, layout: Layout) -> list[Self]:
-        most = layout.rows_that_fit(copies=2) if self.truncated else layout.rows_per_message
-        count = len(self.rows)
-        return [self] if count <= most else [self._part(start, start + most) for start in range(0, count, most)]
+    def rows_that_fit(self, layout: Layout) -> int:
+        return layout.rows_that_fit(copies=2) if self.truncated else layout.rows_per_message
 
-    def _part(self, start: int, stop: int) -> Self:
-        first, last = np.searchsorted(self.truncated, (start, stop)).tolist()
+    def split(self, layout: Layout, start: int = 0) -> Iterator[tuple[slice, Self]]:
+        """The positions from `start` on, in parts that each fit a message."""
+        most, count = self.rows_that_fit(layout), len(self.rows)
+        for first in range(start, count, most):
+            positions = slice(first, min(first + most, count))
+            yield positions, self.part(positions)
+
+    def to_replay(self, positions: Array) -> "Moves":
+        """Only what shaped the memory and the returns of the games at these positions."""
+        count = len(self.rows)
+        tables = [np.frombuffer(data, np.uint8).reshape(count, len(data) // count) for data in self.observations]
+        return Moves(
+            np.take(self.rows, positions).tolist(),
+            [table[positions].tobytes() for table in tables],
+            np.take(self.rewards, positions).tolist(),
+            np.take(self.boundaries, positions).tolist(),
+        )
+
+    def part(self, positions: slice) -> Self:
+        start, stop = positions.start, positions.stop
+        first, last = bisect_left(self.truncated, start), bisect_left(self.truncated, stop)
         return replace(
             self,
             rows=self.rows[start:stop],
@@ -78,20 +98,27 @@ class Moves:
         )
 
 
+Likeness = tuple[str, tuple[str, ...], bool]
+"""What steps must have in common to share a message: the policy, the outputs wanted, and being a replay or not."""
+
+
 @dataclass(slots=True)
 class Step:
     """Moves that fit one message, addressed and numbered."""
 
-    policy: str
+    likeness: Likeness
     layout: Layout
     handles: list[str]
     numbers: list[int]
     moves: Moves
+    want_snapshots: bool
 
 
 def step_request(steps: Sequence[Step]) -> wire.StepRequest:
-    """One request for steps of one policy that want the same outputs. A step with truncations must be alone."""
+    """One request for like steps. A step with truncations must be alone."""
     first = steps[0]
+    _, outputs, replay = first.likeness
+    want_snapshots = False
     handles: list[str] = []
     numbers: list[int] = []
     rewards: list[float] = []
@@ -101,6 +128,7 @@ def step_request(steps: Sequence[Step]) -> wire.StepRequest:
         numbers += step.numbers
         rewards += step.moves.rewards
         starts += step.moves.boundaries
+        want_snapshots |= step.want_snapshots
     columns = [b"".join(column) for column in zip(*[step.moves.observations for step in steps], strict=True)]
     return wire.StepRequest(
         handles=handles,
@@ -108,7 +136,9 @@ def step_request(steps: Sequence[Step]) -> wire.StepRequest:
         rewards=rewards,
         episode_starts=starts,
         step_numbers=numbers,
-        outputs=first.moves.outputs,
+        outputs=outputs,
+        want_snapshots=want_snapshots,
+        replay=replay,
         truncations=first.layout.truncations(first.moves.truncated, first.moves.finals),
     )
 
@@ -120,14 +150,25 @@ class Answers:
     actions: Members
     outputs: Members
     versions: Array
+    snapshots: list[wire.Snapshot]
 
     @classmethod
     def from_proto(cls, reply: wire.StepResponse) -> Self:
-        return cls(arrays_of(reply.actions), arrays_of(reply.outputs), np.array(reply.versions[:]))
+        return cls(arrays_of(reply.actions), arrays_of(reply.outputs), np.array(reply.versions[:]), reply.snapshots[:])
+
+    def snapshots_of(self, rows: slice) -> list[wire.Snapshot]:
+        own = self.snapshots[rows]
+        # A share is copied, or a game that then rests would keep the whole reply alive.
+        return own if len(own) == len(self.snapshots) else [deepcopy(snapshot) for snapshot in own]
 
 
 Share = tuple[Answers, slice]
 """One caller's rows of a reply."""
+
+
+def bytes_of(spaces: Sequence[Space]) -> int:
+    """The size of one game's arrays."""
+    return sum(space.size * space.dtype.itemsize for space in spaces)
 
 
 def arrays_of(tensors: Sequence[Tensor]) -> Members:

@@ -1,0 +1,54 @@
+"""The options by which every command reaches its servers."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import playcall
+from playcall.addresses import DEFAULT_ADDRESS
+
+
+def _access(flag: str, metavar: str | None, purpose: str) -> Any:
+    variable = "PLAYCALL_CLIENT_" + flag.removeprefix("--").replace("-", "_").upper()
+    return typer.Option(flag, metavar=metavar, envvar=variable, help=purpose, rich_help_panel="Access")
+
+
+def _connect(
+    server: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="A host and port, or several separated by commas.")
+    ] = DEFAULT_ADDRESS,
+    wait: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for a server that is starting.")
+    ] = 3.0,
+    tls: Annotated[bool, _access("--tls", None, "Use TLS. Every other TLS option implies it.")] = False,
+    ca: Annotated[Path | None, _access("--tls-ca", "FILE", "Trust these authorities, not the public ones.")] = None,
+    cert: Annotated[Path | None, _access("--tls-cert", "FILE", "This client's certificate, for mutual TLS.")] = None,
+    key: Annotated[Path | None, _access("--tls-key", "FILE", "That certificate's key.")] = None,
+    server_name: Annotated[
+        str | None, _access("--tls-server-name", "NAME", "The name in the server's certificate, if not its host.")
+    ] = None,
+    token_file: Annotated[Path | None, _access("--token-file", "FILE", "Send the first token in this file.")] = None,
+) -> playcall.Client:
+    settings = playcall.Tls(ca=ca, cert=cert, key=key, server_name=server_name)
+    secure = tls or settings != playcall.Tls()
+    return playcall.connect(server, wait=wait, tls=settings if secure else False, token_file=token_file)
+
+
+def connected(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces a command's first parameter, a client, by the options that connect one."""
+    _, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(_connect).parameters
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        with _connect(**{name: arguments.pop(name) for name in shared}) as client:
+            command(client, **arguments)
+
+    parameters = [*own, *shared.values()]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return run
