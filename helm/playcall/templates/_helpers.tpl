@@ -1,0 +1,49 @@
+{{/* Short enough for the longest suffix, the training Job's, to fit in a label. */}}
+{{- define "playcall.name" -}}
+{{- $name := contains .Chart.Name .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) -}}
+{{- $name | trunc 48 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "playcall.releaseLabels" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{/* The component keeps training and test pods out of the Services. */}}
+{{- define "playcall.serverLabels" -}}
+{{ include "playcall.releaseLabels" . }}
+app.kubernetes.io/component: server
+{{- end }}
+
+{{- define "playcall.labels" -}}
+{{ include "playcall.releaseLabels" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
+{{- end }}
+
+{{- define "playcall.host" -}}
+{{ include "playcall.name" . }}.{{ .Release.Namespace }}.svc
+{{- end }}
+
+{{- define "playcall.image" -}}
+{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- end }}
+
+{{/* Tells gateways and meshes to speak HTTP/2. */}}
+{{- define "playcall.appProtocol" -}}
+{{ empty .Values.tls.secret | ternary "kubernetes.io/h2c" "https" }}
+{{- end }}
+
+{{/* What every pod of the chart has in its spec. */}}
+{{- define "playcall.podBasics" -}}
+automountServiceAccountToken: false
+{{- /* A Service named playcall would inject PLAYCALL_* variables, and the commands read their flags from those. */}}
+enableServiceLinks: false
+securityContext:
+  {{- toYaml .Values.podSecurityContext | nindent 2 }}
+{{- with .Values.imagePullSecrets }}
+imagePullSecrets:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}

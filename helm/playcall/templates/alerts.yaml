@@ -1,0 +1,93 @@
+{{- if .Values.alerts.enabled }}
+{{- $pods := printf "namespace=%q, job=%q" .Release.Namespace (include "playcall.name" .) }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: {{ include "playcall.name" . }}
+  labels:
+    {{- merge (include "playcall.labels" . | fromYaml) .Values.alerts.labels | toYaml | nindent 4 }}
+spec:
+  groups:
+    - name: playcall
+      rules:
+        - alert: PlaycallDown
+          expr: absent(up{ {{- $pods -}} } == 1)
+          for: 2m
+          labels:
+            severity: critical
+            namespace: {{ quote .Release.Namespace }}
+            job: {{ include "playcall.name" . }}
+          annotations:
+            summary: No Playcall server can be scraped.
+
+        - alert: PlaycallErrors
+          expr: |
+            sum by (namespace, job, code) (rate(playcall_errors_total{ {{- $pods -}} }[5m]))
+              > {{ .Values.alerts.errorsPerSecond }}
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `'{{ $value | humanize }} calls a second fail with {{ $labels.code }}.'` }}
+
+        - alert: PlaycallSlow
+          expr: |
+            histogram_quantile(
+              0.99, sum by (namespace, job, policy, le) (rate(playcall_latency_seconds_bucket{ {{- $pods -}} }[5m]))
+            ) > {{ .Values.alerts.latencySeconds }}
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `'One call in a hundred to {{ $labels.policy }} takes over {{ $value | humanizeDuration }}.'` }}
+
+        - alert: PlaycallNearCapacity
+          expr: |
+            sum without (policy) (playcall_open_games{ {{- $pods -}} }) / playcall_max_games{ {{- $pods -}} }
+              > {{ .Values.alerts.capacity }}
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `'{{ $labels.instance }} holds {{ $value | humanizePercentage }} of the games that it may.'` }}
+
+        # increase() would miss a failure that is counted before the first scrape, as one at start is.
+        - alert: PlaycallLoadFailed
+          expr: |
+            max by (namespace, job, policy) (
+              increase(playcall_load_failures_total{ {{- $pods -}} }[30m]) > 0
+              or
+              playcall_load_failures_total{ {{- $pods -}} } > 0 unless playcall_load_failures_total{ {{- $pods -}} } offset 30m
+            )
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `'A version of {{ $labels.policy }} did not load. The log says why.'` }}
+
+        # Returns can be negative, so their sum is a gauge, and a restart would look like a great loss.
+        # The count of episodes tells which pods restarted, and those are left out.
+        - record: playcall:episode_return:mean30m
+          expr: |
+            sum by (namespace, job, policy) (
+              delta(playcall_episode_return_sum{ {{- $pods -}} }[30m])
+              and resets(playcall_episodes_total{ {{- $pods -}} }[30m]) == 0
+            ) / (
+              sum by (namespace, job, policy) (
+                delta(playcall_episodes_total{ {{- $pods -}} }[30m])
+                and resets(playcall_episodes_total{ {{- $pods -}} }[30m]) == 0
+              ) >= {{ .Values.alerts.minEpisodes }}
+            )
+
+        - alert: PlaycallReturnFalling
+          {{- $now := printf "playcall:episode_return:mean30m{%s}" $pods }}
+          {{- $before := printf "avg_over_time(%s[1d] offset 30m)" $now }}
+          expr: |
+            {{ $now }}
+              < {{ $before }}
+              - {{ .Values.alerts.returnDrop }} * abs({{ $before }})
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `'The mean return of {{ $labels.policy }} has fallen to {{ $value | printf "%.1f" }}.'` }}
+{{- end }}

@@ -1,0 +1,41 @@
+{{- if .Values.autoscaling.enabled }}
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: {{ include "playcall.name" . }}
+  labels:
+    {{- include "playcall.labels" . | nindent 4 }}
+spec:
+  scaleTargetRef:
+    apiVersion: apps/v1
+    kind: Deployment
+    name: {{ include "playcall.name" . }}
+  minReplicas: {{ .Values.autoscaling.minReplicas }}
+  maxReplicas: {{ .Values.autoscaling.maxReplicas }}
+  metrics:
+    {{- with .Values.autoscaling.cpuPercent }}
+    - type: ContainerResource
+      containerResource:
+        name: cpu
+        container: server
+        target:
+          type: Utilization
+          averageUtilization: {{ . }}
+    {{- end }}
+    {{- with .Values.autoscaling.openGames }}
+    - type: Pods
+      pods:
+        metric:
+          name: playcall_open_games
+        target:
+          type: AverageValue
+          averageValue: {{ int . | quote }}
+    {{- end }}
+  # Each pod that goes makes its games move, so they go one at a time.
+  behavior:
+    scaleDown:
+      policies:
+        - type: Pods
+          value: 1
+          periodSeconds: 60
+{{- end }}

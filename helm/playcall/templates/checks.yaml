@@ -1,0 +1,27 @@
+{{- /* Mistakes that span several values, which the schema could not explain as well. */}}
+{{- with .Values }}
+{{- if and .tls.clientCaSecret (not .tls.secret) }}
+{{- fail "tls.clientCaSecret needs tls.secret: client certificates are part of TLS" }}
+{{- end }}
+{{- if and .tls.clientCaSecret .test.enabled (not .test.clientSecret) }}
+{{- fail "tls.clientCaSecret needs test.clientSecret, a certificate for `helm test` to show, or test.enabled=false" }}
+{{- end }}
+{{- if and .training.enabled (not .policies.claim) }}
+{{- fail "training.enabled needs policies.claim, the volume that the Job publishes to" }}
+{{- end }}
+{{- if and .grpcRoute.enabled (not .grpcRoute.parentRefs) }}
+{{- fail "grpcRoute.enabled needs grpcRoute.parentRefs, the Gateways to attach to" }}
+{{- end }}
+{{- if eq (int .listen.grpcPort) (int .listen.metricsPort) }}
+{{- fail "listen.grpcPort and listen.metricsPort must differ" }}
+{{- end }}
+{{- if and .autoscaling.enabled (not (or .autoscaling.cpuPercent .autoscaling.openGames)) }}
+{{- fail "autoscaling.enabled needs a target: autoscaling.cpuPercent or autoscaling.openGames" }}
+{{- end }}
+{{- if and .autoscaling.enabled (gt (int .autoscaling.minReplicas) (int .autoscaling.maxReplicas)) }}
+{{- fail "autoscaling.minReplicas must not be above autoscaling.maxReplicas" }}
+{{- end }}
+{{- if and .autoscaling.enabled (ge (int .autoscaling.openGames) (int .server.maxGames)) }}
+{{- fail "autoscaling.openGames must be below server.maxGames, or pods would fill up and never be added" }}
+{{- end }}
+{{- end }}
