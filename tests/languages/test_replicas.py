@@ -1,0 +1,76 @@
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.languages.puppets import ClientError, Turn
+from tests.languages.twins import GAMES, Twins, actions
+from tests.support.servers import free_address
+from tests.support.wire import wait_until
+
+ONES = Turn({"": [1, 1]})
+
+
+def test_games_move_off_a_replica_that_drains_while_they_play(client, new_puppet, new_server, server):
+    leaving = new_server()
+    addresses = [leaving.address, free_address(), server.address]
+    pairs = [Twins(client, new_puppet(), "recurrent", addresses, sample=sample) for sample in (False, True)]
+
+    def play(steps):
+        for twins in pairs:
+            twins.agree_for(steps)
+
+    play(20)
+    leaving.process.terminate()
+    while leaving.process.poll() is None:
+        play(1)
+    assert leaving.process.returncode == 0
+    play(20)
+
+
+def test_idle_games_move_too(client, puppet, new_server):
+    leaving, staying = new_server(), new_server()
+    twins = Twins(client, puppet, "recurrent", [leaving.address, staying.address])
+    twins.agree_for(20)
+    leaving.process.terminate()
+    assert leaving.process.wait() == 0
+    wait_until(lambda: staying.metric("playcall_open_games") == GAMES)
+    twins.agree_for(20)
+
+
+def test_games_wait_for_their_only_server_to_come_back(client, puppet, new_server):
+    only = new_server()
+    twins = Twins(client, puppet, "recurrent", [only.address])
+    twins.agree_for(20)
+    only.process.terminate()
+    assert only.process.wait() == 0
+    with ThreadPoolExecutor() as pool:
+        playing = pool.submit(twins.agree_for, 20)
+        only.start()
+        playing.result()
+
+
+def test_a_killed_replica_loses_its_games_unless_every_step_took_snapshots(client, new_puppet, new_server, server):
+    doomed = new_server()
+    addresses = [doomed.address, server.address]
+    careful = Twins(client, new_puppet(), "recurrent", addresses, snapshot_every_step=True)
+    careful.agree_for(20)
+    careless = new_puppet()
+    careless.open("adder", addresses)
+    careless.step([ONES])
+
+    doomed.kill()
+    careful.agree_for(20)
+    for _ in range(2):
+        with pytest.raises(ClientError, match=f"UNAVAILABLE: the games were lost with their replica, {doomed.address}"):
+            careless.step([ONES])
+
+
+def test_open_passes_over_a_replica_that_is_absent_or_full(puppet, new_server, server):
+    puppet.open("adder", [free_address(), new_server("--max-games", 1).address, server.address], count=2)
+    assert actions(puppet.step([ONES, ONES])) == [[1, 1], [1, 1]]
+
+
+def test_a_server_that_never_answers_is_given_up(puppet):
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(ClientError, match="no answer in 200 ms"):
+        puppet.open("adder", [f"127.0.0.1:{silent.getsockname()[1]}"], timeout_ms=200)

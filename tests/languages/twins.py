@@ -1,0 +1,42 @@
+"""The same games played twice, by a puppet and by the Python client."""
+
+import numpy as np
+
+from tests.languages.puppets import Turn
+
+GAMES = 5
+SEED = 2**63 + 7
+
+
+class Twins:
+    def __init__(self, client, puppet, policy, addresses, *, sample=True, **options):
+        self._puppet = puppet
+        self._agents = client.agents(policy, GAMES, sample=sample, seed=SEED)
+        spec = client.describe(policy).spec
+        self._shape, self._output = (GAMES, *spec.observations[0].shape), spec.outputs[0].name
+        self._random = np.random.default_rng(0)
+        puppet.open(policy, addresses, count=GAMES, sample=sample, seed=str(SEED), **options)
+
+    def agree_for(self, steps):
+        """Plays on, with rewards and episode starts, and checks that each action and output is exactly Python's."""
+        for _ in range(steps):
+            observations = self._random.normal(size=self._shape).astype(np.float32)
+            rewards = self._random.normal(size=GAMES).astype(np.float32)
+            starts = self._random.random(GAMES) < 0.1
+            games = zip(observations.tolist(), rewards.tolist(), starts.tolist(), strict=True)
+            decisions = self._puppet.step([Turn({"": seen}, *rest) for seen, *rest in games], [self._output])
+            expected = self._agents.step(observations, rewards, starts, outputs=[self._output])
+            assert actions(decisions) == _rows(expected.action)
+            outputs = [decision["outputs"][self._output] for decision in decisions]
+            assert _rows(outputs) == _rows(expected.outputs[self._output])
+            assert [decision["version"] for decision in decisions] == list(expected.version)
+
+
+def actions(decisions):
+    """One flat list for each game. C++ keeps a lone action under the empty name, where Node unwraps it."""
+    found = [decision["action"] for decision in decisions]
+    return _rows([action[""] if isinstance(action, dict) else action for action in found])
+
+
+def _rows(values):
+    return np.reshape(values, (len(values), -1)).tolist()
