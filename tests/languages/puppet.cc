@@ -71,7 +71,8 @@ std::string json(const std::vector<Number>& numbers) {
 }
 
 std::string json(const playcall::Members& members) {
-  return '{' + joined(members, [](const auto& member) { return '"' + member.first + "\":" + json(member.second); }) + '}';
+  const auto entry = [](const auto& member) { return '"' + member.first + "\":" + json(member.second); };
+  return '{' + joined(members, entry) + '}';
 }
 
 std::string json(const playcall::Decision& decision) {

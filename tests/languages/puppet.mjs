@@ -8,7 +8,9 @@ const revive = (_, value) => (value?.bytes ? Uint8Array.from(value.bytes) : (val
 
 let agents;
 const commands = {
-  open: async (policy, options) => void (agents = await Agents.open(policy, { ...options, seed: BigInt(options.seed) })),
+  open: async (policy, options) => {
+    agents = await Agents.open(policy, { ...options, seed: BigInt(options.seed) });
+  },
   step: (turns, outputs) => agents.step(turns, outputs),
   close: (endings) => agents.close(endings),
 };
