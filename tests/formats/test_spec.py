@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from playcall.errors import BadInput
 from playcall.formats.graph import graph_inputs, graph_outputs
@@ -39,6 +41,8 @@ def test_graph_names_follow_the_spec():
     ("build", "words"),
     [
         (lambda: Space("x", FLOAT, (0,)), "holds nothing"),
+        (lambda: Space("x", FLOAT, (2**32 - 1,) * 3), "too large"),
+        (lambda: Space("x", WHOLE, (), (-1e308,), (1e308,), discrete=True), "whole numbers"),
         (lambda: Space("x", FLOAT, (3,), (0, 0)), "2 bounds for 3"),
         (lambda: Space("x", FLOAT, (), (1,), (0,)), "lower bound"),
         (lambda: Space("x", WHOLE, discrete=True), "whole numbers"),
@@ -52,3 +56,37 @@ def test_graph_names_follow_the_spec():
 def test_a_contradictory_spec_is_explained(build, words):
     with pytest.raises(BadInput, match=words):
         build()
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["id", "options", "name"]), inner),
+    max_leaves=4,
+)
+BOUNDS = st.lists(st.sampled_from([0, 1, 4, 0.5, -1e308, 1e308, "NaN", "Infinity"]), max_size=2)
+SPACES = st.fixed_dictionaries(
+    {"name": st.sampled_from(["", "x", "action_mask"]), "dtype": st.integers(0, 7)},
+    optional={
+        "shape": st.lists(st.sampled_from([0, 1, 2, 5, 2**32 - 1]), max_size=3) | st.just([1] * 70),
+        "low": BOUNDS,
+        "high": BOUNDS,
+        "discrete": st.booleans(),
+    },
+)
+FIELDS = json.loads(SPEC.to_json())
+CHANGES = st.dictionaries(st.sampled_from(sorted(FIELDS)), JSON, max_size=1) | st.dictionaries(
+    st.sampled_from(["observations", "actions", "state", "outputs"]), st.lists(SPACES, max_size=2), max_size=2
+)
+
+
+@given((CHANGES.map(lambda changes: FIELDS | changes) | JSON).map(json.dumps) | st.text())
+@example("[" * 100_000)
+def test_any_spec_is_read_whole_or_refused(text):
+    try:
+        spec = PolicySpec.from_json(text)
+    except BadInput as error:
+        assert any(word in str(error) for word in ("space", "policy", "game", "action_mask"))
+    else:
+        assert PolicySpec.from_json(spec.to_json()) == spec
+        assert all(space.bounds[0].shape == space.shape for space in graph_inputs(spec))
+        assert all(count >= 1 for count in spec.branches)

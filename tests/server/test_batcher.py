@@ -33,7 +33,7 @@ def submit_together(policy, steps):
     """For each step, the first element of its action or the type of its error."""
 
     async def submit():
-        batcher = Batcher(policy, max_queued_steps=100)
+        batcher = Batcher(policy, max_queued_steps=10_000)
         futures = [asyncio.get_running_loop().create_future() for _ in steps]
         for call, future in zip(steps, futures, strict=True):
             try:
@@ -50,6 +50,13 @@ def test_waiting_callers_share_one_run(policy, handles):
     runs = REGISTRY.get_sample_value("playcall_batch_size_count", {"policy": "adder"})
     assert submit_together(policy, [step(handle, seen) for seen, handle in enumerate(handles)]) == [0, 1, 2, 3, 4]
     assert REGISTRY.get_sample_value("playcall_batch_size_count", {"policy": "adder"}) == runs + 1
+
+
+def test_a_crowd_too_large_for_one_run_is_split(policy):
+    handles = policy.open([Snapshot(seed) for seed in range(5000)], pin=None, sample=False, stream=0)
+    runs = REGISTRY.get_sample_value("playcall_batch_size_count", {"policy": "adder"})
+    assert submit_together(policy, [step(handle, seen) for seen, handle in enumerate(handles)]) == list(range(5000))
+    assert REGISTRY.get_sample_value("playcall_batch_size_count", {"policy": "adder"}) == runs + 2
 
 
 def test_a_faulty_caller_fails_alone(policy, handles):

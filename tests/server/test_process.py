@@ -107,9 +107,31 @@ def test_cuda_never_falls_back_to_the_cpu(policies):
     assert "--device cuda needs" in failure(policies / "adder.onnx", "--device", "cuda", CUDA_VISIBLE_DEVICES="")
 
 
+def test_probes_answer_beside_the_metrics(server):
+    assert [server.probe(path) for path in ("/healthz", "/readyz?verbose", "/metrics", "/other")] == [
+        200,
+        200,
+        200,
+        404,
+    ]
+
+
+def test_series_exist_before_their_first_increase_and_logs_can_be_json(policies):
+    with Server(policies / "adder.onnx", env=os.environ | {"PLAYCALL_LOG_FORMAT": "json"}) as server:
+        codes = {sample.labels["code"]: sample.value for sample in server.samples("playcall_errors_total")}
+        assert codes.items() >= {"INTERNAL": 0, "RESOURCE_EXHAUSTED": 0, "UNAUTHENTICATED": 0}.items()
+        for name in ("load_failures_total", "episodes_total", "episode_return_sum", "draining"):
+            assert [sample.value for sample in server.samples(f"playcall_{name}")] == [0]
+        assert server.metric("playcall_max_games") == 200_000
+        entries = [json.loads(line) for line in server.log().splitlines()]
+    assert [list(entry) for entry in entries] == [["time", "level", "message"]] * 2
+    assert (entries[0]["level"], entries[0]["message"][:15]) == ("info", "serving adder@1")
+
+
 def test_mistakes_get_one_line(tmp_path):
     assert "missing.onnx does not exist" in failure(PLAYCALL_POLICIES=str(tmp_path / "missing.onnx"))
     assert "--listen takes HOST:PORT" in failure("--listen", "50051")
+    assert "--max-queued-steps must be at least 1" in failure(PLAYCALL_MAX_QUEUED_STEPS="0")
 
 
 def test_telemetry_is_off_before_the_runtime_is_imported():

@@ -52,6 +52,14 @@ def write_adder(path, *, gain=1.0, size=2):
     return write_policy(path, spec, graph)
 
 
+def write_doubler(path):
+    """Has the adder's observations and actions, but no state, outputs or noise. Its action is twice what it sees."""
+    pair = Space("", FLOAT, (2,))
+    graph = """
+        doubler (float[batch, 2] observation) => (float[batch, 2] action) { action = Add(observation, observation) }"""
+    return write_policy(path, PolicySpec(observations=(pair,), actions=(pair,)), graph)
+
+
 def write_chooser(path):
     """A stateless policy that takes the allowed choice of the highest score, and cannot sample.
 
@@ -81,31 +89,32 @@ def write_chooser(path):
     return write_policy(path, spec, graph)
 
 
-def write_dawdler(path):
+def write_dawdler(path, *, threshold=0):
     """A slow policy whose action is the sum of all it has seen this episode.
 
-    A run takes some milliseconds for each unit of the largest observation in its batch.
+    A run takes some milliseconds for each unit of the largest observation in its batch, beyond `threshold`.
     """
     spec = PolicySpec(
         observations=(Space("", FLOAT, (1,)),), actions=(Space("", FLOAT, (1,)),), state=(Space("total", FLOAT, (1,)),)
     )
-    graph = """
+    graph = f"""
         dawdler (float[batch, 1] observation, float[batch, 1] "state.total")
              => (float[batch, 1] action, float[batch, 1] "next_state.total")
-        <float rounds_per_unit = {5000.0}, bool always = {1}>
-        {
+        <float rounds_per_unit = {{5000.0}}, float threshold = {{{float(threshold)}}}, bool always = {{1}}>
+        {{
             largest = ReduceMax<keepdims = 0>(observation)
-            scaled = Mul(largest, rounds_per_unit)
+            excess = Sub(largest, threshold)
+            scaled = Mul(excess, rounds_per_unit)
             rounds = Cast<to = 7>(scaled)
             seen = Loop(rounds, always, observation) <
                 body = dawdle (int64 round, bool going, float[batch, 1] before) => (bool still, float[batch, 1] after)
-                {
+                {{
                     still = Identity(going)
                     after = Abs(before)
-                }>
+                }}>
             action = Add("state.total", seen)
             "next_state.total" = Identity(action)
-        }"""
+        }}"""
     return write_policy(path, spec, graph)
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -56,12 +57,25 @@ class Server:
     def log(self):
         return self._log.read_text()
 
+    def probe(self, path):
+        """The HTTP status of a path beside /metrics."""
+        try:
+            with urllib.request.urlopen(f"http://{self.metrics_address}{path}") as reply:
+                return reply.status
+        except urllib.error.HTTPError as error:
+            return error.code
+
     def metric(self, name, **labels):
         """The sum of the samples of that name which have these labels."""
+        return sum(sample.value for sample in self.samples(name, **labels))
+
+    def samples(self, name, **labels):
         with urllib.request.urlopen(f"http://{self.metrics_address}/metrics") as reply:
-            families = text_string_to_metric_families(reply.read().decode())
+            # Parsing every line would make polling a metric slow.
+            lines = [line for line in reply.read().decode().splitlines() if line.startswith(name)]
+        families = text_string_to_metric_families("\n".join(lines))
         samples = [sample for family in families for sample in family.samples if sample.name == name]
-        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+        return [sample for sample in samples if labels.items() <= sample.labels.items()]
 
 
 def _listens(address):

@@ -84,10 +84,10 @@ class Policy:
             return version
         raise UnknownPolicy(f'policy "{self.name}" has no version {number}; it has {self._numbers_on_offer}')
 
-    def missing(self, pin: int | None, snapshots: Sequence[Snapshot] = ()) -> set[int]:
+    def missing(self, pin: int | None, snapshots: Sequence[Snapshot] = (), *, resuming: bool = False) -> set[int]:
         """The numbers of the versions that a call needs and that are not loaded."""
         numbers = {snapshot.version for snapshot in snapshots if snapshot.version and not self._maker_of(snapshot)}
-        return numbers if pin is None or self.find(pin) else numbers | {pin}
+        return numbers if pin is None or self.find(pin, resuming=resuming) else numbers | {pin}
 
     def by_version(self, games: Array, among: Array | None = None) -> list[tuple[Version, Rows]]:
         """Groups the games, or those where `among` is True, by the version that they play."""

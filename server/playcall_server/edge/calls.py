@@ -55,14 +55,15 @@ class Calls:
 
     def act(self, request: wire.ActRequest, reply: Reply[wire.ActResponse]) -> None:
         batcher, pin = self._named(request.policy)
+        resuming = bool(request.state)
 
         def submit() -> None:
-            version = batcher.policy.version(pin, resuming=bool(request.state))
+            version = batcher.policy.version(pin, resuming=resuming)
             act = messages.read_act(request, version, pinned=pin is not None)
             version.last_act = time.monotonic()
             batcher.act(version, act, partial(_answer, reply, messages.write_act, messages.is_plain(request)))
 
-        self._after_loading(batcher.policy, batcher.policy.missing(pin), submit, reply)
+        self._after_loading(batcher.policy, batcher.policy.missing(pin, resuming=resuming), submit, reply)
 
     def open(self, request: wire.OpenRequest, reply: Reply[wire.OpenResponse], stream: int = NO_STREAM) -> None:
         batcher, pin = self._named(request.policy)

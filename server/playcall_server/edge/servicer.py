@@ -1,4 +1,4 @@
-"""PolicyService on grpc.aio. Requests arrive as bytes, which is the one place where their size costs nothing."""
+"""PolicyService on grpc.aio. Messages cross it as bytes, whose size costs nothing to learn."""
 
 import asyncio
 from collections.abc import Callable
@@ -22,7 +22,7 @@ Context = grpc.aio.ServicerContext[Any, Any]
 def policy_service(calls: Calls) -> grpc.GenericRpcHandler:
     def unary(call: Callable[[Any, Reply[Any]], None], request_type: type[Any]) -> Any:
         behaviour = partial(_unary, call, request_type, calls.limits.message_bytes)
-        return grpc.unary_unary_rpc_method_handler(behaviour, response_serializer=_serialize)
+        return grpc.unary_unary_rpc_method_handler(behaviour)
 
     async def play(_: object, context: Context) -> None:
         await Stream(calls, context).serve()
@@ -34,14 +34,14 @@ def policy_service(calls: Calls) -> grpc.GenericRpcHandler:
         "Open": unary(calls.open, wire.OpenRequest),
         "Step": unary(calls.step, wire.StepRequest),
         "Close": unary(calls.close, wire.CloseRequest),
-        "Play": grpc.stream_stream_rpc_method_handler(play, response_serializer=wire.PlayResponse.SerializeToString),
+        "Play": grpc.stream_stream_rpc_method_handler(play),
     }
     return grpc.method_handlers_generic_handler(SERVICE, handlers)
 
 
 async def _unary(
     call: Callable[[Any, Reply[Any]], None], request_type: type[Any], max_bytes: int, content: bytes, context: Context
-) -> Any:
+) -> bytes:
     future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
 
     def reply(result: Any) -> None:
@@ -56,9 +56,5 @@ async def _unary(
         reply(error)
     if isinstance(result := await future, PlaycallError):
         await abort(context, result)
-    return result
-
-
-def _serialize(response: Any) -> bytes:
-    content: bytes = response.SerializeToString()
-    return content
+    response: bytes = result.SerializeToString()
+    return response

@@ -12,18 +12,21 @@ from playcall_server.edge.calls import Calls
 from playcall_server.edge.failures import report
 from playcall_server.edge.messages import check_size, parse
 
+_UNWRITTEN_BYTES = 64 * 2**20
+
 
 class Stream:
     """Reads calls as they come and writes each reply when it is ready, so that calls can overlap."""
 
-    def __init__(self, calls: Calls, context: grpc.aio.ServicerContext[bytes, wire.PlayResponse]) -> None:
+    def __init__(self, calls: Calls, context: grpc.aio.ServicerContext[bytes, bytes]) -> None:
         self._calls = calls
         self._context = context
         self._limits = calls.limits
         self._unanswered = 0
+        self._unwritten_bytes = 0
         self._written = asyncio.Event()
         # None tells the writer that the reader has finished.
-        self._replies: asyncio.Queue[wire.PlayResponse | None] = asyncio.Queue()
+        self._replies: asyncio.Queue[bytes | None] = asyncio.Queue()
         self._id = calls.open_stream(self._announce_draining)
 
     async def serve(self) -> None:
@@ -36,6 +39,7 @@ class Stream:
                     reader.result()
                 else:
                     self._unanswered -= 1
+                    self._unwritten_bytes -= len(response)
                     self._written.set()
                     await self._context.write(response)
         finally:
@@ -46,8 +50,8 @@ class Stream:
         while isinstance(content := await self._context.read(), bytes):
             self._unanswered += 1
             self._take(content)
-            # Refusals would pile up too, for a client that never reads. Flow control holds that one back.
-            while self._unanswered > 2 * self._limits.calls_per_stream:
+            # Replies, even refusals, would pile up for a client that never reads. Flow control holds that one back.
+            while self._unanswered > 2 * self._limits.calls_per_stream or self._unwritten_bytes > _UNWRITTEN_BYTES:
                 self._written.clear()
                 await self._written.wait()
 
@@ -76,7 +80,9 @@ class Stream:
 
     def _reply(self, request_id: int, call: Any, result: Any) -> None:
         fields = {"error": report(result)} if isinstance(result, PlaycallError) else {call: result}
-        self._replies.put_nowait(wire.PlayResponse(id=request_id, **fields))  # type: ignore[arg-type]
+        response = wire.PlayResponse(id=request_id, **fields).SerializeToString()  # type: ignore[arg-type]
+        self._unwritten_bytes += len(response)
+        self._replies.put_nowait(response)
 
     def _announce_draining(self) -> None:
         self._unanswered += 1

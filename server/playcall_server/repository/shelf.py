@@ -22,9 +22,9 @@ class Shelf:
     def __init__(self, name: str, device: Device) -> None:
         self.name = name
         self.policy: Policy | None = None
+        self.files: dict[int, PolicyFile] = {}
         self.unreported_faults: list[str] = []
         self._device = device
-        self._files: dict[int, PolicyFile] = {}
         self._examined: dict[int, PolicyFile] = {}
         self._faulty_digests: dict[int, bytes] = {}
         self._announced: Version | None = None
@@ -32,13 +32,13 @@ class Shelf:
 
     async def update(self, files: dict[int, PolicyFile]) -> None:
         """Makes the highest usable file current."""
-        changed = [number for number in sorted(files) if files[number] != self._files.get(number)]
-        for number in self._files.keys() - files.keys():
+        changed = [number for number in sorted(files) if files[number] != self.files.get(number)]
+        for number in self.files.keys() - files.keys():
             self._examined.pop(number, None)
             self._faulty_digests.pop(number, None)
             if self.policy:
                 self.policy.retire(number)
-        self._files = files
+        self.files = files
         if self.policy:
             # Even one that will not be current, so that a bad release is always reported.
             for number in changed:
@@ -53,11 +53,10 @@ class Shelf:
 
     async def load(self, number: int) -> Version | None:
         """The version of that number. If its file has gone bad, one that was loaded before stays."""
-        file = self._files.get(number)
-        if file and not (
-            self._examined.get(number) == file and (self._loaded(number) or number in self._faulty_digests)
-        ):
-            await self._examine(file)
+        if file := self.files.get(number):
+            settled = self._loaded(number) or number in self._faulty_digests
+            if not (settled and self._examined.get(number) == file):
+                await self._examine(file)
         return self._loaded(number)
 
     def report(self) -> None:
@@ -65,7 +64,7 @@ class Shelf:
         for fault in self.unreported_faults:
             log.warning("passing over %s", fault)
         self.unreported_faults.clear()
-        before, now = self._announced, self.policy.current if self.policy and self._files else None
+        before, now = self._announced, self.policy.current if self.policy and self.files else None
         self._announced = now
         if now and now is not before:
             log.info("serving %s@%d on %s", self.name, now.number, now.model.device)

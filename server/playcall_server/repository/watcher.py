@@ -52,6 +52,7 @@ class Repository:
             self._last_seen = seen
             await self._update_shelves()
             self.report()
+            self._shelves = {name: shelf for name, shelf in self._shelves.items() if shelf.policy or shelf.files}
         for batcher in list(self.batchers.values()):
             batcher.between_batches(partial(self._free_unused, batcher.policy, idle_seconds))
 

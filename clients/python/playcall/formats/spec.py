@@ -17,6 +17,10 @@ from playcall.v1 import policy_spec_pb2 as wire
 FORMAT_VERSION = 1
 METADATA_KEY = "playcall.spec"
 ACTION_MASK = "action_mask"
+# Far beyond any game. A spec is input like any other, and numpy would fail obscurely on what exceeds them.
+_MOST_ELEMENTS = 2**26
+_MOST_AXES = 31
+_LARGEST_CHOICE = 2**63
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,14 @@ class Space:
     def __post_init__(self) -> None:
         if self.size == 0:
             raise BadInput(f'space "{self.name}" has shape {list(self.shape)}, which holds nothing')
+        if self.size > _MOST_ELEMENTS or len(self.shape) > _MOST_AXES:
+            raise BadInput(f'space "{self.name}" has shape {list(self.shape)}, which is too large for one game')
         for bound in (self.low, self.high):
             if len(bound) not in (0, 1, self.size):
                 raise BadInput(f'space "{self.name}" has {len(bound)} bounds for {self.size} elements')
-            if self.discrete and not (bound and all(float(value).is_integer() for value in bound)):
+            if self.discrete and not (
+                bound and all(abs(value) <= _LARGEST_CHOICE and value % 1 == 0 for value in bound)
+            ):
                 raise BadInput(f'space "{self.name}" is discrete, so it needs whole numbers as bounds')
         if not np.all(np.array(self.low or -np.inf) <= np.array(self.high or np.inf)):
             raise BadInput(f'space "{self.name}" has a lower bound that is not at or below its upper bound')

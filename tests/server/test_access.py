@@ -1,0 +1,118 @@
+import subprocess
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
+
+from playcall.errors import BadInput
+from playcall.v1 import policy_service_pb2 as wire
+from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
+from playcall_server.address import Address
+from playcall_server.edge.access import Access
+from tests.support.servers import Server
+from tests.support.tools import tool
+
+OPEN = wire.OpenRequest(policy="adder")
+
+
+@pytest.fixture(scope="module")
+def keys(tmp_path_factory):
+    """NAME.pem and NAME.key for the self-signed "server", "client" and "stranger", and the encrypted locked.key."""
+    folder = tmp_path_factory.mktemp("keys")
+    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -addext subjectAltName=IP:127.0.0.1"
+    commands = [
+        f"{make} -subj /CN={name} -out {name}.pem -keyout {name}.key" for name in ("server", "client", "stranger")
+    ]
+    for command in [*commands, "pkey -in server.key -aes128 -passout pass:hidden -out locked.key"]:
+        subprocess.run([tool("openssl"), *command.split()], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+def tls_flags(keys):
+    return "--tls-cert", keys / "server.pem", "--tls-key", keys / "server.key"
+
+
+def tls_channel(server, keys, identity=None):
+    own = [(keys / f"{identity}.{suffix}").read_bytes() for suffix in ("key", "pem")] if identity else []
+    return grpc.secure_channel(server.address, grpc.ssl_channel_credentials((keys / "server.pem").read_bytes(), *own))
+
+
+def outcome(channel, authorization=None):
+    """The status of opening a game, which must be the same alone and on a stream."""
+    stub, metadata = PolicyServiceStub(channel), [("authorization", authorization)] if authorization else []
+    stream = stub.Play(iter([wire.PlayRequest(open=OPEN)]), metadata=metadata)
+    code = stub.Open.future(OPEN, metadata=metadata).code()
+    if code == grpc.StatusCode.OK:
+        assert [len(response.open.handles) for response in stream] == [1]
+    assert stream.code() == code
+    return code.name
+
+
+def test_mutual_tls_admits_only_known_certificates(policies, keys):
+    with Server(policies / "adder.onnx", *tls_flags(keys), "--tls-client-ca", keys / "client.pem") as server:
+        assert outcome(tls_channel(server, keys, "client")) == "OK"
+        assert outcome(tls_channel(server, keys, "stranger")) == outcome(tls_channel(server, keys)) == "UNAVAILABLE"
+        assert server.probe("/readyz") == 200
+
+
+def test_tokens_over_tls_follow_their_file_and_stay_out_of_the_log(policies, keys, tmp_path):
+    tokens = tmp_path / "tokens"
+    tokens.write_bytes(b"\xef\xbb\xbfsecret-one\r\n\r\n# the arcade\r\n  secret-two \r\n")
+    with Server(policies / "adder.onnx", *tls_flags(keys), "--token-file", tokens) as server:
+        channel = tls_channel(server, keys)
+        assert outcome(grpc.insecure_channel(server.address), "Bearer secret-one") == "UNAVAILABLE"
+        assert outcome(channel, "Bearer secret-one") == outcome(channel, "bearer secret-two") == "OK"
+        wrong = [None, "Bearer", "Bearer secret-on", "secret-one", "Basic secret-one", "Bearer # the arcade"]
+        assert {outcome(channel, header) for header in wrong} == {"UNAUTHENTICATED"}
+        assert server.metric("playcall_errors_total", code="UNAUTHENTICATED") == 2 * len(wrong)
+
+        health = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
+        assert health.status == health_pb2.HealthCheckResponse.SERVING
+        listing = iter([reflection_pb2.ServerReflectionRequest(list_services="")])
+        assert reflection_pb2_grpc.ServerReflectionStub(channel).ServerReflectionInfo(listing).code().name == (
+            "UNAUTHENTICATED"
+        )
+
+        tokens.write_text("secret-new\n", encoding="utf-16")
+        assert [outcome(channel, f"Bearer secret-{name}") for name in ("one", "new")] == ["UNAUTHENTICATED", "OK"]
+        tokens.write_text("secret-é\n", encoding="utf-8")
+        assert outcome(channel, "Bearer secret-new") == "OK"
+        tokens.unlink()
+        assert outcome(channel, "Bearer secret-new") == "OK"
+        tokens.write_text("")
+        assert outcome(channel, "Bearer secret-new") == outcome(channel, "Bearer") == "UNAUTHENTICATED"
+        log = server.log().replace(str(tmp_path), "")
+    assert log.count("keeping the tokens") == 2
+    assert "secret" not in log
+    assert "PRIVATE KEY" not in log
+
+
+@pytest.mark.parametrize(
+    ("names", "words"),
+    [
+        (("server.pem", None, None, None), "needs both --tls-cert and --tls-key"),
+        ((None, None, "client.pem", None), "needs both --tls-cert and --tls-key"),
+        (("absent.pem", "server.key", None, None), "cannot read --tls-cert"),
+        (("server.key", "server.pem", None, None), "--tls-cert .* holds no PEM certificate"),
+        (("server.pem", "client.key", None, None), "is not the PEM private key"),
+        (("server.pem", "locked.key", None, None), "is encrypted"),
+        (("server.pem", "server.key", "empty", None), "--tls-client-ca .* holds no PEM certificate"),
+        ((None, None, None, "absent"), "cannot read --token-file"),
+        ((None, None, None, "empty"), "holds no tokens"),
+    ],
+)
+def test_a_wrong_file_is_explained(keys, names, words):
+    (keys / "empty").touch()
+    with pytest.raises(BadInput, match=words):
+        Access(*(name and keys / name for name in names))
+
+
+def test_listening_openly_warns_of_what_is_missing(keys):
+    cert, key, everywhere = keys / "server.pem", keys / "server.key", Address("0.0.0.0", 50051)
+    unguarded = Access(None, None, None, None)
+    assert not any(unguarded.warnings(Address(host, 50051)) for host in ("127.0.0.1", "[::1]", "localhost"))
+    unencrypted, unchecked = unguarded.warnings(everywhere)
+    assert ("--tls-cert" in unencrypted, "--token-file" in unchecked) == (True, True)
+    assert Access(cert, key, None, None).warnings(everywhere) == [unchecked]
+    assert Access(cert, key, cert, None).warnings(everywhere) == []
