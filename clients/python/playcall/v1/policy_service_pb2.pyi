@@ -281,7 +281,9 @@ class OpenRequest(_message.Message):
     SEEDS_FIELD_NUMBER: _builtins.int
     SNAPSHOTS_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
-    """"pong" follows the current version from episode to episode; "pong@3" never moves."""
+    """"pong" follows the current version from episode to episode; "pong@3" never moves.
+    A game that samples never moves to a version that cannot.
+    """
     count: _builtins.int
     """How many games to open. Unset means one, or one per seed or snapshot."""
     sample: _builtins.bool
@@ -651,7 +653,7 @@ class PlayResponse(_message.Message):
     def error(self) -> Global___CallError: ...
     @_builtins.property
     def draining(self) -> Global___Draining:
-        """Sent unasked, once, so that idle games move too."""
+        """Sent unasked, once and with no `id`, so that idle games move too."""
 
     def __init__(
         self,
