@@ -25,8 +25,8 @@ def failure(*arguments, **variables):
     env = os.environ | ANY_PORTS | variables
     result = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=env, timeout=60)
     assert result.returncode == 1
-    (line,) = result.stderr.splitlines()
-    return line
+    assert len(result.stderr.splitlines()) == 1, result.stderr
+    return result.stderr
 
 
 def test_grpcurl_plays_with_plain_numbers(server):
