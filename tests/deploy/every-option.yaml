@@ -1,0 +1,51 @@
+# Values with every option of the chart on.
+image: {repository: games/playcall, tag: "7", pullPolicy: Always}
+imagePullSecrets: [{name: pull}]
+server:
+  watchInterval: 0.1
+  idleTimeout: 60
+  maxMessageBytes: 8388608
+  maxQueuedSteps: 1000000
+  maxCallsPerStream: 64
+policies:
+  claim: policies
+  image: games/policies:1
+  initContainer:
+    image: games/downloader:1
+    command: [cp, /remote/fetched.onnx, /policies]
+    volumeMounts: [{name: remote, mountPath: /remote}]
+tls: {secret: server-tls, clientCaSecret: game-tls}
+token: {secret: tokens, key: games}
+service: {type: LoadBalancer, port: 443, annotations: {team: games}}
+autoscaling: {enabled: true, openGames: 5000}
+networkPolicy: {enabled: true}
+grpcRoute:
+  enabled: true
+  parentRefs: [{name: public, sectionName: grpc}]
+  hostnames: [agents.example.com]
+serviceMonitor: {enabled: true, labels: {release: monitoring}}
+alerts: {enabled: true, labels: {release: monitoring}}
+dashboard: {enabled: true, annotations: {grafana_folder: Games}}
+training:
+  enabled: true
+  recipe: cartpole-reinforce
+  policy: trained
+  args: [--steps=64, --set=evaluation.episodes=1]
+  nodeSelector: {pool: training}
+  tolerations: [{key: training, operator: Exists}]
+test: {policy: claimed, caSecret: server-tls, clientSecret: game-tls}
+podAnnotations: {team: games}
+podLabels: {team: games}
+nodeSelector: {pool: serving}
+tolerations: [{key: serving, operator: Exists}]
+affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms: [{matchExpressions: [{key: pool, operator: Exists}]}]
+priorityClassName: games
+runtimeClassName: sandbox
+serviceAccountName: downloader
+extraArgs: [--max-calls-per-stream=32]
+extraEnv: [{name: TZ, value: UTC}]
+extraVolumes: [{name: remote, persistentVolumeClaim: {claimName: remote}}]
+extraVolumeMounts: [{name: remote, mountPath: /remote}]

@@ -1,0 +1,92 @@
+"""The real commands, run with the arguments, environment and volumes of the rendered pods."""
+
+import shutil
+
+import grpc
+import pytest
+
+import playcall
+from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
+from tests.deploy.chart import EVERY_OPTION, Release
+from tests.deploy.node import Node, address, passes
+from tests.deploy.programs import run
+from tests.support.policies import write_adder
+from tests.support.servers import free_address
+from tests.support.wire import Play, wait_until
+
+HOST = "playcall.games.svc"
+PROBES = ("startupProbe", "readinessProbe", "livenessProbe")
+
+
+@pytest.fixture
+def node(tmp_path):
+    """A node with all that the every-option values refer to."""
+    node = Node(tmp_path)
+    write_adder(node.folder("claims/policies") / "claimed/1.onnx")
+    write_adder(node.folder("images/games/policies:1") / "policies/copied.onnx")
+    write_adder(node.folder("claims/remote") / "fetched.onnx")
+    (node.folder("secrets/tokens") / "games").write_text("open-sesame\n")
+    write_tls_secret(node.folder("secrets/server-tls"), HOST)
+    write_tls_secret(node.folder("secrets/game-tls"), "game")
+    return node
+
+
+def write_tls_secret(folder, name):
+    key = ("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", folder / "tls.key")
+    subject = ("-subj", f"/CN={name}", "-addext", f"subjectAltName=DNS:{name}")
+    run("openssl", "req", "-x509", *key, *subject, "-out", folder / "tls.crt")
+    shutil.copy(folder / "tls.crt", folder / "ca.crt")
+
+
+def on_loopback(*flags):
+    grpc, metrics = (free_address().partition(":")[2] for _ in range(2))
+    return Release(*flags, f"--set=listen.host=127.0.0.1,listen.grpcPort={grpc},listen.metricsPort={metrics}")
+
+
+def helm_test(node, release, *flags):
+    """Runs the test pod of a release with these flags, against the server of the given one."""
+    (port,) = release.one("Service", "playcall")["spec"]["ports"]
+    target = address(release.pod("Deployment"), port["targetPort"])
+    return node.run(Release(*flags).pod("Pod"), {f"{HOST}:{port['port']}": target})
+
+
+@pytest.mark.parametrize("flags", [[], [EVERY_OPTION]], ids=["defaults", "every option"])
+def test_the_deployment_passes_its_probes_and_its_helm_test(node, flags):
+    release = on_loopback(*flags)
+    pod = release.pod("Deployment")
+    with node.serve(pod) as server:
+        assert [probe for probe in PROBES if not passes(pod, probe)] == []
+        result = helm_test(node, release, *flags)
+        assert result.returncode == 0, result.stderr
+        assert "steps per second" in result.stdout
+        server.terminate()
+        assert server.wait() == 0
+
+
+def test_every_source_of_policies_is_served_and_the_helm_test_can_fail(node):
+    release = on_loopback(EVERY_OPTION)
+    with node.serve(release.pod("Deployment")):
+        unknown = helm_test(node, release, EVERY_OPTION, "--set=test.policy=absent")
+        tokenless = helm_test(node, release, EVERY_OPTION, "--set=token.secret=")
+    assert unknown.returncode != 0
+    assert all(name in unknown.stderr for name in ("claimed", "copied", "fetched")), unknown.stderr
+    assert tokenless.returncode != 0
+    assert "token" in tokenless.stderr
+
+
+def test_a_draining_pod_is_alive_but_not_ready(node):
+    pod = on_loopback("--set=server.gracePeriod=300").pod("Deployment")
+    with node.serve(pod) as server, Play(PolicyServiceStub(grpc.insecure_channel(address(pod, "grpc")))) as stream:
+        stream.open("cartpole-memory")
+        server.terminate()
+        wait_until(lambda: not passes(pod, "readinessProbe"))
+        assert passes(pod, "livenessProbe")
+
+
+def test_the_training_job_publishes_to_a_running_server(node):
+    release = on_loopback(EVERY_OPTION, "--set=tls.secret=,tls.clientCaSecret=,token.secret=")
+    pod = release.pod("Deployment")
+    with node.serve(pod), playcall.connect(address(pod, "grpc")) as client:
+        result = node.run(release.pod("Job"))
+        assert result.returncode == 0, result.stderr
+        wait_until(lambda: "trained" in [policy.name for policy in client.policies()])

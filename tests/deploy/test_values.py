@@ -1,0 +1,110 @@
+"""What the chart makes of its values, with no cluster."""
+
+import json
+
+import pytest
+
+from tests.deploy.chart import CHART, EVERY_OPTION, GPU, Release, selects, template
+from tests.deploy.programs import run
+
+
+@pytest.fixture(scope="module")
+def release():
+    return Release(EVERY_OPTION)
+
+
+def test_the_chart_passes_helms_linter():
+    assert "0 chart(s) failed" in run("helm", "lint", "--strict", "--kube-version=1.30.0", CHART, EVERY_OPTION).stdout
+
+
+def test_the_every_option_values_use_every_template():
+    rendered = template(EVERY_OPTION).stdout
+    files = [path.relative_to(CHART) for path in CHART.glob("templates/**/*.yaml") if path.name != "checks.yaml"]
+    assert files
+    assert [file for file in files if f"# Source: playcall/{file}" not in rendered] == []
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ("replica=3", "replica"),
+        ("server.maxGame=3", "maxGame"),
+        ("server.maxGames=0", "maxGames"),
+        ("server.device=gpu", "cuda"),
+        ("server.gracePeriod=null", "gracePeriod"),
+        ("alerts.capacity=80", "capacity"),
+        ("policies.initContainer.name=fetch", "image"),
+        ("listen.metricsPort=50051", "must differ"),
+        ("tls.clientCaSecret=ca", "needs tls.secret"),
+        ("tls.secret=tls,tls.clientCaSecret=ca", "needs test.clientSecret"),
+        ("training.enabled=true", "needs policies.claim"),
+        ("grpcRoute.enabled=true", "needs grpcRoute.parentRefs"),
+        ("autoscaling.enabled=true,autoscaling.cpuPercent=0", "needs a target"),
+        ("autoscaling.enabled=true,autoscaling.minReplicas=11", "must not be above autoscaling.maxReplicas"),
+        ("autoscaling.enabled=true,autoscaling.openGames=20000", "must be below server.maxGames"),
+    ],
+)
+def test_a_bad_value_is_refused_by_name(values, words):
+    result = template(f"--set={values}", check=False)
+    assert result.returncode != 0
+    assert words in result.stderr
+
+
+def test_selectors_find_the_server_and_no_other_pod(release):
+    selectors = [
+        release.one("Service", "playcall")["spec"]["selector"],
+        release.one("Service", "playcall-headless")["spec"]["selector"],
+        release.one("PodDisruptionBudget")["spec"]["selector"]["matchLabels"],
+        release.one("NetworkPolicy")["spec"]["podSelector"]["matchLabels"],
+    ]
+    for labels in selectors:
+        assert [kind for kind in ("Deployment", "Job", "Pod") if selects(labels, release.pod(kind))] == ["Deployment"]
+
+
+def test_the_monitor_scrapes_each_pod_once(release):
+    monitor = release.one("ServiceMonitor")["spec"]
+    (service,) = (each for each in release.resources if selects(monitor["selector"]["matchLabels"], each))
+    assert monitor["endpoints"][0]["port"] in [port["name"] for port in service["spec"]["ports"]]
+
+
+def test_a_network_policy_with_no_peers_admits_only_the_test():
+    release = Release(
+        "--set=networkPolicy.enabled=true", "--set-json=networkPolicy.games=[],networkPolicy.monitoring=[]"
+    )
+    (rule,) = release.one("NetworkPolicy")["spec"]["ingress"]
+    (peer,) = rule["from"]
+    assert selects(peer["podSelector"]["matchLabels"], release.pod("Pod"))
+
+
+def test_kubernetes_waits_longer_than_the_server_drains():
+    pod = Release("--set=server.gracePeriod=300").pod("Deployment")["spec"]
+    (server,) = pod["containers"]
+    assert "--grace-period=300" in server["args"]
+    assert pod["terminationGracePeriodSeconds"] > server["lifecycle"]["preStop"]["sleep"]["seconds"] + 300
+
+
+def test_no_pod_is_given_the_variables_of_a_service_named_playcall(release):
+    assert [release.pod(kind)["spec"]["enableServiceLinks"] for kind in ("Deployment", "Job", "Pod")] == [False] * 3
+
+
+def test_an_upgrade_leaves_the_number_of_pods_to_the_autoscaler(release):
+    assert "replicas" not in release.one("Deployment")["spec"]
+
+
+def test_only_a_change_to_the_training_starts_another_run(release):
+    def job(values):
+        return Release(EVERY_OPTION, f"--set={values}").one("Job")["metadata"]["name"]
+
+    assert job("server.maxGames=9000") == release.one("Job")["metadata"]["name"] != job("training.recipe=pong-ppo")
+
+
+def test_the_gpu_values_ask_for_a_gpu_and_insist_on_it():
+    (server,) = Release(GPU).pod("Deployment")["spec"]["containers"]
+    assert server["resources"]["limits"]["nvidia.com/gpu"] == 1
+    assert "--device=cuda" in server["args"]
+
+
+def test_the_sidecar_gets_the_dashboard_as_it_is(release):
+    config = release.one("ConfigMap")
+    assert selects({"grafana_dashboard": "1"}, config)
+    assert json.loads(config["data"]["playcall.json"]) == json.loads((CHART / "dashboards/playcall.json").read_text())
