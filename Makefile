@@ -30,7 +30,7 @@ demo: install
 	$(BIN)/python examples/demo.py $(RECIPE) --seed $(SEED)
 
 test: install tools
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

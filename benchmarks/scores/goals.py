@@ -34,6 +34,7 @@ GOALS = (
     Goal("pong-ppo", 17, "21 in 10M steps"),
     Goal("pong-sticky", 12, "16.7 (SLM-Lab)"),
     Goal("cartpole-a2c", 490, "500"),
+    Goal("cartpole-a3c", 475),
     Goal("cartpole-reinforce", 475, "483 (SLM-Lab)"),
     Goal("cartpole-cem", 475),
     Goal("cartpole-sarsa", 430, "431 (SLM-Lab)"),

@@ -1,6 +1,5 @@
 """Trains one seed of a recipe and scores its export."""
 
-import csv
 import json
 import shutil
 import socket
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
-from rich.console import Console
 
 from playcall.formats.members import Array, Members
 from playcall.formats.spec import GameSpec
@@ -21,6 +19,7 @@ from playcall.games.atari import is_atari
 from playcall.games.episodes import play_episodes
 from playcall_trainer.runs.devices import Device, choose_device
 from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.logs import read_metrics
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import load_recipe
 from playcall_trainer.runs.training import train
@@ -36,11 +35,10 @@ def measure(recipe: Recipe, folder: RunFolder) -> Measured:
     """A folder that already holds this very run, finished, is played without being trained again."""
     if not (folder.policy.exists() and load_recipe(str(folder.config)) == recipe):
         shutil.rmtree(folder.path, ignore_errors=True)
-        train(recipe, folder, choose_device(Device.AUTO), Console(stderr=True, highlight=False))
-    with folder.metrics.open() as file:
-        *_, last = csv.DictReader(file)
+        train(recipe, folder, choose_device(Device.AUTO))
+    *_, last = read_metrics(folder.metrics)
     score = _play_through_server(folder.policy, _episodes(recipe.game.spec))
-    return Measured(score=round(score, 2), steps=int(last["steps"]), seconds=round(float(last["seconds"])))
+    return Measured(score=round(score, 2), steps=int(last["steps"]), seconds=round(last["seconds"]))
 
 
 def baselines(game: GameSpec) -> str:

@@ -63,8 +63,8 @@ class Counter(gymnasium.Env):
     observation_space = spaces.Box(0, 1000, (1,))
     action_space = spaces.Discrete(2)
 
-    def __init__(self, blind=False):
-        self.increment = 0 if blind else 1
+    def __init__(self, increment=1):
+        self.increment = float(increment)
         self.count = np.zeros(1, np.float32)
 
     def reset(self, *, seed=None, options=None):

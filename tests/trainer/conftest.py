@@ -3,7 +3,5 @@ import torch
 
 
 @pytest.fixture(autouse=True)
-def seeded_on_one_thread(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    torch.set_num_threads(1)
+def seeded():
     torch.manual_seed(0)

@@ -127,7 +127,7 @@ QUICK_REPLAY = {"start": 10, "updates": 4, "replay": {"batch": 16}, "target": {"
     ids=lambda value: value["kind"] if isinstance(value, dict) else value,
 )
 def test_a_time_limit_is_not_a_terminal_state(settings, output):
-    game = {"id": COUNTER, "options": {"blind": True}, "copies": 2}
+    game = {"id": COUNTER, "options": {"increment": 0}, "copies": 2}
     common = {"discount": 0.9, "learning_rate": {"start": 0.3, "floor": 0.02, "steps": 1500}}
     agent = practised(learner(game, settings | common, units=[]), rounds=150)
     values = agent.policy.predict(agent.actor.peek().view, {}).outputs[output]

@@ -1,24 +1,24 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 import torch
-from typer.testing import CliRunner
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from playcall.errors import BadInput, PolicyFailed
-from playcall_trainer.cli import app
+from playcall.games.episodes import Episodes
 from playcall_trainer.export.graphs import open_policy_file
-from playcall_trainer.runs.checkpoints import Checkpoint
-from tests.games.toys import PLAYABLE, STRICT
-
-
-def trainer(*arguments):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result
+from playcall_trainer.runs.evaluation import summarise
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.logs import read_metrics
+from playcall_trainer.runs.publishing import Shelf
+from tests.games.toys import COUNTER, PLAYABLE, STRICT
+from tests.support.policies import write_adder
+from tests.trainer.commands import settings, trainer
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def run(tmp_path_factory):
 
 
 def test_a_run_learns_and_leaves_its_files(run):
-    names = {path.name.partition(".out.")[0] for path in run.iterdir()}
+    names = {path.name.partition(".out.")[0] for path in run.glob("[!.]*")}
     assert names == {"config.yaml", "metrics.csv", "events", "checkpoints", "curves.png", "policy.onnx"}
     with (run / "metrics.csv").open() as file:
         rows = list(csv.DictReader(file))
@@ -55,7 +55,7 @@ def test_a_new_run_never_overwrites_an_old_one(run):
 
 def test_a_saved_config_and_its_seed_repeat_the_run_exactly(run, tmp_path):
     trainer("train", run / "config.yaml", "--out", tmp_path)
-    first, second = (Checkpoint.load(folder / "checkpoints/last.pt").agent["policy"] for folder in (run, tmp_path))
+    first, second = (RunFolder(folder).load_last().weights for folder in (run, tmp_path))
     torch.testing.assert_close(first, second, rtol=0, atol=0)
 
 
@@ -70,9 +70,58 @@ def test_any_game_trains_untuned_and_gets_only_legal_actions(tmp_path, spaces):
 
 
 def test_a_loss_that_is_not_finite_stops_the_run(tmp_path):
-    with pytest.raises(PolicyFailed, match="became nan"):
+    with pytest.raises(PolicyFailed, match="loss stopped being finite by step 256"):
         trainer("train", "cartpole-ppo", "--out", tmp_path, "--set", "agent.rewards.scale=1e38")
     assert not (tmp_path / "policy.onnx").exists()
+
+
+def test_a_game_that_gives_nan_is_named_as_the_cause(tmp_path):
+    with pytest.raises(BadInput, match="the game's observation had a NaN"):
+        trainer("train", "--game", COUNTER, "--out", tmp_path, *settings(game__options__increment="'nan'"))
+
+
+def test_eval_compares_checkpoints_caps_episodes_and_writes_each_one_down(run, tmp_path):
+    options = ["--episodes", 6, "--max-steps", 60, "--json"]
+    every = json.loads(trainer("eval", run, "--checkpoint", "all", "--csv", tmp_path / "e.csv", *options).stdout)
+    assert list(every["checkpoints"]) == [*(path.name for path in RunFolder(run).checkpoints()), "best"]
+    assert len(every["checkpoints"]) == 4 and every["maximum"] == 60
+    with (tmp_path / "e.csv").open() as file:
+        assert [float(row["return"]) for row in csv.DictReader(file)][-6:] == every["checkpoints"]["best"]["returns"]
+    last = trainer("eval", run, "--checkpoint", "last", "--json").stdout
+    assert last == trainer("eval", RunFolder(run).checkpoints()[-1], "--json").stdout
+    assert "95% interval" in trainer("eval", run, "--max-steps", 5, "--video", tmp_path / "play.gif").stdout
+    assert (tmp_path / "play.gif").read_bytes().startswith(b"GIF")
+
+
+def test_the_summary_of_returns_by_hand():
+    summary = summarise(Episodes([0.0, 10.0] * 50, [1] * 100, None, None))
+    assert (summary["mean_return"], summary["minimum"], summary["maximum"]) == (5, 0, 10)
+    assert summary["deviation"] == pytest.approx(5.025, abs=1e-3)
+    assert summary["interval"] == pytest.approx([5 - 1.96 * 0.5, 5 + 1.96 * 0.5], abs=0.11)
+
+
+def test_seeds_of_one_recipe_share_a_band_and_tensorboard_has_the_same_numbers(run, tmp_path):
+    for name, change in (("reseeded", ("seed: 0", "seed: 1")), ("other", ("epochs: 10", "epochs: 2"))):
+        config = shutil.copytree(run, tmp_path / name) / "config.yaml"
+        config.write_text(config.read_text().replace(*change))
+    trainer("plot", run, tmp_path / "reseeded", tmp_path / "other", "-o", tmp_path / "curves.svg")
+    picture = (tmp_path / "curves.svg").read_text()
+    assert all(text in picture for text in ("cartpole and 1 more", "/other", "evaluation return", "value loss"))
+    events = EventAccumulator(str(run)).Reload().Scalars("value_loss")
+    assert [event.value for event in events] == pytest.approx(
+        [row["value_loss"] for row in read_metrics(run / "metrics.csv")], rel=1e-5
+    )
+
+
+def test_publishing_adds_the_next_version_unless_a_server_would_pass_it_over(run, tmp_path):
+    shutil.copy(run / "policy.onnx", tmp_path / "pole.onnx")
+    trainer("train", "--out", run, "--resume", "--publish", tmp_path, "--name", "pole")
+    (tmp_path / "pole/7.onnx").write_bytes(b"damaged")
+    assert Shelf(tmp_path, "pole").publish(run / "policy.onnx").name == "8.onnx"
+    assert (tmp_path / "pole/2.onnx").read_bytes() == (run / "policy.onnx").read_bytes()
+    with pytest.raises(BadInput, match="other observations or actions"):
+        Shelf(tmp_path, "pole").publish(write_adder(tmp_path / "adder.onnx"))
+    assert sorted(path.name for path in tmp_path.glob("pole/[!.]*")) == ["2.onnx", "7.onnx", "8.onnx"]
 
 
 def test_a_damaged_file_is_named(run, tmp_path):

@@ -13,6 +13,7 @@ from playcall_trainer.objectives.policy_gradients import (
 from playcall_trainer.objectives.q_learning import greedy_value, q_errors
 from playcall_trainer.objectives.returns import lambda_returns, n_step_returns, n_step_sums
 from playcall_trainer.objectives.values import value_loss
+from playcall_trainer.ranks import moments
 from playcall_trainer.schedules import Clock, Schedule
 
 
@@ -98,8 +99,8 @@ def test_the_surrogate_stops_rewarding_a_change_beyond_the_clip_range():
 
 
 def test_a_minibatch_of_one_is_not_nan():
-    assert standardised(tensor([3.0])).tolist() == [0]
-    assert standardised(tensor([1.0, 5.0])).tolist() == [-1, 1]
+    assert standardised(tensor([3.0]), *moments(tensor([3.0]))).tolist() == [0]
+    assert standardised(tensor([1.0, 5.0]), *moments(tensor([1.0, 5.0]))).tolist() == [-1, 1]
 
 
 @pytest.mark.parametrize(

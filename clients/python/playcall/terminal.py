@@ -8,7 +8,7 @@ from playcall.errors import PlaycallError
 _EXTRAS = {
     "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "prometheus_client", "uvloop"),
     "games": ("gymnasium", "ale_py", "imageio", "pygame"),
-    "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib"),
+    "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "filelock"),
 }
 
 

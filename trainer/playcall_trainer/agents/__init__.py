@@ -4,12 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from playcall_trainer.agents import a2c, a2c_q, ddpg, dqn, ppo, reinforce, sac, sarsa
+from playcall_trainer.agents import a2c, a2c_q, a3c, ddpg, dqn, ppo, reinforce, sac, sarsa
 
 AnyAgent = Annotated[
     ppo.PpoSettings
     | a2c.A2cSettings
     | a2c_q.A2cQSettings
+    | a3c.A3cSettings
     | reinforce.ReinforceSettings
     | sarsa.SarsaSettings
     | dqn.DqnSettings

@@ -5,6 +5,7 @@ from typing import Literal, Self, TypeVar
 from pydantic import PositiveInt, model_validator
 from torch import Tensor
 
+from playcall_trainer import ranks
 from playcall_trainer.agents.actor_critic import ActorCriticSettings
 from playcall_trainer.agents.base import Agent
 from playcall_trainer.experience.actor import Actor
@@ -57,7 +58,9 @@ class A2c(Agent[Own, Rollout]):
 
     def loss_terms(self, rollout: Rollout, prediction: Prediction) -> Tensors:
         advantages = self._returns(rollout) - prediction.outputs["value"]
-        signal = standardised(advantages) if self.settings.standardise_advantages else advantages
+        signal = advantages
+        if self.settings.standardise_advantages:
+            signal = standardised(advantages, *ranks.moments(advantages.flatten()))
         log_probs = prediction.distribution.log_prob(rollout.trajectory.actions)
         return {
             "policy_loss": policy_gradient_loss(log_probs, signal).mean(),

@@ -13,6 +13,7 @@ from playcall_trainer.networks.q_heads import ActionCritic
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.objectives.values import value_loss, weighted_mean
 from playcall_trainer.schedules import Schedule
+from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors
 
 
@@ -26,8 +27,10 @@ class ActionCriticSettings(OffPolicySettings):
             raise ValueError(f'{self.kind} takes no memory, as its critic has none; "network.frames" gives both a past')
 
 
-class Critics:
+class Critics(Stateful):
     """Each learns the same targets, and the lowest of their values counts (Fujimoto et al., 2018)."""
+
+    saved = ("_networks", "_target", "_optimiser")
 
     def __init__(self, agent: OffPolicyAgent[Any], count: int) -> None:
         self._agent = agent
@@ -51,10 +54,6 @@ class Critics:
         self._target.follow()
         self._agent.replay.reprioritise(batch, errors.abs().mean(0))
         return {"q_loss": loss.detach(), "q_value": targets.mean()}
-
-    def state_dict(self) -> dict[str, Any]:
-        parts = {"networks": self._networks, "target": self._target, "optimiser": self._optimiser}
-        return {name: part.state_dict() for name, part in parts.items()}  # type: ignore[attr-defined]
 
 
 def _values(critics: nn.ModuleList, inputs: Tensors, actions: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """The settings and the networks that agents with a stochastic policy share."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
@@ -44,6 +44,7 @@ class ActorCriticSettings(PolicyGradientSettings):
     shared_trunk: bool = False
     value_loss: ValueLoss = "squared"
     value_weight: NonNegativeFloat = 1.0
+    data_parallel: ClassVar[bool] = True
 
     def build_network(self, senses: Senses) -> Network:
         trunk = Trunk(senses)

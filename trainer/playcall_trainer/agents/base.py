@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from torch import nn
 
@@ -14,6 +14,7 @@ from playcall_trainer.networks.senses import Senses
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Fraction, Settings
+from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors
 
 
@@ -23,6 +24,8 @@ class AgentSettings(Settings, ABC):
     learning_rate: Schedule = constant(3e-4)
     optimiser: OptimiserSettings = OptimiserSettings()
     rewards: RewardSettings = RewardSettings()
+    data_parallel: ClassVar[bool] = False
+    """Whether processes under torchrun can share the work: each must take the same steps in every round."""
 
     def check(self, network: NetworkSettings) -> None:
         """Raises ValueError for a network that makes no sense with this algorithm."""
@@ -39,7 +42,7 @@ Own = TypeVar("Own", bound=AgentSettings)
 Experience = TypeVar("Experience")
 
 
-class Agent(ABC, Generic[Own, Experience]):
+class Agent(Stateful, ABC, Generic[Own, Experience]):
     """The loop calls `update(collect())` until the clock runs out."""
 
     def __init__(self, settings: Own, actor: Actor) -> None:
@@ -60,6 +63,14 @@ class Agent(ABC, Generic[Own, Experience]):
     def optimiser_of(self, parameters: Iterable[nn.Parameter], learning_rate: Schedule | None = None) -> Optimiser:
         return Optimiser(parameters, self.settings.optimiser, learning_rate or self.settings.learning_rate, self.clock)
 
-    def state_dict(self) -> dict[str, Any]:
-        """Gathers every attribute that has a `state_dict` of its own, so no agent can forget one."""
-        return {name: part.state_dict() for name, part in vars(self).items() if hasattr(part, "state_dict")}
+    def restart(self) -> None:
+        """Abandons the episodes under way."""
+        self.actor.restart()
+
+    def close(self) -> None:
+        """Ends anything that the agent started."""
+
+    def saved_names(self) -> Iterable[str]:
+        """Every attribute of its own that has a `state_dict`, so that no agent can forget one."""
+        own = vars(self).keys() - {"actor", "policy"}
+        return sorted(name for name in own if hasattr(getattr(self, name), "state_dict"))

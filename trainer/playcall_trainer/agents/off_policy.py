@@ -6,7 +6,6 @@ from typing import TypeVar
 from pydantic import NonNegativeInt, PositiveInt
 
 from playcall_trainer.agents.base import Agent, AgentSettings
-from playcall_trainer.agents.optimiser import OptimiserSettings
 from playcall_trainer.agents.targets import TargetSettings
 from playcall_trainer.experience.actor import Actor, Explorer
 from playcall_trainer.experience.explorers import act_at_random
@@ -19,7 +18,6 @@ from playcall_trainer.tensors import Tensors, average, concatenate
 
 class OffPolicySettings(AgentSettings):
     learning_rate: Schedule = constant(1e-3)
-    optimiser: OptimiserSettings = OptimiserSettings(clip_norm=10)
     replay: ReplaySettings = ReplaySettings()
     start: NonNegativeInt = 1000
     """Steps of random play before learning begins."""
@@ -52,6 +50,10 @@ class OffPolicyAgent(Agent[Own, Trajectory]):
             self.replay.add(step)
             fresh.append(step.trajectory)
         return concatenate(fresh)
+
+    def restart(self) -> None:
+        super().restart()
+        self.replay.end_episodes()
 
     def update(self, fresh: Trajectory) -> Tensors:
         begun = self.clock.steps >= self.settings.start and self.replay.ready

@@ -8,6 +8,7 @@ import torch
 from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 
+from playcall_trainer import ranks
 from playcall_trainer.schedules import Clock, Schedule
 from playcall_trainer.settings import Settings
 
@@ -45,6 +46,7 @@ class Optimiser:
         for parameter in self._parameters:
             parameter.grad = None
         loss.backward(inputs=self._parameters)
+        ranks.average([parameter.grad for parameter in self._parameters if parameter.grad is not None])
         if self._settings.clip_value:
             nn.utils.clip_grad_value_(self._parameters, self._settings.clip_value, foreach=True)
         if self._settings.clip_norm:
@@ -54,3 +56,6 @@ class Optimiser:
 
     def state_dict(self) -> dict[str, Any]:
         return self._inner.state_dict()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._inner.load_state_dict(state)

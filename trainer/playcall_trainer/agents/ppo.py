@@ -7,6 +7,7 @@ import torch
 from pydantic import PositiveInt, model_validator
 from torch import Tensor
 
+from playcall_trainer import ranks
 from playcall_trainer.agents.actor_critic import ActorCriticSettings
 from playcall_trainer.agents.base import Agent
 from playcall_trainer.experience.actor import Actor
@@ -70,7 +71,8 @@ class Ppo(Agent[PpoSettings, Rollout]):
         settings, steps = self.settings, batch.trajectory
         prediction = self.policy.predict(steps.view, steps.first_state, steps.starts)
         log_probs = prediction.distribution.log_prob(steps.actions)
-        advantages, clip_range = standardised(batch.advantages), settings.clip_range.at(self.clock)
+        advantages = standardised(batch.advantages, *ranks.moments(batch.advantages.flatten()))
+        clip_range = settings.clip_range.at(self.clock)
         terms = {
             "policy_loss": clipped_surrogate_loss(log_probs, batch.log_probs, advantages, clip_range).mean(),
             "value_loss": value_loss(batch.returns - prediction.outputs["value"], settings.value_loss).mean(),

@@ -1,13 +1,14 @@
 """A slow copy of a network, which keeps the targets of learning from chasing themselves."""
 
 import copy
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import torch
 from pydantic import Field, PositiveInt
 from torch import nn
 
 from playcall_trainer.settings import Settings
+from playcall_trainer.stateful import Stateful
 
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -19,8 +20,10 @@ class TargetSettings(Settings):
     """How far a move goes: 1 copies the network, and less is Polyak averaging."""
 
 
-class Target(Generic[Module]):
+class Target(Stateful, Generic[Module]):
     """With no settings there is no copy, and the network is its own target."""
+
+    saved = ("network", "_updates")
 
     def __init__(self, source: Module, settings: TargetSettings | None) -> None:
         self.network = copy.deepcopy(source).requires_grad_(False) if settings else source
@@ -38,6 +41,3 @@ class Target(Generic[Module]):
             if self._has_statistics:
                 for ours, theirs in zip(self.network.buffers(), self._source.buffers(), strict=True):
                     ours.copy_(theirs)
-
-    def state_dict(self) -> dict[str, Any]:
-        return {"network": self.network.state_dict(), "updates": self._updates}

@@ -7,14 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from playcall.formats.members import Array, Members
+from playcall.errors import BadInput
+from playcall.formats.members import Array, Members, join
 from playcall.games import Games
+from playcall_trainer import ranks
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
 from playcall_trainer.experience.trajectory import Finals, Trajectory
 from playcall_trainer.networks.distributions import uniform_noise
 from playcall_trainer.networks.network import Prediction
 from playcall_trainer.networks.policy import Policy
 from playcall_trainer.schedules import Clock
+from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors, forget
 
 Explorer = Callable[[Prediction, Tensor], Tensor]
@@ -34,7 +37,9 @@ class Step:
     finals: Finals | None
 
 
-class Actor:
+class Actor(Stateful):
+    saved = ("finished", "starts", "_observations", "_rewards", "_state", "_returns", "_seeds", "_shape_rewards")
+
     def __init__(
         self, games: Games, policy: Policy, clock: Clock, seed: int, discount: float, rewards: RewardSettings
     ) -> None:
@@ -46,6 +51,7 @@ class Actor:
         """The raw return of each episode that has ended. Whoever reports them empties the list."""
         self._device = policy.device
         self._shape_rewards = RewardShaper(rewards, games.count).to(self._device)
+        self._steps_at_once = games.count * ranks.count()
         self._seeds = np.random.default_rng(seed)
         self.restart()
 
@@ -72,7 +78,7 @@ class Actor:
         outcome = self.games.step(
             {name: member.cpu().numpy() for name, member in policy.senses.actions.to_game(actions[0]).items()}
         )
-        rewards = self._tensor(outcome.rewards.astype(np.float32))
+        rewards = self._tensor(self._finite("reward", outcome.rewards).astype(np.float32))
         cuts = self._tensor(outcome.truncated)
         trajectory = Trajectory(
             view=view,
@@ -84,7 +90,7 @@ class Actor:
             cuts=cuts[None],
         )
 
-        self.clock.steps += self.games.count
+        self.clock.steps += self._steps_at_once
         self._returns += outcome.rewards
         self._observations = self._tensors(outcome.observations)
         self._state = policy.commit(state, prediction, actions[0])
@@ -116,4 +122,9 @@ class Actor:
         return torch.from_numpy(array).to(self._device)
 
     def _tensors(self, members: Members) -> Tensors:
-        return {name: self._tensor(array) for name, array in members.items()}
+        return {name: self._tensor(self._finite(join("observation", name), array)) for name, array in members.items()}
+
+    def _finite(self, name: str, array: Array) -> Array:
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
+            raise BadInput(f"the game's {name} had a NaN or an infinity in it at step {self.clock.steps:,}")
+        return array

@@ -12,6 +12,7 @@ from playcall_trainer.networks.distributions import Categorical, EpsilonGreedy, 
 from playcall_trainer.networks.network import Prediction
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Fraction, Settings
+from playcall_trainer.stateful import Stateful
 
 
 class EpsilonGreedyExploration(Settings):
@@ -58,15 +59,20 @@ class OrnsteinUhlenbeckExploration(Settings):
     pull: Fraction = 0.15
 
     def build(self, actor: Actor) -> Explorer:
-        noise = torch.zeros((), device=actor.policy.device)
+        return _OrnsteinUhlenbeck(self, actor)
 
-        def explore(prediction: Prediction, starts: Tensor) -> Tensor:
-            nonlocal noise
-            best = prediction.distribution.choose()
-            noise = noise * ~starts[..., None] * (1 - self.pull) + self.std.at(actor.clock) * torch.randn_like(best)
-            return (best + noise).clamp(-1, 1)
 
-        return explore
+class _OrnsteinUhlenbeck(Stateful):
+    saved = ("_noise",)
+
+    def __init__(self, settings: OrnsteinUhlenbeckExploration, actor: Actor) -> None:
+        self._settings, self._clock = settings, actor.clock
+        self._noise = torch.zeros((), device=actor.policy.device)
+
+    def __call__(self, prediction: Prediction, starts: Tensor) -> Tensor:
+        best, std = prediction.distribution.choose(), self._settings.std.at(self._clock)
+        self._noise = self._noise * ~starts[..., None] * (1 - self._settings.pull) + std * torch.randn_like(best)
+        return (best + self._noise).clamp(-1, 1)
 
 
 DiscreteExploration = Annotated[EpsilonGreedyExploration | BoltzmannExploration, Field(discriminator="kind")]

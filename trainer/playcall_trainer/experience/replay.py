@@ -18,6 +18,7 @@ from playcall_trainer.networks.policy import Policy
 from playcall_trainer.objectives.returns import n_step_sums
 from playcall_trainer.schedules import Clock, Schedule
 from playcall_trainer.settings import Fraction, Settings
+from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors, align, select
 
 
@@ -84,16 +85,17 @@ class Batch:
         return slice(self.burn_in, self.burn_in + len(self.actions))
 
 
-class Replay:
+class Replay(Stateful):
+    saved = ("_ring", "_sampler", "_newest_whole")
+
     def __init__(self, settings: ReplaySettings, policy: Policy, games: int, n_step: int, clock: Clock) -> None:
         self._settings, self._policy, self._n_step, self._clock = settings, policy, n_step, clock
         self._length = settings.sequence_length if policy.recurrent else 1
         self._burn_in = settings.burn_in if policy.recurrent else 0
         frames = policy.senses.settings.frames
         self._history = self._burn_in + frames - 1
-        # A run cannot fill more than this, even if every step hits a time limit.
-        rows = -(-min(settings.capacity, 2 * clock.total) // games)
-        self._ring = Ring(rows + self._history + 2, games, frames)
+        rows = -(-settings.capacity // games)
+        self._ring = Ring(rows + self._history + 2, games, frames, policy.device)
         self._priorities = (
             PrioritisedSampler(self._ring.size, settings.priority_exponent) if settings.prioritised else None
         )
@@ -111,6 +113,9 @@ class Replay:
             cut = select(step.trajectory, (slice(None), games))
             final = replace(cut, view=step.finals.view, states=step.finals.states, starts=torch.zeros_like(cut.starts))
             self._write(games, final, final=True)
+
+    def end_episodes(self) -> None:
+        self._ring.end_episodes()
 
     def sample(self) -> Batch:
         ring, length, device = self._ring, self._length, self._policy.device

@@ -1,6 +1,7 @@
 """The latest steps of each game, with every frame stored once."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,10 +9,11 @@ from torch import Tensor
 
 from playcall.formats.members import Array
 from playcall_trainer.experience.trajectory import Trajectory
+from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors, align, map_tensors
 
 
-class Ring:
+class Ring(Stateful):
     """Each game writes round its own column. Slot `row * games + game` holds one step.
 
     The final observation of an episode that hit a time limit takes a row of its own, so what followed a step is
@@ -19,8 +21,11 @@ class Ring:
     though a return may bootstrap from it.
     """
 
-    def __init__(self, rows: int, games: int, frames: int) -> None:
-        self.rows, self.games, self.frames = rows, games, frames
+    saved = ("newest", "whole", "_is_step", "_in_use")
+
+    def __init__(self, rows: int, games: int, frames: int, device: torch.device) -> None:
+        self.games, self.frames, self._device = games, frames, device
+        self._in_use = 0
         self.size = rows * games
         self.newest = np.arange(games) - games
         """Each game's newest slot."""
@@ -32,9 +37,10 @@ class Ring:
         """Appends a row [1, len(games)] to those games. Returns the slots which that made whole."""
         steps = replace(steps, view={key: t[:, :, 0] if _is_window(key) else t for key, t in steps.view.items()})
         if self._steps is None:
-            self._steps = map_tensors(lambda tensor: tensor.new_zeros(self.size, *tensor.shape[2:]), steps)
+            self._steps = map_tensors(lambda tensor: self._room_for(tensor[0]), steps)
         completed = self.newest[games][self._is_step[games]]
         slots = self.newest[games] = self.ahead(self.newest[games], 1)
+        self._in_use = max(self._in_use, slots.max() + 1)
         index = self._tensor(slots)
         map_tensors(lambda stored, new: stored.index_copy_(0, index, new[0]), self._steps, steps)
         self.whole[completed], self.whole[slots], self._is_step[games] = True, False, not final
@@ -71,8 +77,31 @@ class Ring:
         assert self._steps is not None, "nothing has been written"
         return self._steps
 
+    def end_episodes(self) -> None:
+        """What is written next does not follow from the newest rows."""
+        self._is_step[:] = False
+
+    def state_dict(self) -> dict[str, Any]:
+        def written(tensor: Tensor) -> Tensor:
+            # Torch saves all the memory behind a slice.
+            return tensor if self._in_use == self.size else tensor[: self._in_use].clone()
+
+        return super().state_dict() | {"steps": vars(map_tensors(written, self.stored))}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        def restored(written: Tensor) -> Tensor:
+            tensor = self._room_for(written)
+            tensor[: len(written)] = written
+            return tensor
+
+        super().load_state_dict(state)
+        self._steps = map_tensors(restored, Trajectory(**state["steps"]))
+
+    def _room_for(self, rows: Tensor) -> Tensor:
+        return torch.zeros(self.size, *rows.shape[1:], dtype=rows.dtype, device=self._device)
+
     def _tensor(self, slots: Array) -> Tensor:
-        return torch.from_numpy(slots).to(self.stored.starts.device)
+        return torch.from_numpy(slots).to(self._device)
 
 
 def _is_window(key: str) -> bool:

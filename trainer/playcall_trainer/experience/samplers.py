@@ -6,9 +6,12 @@ import numpy as np
 import torch
 
 from playcall.formats.members import Array
+from playcall_trainer.stateful import Stateful
 
 
-class UniformSampler:
+class UniformSampler(Stateful):
+    saved = ("_admitted", "_in_use")
+
     def __init__(self, slots: int) -> None:
         self._admitted = np.zeros(slots, bool)
         self._in_use = 0
@@ -28,11 +31,13 @@ class UniformSampler:
         return slots[:count]
 
 
-class PrioritisedSampler:
+class PrioritisedSampler(Stateful):
     """Draws in proportion to |error| ** exponent (Schaul et al., 2016). A new slot gets the highest priority so far.
 
     Priorities sit in a square with a sum per row: a sum tree of two levels, which numpy searches in a few calls.
     """
+
+    saved = ("_priorities", "_sums", "_highest")
 
     def __init__(self, slots: int, exponent: float) -> None:
         self._exponent = exponent

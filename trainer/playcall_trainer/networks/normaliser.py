@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from playcall_trainer import ranks
+
 
 class Moments(nn.Module):
     """The mean and variance of each element over everything seen so far."""
@@ -18,10 +20,11 @@ class Moments(nn.Module):
         self.register_buffer("variance", torch.zeros(shape, dtype=torch.float64))
 
     def update(self, batch: Tensor) -> None:
-        """Takes in [N, ...] by the pairwise formula of Chan et al., 1979."""
-        variance, mean = torch.var_mean(batch.double(), dim=0, correction=0)
-        self.count += len(batch)
-        share = len(batch) / self.count
+        """Takes in every rank's [N, ...] by the pairwise formula of Chan et al., 1979."""
+        mean, variance = ranks.moments(batch.double())
+        added = len(batch) * ranks.count()
+        self.count += added
+        share = added / self.count
         gap = mean - self.mean
         self.variance += share * (variance - self.variance + (1 - share) * gap**2)
         self.mean += share * gap

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from playcall.formats.spec import GameSpec, PolicySpec, Space
+from playcall_trainer import ranks
 from playcall_trainer.networks.actions import torch_dtype
 from playcall_trainer.networks.network import Network, Prediction
 from playcall_trainer.networks.noisy import NoisyLinear, fresh_noise
@@ -82,6 +83,7 @@ class Policy(nn.Module):
                 norm.train()
             self.predict(view, self.initial_state(shape[1]))
             self.eval()
+            ranks.average([each for norm in self._batch_norms for each in norm.buffers() if each.is_floating_point()])
 
     @torch.no_grad()
     def spec(self, game: GameSpec | None = None, about: dict[str, str] | None = None) -> PolicySpec:

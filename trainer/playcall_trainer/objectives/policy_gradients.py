@@ -25,7 +25,6 @@ def temperature_loss(log_temperature: Tensor, entropy: Tensor, target: Tensor | 
     return log_temperature * (entropy - target).detach()
 
 
-def standardised(advantages: Tensor) -> Tensor:
-    """With mean 0 and deviation 1. A batch of one, or of equal numbers, becomes zeros."""
-    deviation, mean = torch.std_mean(advantages, correction=0)
-    return (advantages - mean) / (deviation + 1e-8)
+def standardised(advantages: Tensor, mean: Tensor, variance: Tensor) -> Tensor:
+    """A batch of one, or of equal numbers, becomes zeros."""
+    return (advantages - mean) / (variance.sqrt() + 1e-8)

@@ -1,10 +1,10 @@
 """A learner's state on disk. Loading one never runs code."""
 
+import io
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
-
-import torch
 
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec
@@ -12,8 +12,14 @@ from playcall_trainer.files import written_atomically
 from playcall_trainer.networks.policy import Policy
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import parse_recipe
+from playcall_trainer.stateful import from_bytes, to_bytes
+from playcall_trainer.tensors import Tensors
 
 FORMAT_VERSION = 1
+
+
+class DamagedCheckpoint(BadInput):
+    """Its bytes are not those that were saved."""
 
 
 @dataclass(frozen=True)
@@ -21,33 +27,53 @@ class Checkpoint:
     recipe: Recipe
     spec: PolicySpec
     """Of the policy file that these weights make."""
-    agent: dict[str, Any]
+    weights: Tensors
+    ranks: list[dict[str, Any]]
+    """All else that each process needs to go on exactly. Empty in the best checkpoint, which is not resumed."""
+
+    @property
+    def steps(self) -> int:
+        return int(self.spec.about["steps"])
 
     def save(self, path: Path) -> None:
         contents = {
             "format_version": FORMAT_VERSION,
             "recipe": self.recipe.model_dump(mode="json"),
             "spec": self.spec.to_json(),
-            "agent": self.agent,
+            "weights": self.weights,
+            "ranks": self.ranks,
         }
         with written_atomically(path) as file:
-            torch.save(contents, file)
+            file.write(to_bytes(contents))
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        with path.open("rb") as file:
-            try:
-                contents = torch.load(file, map_location="cpu", weights_only=True)
-                version = contents["format_version"]
-            except Exception as error:  # Damage surfaces as almost any error from the archive or the unpickler.
-                raise BadInput(f"{path} is damaged, or is not a checkpoint") from error
+        data = path.read_bytes()
+        try:
+            # Torch does not look at the archive's checksums, so a flipped bit would pass for a weight.
+            if damaged := zipfile.ZipFile(io.BytesIO(data)).testzip():
+                raise zipfile.BadZipFile(damaged)
+            contents = from_bytes(data)
+            version = contents["format_version"]
+        except Exception as error:  # Damage surfaces as almost any error from the archive or the unpickler.
+            raise DamagedCheckpoint(f"{path} is damaged, or is not a checkpoint") from error
         if version != FORMAT_VERSION:
             raise BadInput(f"{path} has format version {version}, but this Playcall reads {FORMAT_VERSION}")
-        return cls(
-            parse_recipe(contents["recipe"], path.name), PolicySpec.from_json(contents["spec"]), contents["agent"]
-        )
+        recipe, spec = parse_recipe(contents["recipe"], path.name), PolicySpec.from_json(contents["spec"])
+        return cls(recipe, spec, contents["weights"], contents["ranks"])
 
     def policy(self) -> Policy:
         policy = self.recipe.build_policy(self.spec.observations, self.spec.actions)
-        policy.load_state_dict(self.agent["policy"])
+        policy.load_state_dict(self.weights)
         return policy
+
+    def start(self, policy: Policy) -> None:
+        """Gives these weights to a new policy, which must have the same layers."""
+        ours, theirs = ({k: list(v.shape) for k, v in each.items()} for each in (policy.state_dict(), self.weights))
+        for name in ours | theirs:
+            if ours.get(name) != theirs.get(name):
+                raise BadInput(
+                    f'"start_from" has another network: its {name} is {theirs.get(name, "absent")}, '
+                    f"and this recipe's is {ours.get(name, 'absent')}"
+                )
+        policy.load_state_dict(self.weights)

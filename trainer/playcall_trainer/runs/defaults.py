@@ -13,6 +13,7 @@ _FOR_VECTORS: dict[str, Document] = {
     "ppo": _ON_POLICY,
     "a2c": _ON_POLICY,
     "a2c_q": _ON_POLICY,
+    "a3c": _ON_POLICY,
     "reinforce": {"centre_returns": True},
     "sarsa": _ON_POLICY | {"n_step": 4},
     "dqn": {"double": True, "n_step": 3},
@@ -22,6 +23,7 @@ _FOR_PIXELS: dict[str, Document] = {
     "ppo": _SHARED | {"rollout": 64, "epochs": 3},
     "a2c": _SHARED,
     "a2c_q": _SHARED,
+    "a3c": _SHARED,
     "dqn": {"learning_rate": 2e-4, "updates": 4, "replay": {"batch": 64}},
 }
 

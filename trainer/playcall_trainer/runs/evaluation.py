@@ -1,6 +1,7 @@
 """Scores a policy on whole episodes, stepping it just as a server would."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from playcall.games.episodes import Episodes, Viewer, play_episodes
 from playcall_trainer.export.graphs import Graph
 
 MOST_COPIES = 16
+_RESAMPLES = 2000
 
 
 class LocalPlayer:
@@ -43,3 +45,19 @@ def evaluate(
     graph: Graph, games: Games, episodes: int, seed: int, sample: bool, viewers: Sequence[Viewer] = ()
 ) -> Episodes:
     return play_episodes(games, LocalPlayer(graph, games.count, seed, sample), episodes, seed, viewers)
+
+
+def summarise(played: Episodes) -> dict[str, Any]:
+    """The interval is the mean's, at 95%, by the percentile bootstrap: returns are seldom normal."""
+    returns = np.array(played.returns)
+    means = [np.random.default_rng(draw).choice(returns, len(returns)).mean() for draw in range(_RESAMPLES)]
+    several = len(returns) > 1
+    return {
+        "mean_return": played.mean_return,
+        "deviation": float(returns.std(ddof=1)) if several else 0.0,
+        "minimum": float(returns.min()),
+        "maximum": float(returns.max()),
+        "interval": np.percentile(means, [2.5, 97.5]).tolist() if several else None,
+        "returns": played.returns,
+        "lengths": played.lengths,
+    }

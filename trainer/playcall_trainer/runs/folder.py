@@ -1,11 +1,17 @@
 """Where a run keeps its files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Self
 
+import filelock
+
 from playcall.errors import BadInput
+from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint
+from playcall_trainer.runs.console import console
 
 
 @dataclass(frozen=True)
@@ -15,16 +21,25 @@ class RunFolder:
     @classmethod
     def unused(cls, name: str) -> Self:
         """The first of runs/NAME, runs/NAME-2, ... that does not exist."""
-        paths = (Path("runs", name if number == 1 else f"{name}-{number}") for number in count(1))
-        return cls(next(path for path in paths if not path.exists()))
+        return cls(next(path for path in _default_paths(name) if not path.exists()))
 
-    def begin(self, config: str) -> None:
+    @classmethod
+    def latest(cls, name: str) -> Self:
+        """The last of those that does."""
+        return cls([Path("runs", name), *takewhile(Path.exists, _default_paths(name))][-1])
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The operating system holds the lock, so it ends with the process, however that ends."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            with self.config.open("x", encoding="utf-8") as file:
-                file.write(config)
-        except FileExistsError:
-            raise BadInput(f"{self.path} already holds a run; choose another --out") from None
+            lock = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise BadInput(f"another process is training in {self.path}") from None
+        with lock:
+            for leftover in self.path.glob("checkpoints/.*.partial"):
+                leftover.unlink()
+            yield
 
     @property
     def config(self) -> Path:
@@ -42,5 +57,35 @@ class RunFolder:
     def policy(self) -> Path:
         return self.path / "policy.onnx"
 
-    def checkpoint(self, name: str) -> Path:
-        return self.path / "checkpoints" / f"{name}.pt"
+    @property
+    def best(self) -> Path:
+        return self.path / "checkpoints" / "best.pt"
+
+    def checkpoint_at(self, steps: int) -> Path:
+        return self.best.with_name(f"step-{steps:012}.pt")
+
+    def checkpoints(self) -> list[Path]:
+        """Those that can be resumed, oldest first."""
+        return sorted(self.best.parent.glob("step-*.pt"))
+
+    def load_last(self) -> Checkpoint:
+        """The newest checkpoint that is not damaged."""
+        for path in reversed(self.checkpoints()):
+            try:
+                return Checkpoint.load(path)
+            except DamagedCheckpoint as error:
+                console.print(f"warning: {error}; trying the one before")
+        raise BadInput(f"{self.path} has no checkpoint that can be read")
+
+    def load_best(self) -> Checkpoint:
+        """A run that never evaluated has only its last."""
+        return Checkpoint.load(self.best) if self.best.exists() else self.load_last()
+
+
+def load_checkpoint(path: Path) -> Checkpoint:
+    """A checkpoint file, or the best of a run's folder."""
+    return RunFolder(path).load_best() if path.is_dir() else Checkpoint.load(path)
+
+
+def _default_paths(name: str) -> Iterator[Path]:
+    return (Path("runs", name if number == 1 else f"{name}-{number}") for number in count(1))

@@ -1,54 +1,54 @@
-"""A run's numbers: a CSV file, TensorBoard events and a picture."""
+"""A run's numbers, as a CSV file and as TensorBoard events."""
 
 import csv
-import math
+import io
+from pathlib import Path
 
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
 from torch.utils.tensorboard import SummaryWriter
 
+from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.folder import RunFolder
 
-_FIRST_COLUMNS = ("steps", "seconds", "return", "evaluation_return")
+Row = dict[str, float]
+FIRST_COLUMNS = ("steps", "seconds", "return", "evaluation_return")
 
 
 class Log:
-    def __init__(self, folder: RunFolder) -> None:
-        self._folder = folder
-        self._events = SummaryWriter(str(folder.path))
-        self._columns = dict.fromkeys(_FIRST_COLUMNS)
-        self._rows: list[dict[str, float]] = []
+    def __init__(self, folder: RunFolder, steps: int) -> None:
+        """Rows after `steps` are dropped: a resumed run is about to write them again."""
+        self._path = folder.metrics
+        self._events = SummaryWriter(str(folder.path), purge_step=steps + 1, flush_secs=5)
+        self._rows = [row for row in read_metrics(self._path) if row["steps"] <= steps] if self._path.exists() else []
+        self._columns = dict.fromkeys([*FIRST_COLUMNS, *(name for row in self._rows for name in row)])
+        self._rewrite()
 
-    def write(self, steps: int, scalars: dict[str, float]) -> None:
+    def write(self, steps: int, scalars: Row) -> None:
         for name, value in scalars.items():
             self._events.add_scalar(name, value, steps)
-        row = {"steps": steps} | {name: float(f"{value:.6g}") for name, value in scalars.items()}
-        # A learner's columns are known only once it has updated, and a new one needs a new header.
-        anew = not self._rows or not row.keys() <= self._columns.keys()
-        self._columns |= dict.fromkeys(row)
+        row = {"steps": steps} | scalars
         self._rows.append(row)
-        with self._folder.metrics.open("w" if anew else "a", newline="") as file:
-            writer = csv.DictWriter(file, list(self._columns))
-            if anew:
-                writer.writeheader()
-            writer.writerows(self._rows if anew else [row])
+        if row.keys() <= self._columns.keys():
+            with self._path.open("a", newline="") as file:
+                file.write(self._line(row))
+        else:
+            # A learner's columns are known only once it has updated, and a new one needs a new header.
+            self._columns |= dict.fromkeys(row)
+            self._rewrite()
 
     def close(self) -> None:
         self._events.close()
-        self._draw()
 
-    def _draw(self) -> None:
-        panels = [{"return": "training", "evaluation_return": "evaluation"}]
-        panels += [{name: ""} for name in self._columns if name not in _FIRST_COLUMNS]
-        rows = math.ceil(len(panels) / 2)
-        figure = Figure(figsize=(10, 3 * rows), layout="constrained")
-        for place, curves in enumerate(panels, start=1):
-            axes = figure.add_subplot(rows, 2, place, xlabel="steps", title=next(iter(curves)).replace("_", " "))
-            for name, label in curves.items():
-                logged = [row for row in self._rows if name in row]
-                marker = "o" if name == "evaluation_return" else None
-                axes.plot([row["steps"] for row in logged], [row[name] for row in logged], label=label, marker=marker)
-            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-            axes.grid(alpha=0.3)
-        figure.axes[0].legend()
-        figure.savefig(self._folder.curves, dpi=100)
+    def _line(self, row: Row) -> str:
+        cells = (f"{row[name]:{'.0f' if name == 'steps' else '.6g'}}" if name in row else "" for name in self._columns)
+        return ",".join(cells) + "\n"
+
+    def _rewrite(self) -> None:
+        with written_atomically(self._path) as file:
+            file.write((",".join(self._columns) + "\n" + "".join(map(self._line, self._rows))).encode())
+
+
+def read_metrics(path: Path) -> list[Row]:
+    """Without the half of a line that a killed run may have left."""
+    whole_lines, _, _ = path.read_text(encoding="utf-8-sig").rpartition("\n")
+    rows = csv.DictReader(io.StringIO(whole_lines))
+    return [{name: float(cell) for name, cell in row.items() if cell} for row in rows]

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
+
+from playcall_trainer.runs.console import console
 
 Report = Callable[[int, float, float], None]
 """Takes the steps so far, the seconds so far and the recent mean return."""
@@ -15,9 +16,9 @@ _SECONDS_BETWEEN_LINES = 15
 
 
 @contextmanager
-def show_progress(total: int, console: Console) -> Iterator[Report]:
+def show_progress(total: int, *, shown: bool) -> Iterator[Report]:
     columns = BarColumn(bar_width=16), TextColumn("{task.description}")
-    with Progress(*columns, console=console, refresh_per_second=2, disable=not console.is_terminal) as bar:
+    with Progress(*columns, console=console, refresh_per_second=2, disable=not (shown and console.is_terminal)) as bar:
         task = bar.add_task("", total=total)
         last_line = -math.inf
 
@@ -28,7 +29,7 @@ def show_progress(total: int, console: Console) -> Iterator[Report]:
             score = "-" if math.isnan(recent_return) else f"{recent_return:.1f}"
             text = f"{steps:,} steps  return {score}  {speed:,.0f} steps/s  {left} left"
             bar.update(task, completed=steps, description=text)
-            if bar.disable and seconds - last_line >= _SECONDS_BETWEEN_LINES:
+            if shown and bar.disable and seconds - last_line >= _SECONDS_BETWEEN_LINES:
                 last_line = seconds
                 console.print(text)
 

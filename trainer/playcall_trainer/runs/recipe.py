@@ -1,8 +1,8 @@
 """A recipe: everything that decides a training run."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import JsonValue, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, JsonValue, NonNegativeInt, PositiveInt, model_validator
 
 from playcall.formats.spec import GameSpec, Space
 from playcall_trainer.agents import AnyAgent
@@ -39,6 +39,39 @@ class EvaluationSettings(Settings):
     """Zero turns evaluation off, and the last weights are exported."""
     stop_at: float | None = None
     """End the run once the mean return is this high."""
+    stop_below: float | None = None
+    """Give the run up if the mean return is lower than this."""
+    game_options: dict[str, JsonValue] = {}
+    """Laid over the game's own options. The policy file names the game as it was evaluated."""
+
+
+class CheckpointSettings(Settings):
+    every: PositiveInt | None = None
+    """In steps. The default is a tenth of the run."""
+    keep: PositiveInt = 3
+    """How many of the latest are kept, beside the best."""
+
+
+class Range(Settings):
+    """Of whole numbers, if both ends are."""
+
+    low: int | float
+    high: int | float
+    log: bool = False
+
+    @model_validator(mode="after")
+    def _is_a_range(self) -> Self:
+        if self.low > self.high or (self.log and self.low <= 0):
+            raise ValueError("low must not be above high, and on a log scale must be above zero")
+        return self
+
+
+class SweepSettings(Settings):
+    """Only `trainer sweep` reads this."""
+
+    trials: PositiveInt = 20
+    space: dict[str, Range | Annotated[tuple[JsonValue, ...], Field(min_length=1)]] = {}
+    """From a dotted key of the recipe to a range or a list of choices."""
 
 
 class Recipe(Settings):
@@ -50,9 +83,17 @@ class Recipe(Settings):
     seed: NonNegativeInt = 0
     sample: bool = False
     """Whether the policy is meant to be played by sampling, rather than by its best action."""
+    start_from: str | None = None
+    """A run's folder or a checkpoint, whose policy's weights and normalisers this run begins with."""
     network: NetworkSettings = NetworkSettings()
     agent: AnyAgent = PpoSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+    checkpoints: CheckpointSettings = CheckpointSettings()
+    sweep: SweepSettings = SweepSettings()
+
+    @property
+    def evaluation_game(self) -> GameSpec:
+        return GameSpec(self.game.id, self.game.options | self.evaluation.game_options)
 
     @model_validator(mode="after")
     def _agent_suits_network(self) -> Self:

@@ -67,13 +67,18 @@ def load_recipe(name_or_path: str, assignments: Iterable[str] = ()) -> Recipe:
     return parse_recipe(read_document(path), path.name, assignments)
 
 
-def parse_recipe(document: Document, source: str, assignments: Iterable[str] = ()) -> Recipe:
+def assigned(document: Document, assignments: Iterable[str]) -> Document:
     """`assignments` are `KEY=VALUE`, with a dotted key and a YAML value."""
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
         if not (key.strip() and equals):
             raise BadInput(f'--set takes KEY=VALUE, not "{assignment}"')
         document = _assigned(document, key.strip().split("."), _parse(value, f"--set {key}"))
+    return document
+
+
+def parse_recipe(document: Document, source: str, assignments: Iterable[str] = ()) -> Recipe:
+    document = assigned(document, assignments)
     try:
         return Recipe.model_validate(document)
     except ValidationError as error:

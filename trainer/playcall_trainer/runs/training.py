@@ -2,120 +2,130 @@
 
 import math
 import time
-from collections import deque
+from collections.abc import Callable
 from contextlib import ExitStack, closing
-from importlib.metadata import version
+from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-import numpy as np
 import torch
-from rich.console import Console
 
-from playcall.errors import PolicyFailed
-from playcall.formats.spec import PolicySpec
-from playcall.games import make_games
-from playcall_trainer.agents.base import Agent
-from playcall_trainer.experience.actor import Actor, private_seed
-from playcall_trainer.export.graphs import TorchGraph
+from playcall_trainer import ranks
 from playcall_trainer.export.writing import export_policy
+from playcall_trainer.runs.archive import Archive, find_resumable
 from playcall_trainer.runs.checkpoints import Checkpoint
-from playcall_trainer.runs.devices import choose_threads
-from playcall_trainer.runs.evaluation import MOST_COPIES, evaluate
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.logs import Log
-from playcall_trainer.runs.progress import Report, show_progress
+from playcall_trainer.runs.console import console
+from playcall_trainer.runs.curves import draw_curves
+from playcall_trainer.runs.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.interrupts import deferred_interrupts
+from playcall_trainer.runs.learner import Learner
+from playcall_trainer.runs.progress import show_progress
 from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.recipe_files import recipe_text
-from playcall_trainer.schedules import Clock
+from playcall_trainer.stateful import Stateful
 
 _LOG_ROWS = 200
 _RECENT_EPISODES = 20
 
 
-def train(recipe: Recipe, folder: RunFolder, device: torch.device, console: Console) -> PolicySpec:
-    """Trains, then exports the best weights to the folder's policy file, whose spec it returns."""
+def train(recipe: Recipe, folder: RunFolder, device: torch.device, *, resume: bool = False) -> None:
+    """Trains, then exports the best weights as the folder's policy file."""
     with ExitStack() as resources:
-        run = Run(recipe, folder, device, resources)
-        console.print(f"Training {recipe.agent.kind} on {recipe.game.id} with the {device.type}, in {folder.path}")
-        try:
-            with show_progress(recipe.steps, console) as report:
-                run.learn(report)
-        finally:
-            run.save("last")
-    chosen = Checkpoint.load(folder.checkpoint("best" if recipe.evaluation.episodes else "last"))
-    export_policy(chosen.policy(), chosen.spec, folder.policy)
-    return chosen.spec
+        run = Run(recipe, folder, device, resources, resume=resume)
+        run.learn()
+        if run.archive:
+            draw_curves([folder], folder.curves)
+            chosen = folder.load_best() if recipe.evaluation.episodes else folder.load_last()
+            export_policy(chosen.policy(), chosen.spec, folder.policy)
+            score = chosen.spec.about.get("evaluation_return")
+            scored = f", which scored {score}," if score else ""
+            console.print(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
 
 
-class Run:
-    def __init__(self, recipe: Recipe, folder: RunFolder, device: torch.device, resources: ExitStack) -> None:
-        self.recipe = recipe
-        self.folder = folder
-        self.clock = Clock(recipe.steps)
-        random = np.random.default_rng(recipe.seed)
-        torch_seed, training_seed, self._evaluation_seed = (private_seed(random) for _ in range(3))
-        torch.manual_seed(torch_seed)
+class Run(Stateful):
+    saved = ("seconds", "recent_returns", "finished")
 
-        games = resources.enter_context(closing(make_games(recipe.game.spec, recipe.game.copies)))
-        policy = recipe.build_policy(games.observations, games.actions).to(device)
-        choose_threads(policy)
-        self.actor = Actor(games, policy, self.clock, training_seed, recipe.agent.discount, recipe.agent.rewards)
-        self.agent: Agent[Any, Any] = recipe.agent.build(self.actor)
-        self._graph = TorchGraph(policy, policy.spec())
-        self._best = -math.inf
+    def __init__(
+        self, recipe: Recipe, folder: RunFolder, device: torch.device, resources: ExitStack, *, resume: bool = False
+    ) -> None:
+        self.recipe, self.folder = recipe, folder
+        self.seconds = 0.0
+        self.recent_returns: list[float] = []
+        self.finished = False
+        first = ranks.rank() == 0
+        begun = resume and folder.checkpoints()
+        start_from = load_checkpoint(Path(recipe.start_from)) if first and recipe.start_from and not begun else None
+        # The learner comes before the folder, so that a recipe which cannot run leaves nothing behind.
+        self.learner = resources.enter_context(closing(Learner(recipe, device, start_from)))
+        if first:
+            resources.enter_context(folder.locked())
+        self._resume(find_resumable(folder, recipe, resume) if first else None)
+        self.archive = resources.enter_context(closing(Archive(folder, recipe, self.learner))) if first else None
 
-        # Only now, so that a recipe which cannot run leaves nothing behind.
-        folder.begin(recipe_text(recipe))
-        self._log = resources.enter_context(closing(Log(folder)))
+    def learn(self, on_evaluation: Callable[[int, float], None] = lambda steps, score: None) -> None:
+        recipe, clock = self.recipe, self.learner.clock
+        if self.archive:
+            doing = f"Resuming from step {clock.steps:,}:" if clock.steps else "Training"
+            device = self.learner.policy.device
+            console.print(
+                f"{doing} {recipe.agent.kind} on {recipe.game.id} with the {device.type}, in {self.folder.path}"
+            )
+        tenth = max(clock.total // 10, 1)
+        began = time.monotonic() - self.seconds
+        with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.archive)) as report:
+            while not self.finished:
+                before = clock.steps
+                scalars = self.learner.play_and_learn()
+                self.finished = 2 * clock.steps - before > clock.total  # Another round like this one would overrun.
+                signal = ranks.highest(interrupt())
 
-    def learn(self, report: Report) -> None:
-        clock, evaluation = self.clock, self.recipe.evaluation
-        evaluate_every = evaluation.every or max(clock.total // 10, 1)
-        log_every = min(max(clock.total // _LOG_ROWS, 1), 5000)
-        recent: deque[float] = deque(maxlen=_RECENT_EPISODES)
-        began, finished = time.monotonic(), False
-        while not finished:
-            before = clock.steps
-            with self.agent.policy.perturbed():
-                learnt = self.agent.update(self.agent.collect())
-            finished = 2 * clock.steps - before > clock.total  # Another round like this one would overrun.
-            due = clock.steps >= evaluation.delay and clock.steps // evaluate_every > before // evaluate_every
-            if not (finished or due or clock.steps // log_every > before // log_every):
-                continue
+                evaluating = self._due(before, recipe.evaluation.every or tenth, recipe.evaluation.delay)
+                if evaluating and recipe.evaluation.episodes:
+                    scalars["evaluation_return"] = self._evaluate()
+                    on_evaluation(clock.steps, scalars["evaluation_return"])
+                self.seconds = time.monotonic() - began
+                if evaluating or self._due(before, min(max(clock.total // _LOG_ROWS, 1), 5000)):
+                    self._log(scalars)
+                    report(clock.steps, self.seconds, fmean(self.recent_returns or [math.nan]))
+                if signal or self._due(before, recipe.checkpoints.every or tenth):
+                    self._save()
+                if signal and not self.finished:
+                    console.print(f"Stopped and saved at step {clock.steps:,}; go on with --resume")
+                    raise SystemExit(128 + signal)
 
-            scalars = {name: float(value) for name, value in learnt.items()}
-            for name, value in scalars.items():
-                if not math.isfinite(value):
-                    raise PolicyFailed(f"{name} became {value} by step {clock.steps:,}; try a lower learning rate")
-            if self.actor.finished:
-                recent.extend(self.actor.finished)
-                scalars["return"] = fmean(self.actor.finished)
-                self.actor.finished.clear()
-            if evaluation.episodes and (finished or due):
-                score = scalars["evaluation_return"] = self._evaluate()
-                finished |= evaluation.stop_at is not None and score >= evaluation.stop_at
-            seconds = time.monotonic() - began
-            self._log.write(clock.steps, scalars | {"seconds": seconds})
-            report(clock.steps, seconds, fmean(recent or [math.nan]))
-
-    def save(self, name: str, score: float | None = None) -> None:
-        about = {
-            "agent": self.recipe.agent.kind,
-            "steps": str(self.clock.steps),
-            "seed": str(self.recipe.seed),
-            "sample": str(self.recipe.sample).lower(),
-            "trainer": f"playcall {version('playcall')}",
-        } | ({} if score is None else {"evaluation_return": f"{score:.6g}"})
-        spec = self.agent.policy.spec(self.recipe.game.spec, about)
-        Checkpoint(self.recipe, spec, self.agent.state_dict()).save(self.folder.checkpoint(name))
+    def _due(self, before: int, every: int, delay: int = 0) -> bool:
+        steps = self.learner.clock.steps
+        return self.finished or (steps >= delay and steps // every > before // every)
 
     def _evaluate(self) -> float:
-        episodes = self.recipe.evaluation.episodes
-        with closing(make_games(self.recipe.game.spec, min(episodes, MOST_COPIES))) as games:
-            score = evaluate(self._graph, games, episodes, self._evaluation_seed, self.recipe.sample).mean_return
-        # Of equal scores the later has had more practice.
-        if score >= self._best:
-            self._best = score
-            self.save("best", score)
+        score: float = ranks.from_first(self.archive and self.archive.evaluate())
+        settings = self.recipe.evaluation
+        if settings.stop_below is not None and score < settings.stop_below:
+            console.print(f"Giving up: {score:g} is below the floor of {settings.stop_below:g}")
+            self.finished = True
+        self.finished |= settings.stop_at is not None and score >= settings.stop_at
         return score
+
+    def _log(self, scalars: dict[str, float]) -> None:
+        returns = [each for own in ranks.gather(self.learner.actor.finished) for each in own]
+        self.learner.actor.finished.clear()
+        self.recent_returns = (self.recent_returns + returns)[-_RECENT_EPISODES:]
+        if self.archive:
+            self.archive.log({"seconds": self.seconds} | ({"return": fmean(returns)} if returns else {}) | scalars)
+
+    def _save(self) -> None:
+        states = ranks.gather(self.learner.state_dict() | {"run": self.state_dict()})
+        if self.archive:
+            self.archive.save(states)
+
+    def _resume(self, checkpoint: Checkpoint | None) -> None:
+        saved = checkpoint and (
+            checkpoint.steps,
+            checkpoint.weights,
+            checkpoint.ranks,
+            checkpoint.recipe == self.recipe,
+        )
+        if saved := ranks.from_first(saved):
+            steps, weights, states, same_recipe = saved
+            self.learner.resume(steps, weights, states)
+            self.load_state_dict(states[0]["run"])
+            # More steps, or a higher target, give a finished run more to do.
+            self.finished = (self.finished and same_recipe) or steps >= self.recipe.steps

@@ -1,13 +1,15 @@
 """Gymnasium games, built the same way for training and for play."""
 
+from dataclasses import replace
+
 import gymnasium
 
 from playcall.formats.spec import GameSpec
-from playcall.games.atari import AtariGames, is_atari
-from playcall.games.gym import GymGames
+from playcall.games.atari import AtariGames, AtariOptions, is_atari
+from playcall.games.gym import GymGames, make_one
 from playcall.games.vector import Games, Outcome
 
-__all__ = ["Games", "Outcome", "make_games"]
+__all__ = ["Games", "Outcome", "capped", "make_games"]
 
 gymnasium.register("playcall/Recall-v0", "playcall.games.recall:Recall")
 
@@ -16,3 +18,13 @@ def make_games(game: GameSpec, count: int, *, render: bool = False) -> Games:
     """`count` copies of a game. With `render`, the first copy can be drawn. A `module:id` imports that module."""
     kind = AtariGames if is_atari(game.id) else GymGames
     return kind(game, count, render=render)
+
+
+def capped(game: GameSpec, steps: int) -> GameSpec:
+    """The same game, with its episodes cut short after `steps` if its own limit is not already lower."""
+    if is_atari(game.id):
+        options = AtariOptions.of(game)
+        return replace(game, options=game.options | {"max_frames": min(options.max_frames, steps * options.skip)})
+    with make_one(game) as env:
+        own = env.spec.max_episode_steps if env.spec else None
+    return replace(game, options=game.options | {"max_episode_steps": min(own or steps, steps)})

@@ -64,7 +64,7 @@ class AtariGames:
     def __init__(self, game: GameSpec, count: int, *, render: bool = False) -> None:
         rom = gymnasium.registry[game.id].kwargs["game"]
         options = AtariOptions.of(game)
-        self.count = count
+        self.spec, self.count = game, count
         self._consoles = _consoles(rom, count, options, (options.size, options.size))
         # The vector environment cannot draw, so a full-size twin of the first copy plays along.
         self._twin = _consoles(rom, 1, replace(options, colour=True), _SCREEN) if render else None
@@ -89,6 +89,13 @@ class AtariGames:
 
     def frame(self) -> Array:
         return np.asarray(self._screen[0, 0])
+
+    def save(self) -> Any:
+        return None
+
+    def restore(self, saved: Any) -> bool:
+        """The vector environment gives no access to its emulators' state."""
+        return False
 
     def close(self) -> None:
         self._consoles.close()

@@ -1,5 +1,6 @@
 """Any Gymnasium game, stepped one copy after another."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,23 +19,27 @@ class GymGames:
     """Episode k of copy r has the seed `seed + r + k * count`, so any number of copies plays the same episodes."""
 
     def __init__(self, game: GameSpec, count: int, *, render: bool = False) -> None:
-        self.count = count
+        self.spec, self.count = game, count
         self._copies = [make_one(game, render=render and row == 0) for row in range(count)]
         first = self._copies[0]
         self.observations = members_of(first.observation_space)
         self.actions = members_of(first.action_space)
         self.frames_per_second = float(first.metadata.get("render_fps") or 30)
         self._next_seeds = list(range(count))
+        self._taken: list[list[Any]] = [[] for _ in range(count)]
+        self._seen: Members = {}
 
     def reset(self, seed: int) -> Members:
         self._next_seeds = list(range(seed, seed + self.count))
-        return self._stack([self._start_episode(row) for row in range(self.count)])
+        self._seen = self._stack([self._start_episode(row) for row in range(self.count)])
+        return self._seen
 
     def step(self, actions: Members) -> Outcome:
         observations, finals = [], []
         rewards = np.zeros(self.count)
         terminated, truncated = np.zeros((2, self.count), bool)
-        for row, (copy, action) in enumerate(zip(self._copies, self._split(actions), strict=True)):
+        for row, (copy, action) in enumerate(zip(self._copies, _split(actions), strict=True)):
+            self._taken[row].append(action)
             observation, rewards[row], over, out_of_time, _ = copy.step(action)
             if over:
                 terminated[row] = True
@@ -43,10 +48,37 @@ class GymGames:
                 # Copied now, since a game may write its next observation into the same array.
                 finals.append(nest({name: rows[0] for name, rows in self._stack([observation]).items()}))
             observations.append(self._start_episode(row) if over or out_of_time else observation)
-        return Outcome(self._stack(observations), rewards, terminated, truncated, self._stack(finals) if finals else {})
+        self._seen = self._stack(observations)
+        return Outcome(self._seen, rewards, terminated, truncated, self._stack(finals) if finals else {})
 
     def frame(self) -> Array:
         return np.asarray(self._copies[0].render())
+
+    def save(self) -> Any:
+        """Each episode's seed and the actions since, which is enough for any game that its seed decides."""
+        taken = [
+            [
+                {space.name: np.asarray(pick(action, space.name)).tolist() for space in self.actions}
+                for action in episode
+            ]
+            for episode in self._taken
+        ]
+        return {"seeds": [seed - self.count for seed in self._next_seeds], "taken": taken, "seen": _digest(self._seen)}
+
+    def restore(self, saved: Any) -> bool:
+        self._next_seeds = list(saved["seeds"])
+        observations = []
+        for row, episode in enumerate(saved["taken"]):
+            observation = self._start_episode(row)
+            for members in episode:
+                (action,) = _split({space.name: np.array([members[space.name]], space.dtype) for space in self.actions})
+                self._taken[row].append(action)
+                observation, _, over, out_of_time, _ = self._copies[row].step(action)
+                if over or out_of_time:
+                    return False
+            observations.append(observation)
+        self._seen = self._stack(observations)
+        return bool(_digest(self._seen) == saved["seen"])
 
     def close(self) -> None:
         for copy in self._copies:
@@ -55,6 +87,7 @@ class GymGames:
     def _start_episode(self, row: int) -> Any:
         observation, _ = self._copies[row].reset(seed=self._next_seeds[row])
         self._next_seeds[row] += self.count
+        self._taken[row] = []
         return observation
 
     def _stack(self, observations: Sequence[Any]) -> Members:
@@ -63,9 +96,19 @@ class GymGames:
             for space in self.observations
         }
 
-    def _split(self, actions: Members) -> list[Any]:
-        columns = {name: rows.tolist() if rows.ndim == 1 else list(rows.copy()) for name, rows in actions.items()}
-        return columns.get("") or [nest({name: columns[name][row] for name in columns}) for row in range(self.count)]
+
+def _split(actions: Members) -> list[Any]:
+    """Each copy's action, as `env.step` takes it."""
+    columns = [rows.tolist() if rows.ndim == 1 else list(rows.copy()) for rows in actions.values()]
+    return (
+        columns[0]
+        if "" in actions
+        else [nest(dict(zip(actions, row, strict=True))) for row in zip(*columns, strict=True)]
+    )
+
+
+def _digest(observations: Members) -> int:
+    return zlib.crc32(b"".join(array.tobytes() for array in observations.values()))
 
 
 def make_one(game: GameSpec, *, render: bool = False) -> gymnasium.Env[Any, Any]:

@@ -1,10 +1,10 @@
 """The interface to several copies of one game."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from playcall.formats.members import Array, Members
-from playcall.formats.spec import Space
+from playcall.formats.spec import GameSpec, Space
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Outcome:
 class Games(Protocol):
     """Copies of one game that step together. Every array has one row per copy."""
 
+    spec: GameSpec
     count: int
     observations: tuple[Space, ...]
     actions: tuple[Space, ...]
@@ -40,5 +41,11 @@ class Games(Protocol):
 
     def frame(self) -> Array:
         """The first copy as a picture, [height, width, 3] of uint8."""
+
+    def save(self) -> Any:
+        """Where every copy stands, in plain numbers, lists and dictionaries."""
+
+    def restore(self, saved: Any) -> bool:
+        """Says whether the copies are again as they were saved. If not, they need a `reset`."""
 
     def close(self) -> None: ...

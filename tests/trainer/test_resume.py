@@ -1,0 +1,152 @@
+import resource
+import shutil
+import signal
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+import torch
+
+from playcall.errors import BadInput
+from playcall_trainer.runs.checkpoints import Checkpoint
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.logs import read_metrics
+from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.runs.training import Run
+from tests.trainer.commands import TRAINER, running, settings, trainer
+
+COMMON = settings(evaluation="{episodes: 2, every: 1000}", checkpoints="{every: 500, keep: 9}", steps=3000)
+REPLAY = settings(agent__start=200, agent__updates=1, agent__replay__batch=16, agent__replay__capacity=700)
+RECIPES = {
+    "recurrent ppo": ["cartpole-memory", *settings(game__copies=4, agent__epochs=2, agent__rewards__normalise=True)],
+    "prioritised dqn": ["cartpole-dqn", *REPLAY, *settings(agent__replay__prioritised=True, network__frames=2)],
+    "sac": ["pendulum-sac", *REPLAY],
+    "ddpg": ["pendulum-ddpg", *REPLAY],
+}
+RECIPES = {name: [*arguments, *COMMON] for name, arguments in RECIPES.items()}
+PPO = RECIPES["recurrent ppo"]
+
+
+def learn(arguments, path, resume=False):
+    """`trainer train` without the export."""
+    recipe = load_recipe(arguments[0], [each.removeprefix("--set=") for each in arguments[1:]])
+    with ExitStack() as resources:
+        Run(recipe, RunFolder(path), torch.device("cpu"), resources, resume=resume).learn()
+    return RunFolder(path)
+
+
+def assert_same_run(first, second):
+    for load in (RunFolder.load_last, RunFolder.load_best):
+        torch.testing.assert_close(load(first).weights, load(second).weights, rtol=0, atol=0)
+    logs = [[row | {"seconds": 0} for row in read_metrics(folder.metrics)] for folder in (first, second)]
+    assert logs[0] == logs[1]
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    return learn(PPO, tmp_path_factory.mktemp("unbroken"))
+
+
+@pytest.fixture
+def copy(unbroken, tmp_path):
+    return RunFolder(Path(shutil.copytree(unbroken.path, tmp_path / "copy")))
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_killed_run_resumes_to_the_same_weights_bit_for_bit(tmp_path, name):
+    killed = RunFolder(tmp_path / "killed")
+    with running("train", *RECIPES[name], "--out", killed.path, until=lambda: len(killed.checkpoints()) >= 3):
+        pass
+    assert killed.load_last().steps < 2900
+    assert_same_run(learn(RECIPES[name], killed.path, resume=True), learn(RECIPES[name], tmp_path / "unbroken"))
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_saves_a_checkpoint_and_nobody_else_may_join_the_run(unbroken, tmp_path, number):
+    folder, rarely = RunFolder(tmp_path), settings(checkpoints__every=10**6)
+
+    def under_way():
+        return folder.metrics.exists() and read_metrics(folder.metrics)
+
+    with running("train", *PPO, *rarely, "--out", tmp_path, until=under_way) as process:
+        process.send_signal(signal.SIGSTOP)
+        with pytest.raises(BadInput, match="another process is training"):
+            learn(PPO, tmp_path, resume=True)
+        process.send_signal(number)
+        process.send_signal(signal.SIGCONT)
+        assert "go on with --resume" in process.communicate()[1]
+        assert process.returncode == 128 + number
+    assert len(folder.checkpoints()) == 1
+    assert_same_run(learn(PPO, tmp_path, resume=True), unbroken)
+
+
+@pytest.mark.parametrize("damage", ["cut short", "one bit"])
+def test_a_damaged_checkpoint_falls_back_to_the_one_before(unbroken, copy, capsys, damage):
+    newest = copy.checkpoints()[-1]
+    data = bytearray(newest.read_bytes())
+    data[data.index(copy.load_last().weights["network.head.logits.weight"].numpy().tobytes())] ^= 1
+    newest.write_bytes(data[:5000] if damage == "cut short" else data)
+    learn(PPO, copy.path, resume=True)
+    assert f"warning: {newest} is damaged" in capsys.readouterr().err
+    assert_same_run(copy, unbroken)
+
+
+def test_a_full_disk_loses_nothing_already_saved(copy):
+    before = {path: path.read_bytes() for path in copy.best.parent.iterdir()}
+    result = subprocess.run(
+        [*TRAINER, "train", "--out", copy.path, "--resume", "--steps=4000", *settings(evaluation__episodes=0)],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert "File too large" in result.stderr and "checkpoints/step-" in result.stderr
+    assert {path: path.read_bytes() for path in copy.best.parent.iterdir()} == before
+
+
+def test_a_finished_run_goes_further_with_more_steps_and_keeps_the_last_few(copy):
+    assert learn(PPO, copy.path, resume=True).load_last().steps == 2944
+    trainer("train", "--out", copy.path, "--resume", "--steps", 4100, *settings(checkpoints__keep=2))
+    assert [Checkpoint.load(path).steps for path in copy.checkpoints()] == [3584, 4096]
+    assert copy.best.exists() and copy.policy.exists()
+
+
+def test_a_run_is_not_resumed_as_another(copy):
+    with pytest.raises(BadInput, match=r'begun with "agent\.epochs" as 2, so it cannot be resumed with 3'):
+        learn([*PPO, "agent.epochs=3"], copy.path, resume=True)
+
+
+def test_atari_resumes_with_fresh_episodes_and_says_so(tmp_path, capsys):
+    brief = [
+        "spaceinvaders-dqn",
+        "game.copies=2",
+        "agent.start=60",
+        "agent.replay.capacity=500",
+        "evaluation.episodes=0",
+    ]
+    before = learn([*brief, "steps=80"], tmp_path).load_last().ranks[0]["agent"]
+    after = learn([*brief, "steps=112"], tmp_path, resume=True).load_last().ranks[0]["agent"]
+    assert "start fresh episodes" in capsys.readouterr().err
+    assert (before["target"]["_updates"], after["target"]["_updates"]) == (4, 8)
+    # The last steps before the break lead nowhere, so nothing is learnt from them.
+    assert (~after["replay"]["_ring"]["whole"][:112]).nonzero().flatten().tolist() == [78, 79, 110, 111]
+
+
+def test_a_run_starts_from_anothers_weights(unbroken, tmp_path):
+    frozen = [*PPO, f"start_from={unbroken.path}", "agent.learning_rate=0", "steps=128", "seed=5"]
+    ours, theirs = learn(frozen, tmp_path / "next").load_last().weights, unbroken.load_best().weights
+    assert all(torch.equal(ours[name], theirs[name]) for name in ours if name.startswith("network"))
+    with pytest.raises(BadInput, match=r"has another network: its .* is \[64, 4\], and this recipe's is \[8, 4\]"):
+        learn([*frozen, "network.units=[8]"], tmp_path / "other")
+
+
+@pytest.mark.parametrize("stop", ["stop_at=5", "stop_below=400"])
+def test_a_run_stops_early_at_its_target_or_below_its_floor(tmp_path, stop):
+    assert learn([*PPO, f"evaluation.{stop}"], tmp_path).load_last().steps == 1024
+
+
+def test_evaluation_may_use_other_game_options(tmp_path):
+    best = learn([*PPO, "steps=128", "evaluation.game_options.max_episode_steps=3"], tmp_path).load_best()
+    assert best.spec.about["evaluation_return"] == "3"
+    assert best.spec.game.options == {"hide": [1, 3], "max_episode_steps": 3}

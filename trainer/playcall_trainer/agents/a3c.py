@@ -1,0 +1,131 @@
+"""Asynchronous advantage actor-critic (Mnih et al., 2016): A2C in several processes, on shared weights.
+
+Each process has its own games and optimiser. It copies the shared weights, plays a rollout, and adds its
+optimiser's step to them with no lock. The run's own process is one of the workers.
+"""
+
+import copy
+import multiprocessing
+import signal
+from multiprocessing.process import BaseProcess
+from multiprocessing.sharedctypes import Synchronized
+from multiprocessing.synchronize import Event
+from typing import ClassVar, Literal
+
+import torch
+from pydantic import Field
+
+from playcall.errors import BadInput, PolicyFailed
+from playcall.formats.spec import GameSpec
+from playcall.games import make_games
+from playcall_trainer.agents.a2c import A2c, AdvantageSettings
+from playcall_trainer.experience.actor import Actor
+from playcall_trainer.experience.rollouts import Rollout
+from playcall_trainer.networks.policy import Policy
+from playcall_trainer.schedules import Clock
+from playcall_trainer.tensors import Tensors
+
+
+class A3cSettings(AdvantageSettings):
+    kind: Literal["a3c"] = "a3c"
+    workers: int = Field(2, ge=2)
+    """Processes, each with its own `game.copies`."""
+    data_parallel: ClassVar[bool] = False
+
+    def build(self, actor: Actor) -> "A3c":
+        if actor.policy.device.type != "cpu":
+            raise BadInput("a3c shares its weights through main memory; pass --device cpu")
+        return A3c(self, actor)
+
+
+class Shared:
+    """The weights and the count of steps that every worker sees."""
+
+    def __init__(self, policy: Policy, clock: Clock) -> None:
+        self.policy = copy.deepcopy(policy).share_memory()
+        self.total = clock.total
+        self.steps: Synchronized[int] = multiprocessing.get_context("spawn").Value("q", clock.steps)
+
+
+class Worker(A2c[A3cSettings]):
+    shared: Shared
+
+    def collect(self) -> Rollout:
+        self.policy.load_state_dict(self.shared.policy.state_dict())
+        with self.shared.steps.get_lock():
+            self.clock.steps = self.shared.steps.value
+            self.shared.steps.value += self.steps_per_round
+        return super().collect()
+
+    def update(self, rollout: Rollout) -> Tensors:
+        before = [parameter.detach().clone() for parameter in self.policy.parameters()]
+        report = super().update(rollout)
+        with torch.no_grad():
+            for shared, new, old in zip(self.shared.policy.parameters(), self.policy.parameters(), before, strict=True):
+                shared += new - old
+        return report
+
+    @property
+    def steps_per_round(self) -> int:
+        return self.settings.rollout * self.actor.games.count
+
+
+class A3c(Worker):
+    """Also starts the other workers, and alone keeps the normalisers."""
+
+    def __init__(self, settings: A3cSettings, actor: Actor) -> None:
+        super().__init__(settings, actor)
+        self._others: list[BaseProcess] = []
+
+    def collect(self) -> Rollout:
+        # Not before the first round, so that they start from any weights that were loaded.
+        if not self._others:
+            self._start_others()
+        self._check_others()
+        return super().collect()
+
+    def update(self, rollout: Rollout) -> Tensors:
+        report = super().update(rollout)
+        for shared, own in zip(self.shared.policy.buffers(), self.policy.buffers(), strict=True):
+            shared.copy_(own)
+        return report
+
+    def close(self) -> None:
+        for process in self._others:
+            process.kill()
+            process.join()
+
+    def _start_others(self) -> None:
+        context, games = multiprocessing.get_context("spawn"), self.actor.games
+        self.shared = Shared(self.policy, self.clock)
+        events = [context.Event() for _ in range(self.settings.workers - 1)]
+        for ready in events:
+            arguments = self.settings, self.shared, games.spec, games.count, int(torch.randint(2**31, ())), ready
+            self._others.append(context.Process(target=_work, args=arguments, daemon=True))
+            self._others[-1].start()
+        for ready in events:
+            while not ready.wait(0.1):
+                self._check_others()
+
+    def _check_others(self) -> None:
+        for process in self._others:
+            if process.exitcode:
+                raise PolicyFailed(f"an a3c worker ended with status {process.exitcode}")
+
+
+def _work(settings: A3cSettings, shared: Shared, game: GameSpec, copies: int, seed: int, ready: Event) -> None:
+    # Ctrl-C and a scheduler's SIGTERM reach every process, but it is for the run to save and end the workers.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    torch.set_num_threads(1)
+    torch.manual_seed(seed)
+    games, policy, run = make_games(game, copies), copy.deepcopy(shared.policy), multiprocessing.parent_process()
+    worker = Worker(settings, Actor(games, policy, Clock(shared.total), seed, settings.discount, settings.rewards))
+    worker.shared = shared
+    ready.set()
+    # Room is left for a round of every worker, so that together they never overrun.
+    last_start = shared.total - 2 * settings.workers * worker.steps_per_round
+    while shared.steps.value <= last_start and run and run.is_alive():
+        with policy.perturbed():
+            worker.update(worker.collect())
+        worker.actor.finished.clear()

@@ -1,0 +1,18 @@
+"""The `trainer` command."""
+
+import typer
+
+from playcall_trainer.cli import evaluate, files, train
+
+app = typer.Typer(
+    help="Learn game-playing agents and export them as policy files.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(train.train)
+app.command("eval")(evaluate.evaluate)
+app.command()(files.export)
+app.command()(files.recipes)
+app.command()(files.plot)
+app.command()(train.sweep)

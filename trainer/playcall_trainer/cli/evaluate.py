@@ -1,0 +1,108 @@
+"""`trainer eval`."""
+
+import csv
+import json
+from contextlib import closing
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from rich.console import Console
+from rich.table import Table
+from typer import Argument, Option
+
+from playcall.errors import BadInput
+from playcall.formats.spec import GameSpec, PolicySpec
+from playcall.games import capped, make_games
+from playcall.games.episodes import Episodes, check_fit
+from playcall.games.viewers import open_viewers
+from playcall_trainer.export.graphs import Graph, TorchGraph, open_policy_file
+from playcall_trainer.runs import evaluation
+from playcall_trainer.runs.checkpoints import Checkpoint
+from playcall_trainer.runs.folder import RunFolder
+
+
+class Which(StrEnum):
+    BEST = "best"
+    LAST = "last"
+    ALL = "all"
+
+
+def evaluate(
+    source: Annotated[Path, Argument(help="A run's folder, a policy file or a checkpoint.")],
+    checkpoint: Annotated[Which | None, Option(help="Of a run.", show_default="its policy file")] = None,
+    episodes: Annotated[int, Option(min=1)] = 10,
+    seed: Annotated[int, Option(min=0, max=2**31)] = 0,
+    sample: Annotated[bool | None, Option("--sample/--greedy", show_default="as the recipe says")] = None,
+    game: Annotated[str | None, Option(help="Another Gymnasium id to play, with the same options.")] = None,
+    max_steps: Annotated[int | None, Option(min=1, help="Cut each episode short after this many steps.")] = None,
+    video: Annotated[Path | None, Option(help="Record the first episode as .mp4 or .gif.")] = None,
+    csv_file: Annotated[Path | None, Option("--csv", help="Write a row for each episode.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score a policy, with no server."""
+    graphs = _open(source, checkpoint)
+    if video and len(graphs) > 1:
+        raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
+    played = {}
+    for name, graph in graphs.items():
+        chosen = _game(graph.spec, game, trusted=source.is_dir())
+        chosen = capped(chosen, max_steps) if max_steps else chosen
+        sampling = graph.spec.about.get("sample") == "true" if sample is None else sample
+        with closing(make_games(chosen, min(episodes, evaluation.MOST_COPIES), render=bool(video))) as games:
+            check_fit(games, graph.spec)
+            with open_viewers(games.frames_per_second, video=video) as viewers:
+                played[name] = evaluation.evaluate(graph, games, episodes, seed, sampling, viewers)
+
+    summaries = {name: evaluation.summarise(each) for name, each in played.items()}
+    if as_json:
+        best = max(summaries, key=lambda name: played[name].mean_return)
+        print(json.dumps(summaries[best] | ({"checkpoints": summaries} if checkpoint is Which.ALL else {})))
+    else:
+        table = Table(f"{episodes} episodes", "mean", "95% interval", "deviation", "lowest", "highest", box=None)
+        for name, summary in summaries.items():
+            interval = "{:.4g} to {:.4g}".format(*summary["interval"]) if summary["interval"] else "-"
+            spread = (f"{summary[key]:.4g}" for key in ("deviation", "minimum", "maximum"))
+            table.add_row(name, f"{summary['mean_return']:.4g}", interval, *spread)
+        Console().print(table)
+    if csv_file:
+        _write_csv(csv_file, played)
+
+
+def _open(source: Path, which: Which | None) -> dict[str, Graph]:
+    folder = RunFolder(source)
+    if not source.is_dir():
+        if which:
+            raise BadInput(f"--checkpoint chooses within a run's folder, which {source} is not")
+        return {source.name: _graph(Checkpoint.load(source)) if source.suffix == ".pt" else open_policy_file(source)}
+    if which is None and folder.policy.exists():
+        return {folder.policy.name: open_policy_file(folder.policy)}
+    if which is not Which.ALL:
+        return {which or Which.BEST: _graph(folder.load_last() if which is Which.LAST else folder.load_best())}
+    return {path.name: _graph(Checkpoint.load(path)) for path in folder.checkpoints()} | _open(source, Which.BEST)
+
+
+def _graph(checkpoint: Checkpoint) -> Graph:
+    return TorchGraph(checkpoint.policy(), checkpoint.spec)
+
+
+def _game(spec: PolicySpec, asked: str | None, *, trusted: bool) -> GameSpec:
+    if asked:
+        return replace(spec.game, id=asked) if spec.game else GameSpec(asked)
+    if spec.game is None:
+        raise BadInput("the policy names no game; give one with --game")
+    if ":" in spec.game.id and not trusted:
+        raise BadInput(f"the policy's game would import a module; to allow that, pass --game {spec.game.id}")
+    return spec.game
+
+
+def _write_csv(path: Path, played: dict[str, Episodes]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["policy", "episode", "return", "length"])
+        for name, each in played.items():
+            writer.writerows(
+                (name, number, *row) for number, row in enumerate(zip(each.returns, each.lengths, strict=True))
+            )

@@ -1,0 +1,48 @@
+"""The commands that only turn files into other files: `trainer export`, `recipes` and `plot`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from rich.console import Console
+from rich.table import Table
+from typer import Argument, Option
+
+from playcall.errors import BadInput
+from playcall_trainer.export.writing import export_policy
+from playcall_trainer.runs.console import console
+from playcall_trainer.runs.curves import draw_curves
+from playcall_trainer.runs.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.recipe_files import bundled_recipes, find_recipe, read_document
+
+
+def export(
+    source: Annotated[Path, Argument(help="A checkpoint, or a run's folder for its best one.")],
+    output: Annotated[Path, Option("--output", "-o", help="The policy file to write.")],
+) -> None:
+    """Export a checkpoint as a policy file."""
+    checkpoint = load_checkpoint(source)
+    export_policy(checkpoint.policy(), checkpoint.spec, output)
+    console.print(f"Exported the weights of step {checkpoint.steps:,} to {output}")
+
+
+def recipes(name: Annotated[str | None, Argument(help="Print this recipe, to start from.")] = None) -> None:
+    """List the bundled recipes, or print one."""
+    if name:
+        print(find_recipe(name).read_text(), end="")
+        return
+    table = Table("recipe", "description", box=None, pad_edge=False)
+    table.columns[0].no_wrap = True
+    for each, path in bundled_recipes().items():
+        table.add_row(each, read_document(path)["description"])
+    Console().print(table)
+
+
+def plot(
+    runs: Annotated[list[Path], Argument(help="Runs' folders. Those that differ only in their seed share a band.")],
+    output: Annotated[Path, Option("--output", "-o", help="A .png, .svg or .pdf file.")] = Path("curves.png"),
+) -> None:
+    """Draw returns, losses and Q-values."""
+    if output.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise BadInput(f'curves are drawn as .png, .svg or .pdf, not as "{output.name}"')
+    draw_curves([RunFolder(path) for path in runs], output)
+    console.print(f"Drew {output}")

@@ -1,0 +1,90 @@
+"""`trainer train` and `trainer sweep`."""
+
+import json
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from playcall.errors import BadInput
+from playcall.formats.spec import GameSpec
+from playcall_trainer import ranks
+from playcall_trainer.runs import training
+from playcall_trainer.runs.console import console
+from playcall_trainer.runs.defaults import default_document
+from playcall_trainer.runs.devices import Device, choose_device
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.publishing import Shelf
+from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.runs.recipe_files import assigned, find_recipe, load_recipe, parse_recipe, read_document
+
+RECIPE_HELP = "A bundled recipe's name, or a YAML or JSON file."
+Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe.")]
+DeviceOption = Annotated[Device, Option(help="Where the networks run.")]
+
+
+def train(
+    recipe: Annotated[str | None, Argument(help=RECIPE_HELP)] = None,
+    game: Annotated[str | None, Option(help="A Gymnasium id, or module:id. Needs no recipe.")] = None,
+    agent: Annotated[str | None, Option(help="The algorithm, for --game alone.", show_default="ppo")] = None,
+    out: Annotated[Path | None, Option(help="The run's folder.", show_default="a new one in runs/")] = None,
+    assignments: Assignments = None,
+    seed: Annotated[int | None, Option(help="The same seed gives the same run.")] = None,
+    steps: Annotated[str | None, Option(metavar="N", help="The most steps to take, such as 2e5.")] = None,
+    device: DeviceOption = Device.AUTO,
+    resume: Annotated[bool, Option("--resume", help="Go on from the run's last checkpoint, if it has one.")] = False,
+    publish: Annotated[Path | None, Option(metavar="POLICIES_DIR", help="Add the policy as a new version.")] = None,
+    name: Annotated[str | None, Option(help="The name to publish under.", show_default="the recipe's")] = None,
+) -> None:
+    """Train an agent and export it."""
+    flags = {"game.id": game and json.dumps(game), "seed": seed, "steps": steps}
+    changes = [*(assignments or ()), *(f"{key}={value}" for key, value in flags.items() if value is not None)]
+    if agent and (recipe or not game):
+        raise BadInput("a recipe names its own agent; --agent goes with --game alone")
+    if name and not publish:
+        raise BadInput("--name is the name to publish under, so it needs --publish")
+    if resume and out and not (recipe or game):
+        if not RunFolder(out).config.exists():
+            raise BadInput(f"{out} holds no run to resume")
+        recipe = str(RunFolder(out).config)
+    title, settings = _choose_recipe(recipe, game, agent, changes)
+
+    folder = RunFolder(out) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
+    chosen_device = choose_device(device)
+    with ranks.joined(chosen_device):
+        shelf = Shelf(publish, name or title) if publish and ranks.rank() == 0 else None
+        training.train(settings, folder, chosen_device, resume=resume)
+    if shelf:
+        console.print(f"Published it as {shelf.publish(folder.policy)}")
+
+
+def sweep(
+    recipe: Annotated[str, Argument(help=RECIPE_HELP)],
+    out: Annotated[Path | None, Option(help="Run again on it to go on.", show_default="runs/NAME-sweep")] = None,
+    assignments: Assignments = None,
+    trials: Annotated[int | None, Option(min=1, help="In all.", show_default="the recipe's")] = None,
+    jobs: Annotated[int, Option(min=1, help="Trials at once, each in its own process.")] = 1,
+    storage: Annotated[str | None, Option(metavar="URL", help="A database that machines share.")] = None,
+    device: DeviceOption = Device.AUTO,
+) -> None:
+    """Search the recipe's `sweep.space`, and write the best recipe."""
+    from playcall_trainer.runs.sweeps import Sweep  # Optuna is slow to import, and only this command needs it.
+
+    path = find_recipe(recipe)
+    folder = out or Path("runs", f"{path.stem}-sweep")
+    document = assigned(read_document(path), assignments or ())
+    best = Sweep(path.name, document, folder, storage, choose_device(device)).run(trials, jobs)
+    print(f"Trial {best.number} is the best, with {best.value:g}. Its recipe is {folder / 'best.yaml'}")
+
+
+def _choose_recipe(recipe: str | None, game: str | None, agent: str | None, changes: list[str]) -> tuple[str, Recipe]:
+    """The recipe, and a name for its run."""
+    if recipe:
+        path = Path(recipe)
+        return path.resolve().parent.name if path.name == "config.yaml" else path.stem, load_recipe(recipe, changes)
+    if not game:
+        raise BadInput("name a recipe, or a game with --game; `trainer recipes` lists the recipes")
+    options = parse_recipe({}, "--set", [each for each in changes if each.startswith("game.")]).game.options
+    settings = parse_recipe(default_document(GameSpec(game, options), agent or "ppo"), "the recipe", changes)
+    return re.sub(r"\W+", "-", f"{game}-{settings.agent.kind}".lower()), settings

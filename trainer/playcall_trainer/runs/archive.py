@@ -1,0 +1,96 @@
+"""Keeps a run's folder. Under torchrun only the first process has one."""
+
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from importlib.metadata import version
+from typing import Any
+
+from playcall.errors import BadInput
+from playcall.games import make_games
+from playcall_trainer.export.graphs import TorchGraph
+from playcall_trainer.files import written_atomically
+from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint
+from playcall_trainer.runs.console import console
+from playcall_trainer.runs.evaluation import MOST_COPIES, evaluate
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.learner import Learner
+from playcall_trainer.runs.logs import Log, Row
+from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.runs.recipe_files import load_recipe, recipe_text
+
+_MAY_CHANGE_ON_RESUMING = {"description", "steps", "evaluation", "checkpoints", "sweep"}
+
+
+def find_resumable(folder: RunFolder, recipe: Recipe, resume: bool) -> Checkpoint | None:
+    """The checkpoint to go on from, if there is one. Refuses to mix two runs in one folder."""
+    if not (folder.config.exists() or folder.checkpoints() or folder.policy.exists()):
+        return None
+    if not resume:
+        raise BadInput(f"{folder.path} already holds a run; pass --resume to go on with it, or choose another --out")
+    saved, given = (
+        each.model_dump(exclude=_MAY_CHANGE_ON_RESUMING) for each in (load_recipe(str(folder.config)), recipe)
+    )
+    for key, was, now in _differences(saved, given):
+        raise BadInput(f'{folder.path} was begun with "{key}" as {was!r}, so it cannot be resumed with {now!r}')
+    return folder.load_last() if folder.checkpoints() else None
+
+
+class Archive:
+    def __init__(self, folder: RunFolder, recipe: Recipe, learner: Learner) -> None:
+        self._folder, self._recipe, self._learner = folder, recipe, learner
+        self._graph = TorchGraph(learner.policy, learner.policy.spec())
+        self._best = -math.inf
+        if folder.best.exists():
+            try:
+                self._best = float(Checkpoint.load(folder.best).spec.about["evaluation_return"])
+            except DamagedCheckpoint as error:
+                console.print(f"warning: {error}; the next evaluation replaces it")
+        with written_atomically(folder.config) as file:
+            file.write(recipe_text(recipe).encode())
+        self._log = Log(folder, learner.clock.steps)
+
+    def log(self, scalars: Row) -> None:
+        self._log.write(self._learner.clock.steps, scalars)
+
+    def evaluate(self) -> float:
+        """Scores the weights as they stand, and keeps them if they are the best."""
+        recipe, episodes = self._recipe, self._recipe.evaluation.episodes
+        with closing(make_games(recipe.evaluation_game, min(episodes, MOST_COPIES))) as games:
+            score = evaluate(self._graph, games, episodes, self._learner.evaluation_seed, recipe.sample).mean_return
+        score = float(f"{score:.6g}")
+        # Of equal scores the later has had more practice.
+        if score >= self._best:
+            self._best = score
+            self._checkpoint([], evaluation_return=f"{score:.6g}").save(self._folder.best)
+        return score
+
+    def save(self, states: list[dict[str, Any]]) -> None:
+        path = self._folder.checkpoint_at(self._learner.clock.steps)
+        self._checkpoint(states).save(path)
+        # Only once the new one is safely on disk. Any later ones are damaged, or it would have resumed from them.
+        kept = [each for each in self._folder.checkpoints() if each <= path][-self._recipe.checkpoints.keep :]
+        for each in set(self._folder.checkpoints()) - set(kept):
+            each.unlink()
+
+    def close(self) -> None:
+        self._log.close()
+
+    def _checkpoint(self, states: list[dict[str, Any]], **more: str) -> Checkpoint:
+        recipe, learner = self._recipe, self._learner
+        about = {
+            "agent": recipe.agent.kind,
+            "steps": str(learner.clock.steps),
+            "seed": str(recipe.seed),
+            "sample": str(recipe.sample).lower(),
+            "trainer": f"playcall {version('playcall')}",
+        }
+        return Checkpoint(recipe, learner.policy.spec(recipe.evaluation_game, about | more), learner.weights(), states)
+
+
+def _differences(old: Any, new: Any, key: str = "") -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            yield from _differences(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
+    elif old != new:
+        yield key, old, new

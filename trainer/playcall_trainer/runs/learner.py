@@ -1,0 +1,94 @@
+"""One process's share of a run: its games, its agent and its random streams."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from playcall.errors import BadInput, PolicyFailed
+from playcall.games import make_games
+from playcall_trainer import ranks
+from playcall_trainer.agents.base import Agent
+from playcall_trainer.experience.actor import Actor, private_seed
+from playcall_trainer.runs.checkpoints import Checkpoint
+from playcall_trainer.runs.console import console
+from playcall_trainer.runs.devices import choose_threads
+from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.schedules import Clock
+from playcall_trainer.tensors import Tensors
+
+
+class Learner:
+    def __init__(self, recipe: Recipe, device: torch.device, start_from: Checkpoint | None = None) -> None:
+        agent, processes = recipe.agent, ranks.count()
+        if processes > 1 and not agent.data_parallel:
+            raise BadInput(f"{agent.kind} runs in one process; under torchrun use ppo or a2c")
+        if recipe.game.copies % processes:
+            raise BadInput(f'"game.copies" is {recipe.game.copies}, which {processes} processes cannot share equally')
+        random = np.random.default_rng(recipe.seed)
+        weights_seed, training_seed, self.evaluation_seed = (private_seed(random) for _ in range(3))
+
+        self.games = make_games(recipe.game.spec, recipe.game.copies // processes)
+        torch.manual_seed(weights_seed)
+        self.policy = recipe.build_policy(self.games.observations, self.games.actions).to(device)
+        if start_from:
+            start_from.start(self.policy)
+        choose_threads(self.policy)
+        if processes > 1:
+            self.policy.load_state_dict(ranks.from_first(self.policy.state_dict()))
+            training_seed += ranks.rank()
+            torch.manual_seed(training_seed)
+        self.clock = Clock(recipe.steps)
+        self.actor = Actor(self.games, self.policy, self.clock, training_seed, agent.discount, agent.rewards)
+        self.agent: Agent[Any, Any] = agent.build(self.actor)
+
+    def play_and_learn(self) -> dict[str, float]:
+        """One round, and the scalars that the agent reports for it."""
+        with self.policy.perturbed():
+            report = self.agent.update(self.agent.collect())
+        self._require_finite(report)
+        return {name: float(value) for name, value in report.items()}
+
+    def weights(self) -> Tensors:
+        weights = self.policy.state_dict()
+        self._require_finite(weights)
+        return weights
+
+    def state_dict(self) -> dict[str, Any]:
+        """All but the weights."""
+        on_gpu = self.policy.device.type == "cuda"
+        return {
+            "agent": self.agent.state_dict(),
+            "actor": self.actor.state_dict(),
+            "games": self.games.save(),
+            "random": torch.get_rng_state(),
+            "gpu_random": torch.cuda.get_rng_state() if on_gpu else None,
+        }
+
+    def resume(self, steps: int, weights: Tensors, states: list[dict[str, Any]]) -> None:
+        """From what each process of the run saved."""
+        self.clock.steps = steps
+        self.policy.load_state_dict(weights)
+        state = states[ranks.rank() % len(states)]
+        self.agent.load_state_dict(state["agent"])
+        if len(states) == ranks.count():
+            self.actor.load_state_dict(state["actor"])
+            torch.set_rng_state(state["random"])
+            if state["gpu_random"] is not None and self.policy.device.type == "cuda":
+                torch.cuda.set_rng_state(state["gpu_random"])
+            if self.games.restore(state["games"]):
+                return
+        console.print("warning: the games cannot be put back as they were, so they start fresh episodes")
+        self.agent.restart()
+
+    def close(self) -> None:
+        self.agent.close()
+        self.games.close()
+
+    def _require_finite(self, tensors: Tensors) -> None:
+        for name, tensor in tensors.items():
+            if not tensor.isfinite().all():
+                raise PolicyFailed(
+                    f"{name} stopped being finite by step {self.clock.steps:,}, though the game's numbers were; "
+                    'lower "agent.learning_rate", or rescale with "agent.rewards"'
+                )

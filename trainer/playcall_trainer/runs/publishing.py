@@ -1,0 +1,51 @@
+"""Adds a version to the folder that a server watches."""
+
+import re
+from pathlib import Path
+
+import filelock
+
+from playcall.errors import BadInput
+from playcall_trainer.export.graphs import open_policy_file
+from playcall_trainer.files import written_atomically
+
+
+class Shelf:
+    """The versions of one policy: POLICIES/NAME/VERSION.onnx, and POLICIES/NAME.onnx as version 1."""
+
+    def __init__(self, policies: Path, name: str) -> None:
+        """Fails now, rather than after hours of training, on a bad name or a folder that cannot be made."""
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise BadInput(f'"{name}" cannot name a policy; pass a --name of letters, digits, "_", "-" and "."')
+        policies.mkdir(parents=True, exist_ok=True)
+        self._folder = policies / name
+
+    def publish(self, policy_file: Path) -> Path:
+        """Copies the file in as the next version, whole or not at all."""
+        self._folder.mkdir(exist_ok=True)
+        with filelock.FileLock(self._folder / ".lock"):
+            versions = self._versions()
+            self._require_same_spaces(policy_file, versions)
+            path = self._folder / f"{max(versions, default=0) + 1}.onnx"
+            with written_atomically(path) as file:
+                file.write(policy_file.read_bytes())
+        return path
+
+    def _versions(self) -> dict[int, Path]:
+        single = self._folder.with_name(f"{self._folder.name}.onnx")
+        numbered = {int(path.stem): path for path in self._folder.glob("*.onnx") if path.stem.isdecimal()}
+        return ({1: single} if single.exists() else {}) | numbered
+
+    def _require_same_spaces(self, policy_file: Path, versions: dict[int, Path]) -> None:
+        new = open_policy_file(policy_file).spec
+        for _, path in sorted(versions.items()):
+            try:
+                lowest = open_policy_file(path).spec
+            except BadInput:
+                continue  # A server passes over it too.
+            if (lowest.observations, lowest.actions) != (new.observations, new.actions):
+                raise BadInput(
+                    f"{policy_file} has other observations or actions than {path}, so a server would pass it over; "
+                    "publish it under another --name"
+                )
+            return

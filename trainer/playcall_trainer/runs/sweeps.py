@@ -1,0 +1,133 @@
+"""Searches a recipe's `sweep.space` with Optuna. All progress is in the study, so any worker may die or join."""
+
+import hashlib
+import json
+import multiprocessing
+import shutil
+import warnings
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import optuna
+import torch
+from optuna.trial import TrialState
+
+from playcall.errors import BadInput, PolicyFailed
+from playcall_trainer.files import written_atomically
+from playcall_trainer.runs.console import console
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.recipe import Range, Recipe
+from playcall_trainer.runs.recipe_files import Document, parse_recipe, recipe_text
+from playcall_trainer.runs.training import Run
+
+_DONE = (TrialState.COMPLETE, TrialState.PRUNED)
+_HEARTBEAT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Sweep:
+    name: str
+    document: Document
+    """The recipe as typed, so that a swept key replaces what its author wrote and nothing more."""
+    folder: Path
+    storage: str | None
+    device: torch.device
+
+    def run(self, trials: int | None, jobs: int) -> optuna.trial.FrozenTrial:
+        """Until the study has that many finished trials. Writes best.yaml, and returns its trial."""
+        recipe = self._recipe({})
+        if not (recipe.sweep.space and recipe.evaluation.episodes):
+            raise BadInput(f'{self.name}: a sweep needs keys in "sweep.space", and "evaluation.episodes" above zero')
+        for key, options in recipe.sweep.space.items():
+            for value in (options.low, options.high) if isinstance(options, Range) else options:
+                self._recipe({key: value})
+        self.folder.mkdir(parents=True, exist_ok=True)
+        study, trials = self._study(), trials or recipe.sweep.trials
+
+        context = multiprocessing.get_context("spawn")
+        others = [context.Process(target=self.work, args=(trials,), daemon=True) for _ in range(jobs - 1)]
+        for process in others:
+            process.start()
+        self.work(trials)
+        for process in others:
+            process.join()
+        if not study.get_trials(states=[TrialState.COMPLETE]):
+            raise BadInput("no trial ran to its end; every one was refused, or diverged")
+        self._write_best(study)
+        return study.best_trial
+
+    def work(self, trials: int) -> None:
+        study, parent = self._study(), multiprocessing.parent_process()
+        while len(study.get_trials(deepcopy=False, states=_DONE)) < trials and (not parent or parent.is_alive()):
+            study.optimize(self._try, n_trials=1)
+            if study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
+                self._write_best(study)
+
+    def _try(self, trial: optuna.Trial) -> float:
+        values = {key: _suggest(trial, key, options) for key, options in self._recipe({}).sweep.space.items()}
+        trial.set_user_attr("values", values)
+        folder = RunFolder(self.folder / "trials" / str(trial.number))
+        shutil.rmtree(folder.path, ignore_errors=True)  # From a study that has since been deleted.
+        scores: list[float] = []
+
+        def report(steps: int, score: float) -> None:
+            trial.report(score, len(scores))
+            scores.append(score)
+            if not run.finished and trial.should_prune():
+                raise optuna.TrialPruned(f"it scored {score:g} at step {steps:,}")
+
+        try:
+            try:
+                recipe = self._recipe(values)
+            except BadInput as error:
+                raise optuna.TrialPruned(str(error)) from None
+            with ExitStack() as resources:
+                run = Run(recipe, folder, self.device, resources)
+                run.learn(report)
+        except (optuna.TrialPruned, PolicyFailed) as cause:
+            console.print(f"Trial {trial.number} was pruned, as {cause}: {json.dumps(values)}")
+            raise optuna.TrialPruned from None
+        console.print(f"Trial {trial.number} scored {max(scores):g}: {json.dumps(values)}")
+        return max(scores)
+
+    def _recipe(self, values: dict[str, Any]) -> Recipe:
+        return parse_recipe(self.document, self.name, [f"{key}={json.dumps(value)}" for key, value in values.items()])
+
+    def _study(self) -> optuna.Study:
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+        url = self.storage or f"sqlite:///{self.folder.resolve() / 'study.db'}"
+        try:
+            storage = optuna.storages.RDBStorage(url, heartbeat_interval=_HEARTBEAT_SECONDS)
+        except Exception as error:  # Each database driver has errors of its own.
+            cause = error.__cause__ or error
+            raise BadInput(f"the sweep's storage cannot be opened: {str(cause).splitlines()[0]}") from error
+        # Trials of different recipes cannot be compared, so each recipe has a study of its own.
+        digest = hashlib.sha256(self._recipe({"sweep.trials": 1}).model_dump_json().encode()).hexdigest()[:8]
+        pruner = optuna.pruners.MedianPruner(n_startup_trials=4, n_warmup_steps=1)
+        study = optuna.create_study(
+            storage=storage, pruner=pruner, study_name=f"playcall-{digest}", direction="maximize", load_if_exists=True
+        )
+        # Every worker, and every restart, must draw different values.
+        study.sampler = optuna.samplers.TPESampler(seed=self._seed(study), n_startup_trials=6, constant_liar=True)
+        return study
+
+    def _seed(self, study: optuna.Study) -> int | None:
+        alone = self.storage is None and not multiprocessing.parent_process()
+        return self._recipe({}).seed + len(study.get_trials(deepcopy=False)) if alone else None
+
+    def _write_best(self, study: optuna.Study) -> None:
+        best = self._recipe(study.best_trial.user_attrs["values"] | {"sweep": {}})
+        with written_atomically(self.folder / "best.yaml") as file:
+            file.write(recipe_text(best).encode())
+
+
+def _suggest(trial: optuna.Trial, key: str, options: Range | tuple[Any, ...]) -> Any:
+    if not isinstance(options, Range):
+        # As JSON, since a choice may be a list or a mapping, which Optuna cannot store.
+        return json.loads(trial.suggest_categorical(key, [json.dumps(choice) for choice in options]))
+    if isinstance(options.low, int) and isinstance(options.high, int):
+        return trial.suggest_int(key, options.low, options.high, log=options.log)
+    return trial.suggest_float(key, options.low, options.high, log=options.log)
