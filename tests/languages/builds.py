@@ -38,5 +38,5 @@ def build_cpp():
     """Builds with the gRPC whose plugin is found, and returns the build's folder."""
     build, prefix = HERE / "build", Path(tool("grpc_cpp_plugin")).parents[1]
     run(tool("cmake"), "-S", HERE, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={tool('c++')}")
-    run(tool("cmake"), "--build", build)
+    run(tool("cmake"), "--build", build, "--parallel", "2")
     return build
