@@ -1,7 +1,3 @@
-import os
-import signal
-from contextlib import contextmanager
-
 import pytest
 
 import playcall
@@ -34,19 +30,3 @@ def server(client_policies):
 def client(server):
     with playcall.connect(server.address) as connected:
         yield connected
-
-
-@pytest.fixture
-def frozen(server):
-    """`with frozen():` stops the server's process until the block ends."""
-
-    @contextmanager
-    def freeze():
-        server.process.send_signal(signal.SIGSTOP)
-        try:
-            os.waitid(os.P_PID, server.process.pid, os.WSTOPPED)
-            yield
-        finally:
-            server.process.send_signal(signal.SIGCONT)
-
-    return freeze

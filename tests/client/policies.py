@@ -29,6 +29,17 @@ def write_echo(path):
     return write_policy(path, spec, graph)
 
 
+def write_mirror(path, size):
+    """Has no state: the action is the observation."""
+    spaces = (Space("", FLOAT, (size,)),)
+    graph = f"""
+        mirror (float[batch, {size}] observation) => (float[batch, {size}] action)
+        {{
+            action = Identity(observation)
+        }}"""
+    return write_policy(path, PolicySpec(observations=spaces, actions=spaces), graph)
+
+
 def write_balancer(path, game=CARTPOLE, **about):
     """Pushes a cart the way its pole is falling. Sampling, it pushes right whenever the noise is above a half."""
     spec = PolicySpec(

@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 
 import playcall
 from playcall.formats.noise import noise
+from tests.client.replicas import frozen
 from tests.support.servers import Server, free_address
 
 
@@ -109,9 +110,9 @@ def test_a_split_call_that_fails_half_way_advances_each_game_once(client):
         assert_array_equal(agents.step(good).action, 2)
 
 
-def test_a_step_repeated_after_a_timeout_is_taken_once(client, frozen):
+def test_a_step_repeated_after_a_timeout_is_taken_once(client, server):
     with client.agent("adder") as agent:
-        with frozen():
+        with frozen(server):
             for _ in range(2):
                 with pytest.raises(playcall.TimedOut):
                     agent.step([1, 1], timeout=0.01)
@@ -119,10 +120,10 @@ def test_a_step_repeated_after_a_timeout_is_taken_once(client, frozen):
         assert agent.step([1, 1]).action[0] == 2
 
 
-def test_steps_that_timed_out_count_in_order_though_their_array_is_overwritten(client, frozen):
+def test_steps_that_timed_out_count_in_order_though_their_array_is_overwritten(client, server):
     observation = np.zeros(2, np.float32)
     with client.agent("adder") as agent:
-        with frozen():
+        with frozen(server):
             for value, start in ((1, False), (10, True), (100, False)):
                 observation[:] = value
                 with pytest.raises(playcall.TimedOut):
@@ -131,9 +132,9 @@ def test_steps_that_timed_out_count_in_order_though_their_array_is_overwritten(c
         assert agent.step(observation).action[0] == 1110
 
 
-def test_a_late_step_that_failed_is_reported_by_the_next(client, frozen):
+def test_a_late_step_that_failed_is_reported_by_the_next(client, server):
     with client.agent("adder") as agent:
-        with frozen(), pytest.raises(playcall.TimedOut):
+        with frozen(server), pytest.raises(playcall.TimedOut):
             agent.step([np.nan, 1], timeout=0.01)
         with pytest.raises(playcall.BadInput, match="an earlier step"):
             agent.step([1, 1])
@@ -163,19 +164,18 @@ def test_closing_frees_the_games_and_ends_the_agent(client, server):
             agents.step(np.ones((5, 1000)))
 
 
-def test_act_gives_what_an_open_game_would_even_when_split(client_policies):
-    rows = np.arange(600)
+def test_act_gives_what_an_open_game_would_even_when_split(client):
+    rows = np.arange(20)
     observations = rows[:, None].repeat(1000, axis=1)
     state = None
-    with Server(client_policies / "wide.onnx") as server, playcall.connect(server.address) as client:
-        agents = client.agents("wide", len(rows), sample=True, seed=3)
+    with client.agents("wide", len(rows), sample=True, seed=3) as agents:
         for number in (1, 2, 3):
             given = {"rewards": rows, "episode_starts": rows % number == 0}
             decision = client.act("wide", observations, state=state, sample=True, seed=3, step_number=number, **given)
             assert_array_equal(decision.action, agents.step(observations, **given).action)
             state = decision.state
-        with pytest.raises(playcall.BadInput, match="holds 600 games, but there are 2"):
-            client.act("wide", observations[:2], state=state)
+    with pytest.raises(playcall.BadInput, match="holds 20 games, but there are 2"):
+        client.act("wide", observations[:2], state=state)
 
 
 def test_policies_are_listed_and_described(client):

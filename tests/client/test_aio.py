@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 
 import playcall
 from playcall.core import session
+from tests.client.replicas import frozen
 from tests.support.servers import Server, free_address
 
 
@@ -106,10 +107,10 @@ def test_a_cancelled_step_is_taken_once(server, next_value, total):
     assert run(server, play) == total
 
 
-def test_each_step_has_its_own_timeout(server, frozen):
+def test_each_step_has_its_own_timeout(server):
     async def play(client):
         hasty, slower, patient = [await client.agent("adder") for _ in range(3)]
-        with frozen():
+        with frozen(server):
             waiting = asyncio.create_task(patient.step([5, 0]))
             steps = slower.step([1, 0], timeout=0.05), hasty.step([1, 0], timeout=0.01)
             failures = await asyncio.gather(*steps, return_exceptions=True)

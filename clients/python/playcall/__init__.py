@@ -5,7 +5,6 @@ from playcall.access import Tls
 from playcall.errors import (
     AccessDenied,
     BadInput,
-    Draining,
     OutOfStep,
     OverLimit,
     PlaycallError,
@@ -28,7 +27,6 @@ __all__ = [
     "BadInput",
     "Client",
     "Decision",
-    "Draining",
     "OutOfStep",
     "OverLimit",
     "PlaycallError",

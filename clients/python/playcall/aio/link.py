@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from playcall.aio.stream import Stream
-from playcall.core.fleet import TICK_SECONDS
+from playcall.core.fleet import LOOK_UP_SECONDS, TICK_SECONDS
 from playcall.core.jobs import Job
 from playcall.errors import PlaycallError
 from playcall.transport import Settings
@@ -80,8 +80,9 @@ class Link:
 
     async def _keep_looking_up(self) -> None:
         while True:
-            await asyncio.sleep(self.fleet.look_up_seconds)
-            await self._look_up()
+            await asyncio.sleep(LOOK_UP_SECONDS)
+            if self.fleet.wants_look_up:
+                await self._look_up()
 
     async def _look_up(self) -> None:
         self.fleet.locate(await asyncio.to_thread(self._settings.addresses.resolve))

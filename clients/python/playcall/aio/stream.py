@@ -70,6 +70,9 @@ class Stream:
             session.end(cause)
 
     async def _ask(self, query: Query) -> None:
+        # The token may have been rotated since the stream began.
+        with suppress(PlaycallError):
+            self._metadata = self._settings.access.metadata()
         method = getattr(self._stub, query.method)
         try:
             reply = await method(query.question, timeout=self._settings.hang_timeout, metadata=self._metadata)

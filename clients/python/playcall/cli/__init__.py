@@ -6,6 +6,7 @@ from playcall.cli.bench import bench
 from playcall.cli.connection import connected
 from playcall.cli.play import play
 from playcall.cli.policies import describe, list_policies
+from playcall.cli.prices import prices
 
 app = typer.Typer(
     name="playcall",
@@ -18,3 +19,4 @@ app.command()(connected(play))
 app.command("list")(connected(list_policies))
 app.command()(connected(describe))
 app.command()(connected(bench))
+app.command()(prices)

@@ -1,5 +1,6 @@
 """The replicas that a client can use: when to dial each, and which one to give work to."""
 
+import math
 import random
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ T = TypeVar("T")
 
 TICK_SECONDS = 0.1
 """Time is counted in ticks, so that a client which was itself held up does not blame its servers."""
+LOOK_UP_SECONDS = 0.5
+"""How often a driver asks whether to resolve the addresses again."""
 
 # Its own generator, so that a game which seeds the global one neither disturbs it nor is disturbed.
 _random = random.Random()
@@ -26,8 +29,7 @@ _STEADY_SECONDS = 1.0
 _STRAGGLER_SECONDS = 1.0
 # A server that dies during the handshake looks like one that refuses a certificate, but only once.
 _SURE_DENIALS = 2
-_LOOK_UP_SECONDS = 5.0
-_URGENT_LOOK_UP_SECONDS = 0.5
+_RECORDS_SECONDS = 5.0
 
 
 class Absent(Lost):
@@ -59,17 +61,18 @@ class Fleet:
         self._targets: Collection[Target] = ()
         self._replicas: dict[Target, _Replica] = {}
         self._parked: list[Job[Any]] = []
-        self._now = 0.0
+        self._now = self._located = 0.0
         self._closed = False
-        self.look_up_seconds = _URGENT_LOOK_UP_SECONDS
-        """How long the driver pauses before it resolves the addresses again."""
+
+    @property
+    def wants_look_up(self) -> bool:
+        return self._now - self._located >= _RECORDS_SECONDS or not self._usable()
 
     def locate(self, targets: Collection[Target]) -> None:
         """A replica that is no longer among the targets is used until its stream ends."""
-        self._targets = targets
+        self._targets, self._located = targets, self._now
         for target in targets:
             self._replicas.setdefault(target, _Replica())
-        self.look_up_seconds = _LOOK_UP_SECONDS if self._usable() else _URGENT_LOOK_UP_SECONDS
 
     def dials(self) -> list[tuple[Target, Session]]:
         """The streams that the driver is to open now."""
@@ -113,10 +116,13 @@ class Fleet:
     def anywhere(self, attempt: Callable[[Session], Operation[T]], *, waits_for_room: bool = False) -> Operation[T]:
         """Tries each replica in turn. A refusal by all of them is final; a loss is tried again until the deadline."""
         passing = (Lost, Draining, OverLimit) if waits_for_room else (Lost, Draining)
-        deadline, pause = self._now + self._failover_timeout, _FIRST_PAUSE
+        # The deadline runs from the first trouble, which may come late in a slow call.
+        deadline, pause = math.inf, _FIRST_PAUSE
         setbacks: list[PlaycallError] = []
         while True:
-            sessions = yield from self._usable_by(deadline, setbacks)
+            if not (sessions := self._usable()):
+                deadline = min(deadline, self._now + self._failover_timeout)
+                sessions = yield from self._usable_by(deadline, setbacks)
             setbacks = []
             for session in sessions:
                 try:
@@ -125,6 +131,7 @@ class Fleet:
                     setbacks.append(setback)
             if not any(isinstance(setback, passing) for setback in setbacks):
                 raise setbacks[0]
+            deadline = min(deadline, self._now + self._failover_timeout)
             retry_time, pause = self._now + _jittered(pause), _longer(pause)
             while self._now < retry_time and not self._closed:
                 yield self._parked.append

@@ -3,7 +3,7 @@
 import threading
 from typing import Any, TypeVar
 
-from playcall.core.fleet import TICK_SECONDS
+from playcall.core.fleet import LOOK_UP_SECONDS, TICK_SECONDS
 from playcall.core.jobs import Job
 from playcall.errors import PlaycallError
 from playcall.sync.stream import Stream
@@ -79,8 +79,11 @@ class Link:
             stream.close()
 
     def _keep_looking_up(self) -> None:
-        while not self._closed.wait(self.fleet.look_up_seconds):
-            self._look_up()
+        while not self._closed.wait(LOOK_UP_SECONDS):
+            with self._lock:
+                wanted = self.fleet.wants_look_up
+            if wanted:
+                self._look_up()
 
     def _look_up(self) -> None:
         targets = self._settings.addresses.resolve()

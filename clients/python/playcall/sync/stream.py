@@ -70,6 +70,9 @@ class Stream:
                 session.end(cause)
 
     def _ask(self, query: Query) -> None:
+        # The token may have been rotated since the stream began.
+        with suppress(PlaycallError):
+            self._metadata = self._settings.access.metadata()
         # gRPC raises this if the channel has just been closed, and the session has then ended.
         with suppress(ValueError):
             method = getattr(self._stub, query.method)

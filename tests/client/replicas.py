@@ -1,0 +1,99 @@
+"""What the failover tests share: waiting, finding games, freezing a server, and a real proxy."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+from tests.support.servers import free_address
+from tests.support.tools import tool
+
+# The `location` is the one that docs/failover.md recommends.
+NGINX = """
+daemon off;
+master_process off;
+pid nginx.pid;
+{user}
+events {{}}
+http {{
+    access_log off;
+    {temporary}
+    upstream playcall {{ {servers} }}
+    server {{
+        listen {address};
+        http2 on;
+        location / {{
+            grpc_pass grpc://playcall;
+            client_max_body_size 0;
+        }}
+    }}
+}}
+"""
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "what was awaited never happened"
+        time.sleep(0.01)
+
+
+def once_accepted(call, refusal):
+    """The result of the first try that does not raise `refusal`."""
+    results = []
+
+    def accepted():
+        with suppress(refusal):
+            results.append(call())
+        return results
+
+    until(accepted)
+    return results[0]
+
+
+def open_games(servers):
+    return [server.metric("playcall_open_games") for server in servers]
+
+
+def holder_and_other(replicas):
+    """The replica that has all the open games, and the one that has none."""
+    until(lambda: min(open_games(replicas)) == 0)
+    return sorted(replicas, key=lambda server: -server.metric("playcall_open_games"))
+
+
+@contextmanager
+def frozen(server):
+    """Stops the server's process until the block ends."""
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        os.waitid(os.P_PID, server.process.pid, os.WSTOPPED)
+        yield
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+
+
+@contextmanager
+def nginx(servers, folder):
+    """Gives the address of an nginx that deals streams out to the servers in turn."""
+    address = free_address()
+    temporary = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "scgi", "uwsgi"))
+    upstreams = " ".join(f"server {server.address} max_fails=0;" for server in servers)
+    # Under root, nginx looks for a group named "nobody", which not every system has.
+    user = "user root;" if os.geteuid() == 0 else ""
+    (folder / "nginx.conf").write_text(NGINX.format(user=user, temporary=temporary, servers=upstreams, address=address))
+    process = subprocess.Popen([tool("nginx"), "-p", folder, "-c", folder / "nginx.conf", "-e", folder / "nginx.log"])
+
+    def listens():
+        assert process.poll() is None, (folder / "nginx.log").read_text()
+        host, port = address.split(":")
+        with socket.socket() as probe:
+            return probe.connect_ex((host, int(port))) == 0
+
+    try:
+        until(listens)
+        yield address
+    finally:
+        process.kill()
+        process.wait()
