@@ -1,0 +1,133 @@
+"""Finds the table in a file: its separator, its first row, and which columns hold what."""
+
+import re
+from dataclasses import dataclass, replace
+
+from playcall.errors import BadInput
+from playcall.games.prices.columns import PRICES, columns_of, plain, split_asset
+from playcall.games.prices.numbers import is_gap, is_number
+from playcall.games.prices.text import BadLine, Row, split_rows
+from playcall.games.prices.times import is_time
+
+_SEPARATORS = "\t;|,"
+_LINES_SEARCHED = 100
+_CLOCK = re.compile(r"\d\d?:\d\d.*|\d{4,6}")
+
+Columns = dict[str, int]
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    first_line: int
+    width: int
+    date: int
+    assets: dict[str, Columns]
+    """Each asset's price columns. The name is empty where the ticker column or the file's name gives it."""
+    clock: int | None = None
+    ticker: int | None = None
+    guessed: bool = False
+    """There is no header, so the order of the prices is only the customary one."""
+
+    def time_of(self, cells: list[str]) -> str:
+        clock = "" if self.clock is None else cells[self.clock]
+        return f"{cells[self.date]} {clock}" if _CLOCK.fullmatch(clock) else cells[self.date]
+
+
+def find_layout(lines: list[str]) -> Layout:
+    if not any(map(str.strip, lines)):
+        raise BadInput("the file is empty")
+    tables = {separator: split_rows(lines[:_LINES_SEARCHED], separator) for separator in _SEPARATORS}
+    for attempt in (_named_fields, _column_per_asset, _no_header):
+        for separator, rows in tables.items():
+            if layout := attempt(separator, rows):
+                return layout
+    raise BadInput('no table of prices was found; it needs a "Date" column and a "Close" column')
+
+
+def _named_fields(separator: str, rows: list[Row]) -> Layout | None:
+    for at, row in enumerate(rows):
+        names = dict(enumerate(row.cells))
+        if not (columns_of("close", names) or columns_of("adjusted", names)):
+            continue
+        # pandas writes two rows of names, for the fields and for the tickers, in either order.
+        for tickers in rows[max(at - 1, 0) : at + 2]:
+            if {plain(row.cells[0]), plain(tickers.cells[0])} == {"price", "ticker"}:
+                fields = dict(enumerate(zip(tickers.cells[1:], row.cells[1:], strict=False), 1))
+                return Layout(separator, max(row.line, tickers.line) + 1, _width(row), 0, _assets(row, fields))
+        if layout := _with_times(separator, row, rows[at + 1 :]):
+            return replace(layout, assets={"": _price_columns(row, names)}, ticker=_column("ticker", row, names))
+    return None
+
+
+def _column_per_asset(separator: str, rows: list[Row]) -> Layout | None:
+    for index, row in enumerate(rows):
+        layout = _with_times(separator, row, rows[index + 1 :])
+        if layout is None or any(map(is_time, row.cells)) or not _starts_with_time(rows[index + 1 :], layout.date):
+            continue
+        names = {at: name for at, name in enumerate(row.cells) if name and at not in (layout.date, layout.clock)}
+        if any(columns_of(role, names) for role in ("ticker", "volume", *PRICES)):
+            raise BadLine(row.line, f'the header has no "Close" column, only {", ".join(filter(None, row.cells))}')
+        if names:
+            return replace(layout, assets=_assets(row, {at: split_asset(name) for at, name in names.items()}))
+    return None
+
+
+def _no_header(separator: str, rows: list[Row]) -> Layout | None:
+    for at, row in enumerate(rows):
+        width = _width(row)
+        clock = 1 if width > 2 and (":" in row.cells[1] or re.fullmatch(r"0\d{5}", row.cells[1])) else None
+        start = 2 if clock else 1
+        prices = row.cells[start:width][:4]
+        if not (is_time(row.cells[0]) and prices and all(is_number(cell) or is_gap(cell) for cell in prices)):
+            continue
+        if at and _width(rows[at - 1]) == width:
+            above = rows[at - 1]
+            raise BadLine(above.line, f'the header needs "Date" and "Close" columns, but has {", ".join(above.cells)}')
+        if len(prices) not in (1, 4):
+            raise BadLine(row.line, 'these columns need a header that names "Date" and "Close"')
+        columns = {role: start + offset for offset, role in enumerate(PRICES[:4] if len(prices) == 4 else ["close"])}
+        return Layout(separator, row.line, width, 0, {"": columns}, clock, guessed=True)
+    return None
+
+
+def _with_times(separator: str, header: Row, below: list[Row]) -> Layout | None:
+    names = dict(enumerate(header.cells))
+    unnamed_index = not header.cells[0] and _starts_with_time(below, 0)  # As pandas writes it.
+    dates = columns_of("date", names) or ([0] if unnamed_index else [])
+    if not dates or len(names) < 2:
+        return None
+    clock = next((column for column in columns_of("clock", names) if column != dates[0]), None)
+    if len([column for column in dates if column != clock]) > 1:
+        raise BadLine(header.line, f'the header has more than one "{names[dates[0]]}" column')
+    return Layout(separator, header.line + 1, _width(header), dates[0], {}, clock)
+
+
+def _starts_with_time(rows: list[Row], column: int) -> bool:
+    return bool(rows) and column < len(rows[0].cells) and is_time(rows[0].cells[column])
+
+
+def _assets(header: Row, fields: dict[int, tuple[str, str]]) -> dict[str, Columns]:
+    return {
+        asset: _price_columns(header, {at: field for at, (owner, field) in fields.items() if owner == asset})
+        for asset, _ in fields.values()
+        if asset
+    }
+
+
+def _price_columns(header: Row, names: dict[int, str]) -> Columns:
+    columns = {role: at for role in PRICES if (at := _column(role, header, names)) is not None}
+    if not columns.keys() & {"close", "adjusted"}:
+        raise BadLine(header.line, f'the header has no close to go with "{header.cells[min(names)]}"')
+    return columns
+
+
+def _column(role: str, header: Row, names: dict[int, str]) -> int | None:
+    columns = columns_of(role, names)
+    if len(columns) > 1:
+        raise BadLine(header.line, f'the header has more than one "{header.cells[columns[0]]}" column')
+    return columns[0] if columns else None
+
+
+def _width(row: Row) -> int:
+    return max(at for at, cell in enumerate(row.cells) if cell) + 1

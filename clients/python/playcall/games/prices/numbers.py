@@ -1,0 +1,63 @@
+"""Prices with either decimal mark, thousands separators and currency signs."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from playcall.games.prices.text import BadLine, remedy
+
+DECIMALS = {"point": ".", "comma": ","}
+
+_ENOUGH_VOTES = 25
+_GAPS = {"", "-", "--", ".", "\u2013", "\u2014", "null", "none", "nan", "na", "n/a", "#n/a", "nd"}
+_CODES = "USDT?|EUR|GBP|GBX|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|TRY|RUB"
+_CURRENCY = re.compile(rf"\s*(?:[A-Z]{{0,2}}[$¢£¥\u20a0-\u20bf]|{_CODES}|Rs\.?|kr\.?|zł|Kč|円|元)\s*")
+
+
+def _form(mark: str, thousands: str) -> re.Pattern[str]:
+    # Groups of two are the Indian way: 1,23,456.
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '\u2019]\d{{2,3}})*[{thousands} '\u2019]\d{{3}}"
+    return re.compile(rf"[-+]?(?:(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?")
+
+
+_FORMS = {"point": _form(".", ","), "comma": _form(",", ".")}
+_TO_PLAIN = {"point": str.maketrans("", "", ", '\u2019"), "comma": str.maketrans(",", ".", ". '\u2019")}
+
+
+def is_gap(cell: str) -> bool:
+    return cell.lower() in _GAPS
+
+
+def is_number(cell: str) -> bool:
+    return any(read_number(cell, decimal) is not None for decimal in DECIMALS)
+
+
+def read_number(cell: str, decimal: str) -> float | None:
+    form = _FORMS[decimal]
+    match = form.fullmatch(cell) or form.fullmatch(_CURRENCY.sub("", cell).replace("\u2212", "-"))
+    if not match:
+        return None
+    value = float(match[0].translate(_TO_PLAIN[decimal]))
+    return value if math.isfinite(value) else None
+
+
+def find_decimal(cells: Sequence[tuple[int, str]], separator: str) -> str:
+    """The decimal mark of a file's prices, each given with its line."""
+    votes, doubtful = [], []
+    for line, cell in cells:
+        point, comma = read_number(cell, "point"), read_number(cell, "comma")
+        if (point is None) != (comma is None):
+            votes.append("comma" if point is None else "point")
+        elif point != comma:
+            doubtful.append((line, cell, point, comma))
+        if len(votes) == _ENOUGH_VOTES:
+            break
+    if votes or not doubtful:
+        return max(DECIMALS, key=votes.count)
+    # Each mark is now followed by three digits. Custom settles that, unless 1.002 stands beside 998.
+    customary = "comma" if separator == ";" else "point"
+    marked = [cell for _, cell in cells if DECIMALS[customary] in cell]
+    if len(marked) == (len(doubtful) if separator == "," else len(cells)):
+        return customary
+    line, cell, point, comma = doubtful[0]
+    raise BadLine(line, f'"{cell}" could be {point:g} or {comma:g}; {remedy("decimal", *DECIMALS)}')

@@ -1,0 +1,93 @@
+"""Takes bars one at a time, so it cannot look ahead. A backtest and a live feed both go through it."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike
+
+from playcall.errors import BadInput
+from playcall.formats.members import Array, Members
+from playcall.games.options import number, one_of, whole_number
+from playcall.games.trading.account import Account, Fill
+from playcall.games.trading.orders import ORDERS, Orders
+
+OPEN, HIGH, LOW, CLOSE = range(4)
+
+_RUIN = 0.01
+_MOST_COMMISSION = 0.1
+
+
+class Desk:
+    """Call `receive` with each bar. Once it is `ready`, `observe`, decide, and `place` the orders."""
+
+    def __init__(
+        self, assets: int, orders: str = "discrete", window: int = 32, commission: float = 0.001, cash: float = 10_000
+    ) -> None:
+        self.assets, self.window = whole_number("assets", assets, 1), whole_number("window", window, 1)
+        self.orders: Orders = ORDERS[one_of("orders", orders, ORDERS)](assets)
+        self.observation_space: spaces.Space[Any] = spaces.Dict(
+            external=spaces.Box(-np.inf, np.inf, (window, 4 * assets)),
+            internal=spaces.Box(-np.inf, np.inf, (assets + 2,)),
+        )
+        self.commission = number("commission", commission, 0, _MOST_COMMISSION)
+        self.starting_cash = number("cash", cash, 1)
+        self.clear()
+
+    def clear(self) -> None:
+        """Back to the starting cash, with no bar seen."""
+        self.account = Account(self.assets, self.starting_cash, self.commission)
+        self.equity = self.starting_cash
+        self.fills: list[Fill] = []
+        """What the latest bar's open filled."""
+        self._waiting: dict[int, float] = {}
+        self._changes = np.zeros((self.window, self.assets, 4), np.float32)
+        self._closes: list[float] = []
+        self._bars_seen = 0
+
+    @property
+    def ready(self) -> bool:
+        return self._bars_seen > self.window
+
+    @property
+    def ruined(self) -> bool:
+        return self.equity <= _RUIN * self.starting_cash
+
+    def receive(self, bar: ArrayLike) -> float:
+        """Fills the waiting orders at the bar's open. Returns the growth of equity by its close, as 100 * log.
+
+        A bar is [assets, 4]: open, high, low and close.
+        """
+        prices = np.asarray(bar, float)
+        columns = prices.T.tolist()
+        if prices.shape != (self.assets, 4) or not all(0 < price < math.inf for row in columns for price in row):
+            raise BadInput(f"a bar is 4 positive prices for each of {self.assets} assets, not {prices.tolist()}")
+        if self._closes:
+            self._changes[:-1] = self._changes[1:]
+            self._changes[-1] = 100 * np.log(prices.T / self._closes).T
+        self._closes = columns[CLOSE]
+        self._bars_seen += 1
+        self.fills = self.account.rebalance(self._waiting, columns[OPEN])
+        self._waiting = {}
+        before, self.equity = self._solvent_equity, self.account.equity(self._closes)
+        return 100 * math.log(self._solvent_equity / before)
+
+    def observe(self) -> Members:
+        if not self.ready:
+            raise BadInput(f"an observation needs {self.window + 1} bars, but {self._bars_seen} have been received")
+        equity = self._solvent_equity
+        shares = [value / equity for value in (*self.account.values(self._closes), self.account.cash)]
+        return {
+            "external": self._changes.reshape(self.window, -1).copy(),
+            "internal": np.array([*shares, self.equity / self.starting_cash - 1], np.float32),
+        }
+
+    def place(self, action: Array) -> None:
+        """The orders wait for the next bar, and replace any that were waiting."""
+        self._waiting = self.orders.shares(np.asarray(action), self.account.units)
+
+    @property
+    def _solvent_equity(self) -> float:
+        # A short position can lose more than everything, and that has no logarithm.
+        return max(self.equity, _RUIN * self.starting_cash)
