@@ -23,7 +23,7 @@ ERRORS = Counter("playcall_errors", "Failed calls, by gRPC status code.", ["code
 LOAD_FAILURES = Counter("playcall_load_failures", "Policy files that were passed over.", ["policy"])
 EPISODES = Counter("playcall_episodes", "Episodes that games finished.", ["policy", "version"])
 # A gauge, because returns can be negative.
-EPISODE_RETURNS = Gauge("playcall_episode_return_sum", "The sum of those episodes' returns.", ["policy", "version"])
+EPISODE_RETURNS = Gauge("playcall_episode_returns", "The sum of those episodes' returns.", ["policy", "version"])
 CURRENT_VERSION = Gauge("playcall_current_version", "The version that new episodes play.", ["policy"])
 MAX_GAMES = Gauge("playcall_max_games", "The most games that may be open at once.")
 DRAINING = Gauge("playcall_draining", "1 while the server waits for its games to leave.")

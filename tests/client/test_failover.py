@@ -133,7 +133,7 @@ def test_idle_games_leave_a_draining_replica_with_snapshots(client, replicas):
 
 def test_each_episode_and_its_last_reward_are_counted_once(client, replicas):
     def score(server):
-        names = "playcall_episodes_total", "playcall_episode_return_sum"
+        names = "playcall_episodes_total", "playcall_episode_returns"
         return [server.metric(name, policy="scored") for name in names]
 
     still = np.zeros((2, 2))
@@ -241,7 +241,7 @@ def test_every_call_outlives_a_restart_with_a_smaller_message_limit(folder):
         server.arguments += ["--max-message-bytes", "30000"]
         server.start()
         assert [call.result() for call in calls] == [2, 1, None, 3, "adder", True, 5]
-        assert server.metric("playcall_episode_return_sum") == server.metric("playcall_episodes_total") == 20
+        assert server.metric("playcall_episode_returns") == server.metric("playcall_episodes_total") == 20
         assert_array_equal(late.step(10 * wide).action, 11)
         assert_array_equal(late.step(wide).action, 12)
 

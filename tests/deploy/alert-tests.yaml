@@ -82,11 +82,11 @@ tests:
     interval: 1m
     input_series:
       - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="pong", version="1"}', values: 0+10x180 1800x59}
-      - {series: 'playcall_episode_return_sum{namespace="games", job="playcall", policy="pong", version="1"}', values: 0+1000x180 180000x59}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="pong", version="1"}', values: 0+1000x180 180000x59}
       - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="pong", version="2"}', values: _x180 0+10x60}
-      - {series: 'playcall_episode_return_sum{namespace="games", job="playcall", policy="pong", version="2"}', values: _x180 0+500x60}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="pong", version="2"}', values: _x180 0+500x60}
       - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="maze", version="1"}', values: 0+10x240}
-      - {series: 'playcall_episode_return_sum{namespace="games", job="playcall", policy="maze", version="1"}', values: 0-1000x180 -181500-1500x59}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="maze", version="1"}', values: 0-1000x180 -181500-1500x59}
     alert_rule_test:
       - {alertname: PlaycallReturnFalling, eval_time: 180m}
       - alertname: PlaycallReturnFalling
@@ -101,13 +101,13 @@ tests:
     interval: 1m
     input_series:
       - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="negative"}', values: 0+10x240}
-      - {series: 'playcall_episode_return_sum{namespace="games", job="playcall", policy="negative"}', values: 0-1000x240}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="negative"}', values: 0-1000x240}
       - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="quiet"}', values: 0+10x150 1501+1x89}
-      - {series: 'playcall_episode_return_sum{namespace="games", job="playcall", policy="quiet"}', values: 0+1000x180 180000x59}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="quiet"}', values: 0+1000x180 180000x59}
       - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="restarted", instance="a"}', values: 0+100x240}
-      - {series: 'playcall_episode_return_sum{namespace="games", job="playcall", policy="restarted", instance="a"}', values: 0+10000x240}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="restarted", instance="a"}', values: 0+10000x240}
       - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="restarted", instance="b"}', values: 0+10x204 0+10x35}
-      - {series: 'playcall_episode_return_sum{namespace="games", job="playcall", policy="restarted", instance="b"}', values: 0+2000x204 0+1000x35}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="restarted", instance="b"}', values: 0+2000x204 0+1000x35}
     alert_rule_test:
       - {alertname: PlaycallReturnFalling, eval_time: 230m}
     promql_expr_test:

@@ -47,7 +47,7 @@ class Games(RuleBasedStateMachine):
         self.score = np.array(self.counted())
 
     def counted(self):
-        return [self.server.metric(f"playcall_{name}") for name in ("episodes_total", "episode_return_sum")]
+        return [self.server.metric(f"playcall_{name}") for name in ("episodes_total", "episode_returns")]
 
     def teardown(self):
         with self.play:

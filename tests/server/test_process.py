@@ -120,7 +120,7 @@ def test_series_exist_before_their_first_increase_and_logs_can_be_json(policies)
     with Server(policies / "adder.onnx", env=os.environ | {"PLAYCALL_LOG_FORMAT": "json"}) as server:
         codes = {sample.labels["code"]: sample.value for sample in server.samples("playcall_errors_total")}
         assert codes.items() >= {"INTERNAL": 0, "RESOURCE_EXHAUSTED": 0, "UNAUTHENTICATED": 0}.items()
-        for name in ("load_failures_total", "episodes_total", "episode_return_sum", "draining"):
+        for name in ("load_failures_total", "episodes_total", "episode_returns", "draining"):
             assert [sample.value for sample in server.samples(f"playcall_{name}")] == [0]
         assert server.metric("playcall_max_games") == 200_000
         entries = [json.loads(line) for line in server.log().splitlines()]

@@ -209,7 +209,7 @@ def test_a_policy_without_files_sees_its_games_out_and_goes(policy):
 
 def test_episodes_count_once_for_the_version_that_played_them(policy):
     def score(version):
-        return policy.metric("episodes_total", version=version), policy.metric("episode_return_sum", version=version)
+        return policy.metric("episodes_total", version=version), policy.metric("episode_returns", version=version)
 
     handles = policy.open(count=2)
     policy.step(handles, start=True, rewards=[100, 100])
@@ -270,5 +270,5 @@ def test_replay_is_exact_on_a_replica_that_has_not_seen_the_version(watching, fo
         assert [replica.step(moved, replay=True, **fields) for fields in log[skipped:]] == answers[skipped:]
         assert replica.step(moved) == policy.step(original)
         assert replica.step(moved, start=True) == policy.step(original, start=True)
-        assert replica.metric("episode_return_sum", version="2") == 3 + 4 + 5 + 6
+        assert replica.metric("episode_returns", version="2") == 3 + 4 + 5 + 6
         assert replica.metric("episodes_total") == 1

@@ -69,7 +69,7 @@ spec:
         - record: playcall:episode_return:mean30m
           expr: |
             sum by (namespace, job, policy) (
-              delta(playcall_episode_return_sum{ {{- $pods -}} }[30m])
+              delta(playcall_episode_returns{ {{- $pods -}} }[30m])
               and resets(playcall_episodes_total{ {{- $pods -}} }[30m]) == 0
             ) / (
               sum by (namespace, job, policy) (
