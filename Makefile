@@ -24,6 +24,8 @@ tools: $(if $(CONDA),.tools/installed)
 .tools/installed: tests/tools.txt
 	rm -rf .tools
 	$(CONDA) create --yes --quiet --prefix $(CURDIR)/.tools --override-channels --channel conda-forge --file $<
+	@# conda-forge has no promtool, so it comes from Debian where that is possible.
+	-command -v apt-get >/dev/null && tests/deploy/fetch-promtool .tools/bin
 	touch $@
 
 demo: install
