@@ -41,7 +41,7 @@ def kept_results() -> dict[str, Result]:
 def table(results: dict[str, Result]) -> str:
     lines = ["| Recipe | Target | Score | Each seed | Steps | Seconds | Reference |", "|---" * 7 + "|"]
     for goal in GOALS:
-        game = load_recipe(goal.recipe).game.spec
+        game = load_recipe(goal.recipe).evaluation_game
         cells = ["not run", "", "", ""]
         if goal.name in results:
             seeds = results[goal.name]["seeds"]
@@ -54,7 +54,7 @@ def table(results: dict[str, Result]) -> str:
             ]
         name = f"`{goal.recipe}`" + (" with no memory" if goal.without_memory else "")
         target = ("under " if goal.without_memory else "") + f"{goal.target:g}"
-        reference = baselines(game) if game.id.startswith("playcall/") else goal.reference
+        reference = baselines(game) if game and game.id.startswith("playcall/") else goal.reference
         lines.append("| " + " | ".join([name, target, *cells, reference]) + " |")
     return "\n".join(lines)
 

@@ -37,7 +37,7 @@ def measure(recipe: Recipe, folder: RunFolder) -> Measured:
         shutil.rmtree(folder.path, ignore_errors=True)
         train(recipe, folder, choose_device(Device.AUTO))
     *_, last = read_metrics(folder.metrics)
-    score = _play_through_server(folder.policy, _episodes(recipe.game.spec))
+    score = _play_through_server(folder.policy, _episodes(recipe.evaluation_game))
     return Measured(score=round(score, 2), steps=int(last["steps"]), seconds=round(last["seconds"]))
 
 
@@ -57,8 +57,8 @@ def baselines(game: GameSpec) -> str:
         return f"random {score(every):.2f}, constant {max(score([choice]) for choice in every):.2f}"
 
 
-def _episodes(game: GameSpec) -> int:
-    return 20 if is_atari(game.id) else 100
+def _episodes(game: GameSpec | None) -> int:
+    return 20 if game and is_atari(game.id) else 100
 
 
 def _play_through_server(policy: Path, episodes: int) -> float:

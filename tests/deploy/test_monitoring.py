@@ -5,7 +5,6 @@ import math
 import re
 import shutil
 from string import Template
-from urllib.parse import urlencode
 from urllib.request import urlopen
 
 import numpy as np
@@ -14,30 +13,15 @@ import yaml
 
 import playcall
 from tests.deploy.chart import CHART, EVERY_OPTION, HERE, Release
-from tests.deploy.programs import answers, run, serving
+from tests.deploy.programs import run
+from tests.deploy.prometheus import Prometheus
 from tests.support.policies import write_adder
-from tests.support.servers import Server, free_address
-from tests.support.tools import tool
+from tests.support.servers import Server
 from tests.support.wire import wait_until
 
 DASHBOARD = json.loads((CHART / "dashboards/playcall.json").read_text())
 PANELS = [panel for panel in DASHBOARD["panels"] if panel["type"] != "row"]
 GAMES, EPISODES, EPISODE_STEPS, REWARD = 16, 10, 4, -0.5
-
-
-class Prometheus:
-    def __init__(self):
-        self.address = free_address()
-
-    def ask(self, path, parameters):
-        with urlopen(f"http://{self.address}/api/v1/{path}?{urlencode(parameters)}") as reply:
-            return json.load(reply)["data"]
-
-    def series(self, query):
-        return self.ask("query", {"query": query})["result"]
-
-    def values(self, query):
-        return [float(each["value"][1]) for each in self.series(query)]
 
 
 @pytest.fixture(scope="module")
@@ -65,16 +49,8 @@ def prometheus(tmp_path_factory, release, server):
     folder, prometheus = tmp_path_factory.mktemp("prometheus"), Prometheus()
     (job,) = release.one("ServiceMonitor")["spec"]["endpoints"][0]["relabelings"]
     target = {"targets": [server.metrics_address], "labels": {"namespace": "games"}}
-    scraping = {"job_name": job["replacement"], "scrape_interval": "1s", "static_configs": [target]}
-    (folder / "prometheus.yaml").write_text(yaml.safe_dump({"scrape_configs": [scraping]}))
-    command = [
-        tool("prometheus"),
-        f"--config.file={folder / 'prometheus.yaml'}",
-        f"--storage.tsdb.path={folder / 'data'}",
-        f"--web.listen-address={prometheus.address}",
-    ]
     with (
-        serving(command, folder / "log", lambda: answers(f"http://{prometheus.address}/-/ready")),
+        prometheus.scraping(folder, {"job_name": job["replacement"], "static_configs": [target]}),
         playcall.connect(server.address) as client,
         client.agents("adder", GAMES) as agents,
     ):

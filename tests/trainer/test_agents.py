@@ -10,7 +10,7 @@ from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs.defaults import default_document
 from playcall_trainer.runs.evaluation import evaluate
-from playcall_trainer.runs.recipe import GameSettings
+from playcall_trainer.runs.recipe_files import parse_recipe
 from tests.games.toys import COUNTER, PLAYABLE
 from tests.trainer.learners import learner, practised, strict
 
@@ -100,7 +100,7 @@ def test_each_further_part_trains_and_exports(tmp_path, option):
 def test_every_agents_defaults_learn_from_any_space_or_name_what_they_cannot_play(kind):
     refused = {}
     for spaces in PLAYABLE:
-        document = default_document(GameSettings(**strict(spaces)).spec, kind)
+        document = default_document(parse_recipe({"game": strict(spaces), "agent": {"kind": kind}}, "test"))
         try:
             practised(learner(strict(spaces), document["agent"] | BRIEF[kind], **document["network"]))
         except BadInput as error:

@@ -70,7 +70,7 @@ def test_any_game_trains_untuned_and_gets_only_legal_actions(tmp_path, spaces):
 
 
 def test_a_loss_that_is_not_finite_stops_the_run(tmp_path):
-    with pytest.raises(PolicyFailed, match="loss stopped being finite by step 256"):
+    with pytest.raises(PolicyFailed, match="loss stopped being finite by step 512"):
         trainer("train", "cartpole-ppo", "--out", tmp_path, "--set", "agent.rewards.scale=1e38")
     assert not (tmp_path / "policy.onnx").exists()
 

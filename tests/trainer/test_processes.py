@@ -43,7 +43,7 @@ def test_two_ranks_reach_the_cartpole_score_with_one_writer_and_resume_exactly(t
 
     unbroken = run.load_last()
     first, second = (state["actor"]["_observations"][""] for state in unbroken.ranks)
-    assert first.shape == (4, 4) and not torch.equal(first, second)
+    assert first.shape == (8, 4) and not torch.equal(first, second)
     run.checkpoints()[-1].unlink()
     assert "Resuming" in torchrun(tmp_path / "second", *train, "--resume")
     assert_close(run.load_last().weights, unbroken.weights, rtol=0, atol=0)

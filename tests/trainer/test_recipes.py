@@ -3,8 +3,8 @@ import json
 import pytest
 
 from playcall.errors import BadInput
-from playcall.games import make_games
 from playcall_trainer.runs.recipe_files import bundled_recipes, load_recipe, recipe_text
+from playcall_trainer.runs.sources import outline
 
 CLEAN = "game: CartPole-v1\ndescription: café\nsteps: 1000000\nagent:\n  kind: ppo\n  learning_rate: 0.0003\n"
 AS_JSON = {"game": "CartPole-v1", "description": "café", "steps": 1e6, "agent": {"kind": "ppo", "learning_rate": 3e-4}}
@@ -80,6 +80,7 @@ def test_a_misspelt_recipe_name_gets_a_suggestion():
 @pytest.mark.parametrize("name", bundled_recipes())
 def test_a_bundled_recipe_builds_and_survives_being_saved(load, name):
     recipe = load_recipe(name)
-    games = make_games(recipe.game.spec, 1)
-    assert recipe.build_policy(games.observations, games.actions).spec().actions == games.actions
+    if recipe.game or recipe.spaces:
+        spaces = outline(recipe)
+        assert recipe.build_policy(spaces.observations, spaces.actions).spec().actions == spaces.actions
     assert load(recipe_text(recipe)) == recipe

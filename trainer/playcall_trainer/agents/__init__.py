@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from playcall_trainer.agents import a2c, a2c_q, a3c, ddpg, dqn, ppo, reinforce, sac, sarsa
+from playcall_trainer.agents import a2c, a2c_q, a3c, bc, ddpg, dqn, ppo, reinforce, sac, sarsa
 
 AnyAgent = Annotated[
     ppo.PpoSettings
@@ -15,6 +15,7 @@ AnyAgent = Annotated[
     | sarsa.SarsaSettings
     | dqn.DqnSettings
     | ddpg.DdpgSettings
-    | sac.SacSettings,
+    | sac.SacSettings
+    | bc.BcSettings,
     Field(discriminator="kind"),
 ]

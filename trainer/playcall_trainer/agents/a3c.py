@@ -62,7 +62,7 @@ class Worker(A2c[A3cSettings]):
         report = super().update(rollout)
         with torch.no_grad():
             for shared, new, old in zip(self.shared.policy.parameters(), self.policy.parameters(), before, strict=True):
-                shared += new - old
+                shared.add_(new - old)
         return report
 
     @property

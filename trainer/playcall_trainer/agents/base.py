@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from torch import nn
 
@@ -17,6 +17,8 @@ from playcall_trainer.settings import Fraction, Settings
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors
 
+Source = Literal["games", "recordings"]
+
 
 class AgentSettings(Settings, ABC):
     kind: str
@@ -24,6 +26,7 @@ class AgentSettings(Settings, ABC):
     learning_rate: Schedule = constant(3e-4)
     optimiser: OptimiserSettings = OptimiserSettings()
     rewards: RewardSettings = RewardSettings()
+    learns_from: ClassVar[set[Source]] = {"games"}
     data_parallel: ClassVar[bool] = False
     """Whether processes under torchrun can share the work: each must take the same steps in every round."""
 

@@ -1,11 +1,11 @@
 """What every learner from replay shares: when to play, and when to learn."""
 
 from abc import abstractmethod
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from playcall_trainer.agents.base import Agent, AgentSettings
+from playcall_trainer.agents.base import Agent, AgentSettings, Source
 from playcall_trainer.agents.targets import TargetSettings
 from playcall_trainer.experience.actor import Actor, Explorer
 from playcall_trainer.experience.explorers import act_at_random
@@ -28,6 +28,7 @@ class OffPolicySettings(AgentSettings):
     n_step: PositiveInt = 1
     target: TargetSettings | None = TargetSettings(rate=0.01)
     value_loss: ValueLoss = "squared"
+    learns_from: ClassVar[set[Source]] = {"games", "recordings"}
 
 
 Own = TypeVar("Own", bound=OffPolicySettings)

@@ -8,10 +8,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from playcall.errors import BadInput
-from playcall.formats.spec import GameSpec
 from playcall_trainer import ranks
 from playcall_trainer.runs import training
-from playcall_trainer.runs.console import console
 from playcall_trainer.runs.defaults import default_document
 from playcall_trainer.runs.devices import Device, choose_device
 from playcall_trainer.runs.folder import RunFolder
@@ -27,7 +25,9 @@ DeviceOption = Annotated[Device, Option(help="Where the networks run.")]
 def train(
     recipe: Annotated[str | None, Argument(help=RECIPE_HELP)] = None,
     game: Annotated[str | None, Option(help="A Gymnasium id, or module:id. Needs no recipe.")] = None,
-    agent: Annotated[str | None, Option(help="The algorithm, for --game alone.", show_default="ppo")] = None,
+    source: Annotated[Path | None, Option("--from", help="Recorded episodes: a file or a folder.")] = None,
+    follow: Annotated[bool, Option("--follow", help="Keep reading new episodes, and publishing.")] = False,
+    agent: Annotated[str | None, Option(help="With no recipe.", show_default="ppo, or bc with --from")] = None,
     out: Annotated[Path | None, Option(help="The run's folder.", show_default="a new one in runs/")] = None,
     assignments: Assignments = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same run.")] = None,
@@ -38,25 +38,29 @@ def train(
     name: Annotated[str | None, Option(help="The name to publish under.", show_default="the recipe's")] = None,
 ) -> None:
     """Train an agent and export it."""
-    flags = {"game.id": game and json.dumps(game), "seed": seed, "steps": steps}
+    flags = {
+        "game.id": game and json.dumps(game),
+        "episodes.path": source and json.dumps(str(source)),
+        "episodes.follow": follow or None,
+        "seed": seed,
+        "steps": steps,
+    }
     changes = [*(assignments or ()), *(f"{key}={value}" for key, value in flags.items() if value is not None)]
-    if agent and (recipe or not game):
-        raise BadInput("a recipe names its own agent; --agent goes with --game alone")
+    if agent and (recipe or not (game or source)):
+        raise BadInput("a recipe names its own agent; --agent goes with --game or --from alone")
     if name and not publish:
         raise BadInput("--name is the name to publish under, so it needs --publish")
-    if resume and out and not (recipe or game):
+    if resume and out and not (recipe or game or source):
         if not RunFolder(out).config.exists():
             raise BadInput(f"{out} holds no run to resume")
         recipe = str(RunFolder(out).config)
-    title, settings = _choose_recipe(recipe, game, agent, changes)
+    title, settings = _choose_recipe(recipe, game, source, agent, changes)
 
     folder = RunFolder(out) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
     chosen_device = choose_device(device)
     with ranks.joined(chosen_device):
         shelf = Shelf(publish, name or title) if publish and ranks.rank() == 0 else None
-        training.train(settings, folder, chosen_device, resume=resume)
-    if shelf:
-        console.print(f"Published it as {shelf.publish(folder.policy)}")
+        training.train(settings, folder, chosen_device, resume=resume, shelf=shelf)
 
 
 def sweep(
@@ -78,13 +82,18 @@ def sweep(
     print(f"Trial {best.number} is the best, with {best.value:g}. Its recipe is {folder / 'best.yaml'}")
 
 
-def _choose_recipe(recipe: str | None, game: str | None, agent: str | None, changes: list[str]) -> tuple[str, Recipe]:
+def _choose_recipe(
+    recipe: str | None, game: str | None, source: Path | None, agent: str | None, changes: list[str]
+) -> tuple[str, Recipe]:
     """The recipe, and a name for its run."""
     if recipe:
         path = Path(recipe)
         return path.resolve().parent.name if path.name == "config.yaml" else path.stem, load_recipe(recipe, changes)
-    if not game:
-        raise BadInput("name a recipe, or a game with --game; `trainer recipes` lists the recipes")
-    options = parse_recipe({}, "--set", [each for each in changes if each.startswith("game.")]).game.options
-    settings = parse_recipe(default_document(GameSpec(game, options), agent or "ppo"), "the recipe", changes)
-    return re.sub(r"\W+", "-", f"{game}-{settings.agent.kind}".lower()), settings
+    if not (game or source):
+        raise BadInput(
+            "name a recipe, a game with --game, or episodes with --from; `trainer recipes` lists the recipes"
+        )
+    agent = agent or ("bc" if source else "ppo")
+    bare = parse_recipe({"agent": {"kind": agent}}, "the recipe", changes)
+    settings = parse_recipe(default_document(bare), "the recipe", changes)
+    return re.sub(r"\W+", "-", f"{game or Path(source or '').resolve().stem}-{agent}".lower()), settings

@@ -11,6 +11,7 @@ from playcall.errors import BadInput
 from playcall.formats.members import Array, Members, join
 from playcall.games import Games
 from playcall_trainer import ranks
+from playcall_trainer.experience.recorded import RecordedGames
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
 from playcall_trainer.experience.trajectory import Finals, Trajectory
 from playcall_trainer.networks.distributions import uniform_noise
@@ -75,6 +76,9 @@ class Actor(Stateful):
         view, state = policy.look(self._observations, self._rewards, self._state)
         prediction = policy.predict(view, state)
         actions = explore(prediction, starts[None])
+        if isinstance(self.games, RecordedGames):
+            recorded = self._tensors(self.games.recorded_actions())
+            actions[0, self.games.first_recorded :] = policy.senses.actions.from_game(recorded)
         outcome = self.games.step(
             {name: member.cpu().numpy() for name, member in policy.senses.actions.to_game(actions[0]).items()}
         )

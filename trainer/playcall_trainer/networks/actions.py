@@ -71,6 +71,11 @@ class Actions(nn.Module):
             parts.append(amounts.clamp(-1, 1) if self.bounded else amounts)
         return torch.cat(parts, -1)
 
+    def from_game(self, members: Tensors) -> Tensor:
+        """Undoes `to_game`."""
+        values = torch.cat([members[space.name].reshape(-1, space.size).float() for space in self._in_order], -1)
+        return (values.clamp(self.low, self.high) - self.centre) / self.radius.clamp(min=1e-30)
+
     def to_game(self, actions: Tensor) -> Tensors:
         """From flat actions [B, width] to each member in the game's own units, type and bounds."""
         values = self.centre + self.radius * actions

@@ -1,14 +1,14 @@
 format_version: 1
 description: PPO balances a pole.
-game: {id: CartPole-v1, copies: 8}
+game: {id: CartPole-v1, copies: 16}
 steps: 100_000
 agent:
   kind: ppo
   rollout: 32
   epochs: 10
-  minibatches: 1
+  minibatches: 2
   discount: 0.98
-  gae_lambda: 0.8
+  gae_lambda: 0.9
   learning_rate: {start: 1e-3}
-  clip_range: {start: 0.2}
+  rewards: {scale: 0.05}
 evaluation: {every: 10_000, episodes: 64, stop_at: 500}

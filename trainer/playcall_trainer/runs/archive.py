@@ -3,22 +3,22 @@
 import math
 from collections.abc import Iterator
 from contextlib import closing
-from importlib.metadata import version
 from typing import Any
 
 from playcall.errors import BadInput
 from playcall.games import make_games
 from playcall_trainer.export.graphs import TorchGraph
 from playcall_trainer.files import written_atomically
-from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint
+from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint, about
 from playcall_trainer.runs.console import console
-from playcall_trainer.runs.evaluation import MOST_COPIES, evaluate
+from playcall_trainer.runs.evaluation import evaluate
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.logs import Log, Row
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import load_recipe, recipe_text
 
+_MOST_COPIES = 64
 _MAY_CHANGE_ON_RESUMING = {"description", "steps", "evaluation", "checkpoints", "sweep"}
 
 
@@ -56,7 +56,8 @@ class Archive:
     def evaluate(self) -> float:
         """Scores the weights as they stand, and keeps them if they are the best."""
         recipe, episodes = self._recipe, self._recipe.evaluation.episodes
-        with closing(make_games(recipe.evaluation_game, min(episodes, MOST_COPIES))) as games:
+        assert recipe.evaluation_game, "only a recipe with a game evaluates"
+        with closing(make_games(recipe.evaluation_game, min(episodes, _MOST_COPIES))) as games:
             score = evaluate(self._graph, games, episodes, self._learner.evaluation_seed, recipe.sample).mean_return
         score = float(f"{score:.6g}")
         # Of equal scores the later has had more practice.
@@ -65,27 +66,23 @@ class Archive:
             self._checkpoint([], evaluation_return=f"{score:.6g}").save(self._folder.best)
         return score
 
-    def save(self, states: list[dict[str, Any]]) -> None:
+    def save(self, states: list[dict[str, Any]]) -> Checkpoint:
         path = self._folder.checkpoint_at(self._learner.clock.steps)
-        self._checkpoint(states).save(path)
+        checkpoint = self._checkpoint(states)
+        checkpoint.save(path)
         # Only once the new one is safely on disk. Any later ones are damaged, or it would have resumed from them.
         kept = [each for each in self._folder.checkpoints() if each <= path][-self._recipe.checkpoints.keep :]
         for each in set(self._folder.checkpoints()) - set(kept):
             each.unlink()
+        return checkpoint
 
     def close(self) -> None:
         self._log.close()
 
     def _checkpoint(self, states: list[dict[str, Any]], **more: str) -> Checkpoint:
         recipe, learner = self._recipe, self._learner
-        about = {
-            "agent": recipe.agent.kind,
-            "steps": str(learner.clock.steps),
-            "seed": str(recipe.seed),
-            "sample": str(recipe.sample).lower(),
-            "trainer": f"playcall {version('playcall')}",
-        }
-        return Checkpoint(recipe, learner.policy.spec(recipe.evaluation_game, about | more), learner.weights(), states)
+        spec = learner.policy.spec(learner.outline.game, about(recipe, learner.clock.steps) | more)
+        return Checkpoint(recipe, spec, learner.weights(), states)
 
 
 def _differences(old: Any, new: Any, key: str = "") -> Iterator[tuple[str, Any, Any]]:

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +17,17 @@ from playcall_trainer.stateful import from_bytes, to_bytes
 from playcall_trainer.tensors import Tensors
 
 FORMAT_VERSION = 1
+
+
+def about(recipe: Recipe, steps: int) -> dict[str, str]:
+    """What a policy file tells people of its training."""
+    return {
+        "agent": recipe.agent.kind,
+        "steps": str(steps),
+        "seed": str(recipe.seed),
+        "sample": str(recipe.sample).lower(),
+        "trainer": f"playcall {version('playcall')}",
+    }
 
 
 class DamagedCheckpoint(BadInput):
@@ -54,11 +66,11 @@ class Checkpoint:
             if damaged := zipfile.ZipFile(io.BytesIO(data)).testzip():
                 raise zipfile.BadZipFile(damaged)
             contents = from_bytes(data)
-            version = contents["format_version"]
+            found = contents["format_version"]
         except Exception as error:  # Damage surfaces as almost any error from the archive or the unpickler.
             raise DamagedCheckpoint(f"{path} is damaged, or is not a checkpoint") from error
-        if version != FORMAT_VERSION:
-            raise BadInput(f"{path} has format version {version}, but this Playcall reads {FORMAT_VERSION}")
+        if found != FORMAT_VERSION:
+            raise BadInput(f"{path} has format version {found}, but this Playcall reads {FORMAT_VERSION}")
         recipe, spec = parse_recipe(contents["recipe"], path.name), PolicySpec.from_json(contents["spec"])
         return cls(recipe, spec, contents["weights"], contents["ranks"])
 

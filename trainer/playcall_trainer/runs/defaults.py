@@ -1,12 +1,10 @@
 """A sound recipe for a game that nobody has tuned."""
 
-from contextlib import closing
-
-from playcall.formats.spec import GameSpec
-from playcall.games import make_games
 from playcall.games.atari import is_atari
 from playcall_trainer.networks.encoders import is_image
+from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import Document
+from playcall_trainer.runs.sources import outline
 
 _ON_POLICY: Document = {"learning_rate": {"start": 1e-3}, "rewards": {"normalise": True}}
 _FOR_VECTORS: dict[str, Document] = {
@@ -20,28 +18,28 @@ _FOR_VECTORS: dict[str, Document] = {
 }
 _SHARED: Document = {"learning_rate": {"start": 5e-4}, "shared_trunk": True, "entropy_weight": 0.01}
 _FOR_PIXELS: dict[str, Document] = {
-    "ppo": _SHARED | {"rollout": 64, "epochs": 3},
+    "ppo": _SHARED | {"epochs": 3},
     "a2c": _SHARED,
     "a2c_q": _SHARED,
     "a3c": _SHARED,
     "dqn": {"learning_rate": 2e-4, "updates": 4, "replay": {"batch": 64}},
+    "bc": {"learning_rate": {"start": 5e-4}},
 }
 
 
-def default_document(game: GameSpec, agent: str) -> Document:
-    with closing(make_games(game, 1)) as games:
-        pixels = any(is_image(space.shape) for space in games.observations)
+def default_document(bare: Recipe) -> Document:
+    """For the game or the episodes, and the kind of agent, that `bare` names."""
+    agent, spaces = bare.agent.kind, outline(bare)
+    pixels = any(is_image(space.shape) for space in spaces.observations)
     document: Document = {
-        "game": {"id": game.id},
         "network": {"activation": "relu" if pixels or agent in ("dqn", "ddpg", "sac") else "tanh"},
         "agent": {"kind": agent} | _FOR_VECTORS.get(agent, {}),
     }
     if pixels:
         document["network"]["units"] = [256]
         document["agent"] |= _FOR_PIXELS.get(agent, {})
-    if is_atari(game.id):
+    if spaces.game and is_atari(spaces.game.id):
         document["steps"] = 5_000_000
-        document["game"]["copies"] = 16
         document["network"]["frames"] = 4
         document["agent"]["rewards"] = {"clip": 1}
         # The best action alone can wait for ever, in a game that starts only on FIRE.

@@ -1,34 +1,45 @@
 """One process's share of a run: its games, its agent and its random streams."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 
 from playcall.errors import BadInput, PolicyFailed
-from playcall.games import make_games
+from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
 from playcall_trainer.agents.base import Agent
 from playcall_trainer.experience.actor import Actor, private_seed
-from playcall_trainer.runs.checkpoints import Checkpoint
+from playcall_trainer.networks.policy import Policy
+from playcall_trainer.runs.checkpoints import Checkpoint, about
 from playcall_trainer.runs.console import console
 from playcall_trainer.runs.devices import choose_threads
 from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.runs.sources import open_games, outline
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Tensors
 
 
 class Learner:
-    def __init__(self, recipe: Recipe, device: torch.device, start_from: Checkpoint | None = None) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        device: torch.device,
+        start_from: Checkpoint | None = None,
+        on_untrained: Callable[[Policy, PolicySpec], None] | None = None,
+    ) -> None:
+        """`on_untrained` sees the first weights before any episode is asked for, which may have to wait for them."""
         agent, processes = recipe.agent, ranks.count()
         if processes > 1 and not agent.data_parallel:
             raise BadInput(f"{agent.kind} runs in one process; under torchrun use ppo or a2c")
-        if recipe.game.copies % processes:
+        if recipe.game and recipe.game.copies % processes:
             raise BadInput(f'"game.copies" is {recipe.game.copies}, which {processes} processes cannot share equally')
         random = np.random.default_rng(recipe.seed)
         weights_seed, training_seed, self.evaluation_seed = (private_seed(random) for _ in range(3))
 
-        self.games = make_games(recipe.game.spec, recipe.game.copies // processes)
+        self.outline = outline(recipe)
+        self.games = open_games(recipe, self.outline, processes)
         torch.manual_seed(weights_seed)
         self.policy = recipe.build_policy(self.games.observations, self.games.actions).to(device)
         if start_from:
@@ -38,6 +49,8 @@ class Learner:
             self.policy.load_state_dict(ranks.from_first(self.policy.state_dict()))
             training_seed += ranks.rank()
             torch.manual_seed(training_seed)
+        if on_untrained:
+            on_untrained(self.policy, self.policy.spec(self.outline.game, about(recipe, steps=0)))
         self.clock = Clock(recipe.steps)
         self.actor = Actor(self.games, self.policy, self.clock, training_seed, agent.discount, agent.rewards)
         self.agent: Agent[Any, Any] = agent.build(self.actor)

@@ -2,12 +2,17 @@
 
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import filelock
 
 from playcall.errors import BadInput
+from playcall.formats.spec import PolicySpec
 from playcall_trainer.export.graphs import open_policy_file
+from playcall_trainer.export.writing import export_policy
 from playcall_trainer.files import written_atomically
+from playcall_trainer.networks.policy import Policy
+from playcall_trainer.runs.console import console
 
 
 class Shelf:
@@ -24,14 +29,20 @@ class Shelf:
         """Copies the file in as the next version, whole or not at all."""
         self._folder.mkdir(exist_ok=True)
         with filelock.FileLock(self._folder / ".lock"):
-            versions = self._versions()
+            versions = self.versions()
             self._require_same_spaces(policy_file, versions)
             path = self._folder / f"{max(versions, default=0) + 1}.onnx"
             with written_atomically(path) as file:
                 file.write(policy_file.read_bytes())
+        console.print(f"Published {path}")
         return path
 
-    def _versions(self) -> dict[int, Path]:
+    def export(self, policy: Policy, spec: PolicySpec) -> None:
+        with TemporaryDirectory() as folder:
+            export_policy(policy, spec, path := Path(folder, "policy.onnx"))
+            self.publish(path)
+
+    def versions(self) -> dict[int, Path]:
         single = self._folder.with_name(f"{self._folder.name}.onnx")
         numbered = {int(path.stem): path for path in self._folder.glob("*.onnx") if path.stem.isdecimal()}
         return ({1: single} if single.exists() else {}) | numbered

@@ -10,6 +10,7 @@ from playcall_trainer.agents.ppo import PpoSettings
 from playcall_trainer.networks.policy import Policy
 from playcall_trainer.networks.senses import Senses
 from playcall_trainer.networks.settings import NetworkSettings
+from playcall_trainer.runs.stated_spaces import StatedSpaces
 from playcall_trainer.settings import Settings
 
 
@@ -27,6 +28,22 @@ class GameSettings(Settings):
     @property
     def spec(self) -> GameSpec:
         return GameSpec(self.id, self.options)
+
+
+class EpisodeSettings(Settings):
+    """Recorded play to learn from. Any game is then only evaluated on, unless `beside_game` is set."""
+
+    path: str
+    """An .npz file, or a folder of them."""
+    copies: PositiveInt = 16
+    """How many are played back in parallel."""
+    follow: bool = False
+    """Keep reading new files, newest first."""
+    beside_game: bool = False
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        return {"path": given} if isinstance(given, str) else given
 
 
 class EvaluationSettings(Settings):
@@ -77,7 +94,9 @@ class SweepSettings(Settings):
 class Recipe(Settings):
     format_version: Literal[1] = 1
     description: str = ""
-    game: GameSettings
+    game: GameSettings | None = None
+    episodes: EpisodeSettings | None = None
+    spaces: StatedSpaces | None = None
     steps: PositiveInt = 200_000
     """The most to take, counted over all copies of the game. A run takes at least one round."""
     seed: NonNegativeInt = 0
@@ -92,12 +111,26 @@ class Recipe(Settings):
     sweep: SweepSettings = SweepSettings()
 
     @property
-    def evaluation_game(self) -> GameSpec:
-        return GameSpec(self.game.id, self.game.options | self.evaluation.game_options)
+    def evaluation_game(self) -> GameSpec | None:
+        return GameSpec(self.game.id, self.game.options | self.evaluation.game_options) if self.game else None
+
+    @property
+    def evaluates(self) -> bool:
+        return bool(self.game and self.evaluation.episodes)
 
     @model_validator(mode="after")
-    def _agent_suits_network(self) -> Self:
-        self.agent.check(self.network)
+    def _parts_suit_each_other(self) -> Self:
+        agent, episodes = self.agent, self.episodes
+        plays = episodes is None or episodes.beside_game
+        if plays and self.game is None:
+            raise ValueError('"game" is missing')
+        if self.game and self.spaces:
+            raise ValueError('"spaces" stands in for "game"; give one of them')
+        if episodes and "recordings" not in agent.learns_from:
+            raise ValueError(f'{agent.kind} learns only from its own play; for "episodes" use bc, dqn, ddpg or sac')
+        if plays and "games" not in agent.learns_from:
+            raise ValueError(f'{agent.kind} learns only from recorded "episodes"; pass --from')
+        agent.check(self.network)
         return self
 
     def build_policy(self, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> Policy:

@@ -120,7 +120,7 @@ def _assigned(node: Any, keys: list[str], value: Any) -> Any:
 
 def _longhand(key: str, shorthand: str | float) -> Document:
     """What a bare value stands for, so that setting a key beneath it does not lose it."""
-    return {"id" if key == "game" else "kind" if isinstance(shorthand, str) else "start": shorthand}
+    return {{"game": "id", "episodes": "path"}.get(key, "kind" if isinstance(shorthand, str) else "start"): shorthand}
 
 
 def _explain(error: ErrorDetails, document: Document) -> str:

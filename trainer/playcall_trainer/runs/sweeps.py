@@ -38,8 +38,8 @@ class Sweep:
     def run(self, trials: int | None, jobs: int) -> optuna.trial.FrozenTrial:
         """Until the study has that many finished trials. Writes best.yaml, and returns its trial."""
         recipe = self._recipe({})
-        if not (recipe.sweep.space and recipe.evaluation.episodes):
-            raise BadInput(f'{self.name}: a sweep needs keys in "sweep.space", and "evaluation.episodes" above zero')
+        if not (recipe.sweep.space and recipe.evaluates):
+            raise BadInput(f'{self.name}: a sweep needs keys in "sweep.space", and a game to evaluate on')
         for key, options in recipe.sweep.space.items():
             for value in (options.low, options.high) if isinstance(options, Range) else options:
                 self._recipe({key: value})

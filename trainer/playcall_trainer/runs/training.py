@@ -9,8 +9,11 @@ from statistics import fmean
 
 import torch
 
+from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
+from playcall_trainer.experience.recorded import RecordedGames
 from playcall_trainer.export.writing import export_policy
+from playcall_trainer.networks.policy import Policy
 from playcall_trainer.runs.archive import Archive, find_resumable
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.console import console
@@ -19,6 +22,7 @@ from playcall_trainer.runs.folder import RunFolder, load_checkpoint
 from playcall_trainer.runs.interrupts import deferred_interrupts
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.progress import show_progress
+from playcall_trainer.runs.publishing import Shelf
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.stateful import Stateful
 
@@ -26,35 +30,49 @@ _LOG_ROWS = 200
 _RECENT_EPISODES = 20
 
 
-def train(recipe: Recipe, folder: RunFolder, device: torch.device, *, resume: bool = False) -> None:
-    """Trains, then exports the best weights as the folder's policy file."""
+def train(
+    recipe: Recipe, folder: RunFolder, device: torch.device, *, resume: bool = False, shelf: Shelf | None = None
+) -> None:
+    """Trains, then exports the best weights as the folder's policy file, and publishes that on the shelf."""
     with ExitStack() as resources:
-        run = Run(recipe, folder, device, resources, resume=resume)
+        run = Run(recipe, folder, device, resources, resume=resume, shelf=shelf)
         run.learn()
         if run.archive:
             draw_curves([folder], folder.curves)
-            chosen = folder.load_best() if recipe.evaluation.episodes else folder.load_last()
+            chosen = folder.load_best() if recipe.evaluates else folder.load_last()
             export_policy(chosen.policy(), chosen.spec, folder.policy)
             score = chosen.spec.about.get("evaluation_return")
             scored = f", which scored {score}," if score else ""
             console.print(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
+            if shelf:
+                shelf.publish(folder.policy)
 
 
 class Run(Stateful):
     saved = ("seconds", "recent_returns", "finished")
 
     def __init__(
-        self, recipe: Recipe, folder: RunFolder, device: torch.device, resources: ExitStack, *, resume: bool = False
+        self,
+        recipe: Recipe,
+        folder: RunFolder,
+        device: torch.device,
+        resources: ExitStack,
+        *,
+        resume: bool = False,
+        shelf: Shelf | None = None,
     ) -> None:
         self.recipe, self.folder = recipe, folder
         self.seconds = 0.0
         self.recent_returns: list[float] = []
         self.finished = False
+        # A run that follows served games must give them its weights as it goes, or it would see nothing new.
+        self._live_shelf = shelf if recipe.episodes and recipe.episodes.follow else None
+        self._files_at_last_release = 0
         first = ranks.rank() == 0
         begun = resume and folder.checkpoints()
         start_from = load_checkpoint(Path(recipe.start_from)) if first and recipe.start_from and not begun else None
         # The learner comes before the folder, so that a recipe which cannot run leaves nothing behind.
-        self.learner = resources.enter_context(closing(Learner(recipe, device, start_from)))
+        self.learner = resources.enter_context(closing(Learner(recipe, device, start_from, self._release_untrained)))
         if first:
             resources.enter_context(folder.locked())
         self._resume(find_resumable(folder, recipe, resume) if first else None)
@@ -66,7 +84,7 @@ class Run(Stateful):
             doing = f"Resuming from step {clock.steps:,}:" if clock.steps else "Training"
             device = self.learner.policy.device
             console.print(
-                f"{doing} {recipe.agent.kind} on {recipe.game.id} with the {device.type}, in {self.folder.path}"
+                f"{doing} {recipe.agent.kind} on {self.learner.games.spec.id} with the {device.type}, in {self.folder.path}"
             )
         tenth = max(clock.total // 10, 1)
         began = time.monotonic() - self.seconds
@@ -78,7 +96,7 @@ class Run(Stateful):
                 signal = ranks.highest(interrupt())
 
                 evaluating = self._due(before, recipe.evaluation.every or tenth, recipe.evaluation.delay)
-                if evaluating and recipe.evaluation.episodes:
+                if evaluating and recipe.evaluates:
                     scalars["evaluation_return"] = self._evaluate()
                     on_evaluation(clock.steps, scalars["evaluation_return"])
                 self.seconds = time.monotonic() - began
@@ -114,7 +132,15 @@ class Run(Stateful):
     def _save(self) -> None:
         states = ranks.gather(self.learner.state_dict() | {"run": self.state_dict()})
         if self.archive:
-            self.archive.save(states)
+            checkpoint, games = self.archive.save(states), self.learner.games
+            files = games.library.files_read if isinstance(games, RecordedGames) else 0
+            if self._live_shelf and files > self._files_at_last_release and not self.finished:
+                self._files_at_last_release = files
+                self._live_shelf.export(self.learner.policy, checkpoint.spec)
+
+    def _release_untrained(self, policy: Policy, spec: PolicySpec) -> None:
+        if self._live_shelf and not self._live_shelf.versions():
+            self._live_shelf.export(policy, spec)
 
     def _resume(self, checkpoint: Checkpoint | None) -> None:
         saved = checkpoint and (

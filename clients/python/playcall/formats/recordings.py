@@ -63,7 +63,7 @@ class Recording:
 
     def episodes(self) -> Iterator[Self]:
         start = cuts = 0
-        for end in np.flatnonzero(self.terminated | self.truncated) + 1:
+        for end in (np.flatnonzero(self.terminated | self.truncated) + 1).tolist():
             steps, finals = slice(start, end), slice(cuts, cuts + self.truncated[end - 1])
             yield replace(
                 self,

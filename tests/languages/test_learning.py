@@ -1,0 +1,31 @@
+import re
+
+from tests.deploy.prometheus import Prometheus
+from tests.languages.builds import NODE_CLIENT, run
+from tests.support.servers import Server
+from tests.support.wire import wait_until
+from tests.trainer.commands import running
+
+
+def test_a_javascript_game_gets_a_good_agent_just_by_playing(node, tmp_path):
+    policies, recorded, prometheus = tmp_path / "policies", tmp_path / "recorded", Prometheus()
+    train = ["cartpole-remote", "--from", recorded, "--follow", "--publish", policies, "--out", tmp_path / "run"]
+    with (
+        running("train", *train, until=(policies / "cartpole-remote/1.onnx").exists),
+        Server(policies, "--record", recorded, "--watch-interval", 0.2) as server,
+        prometheus.scraping(
+            tmp_path, {"job_name": "playcall", "static_configs": [{"targets": [server.metrics_address]}]}
+        ),
+    ):
+        output = run(node, NODE_CLIENT / "examples/learn.js", server.address)
+        assert float(re.search(r"^mean return (\S+)", output, re.MULTILINE)[1]) >= 450
+        wait_until(
+            lambda: prometheus.values("sum(playcall_episodes_total)") == [server.metric("playcall_episodes_total")]
+        )
+        means = prometheus.series(
+            "last_over_time(playcall_episode_returns[1h]) / last_over_time(playcall_episodes_total[1h]) > 0"
+        )
+    by_version = sorted((int(each["metric"]["version"]), round(float(each["value"][1]))) for each in means)
+    print(output, by_version)
+    assert by_version[0][0] == 1 and by_version[0][1] < 30
+    assert max(mean for _, mean in by_version[1:]) >= 450

@@ -1,0 +1,62 @@
+"""The `spaces` section of a recipe, for a game that Python never runs."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from gymnasium import spaces
+from pydantic import NonNegativeInt, PositiveInt, field_validator, model_validator
+
+from playcall.formats.spec import Space
+from playcall.games.spaces import members_of
+from playcall_trainer.settings import Settings
+
+
+class StatedSpace(Settings):
+    """Either `choices`, one number or a list of them; or a `shape` of quantities."""
+
+    choices: PositiveInt | tuple[PositiveInt, ...] | None = None
+    shape: tuple[NonNegativeInt, ...] | None = None
+    dtype: Literal["float32", "uint8"] = "float32"
+    low: float | tuple[float, ...] | None = None
+    high: float | tuple[float, ...] | None = None
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if (self.choices is None) == (self.shape is None):
+            raise ValueError('give either "choices" or "shape"')
+        self.as_gymnasium()
+        return self
+
+    def as_gymnasium(self) -> spaces.Space[Any]:
+        if self.shape is None:
+            return (
+                spaces.Discrete(self.choices)
+                if isinstance(self.choices, int)
+                else spaces.MultiDiscrete(np.array(self.choices))
+            )
+        widest = (0, 255) if self.dtype == "uint8" else (-np.inf, np.inf)
+        low, high = (
+            np.broadcast_to(np.array(default if bound is None else bound, self.dtype), self.shape)
+            for bound, default in zip((self.low, self.high), widest, strict=True)
+        )
+        return spaces.Box(low, high, dtype=np.dtype(self.dtype).type)
+
+
+class StatedSpaces(Settings):
+    """Each is one space, or a mapping from members' dotted names to spaces."""
+
+    observations: dict[str, StatedSpace]
+    actions: dict[str, StatedSpace]
+
+    @field_validator("observations", "actions", mode="before")
+    @classmethod
+    def _as_members(cls, given: Any) -> Any:
+        single = isinstance(given, dict) and not any(isinstance(value, dict) for value in given.values())
+        return {"": given} if single else given
+
+    def members(self) -> tuple[tuple[Space, ...], tuple[Space, ...]]:
+        return _members(self.observations), _members(self.actions)
+
+
+def _members(stated: dict[str, StatedSpace]) -> tuple[Space, ...]:
+    return tuple(member for name, space in stated.items() for member in members_of(space.as_gymnasium(), name))
