@@ -2,6 +2,7 @@
 
 import math
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +15,8 @@ from playcall_server.edge.access import Access
 from playcall_server.limits import Limits
 from playcall_server.logs import LogFormat, start_logging
 from playcall_server.process import Settings, serve
+from playcall_server.recording.folder import Folder
+from playcall_server.recording.recorder import DEFAULT_BUFFER_BYTES, DEFAULT_MAX_BYTES, Recorder
 from playcall_server.repository.watcher import Repository
 
 if sys.platform == "win32":
@@ -34,6 +37,10 @@ def _file(text: str) -> Any:
 
 def _limit(text: str) -> Any:
     return typer.Option(metavar="N", help=text, rich_help_panel="Limits")
+
+
+def _recording(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Recording")
 
 
 @app.command(context_settings={"auto_envvar_prefix": "PLAYCALL"})
@@ -64,6 +71,11 @@ def main(
     max_message_bytes: Annotated[int, _limit("The largest request.")] = Limits.message_bytes,
     max_queued_steps: Annotated[int, _limit("The most games' steps waiting for one policy.")] = Limits.queued_steps,
     max_calls_per_stream: Annotated[int, _limit("The most calls unanswered on a stream.")] = Limits.calls_per_stream,
+    record: Annotated[Path | None, _recording("DIR", "Write the episodes that games play to DIR/POLICY/.")] = None,
+    record_max_bytes: Annotated[int, _recording("N", "Delete the oldest recordings beyond this.")] = DEFAULT_MAX_BYTES,
+    record_buffer_bytes: Annotated[
+        int, _recording("N", "The most bytes of a policy's steps that wait in memory.")
+    ] = DEFAULT_BUFFER_BYTES,
 ) -> None:
     """Serve policies to games over gRPC."""
     for flag, seconds in (("--idle-timeout", idle_timeout), ("--watch-interval", watch_interval)):
@@ -71,6 +83,9 @@ def main(
             raise BadInput(f"{flag} must be a number of seconds above 0, not {seconds:g}")
     if not 0 <= grace_period < math.inf:
         raise BadInput(f"--grace-period must be a number of seconds, 0 or more, not {grace_period:g}")
+    for flag, size in (("--record-max-bytes", record_max_bytes), ("--record-buffer-bytes", record_buffer_bytes)):
+        if size < 1:
+            raise BadInput(f"{flag} must be at least 1, not {size}")
     settings = Settings(
         listen=Address.parse("--listen", listen),
         metrics_listen=Address.parse("--metrics-listen", metrics_listen),
@@ -81,4 +96,6 @@ def main(
         grace_period=grace_period,
     )
     start_logging(log_format)
-    run(serve(Repository(policies or [], device, max_queued_steps), settings))
+    recorder = Recorder(Folder(record, record_max_bytes), record_buffer_bytes) if record else None
+    with recorder or nullcontext():
+        run(serve(Repository(policies or [], device, max_queued_steps, recorder), settings))

@@ -1,5 +1,7 @@
 """Everything that Prometheus is told. No label comes from a caller's text."""
 
+from enum import StrEnum
+
 from grpc import StatusCode
 from prometheus_client import Counter, Gauge, Histogram
 
@@ -27,6 +29,9 @@ EPISODE_RETURNS = Gauge("playcall_episode_returns", "The sum of those episodes' 
 CURRENT_VERSION = Gauge("playcall_current_version", "The version that new episodes play.", ["policy"])
 MAX_GAMES = Gauge("playcall_max_games", "The most games that may be open at once.")
 DRAINING = Gauge("playcall_draining", "1 while the server waits for its games to leave.")
+RECORDED_EPISODES = Counter("playcall_recorded_episodes", "Episodes written under --record.", ["policy"])
+RECORDED_STEPS = Counter("playcall_recorded_steps", "The steps of those episodes.", ["policy"])
+DROPPED_EPISODES = Counter("playcall_dropped_episodes", "Episodes that --record did not keep.", ["policy", "cause"])
 
 # A series that is born at 1 shows no increase, so an alert would miss the first error.
 for _code in (*STATUS_CODES, StatusCode.UNAUTHENTICATED):
@@ -34,6 +39,16 @@ for _code in (*STATUS_CODES, StatusCode.UNAUTHENTICATED):
 
 # Each policy's version numbers that have series, from the least recently loaded on.
 _numbers_with_series: dict[str, dict[int, None]] = {}
+
+
+class Drop(StrEnum):
+    """Why an episode was not recorded."""
+
+    PARTIAL = "partial"
+    ABANDONED = "abandoned"
+    MEMORY = "memory"
+    BACKLOG = "backlog"
+    DISK = "disk"
 
 
 class VersionSeries:

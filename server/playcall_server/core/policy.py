@@ -12,6 +12,7 @@ from playcall_server import metrics
 from playcall_server.core.games import GAME, GameTable
 from playcall_server.core.model import Model
 from playcall_server.core.snapshots import Snapshot, damaged, pack_state, unpack_state
+from playcall_server.core.tape import Event, Tape, Truncations
 from playcall_server.core.version import ALL_ROWS, Rows, Version
 
 
@@ -23,6 +24,7 @@ class Policy:
         self.current = Version(name, number, model)
         self.editions = {self.current.edition: self.current}
         self.games = GameTable()
+        self.tape: Tape | None = None
         # With no files left, it only sees its open games out.
         self.withdrawn = False
         self._numbers_on_offer = [number]
@@ -127,6 +129,8 @@ class Policy:
             version.reserve(len(self.games.records))
         for row, state in states.items():
             versions[row].state.scatter(self.games.find([handles[row]]), state)
+        if self.tape and states:
+            self.tape.mark(self.games.find([handles[row] for row in states]), Event.UNSEEN)
         return handles
 
     def snapshots(self, slots: Array) -> list[Snapshot]:
@@ -148,7 +152,13 @@ class Policy:
             version.series.episode_returns.inc(float(returns.sum()))
 
     def close(
-        self, handles: list[str], rewards: list[float], ends: list[bool], *, want_snapshots: bool
+        self,
+        handles: list[str],
+        rewards: list[float],
+        ends: list[bool],
+        truncations: Truncations | None,
+        *,
+        want_snapshots: bool,
     ) -> list[Snapshot]:
         """`rewards` are what the last actions earned, and `ends` whether they finished their episodes."""
         rows = list(range(len(handles)))
@@ -156,22 +166,30 @@ class Policy:
             # Games that are already gone are passed over.
             rows = list({handles[row]: row for row in rows if handles[row] in self.games.slots}.values())
         slots, records = self.games.find([handles[row] for row in rows]), self.games.records
-        ended = slots[np.array(ends, bool)[rows]]
-        records["episode_return"][slots] += np.array(rewards)[rows]
-        self.count_episodes(records.take(ended[~records["fresh"][ended]]))
+        ending, earned = np.array(ends, bool)[rows], np.array(rewards)[rows]
+        ended, finishing = slots[ending], ending & ~records["fresh"][slots]
+        records["episode_return"][slots] += earned
+        self.count_episodes(records.take(slots[finishing]))
+        if self.tape:
+            self.tape.end(slots, earned, finishing, [truncations.among(rows)] if truncations else [])
         records["episode_return"][ended] = 0
         records["fresh"][ended] = True
         snapshots = self.snapshots(slots) if want_snapshots else []
-        self.games.remove(slots)
+        self._remove(slots)
         return snapshots
 
     def close_stream(self, stream: int) -> None:
-        self.games.remove(self.games.on_stream(stream))
+        self._remove(self.games.on_stream(stream))
 
     def expire(self, idle_seconds: float) -> None:
         slots = self.games.idle_since(time.monotonic() - idle_seconds)
-        self.games.remove(slots)
+        self._remove(slots)
         self._expired_games.inc(len(slots))
+
+    def _remove(self, slots: Array) -> None:
+        self.games.remove(slots)
+        if self.tape:
+            self.tape.mark(slots, Event.LEFT)
 
     def _maker_of(self, snapshot: Snapshot) -> Version | None:
         if snapshot.state:

@@ -1,7 +1,7 @@
 """Stateful steps: gather the games' rows, run each version once, and scatter the results."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from playcall_server.core.checks import check_finite, check_observations, name_r
 from playcall_server.core.games import advancing_games
 from playcall_server.core.model import Inputs
 from playcall_server.core.policy import Policy
+from playcall_server.core.tape import Event, Tape, Truncations
 from playcall_server.core.version import Rows, Run, Version
 
 
@@ -28,6 +29,7 @@ class Step:
     outputs: list[str]
     want_snapshots: bool
     replay: bool
+    truncations: Truncations | None = None
 
     @property
     def kind(self) -> tuple[bool, bool]:
@@ -50,21 +52,22 @@ class StepBatch:
         self._policy = policy
         self._steps = steps
         self._slots = policy.games.find(joined([step.handles for step in steps]))
-        observations = stacked([step.observations for step in steps])
-        rewards = np.array(joined([step.rewards for step in steps]), np.float32)
+        self._observations = observations = stacked([step.observations for step in steps])
+        self._rewards = rewards = np.array(joined([step.rewards for step in steps]), np.float32)
         check_observations(policy.current.spec, observations)
         check_finite("reward", {"": rewards})
 
         # A copy, which `finish` writes back.
         self._games = games = policy.games.records.take(self._slots)
-        advancing = advancing_games(games, joined([step.step_numbers for step in steps]))
+        self._advancing = advancing = advancing_games(games, joined([step.step_numbers for step in steps]))
         starts = (np.array(joined([step.episode_starts for step in steps]), bool) | games["fresh"]) & advancing
         games["step_number"] += advancing
         games["episode_return"] += rewards * advancing
+        self._starts = self._ending = starts
         self._ended: Array | None = None
         if np.count_nonzero(starts):
             self._start_episodes(starts)
-            rewards[starts] = 0
+            rewards = np.where(starts, np.float32(0), rewards)
 
         self._versions = policy.by_version(games)
         self._outputs = joined([step.outputs for step in steps])
@@ -79,6 +82,8 @@ class StepBatch:
         self._commit()
         # Every reply is read back from its game's slot, so a repeat needs no path of its own.
         actions = self._in_row_order([version.actions.gather(self._slots[rows]) for version, rows in self._versions])
+        if self._policy.tape:
+            self._record(self._policy.tape, actions)
         outputs = self._last_outputs() if self._outputs else {}
         versions = self._games["version"].tolist()
         answers, end = [], 0
@@ -92,7 +97,8 @@ class StepBatch:
     def _start_episodes(self, starts: Array) -> None:
         games = self._games
         if not self._steps[0].replay:
-            self._ended = games.compress(starts & ~games["fresh"])
+            self._ending = starts & ~games["fresh"]
+            self._ended = games.compress(self._ending)
             if len(self._policy.editions) > 1:
                 self._move_to_current(starts & ~games["pinned"])
         games["episode_return"][starts] = 0
@@ -134,6 +140,30 @@ class StepBatch:
         self._games["answered"] = True
         self._games["last_used"] = time.monotonic()
         self._policy.games.records.put(self._slots, self._games)
+
+    def _record(self, tape: Tape, actions: Members) -> None:
+        if self._steps[0].replay:
+            tape.mark(self._slots[self._advancing], Event.UNSEEN)
+            return
+        if self._ended is not None:
+            tape.end(self._slots, self._rewards, self._ending, self._truncations())
+        tape.step(
+            self._slots,
+            self._rewards,
+            advancing=self._advancing,
+            starts=self._starts,
+            versions=self._games["version"],
+            observations=self._observations,
+            actions=actions,
+        )
+
+    def _truncations(self) -> Iterator[Truncations]:
+        """Those of each call, by their rows in the batch."""
+        first = 0
+        for step in self._steps:
+            if step.truncations:
+                yield Truncations(first + step.truncations.rows, step.truncations.final_observations)
+            first += len(step.handles)
 
     def _last_outputs(self) -> Members:
         parts = [version.outputs.gather(self._slots[rows]) for version, rows in self._versions]

@@ -100,10 +100,10 @@ class Calls:
             reply(wire.CloseResponse())
             return
         batcher = self._holding(live)
-        rewards, ends = messages.read_close(request, batcher.policy.current.spec)
+        rewards, ends, truncations = messages.read_close(request, batcher.policy.current.spec)
 
         def close_games() -> None:
-            snapshots = batcher.policy.close(handles, rewards, ends, want_snapshots=request.want_snapshots)
+            snapshots = batcher.policy.close(handles, rewards, ends, truncations, want_snapshots=request.want_snapshots)
             reply(wire.CloseResponse(snapshots=messages.write_snapshots(snapshots)))
 
         batcher.between_batches(partial(_attempt, close_games, reply))

@@ -15,6 +15,7 @@ from playcall_server.core.batch import Answer
 from playcall_server.core.checks import check_finite, check_values
 from playcall_server.core.snapshots import Snapshot
 from playcall_server.core.steps import Step
+from playcall_server.core.tape import Truncations
 from playcall_server.core.version import Version
 from playcall_server.edge.members import read_members, write_members
 
@@ -64,8 +65,7 @@ def read_open(request: wire.OpenRequest) -> list[Snapshot]:
 def read_step(request: wire.StepRequest, handles: list[str], spec: PolicySpec) -> Step:
     games = len(handles)
     starts = _per_game("episode_starts", request.episode_starts, games) or [False] * games
-    if request.HasField("truncations"):
-        _check_truncations(request.truncations, starts, spec)
+    truncations = _read_truncations(request.truncations, starts, spec) if request.HasField("truncations") else None
     return Step(
         handles,
         read_members("observation", request.observations[:], spec.observations, games),
@@ -75,6 +75,7 @@ def read_step(request: wire.StepRequest, handles: list[str], spec: PolicySpec) -
         request.outputs[:],
         request.want_snapshots,
         request.replay,
+        truncations,
     )
 
 
@@ -108,15 +109,15 @@ def read_act(request: wire.ActRequest, version: Version, pinned: bool) -> Act:
     )
 
 
-def read_close(request: wire.CloseRequest, spec: PolicySpec | None) -> tuple[list[float], list[bool]]:
-    """The last rewards, and where they ended an episode. There is no `spec` when all the games are gone."""
+def read_close(
+    request: wire.CloseRequest, spec: PolicySpec | None
+) -> tuple[list[float], list[bool], Truncations | None]:
+    """The last rewards, where they ended an episode, and how. There is no `spec` when all the games are gone."""
     games = len(request.handles)
     rewards = _per_game("rewards", request.rewards, games) or [0.0] * games
     ends = _per_game("episode_ends", request.episode_ends, games) or [False] * games
     check_finite("reward", {"": np.array(rewards, np.float32)})
-    if spec:
-        _check_truncations(request.truncations, ends, spec)
-    return rewards, ends
+    return rewards, ends, _read_truncations(request.truncations, ends, spec) if spec else None
 
 
 def is_plain(request: wire.StepRequest | wire.ActRequest) -> bool:
@@ -172,12 +173,12 @@ def _fresh_seeds(games: int) -> list[int]:
     return [secrets.randbits(53) for _ in range(games)]
 
 
-def _check_truncations(truncations: wire.Truncations, episode_ends: list[bool], spec: PolicySpec) -> None:
+def _read_truncations(truncations: wire.Truncations, episode_ends: list[bool], spec: PolicySpec) -> Truncations | None:
     rows = truncations.rows[:]
     if not rows:
         if truncations.final_observations:
             raise BadInput("`truncations` has final observations but no rows")
-        return
+        return None
     if len(set(rows)) < len(rows) or max(rows) >= len(episode_ends):
         raise BadInput(f"`truncations.rows` must be distinct and below {len(episode_ends)}, not {rows}")
     if unfinished := [row for row in rows if not episode_ends[row]]:
@@ -188,3 +189,4 @@ def _check_truncations(truncations: wire.Truncations, episode_ends: list[bool], 
         check_values("final observation", spec.observations, final)
     except BadInput as error:
         raise BadInput(f"in `truncations`, {error}", [rows[row] for row in error.rows]) from None
+    return Truncations(np.array(rows, np.intp), final)

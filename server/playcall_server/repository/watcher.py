@@ -10,6 +10,7 @@ from playcall_server import metrics
 from playcall_server.batcher import Batcher
 from playcall_server.core.policy import Policy
 from playcall_server.core.runtime import Device
+from playcall_server.recording.recorder import Recorder
 from playcall_server.repository.shelf import Shelf
 from playcall_server.repository.sources import BUNDLED, Listing, Source, scan
 
@@ -19,11 +20,12 @@ log = logging.getLogger(__name__)
 class Repository:
     """Polls, because file events miss swapped links and network volumes."""
 
-    def __init__(self, sources: list[str], device: Device, max_queued_steps: int) -> None:
+    def __init__(self, sources: list[str], device: Device, max_queued_steps: int, recorder: Recorder | None) -> None:
         self.batchers: dict[str, Batcher] = {}
         self._sources = [Source(text) for text in sources or [str(BUNDLED)]]
         self._device = device
         self._max_queued_steps = max_queued_steps
+        self._recorder = recorder
         self._shelves: dict[str, Shelf] = {}
         self._loading = asyncio.Lock()
         self._settled, self._scan_faults = scan(self._sources)
@@ -88,6 +90,8 @@ class Repository:
             await shelf.update({file.number: file for file in self._settled.values() if file.name == name})
             if shelf.policy and name not in self.batchers:
                 self.batchers[name] = Batcher(shelf.policy, self._max_queued_steps)
+                if self._recorder:
+                    self._recorder.add(shelf.policy)
 
     def _free_unused(self, policy: Policy, idle_seconds: float) -> None:
         # What has just been loaded has no games yet.
@@ -98,3 +102,5 @@ class Repository:
         if policy.withdrawn and not policy.games and shelf and shelf.policy is policy:
             del self.batchers[policy.name], self._shelves[policy.name]
             metrics.forget_policy(policy.name)
+            if self._recorder:
+                self._recorder.retire(policy)

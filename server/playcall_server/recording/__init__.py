@@ -1,0 +1,1 @@
+"""Writes the episodes that games play, on a thread of its own."""

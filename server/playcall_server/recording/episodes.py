@@ -1,0 +1,110 @@
+"""Sorts a tape's rows into whole episodes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from playcall.formats.members import Array, Members, join
+from playcall.formats.recordings import Recording
+from playcall.formats.spec import PolicySpec, Space
+from playcall_server import metrics
+from playcall_server.core.tape import Event
+from playcall_server.metrics import Drop
+
+# Plain numbers, because looking up an enum's member would be most of the loop's time.
+_FIRST, _TERMINATED, _TRUNCATED, _UNSEEN, _LEFT = (event.value for event in Event if event != Event.NEXT)
+
+
+class Assembler:
+    """Holds each game's unfinished episode as the bytes of its rows, up to `max_bytes` in all."""
+
+    def __init__(self, policy: str, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._unfinished: dict[int, bytearray] = {}
+        self._already_dropped: set[int] = set()
+        self._dropped = {cause: metrics.DROPPED_EPISODES.labels(policy, cause) for cause in Drop}
+        self._random = np.random.default_rng()
+
+    def add(self, rows: Array) -> list[bytearray]:
+        """The episodes that these rows finish."""
+        finished = list(self._extend(rows)) if len(rows) else []
+        self._shed()
+        return finished
+
+    def forget(self) -> None:
+        """For when rows were lost, which may have been any game's. Each episode is counted as dropped when it ends."""
+        self._unfinished.clear()
+        self._already_dropped.clear()
+
+    def _extend(self, rows: Array) -> Iterator[bytearray]:
+        unfinished = self._unfinished
+        for slot, first, last, content in _stretches(rows):
+            if first == _FIRST:
+                unfinished[slot] = bytearray(content)
+            elif slot in unfinished:
+                unfinished[slot] += content
+            if last == _UNSEEN:
+                self._drop(slot, Drop.PARTIAL)
+            elif last in (_TERMINATED, _TRUNCATED, _LEFT):
+                if slot not in unfinished:
+                    if last != _LEFT:
+                        self._drop(slot, Drop.BACKLOG)
+                elif last == _LEFT:
+                    self._drop(slot, Drop.ABANDONED)
+                else:
+                    yield unfinished.pop(slot)
+                self._already_dropped.discard(slot)
+
+    def _shed(self) -> None:
+        """Drops episodes at random, in proportion to size.
+
+        Taking the longest would let none finish where all are long, and taking the shortest would spare the endless.
+        """
+        if (excess := sum(map(len, self._unfinished.values())) - self._max_bytes) <= 0:
+            return
+        slots, sizes = np.array(list(self._unfinished)), np.array(list(map(len, self._unfinished.values())))
+        order = np.argsort(self._random.exponential(1 / sizes))
+        for slot in slots[order[: sizes[order].cumsum().searchsorted(excess) + 1]].tolist():
+            self._drop(slot, Drop.MEMORY)
+
+    def _drop(self, slot: int, cause: Drop) -> None:
+        self._unfinished.pop(slot, None)
+        if slot not in self._already_dropped:
+            self._already_dropped.add(slot)
+            self._dropped[cause].inc()
+
+
+def to_recording(rows: Array, spec: PolicySpec) -> Recording:
+    """`rows` are whole episodes, back to back."""
+    events = rows["event"]
+    # Both masks leave out one row of each episode, so each action lines up with what came of it.
+    acted, followed = events <= _FIRST, events != _FIRST
+
+    def members(role: str, spaces: tuple[Space, ...], chosen: Array) -> Members:
+        return {space.name: rows[join(role, space.name)][chosen] for space in spaces}
+
+    return Recording(
+        observations=members("observation", spec.observations, acted),
+        actions=members("action", spec.actions, acted),
+        rewards=rows["reward"][followed],
+        terminated=events[followed] == _TERMINATED,
+        truncated=events[followed] == _TRUNCATED,
+        final_observations=members("observation", spec.observations, events == _TRUNCATED),
+        spec=spec,
+        versions=rows["version"][acted],
+    )
+
+
+def _stretches(rows: Array) -> Iterator[tuple[int, int, int, memoryview]]:
+    """The slot, first event, last event and bytes of each run of rows that belong to one episode.
+
+    Python then works once for each of these, and all work on single steps is numpy's, which frees the GIL.
+    """
+    rows = rows.take(np.argsort(rows["slot"], kind="stable"))
+    slots, events = rows["slot"], rows["event"]
+    cuts = np.flatnonzero((slots[1:] != slots[:-1]) | (events[:-1] > _FIRST)) + 1
+    begins, ends = np.append(0, cuts), np.append(cuts, len(rows))
+    content = rows.view(np.uint8).data
+    spans = map(slice, (begins * rows.itemsize).tolist(), (ends * rows.itemsize).tolist())
+    pieces = map(content.__getitem__, spans)
+    return zip(slots[begins].tolist(), events[begins].tolist(), events[ends - 1].tolist(), pieces, strict=True)

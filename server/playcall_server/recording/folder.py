@@ -1,0 +1,79 @@
+"""The folder of recordings, and its budget."""
+
+import errno
+import os
+import re
+import secrets
+import time
+from collections import deque
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from playcall.errors import BadInput
+from playcall.formats.recordings import Recording
+
+_STEM = r"\d{8}T\d{6}\.\d{6}Z-[0-9a-f]{12}"
+# Nothing else is ever counted or deleted. The hidden form is being written, or was left by a killed server.
+_OWN_FILE = re.compile(rf"{_STEM}\.npz|\.{_STEM}\.tmp")
+# Other replicas' files are found by listing the folder, which may take only this share of the time.
+_LISTING_SHARE = 0.01
+
+
+class Folder:
+    """Files of DIR/POLICY/, whichever replica wrote them, are kept within `max_bytes` by deleting the oldest."""
+
+    def __init__(self, path: Path, max_bytes: int) -> None:
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            # A full disk is no mistake of the user's, and must not keep a server from starting.
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise BadInput(f"cannot make the folder --record {path}: {error.strerror}") from None
+        self.path = path
+        self.max_bytes = max_bytes
+        self._files: deque[tuple[str, int]] = deque()
+        self._bytes = 0
+        self._next_listing = 0.0
+
+    def write(self, policy: str, recording: Recording) -> None:
+        """The file appears whole or, with an OSError, not at all."""
+        if time.monotonic() >= self._next_listing:
+            self._list()
+        stem = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}Z-{secrets.token_hex(6)}"
+        hidden, final = self.path / policy / f".{stem}.tmp", self.path / policy / f"{stem}.npz"
+        final.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with hidden.open("xb") as file:
+                recording.save(file)
+                size = file.tell()
+                file.flush()
+                os.fsync(file.fileno())
+            self._make_room(size)
+            hidden.rename(final)
+        finally:
+            hidden.unlink(missing_ok=True)
+        self._files.append((str(final), size))
+        self._bytes += size
+
+    def _make_room(self, size: int) -> None:
+        if size > self.max_bytes:
+            raise OSError(errno.EFBIG, f"a file would be larger than --record-max-bytes, which is {self.max_bytes}")
+        while self._bytes + size > self.max_bytes:
+            oldest, freed = self._files[0]
+            Path(oldest).unlink(missing_ok=True)
+            self._files.popleft()
+            self._bytes -= freed
+
+    def _list(self) -> None:
+        began, known, found = time.monotonic(), dict(self._files), []
+        for policy in self.path.glob("*/"):
+            with suppress(OSError), os.scandir(policy) as entries:
+                for entry in entries:
+                    if _OWN_FILE.fullmatch(entry.name):
+                        with suppress(FileNotFoundError):
+                            size = known.get(entry.path) or entry.stat().st_size
+                            found.append((entry.name.lstrip("."), entry.path, size))
+        self._files = deque((path, size) for _, path, size in sorted(found))
+        self._bytes = sum(size for _, size in self._files)
+        self._next_listing = began + (time.monotonic() - began) / _LISTING_SHARE
