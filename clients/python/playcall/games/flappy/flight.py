@@ -28,6 +28,11 @@ class Flight:
         self.ahead = deque(self._pipe(SPACING * (count + 1) - 2 * _REACH) for count in range(_PIPES_AHEAD))
         self.behind: Pipe | None = None
 
+    @property
+    def astray(self) -> float:
+        """How far the bird is above or below the heights at which it would fit through the next gap."""
+        return max(abs(self.height - self.ahead[0].gap_height) - _LEEWAY, 0.0)
+
     def advance(self, flap: bool, gravity: float, speed: float) -> float:
         """Returns 1 on leaving a pipe untouched, -1 on first touching one, and otherwise 0."""
         self.position += SCROLL * speed
@@ -41,7 +46,7 @@ class Flight:
             self.ahead.append(self._pipe(self.ahead[-1].position + SPACING))
             self.cleared += not pipe.hit
             return float(not pipe.hit)
-        if self.position > pipe.position - _REACH and abs(self.height - pipe.gap_height) > _LEEWAY and not pipe.hit:
+        if self.position > pipe.position - _REACH and self.astray and not pipe.hit:
             pipe.hit = True
             self.crashed += 1
             return -1.0

@@ -10,13 +10,13 @@ from playcall.formats.members import Array
 from playcall.games.flappy.flight import FLAP, GAP, SPACING, Flight
 from playcall.games.flappy.physics import Span
 from playcall.games.flappy.picture import draw_flight
-from playcall.games.options import whole_number
+from playcall.games.options import number, whole_number
 
 _BOUNDS = np.array([1, 10, 1, 4, 4], np.float32)
 
 
 class Flappy(gymnasium.Env[Array, np.int64]):
-    """Pays 1 for each pipe cleared and -1 for each pipe hit. Action 1 flaps.
+    """Pays 1 for each pipe cleared and -1 for each pipe hit, less a little for straying. Action 1 flaps.
 
     An observation is the bird's height and velocity, the distance to the next pipe, and how far the next two gaps
     are above the bird. Gravity and speed are not shown.
@@ -25,12 +25,19 @@ class Flappy(gymnasium.Env[Array, np.int64]):
     metadata = {"render_modes": ["rgb_array"], "render_fps": 25}  # noqa: RUF012
 
     def __init__(
-        self, gravity: Any = 1, speed: Any = 1, task: int | None = None, drift: int = 0, render_mode: str | None = None
+        self,
+        gravity: Any = 1,
+        speed: Any = 1,
+        task: int | None = None,
+        drift: int = 0,
+        stray_cost: float = 0.1,
+        render_mode: str | None = None,
     ) -> None:
         self.render_mode = render_mode
         self.observation_space = gymnasium.spaces.Box(-_BOUNDS, _BOUNDS)
         self.action_space = gymnasium.spaces.Discrete(2)
         self._gravity, self._speed = Span.of("gravity", gravity), Span.of("speed", speed)
+        self._stray_cost = number("stray_cost", stray_cost, 0)
         self._task = None if task is None else whole_number("task", task, 0)
         self._phase_per_step = 1 / drift if whole_number("drift", drift, 0) else 0
         if (drift or task is not None) and all(span.low == span.high for span in (self._gravity, self._speed)):
@@ -48,6 +55,8 @@ class Flappy(gymnasium.Env[Array, np.int64]):
         self._time += 1
         gravity, speed = self._physics()
         reward = self._flight.advance(bool(action), gravity, speed)
+        # Random flapping pins the bird to the ceiling, where it would never learn that a pipe can be cleared.
+        reward -= self._stray_cost * self._flight.astray
         return self._observe(), reward, False, False, self._report(gravity, speed)
 
     def render(self) -> Any:

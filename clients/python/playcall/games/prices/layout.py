@@ -63,13 +63,16 @@ def _named_fields(separator: str, rows: list[Row]) -> Layout | None:
 def _column_per_asset(separator: str, rows: list[Row]) -> Layout | None:
     for index, row in enumerate(rows):
         layout = _with_times(separator, row, rows[index + 1 :])
-        if layout is None or any(map(is_time, row.cells)) or not _starts_with_time(rows[index + 1 :], layout.date):
+        if layout is None or any(map(is_time, row.cells)):
+            continue
+        body = [below for below in rows[index + 1 :] if not is_gap(_cell(below, layout.date))]
+        if not _starts_with_time(body, layout.date):
             continue
         names = {at: name for at, name in enumerate(row.cells) if name and at not in (layout.date, layout.clock)}
         if any(columns_of(role, names) for role in ("ticker", "volume", *PRICES)):
             raise BadLine(row.line, f'the header has no "Close" column, only {", ".join(filter(None, row.cells))}')
-        if names:
-            return replace(layout, assets=_assets(row, {at: split_asset(name) for at, name in names.items()}))
+        if fields := {at: split_asset(name) for at, name in names.items() if not _holds_text(body, at)}:
+            return replace(layout, assets=_assets(row, fields))
     return None
 
 
@@ -79,7 +82,7 @@ def _no_header(separator: str, rows: list[Row]) -> Layout | None:
         clock = 1 if width > 2 and (":" in row.cells[1] or re.fullmatch(r"0\d{5}", row.cells[1])) else None
         start = 2 if clock else 1
         prices = row.cells[start:width][:4]
-        if not (is_time(row.cells[0]) and prices and all(is_number(cell) or is_gap(cell) for cell in prices)):
+        if not (is_time(row.cells[0]) and any(map(is_number, prices))):
             continue
         if at and _width(rows[at - 1]) == width:
             above = rows[at - 1]
@@ -104,15 +107,23 @@ def _with_times(separator: str, header: Row, below: list[Row]) -> Layout | None:
 
 
 def _starts_with_time(rows: list[Row], column: int) -> bool:
-    return bool(rows) and column < len(rows[0].cells) and is_time(rows[0].cells[column])
+    return bool(rows) and is_time(_cell(rows[0], column))
+
+
+def _holds_text(rows: list[Row], column: int) -> bool:
+    cells = [_cell(row, column) for row in rows]
+    return not (any(map(is_number, cells)) or all(map(is_gap, cells)))
+
+
+def _cell(row: Row, column: int) -> str:
+    return row.cells[column] if column < len(row.cells) else ""
 
 
 def _assets(header: Row, fields: dict[int, tuple[str, str]]) -> dict[str, Columns]:
-    return {
-        asset: _price_columns(header, {at: field for at, (owner, field) in fields.items() if owner == asset})
-        for asset, _ in fields.values()
-        if asset
-    }
+    by_asset: dict[str, dict[int, str]] = {}
+    for column, (asset, field) in fields.items():
+        by_asset.setdefault(asset.upper(), {})[column] = field
+    return {asset: _price_columns(header, names) for asset, names in by_asset.items() if asset}
 
 
 def _price_columns(header: Row, names: dict[int, str]) -> Columns:

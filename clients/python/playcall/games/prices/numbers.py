@@ -43,21 +43,22 @@ def read_number(cell: str, decimal: str) -> float | None:
 
 def find_decimal(cells: Sequence[tuple[int, str]], separator: str) -> str:
     """The decimal mark of a file's prices, each given with its line."""
-    votes, doubtful = [], []
+    votes, doubtful, any_whole = [], [], False
     for line, cell in cells:
         point, comma = read_number(cell, "point"), read_number(cell, "comma")
         if (point is None) != (comma is None):
             votes.append("comma" if point is None else "point")
         elif point != comma:
             doubtful.append((line, cell, point, comma))
+        elif point is not None:
+            any_whole = True
         if len(votes) == _ENOUGH_VOTES:
             break
     if votes or not doubtful:
         return max(DECIMALS, key=votes.count)
     # Each mark is now followed by three digits. Custom settles that, unless 1.002 stands beside 998.
     customary = "comma" if separator == ";" else "point"
-    marked = [cell for _, cell in cells if DECIMALS[customary] in cell]
-    if len(marked) == (len(doubtful) if separator == "," else len(cells)):
+    if all(DECIMALS[customary] in cell for _, cell, *_ in doubtful) and (separator == "," or not any_whole):
         return customary
     line, cell, point, comma = doubtful[0]
     raise BadLine(line, f'"{cell}" could be {point:g} or {comma:g}; {remedy("decimal", *DECIMALS)}')

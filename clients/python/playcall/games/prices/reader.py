@@ -1,6 +1,6 @@
 """Gathers the quotes of any number of files into one series for each asset."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,16 +21,19 @@ class Series:
     """[times, 4]: open, high, low and close, all adjusted by the same factor."""
     adjusted: bool
     skipped: int
-    """Dated rows that gave no price."""
+    """Gaps, and bad rows that were left out."""
 
 
 def read_prices(paths: Iterable[Path], reading: Reading | None = None) -> dict[str, Series]:
     """A folder stands for the price files in it. Files that name the same asset are joined."""
     by_asset: dict[str, list[Quote]] = defaultdict(list)
+    skipped = Counter[str]()
     for path in price_files(paths):
-        for quote in read_quotes(path, reading or Reading()):
+        quotes, left_out = read_quotes(path, reading or Reading())
+        skipped += left_out
+        for quote in quotes:
             by_asset[quote.asset].append(quote)
-    return {asset: _series(quotes) for asset, quotes in sorted(by_asset.items()) if any(quote.bar for quote in quotes)}
+    return {asset: _series(by_asset[asset], skipped[asset]) for asset in sorted(by_asset)}
 
 
 def price_files(paths: Iterable[Path]) -> list[Path]:
@@ -58,10 +61,9 @@ def spell_times(times: Array) -> list[str]:
     return [str(text) for text in np.datetime_as_string(times, "D" if daily else "s")]
 
 
-def _series(quotes: list[Quote]) -> Series:
-    priced = [quote for quote in quotes if quote.bar]
+def _series(quotes: list[Quote], skipped: int) -> Series:
     by_time: dict[datetime, Quote] = {}
-    for quote in priced:
+    for quote in quotes:
         earlier = by_time.setdefault(quote.time, quote)
         if earlier.bar != quote.bar:
             where = f"line {earlier.line}" + ("" if earlier.path == quote.path else f" of {earlier.path}")
@@ -69,8 +71,8 @@ def _series(quotes: list[Quote]) -> Series:
                 f"{quote.path}: line {quote.line}: {quote.asset} has other prices for {quote.time} on {where}; "
                 'remove one, or add a "Ticker" column if they are different assets'
             )
-        if quote.adjusted != priced[0].adjusted:
-            raise BadInput(f"only one of {priced[0].path} and {quote.path} has an adjusted close for {quote.asset}")
+        if quote.adjusted != quotes[0].adjusted:
+            raise BadInput(f"only one of {quotes[0].path} and {quote.path} has an adjusted close for {quote.asset}")
     times = sorted(by_time)
     bars = np.array([by_time[time].bar for time in times])
-    return Series(np.array(times, "datetime64[ms]"), bars, priced[0].adjusted, len(quotes) - len(priced))
+    return Series(np.array(times, "datetime64[ms]"), bars, quotes[0].adjusted, skipped)

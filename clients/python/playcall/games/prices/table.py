@@ -1,7 +1,7 @@
 """Turns the rows of one file into quotes."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from playcall.games.prices.times import ORDERS, find_order, on_one_clock, read_t
 
 _SUMMARY = re.compile(r"(grand )?totals?|sum|average|mean", re.IGNORECASE)
 _EVENT = re.compile(r"dividend|split", re.IGNORECASE)
+_TICKER = re.compile(r'[^\x00-\x1f"<>]+')
 
 Bar = tuple[float, float, float, float]
 """Open, high, low and close."""
@@ -40,8 +41,7 @@ class Reading:
 class Quote(NamedTuple):
     asset: str
     time: datetime
-    bar: Bar | None
-    """None for a gap, or for a bad row that was skipped."""
+    bar: Bar
     adjusted: bool
     path: Path
     line: int
@@ -52,15 +52,16 @@ class _BadRow(BadLine):
         super().__init__(line, f"{complaint}; to leave out such rows, {remedy('skip_bad_rows')}")
 
 
-def read_quotes(path: Path, reading: Reading) -> list[Quote]:
+def read_quotes(path: Path, reading: Reading) -> tuple[list[Quote], Counter[str]]:
+    """A file's quotes, and for each asset the number of gaps and of bad rows that were skipped."""
     try:
-        quotes = list(_Table(path, reading).quotes())
-        if not any(quote.bar for quote in quotes):
+        quotes, skipped = _Table(path, reading).read()
+        if not quotes:
             raise BadInput("there are no rows of prices")
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
     times = on_one_clock([quote.time for quote in quotes])
-    return [quote._replace(time=time) for quote, time in zip(quotes, times, strict=True)]
+    return [quote._replace(time=time) for quote, time in zip(quotes, times, strict=True)], skipped
 
 
 class _Table:
@@ -74,35 +75,51 @@ class _Table:
         prices = [(line, cells[at]) for line, cells in whole for at in self._price_columns if not is_gap(cells[at])]
         self._order = reading.dates or find_order([(line, layout.time_of(cells)) for line, cells in whole])
         self._decimal = reading.decimal or find_decimal(prices, layout.separator)
-        self._filled = {at for at in self._price_columns if not all(is_gap(cells[at]) for _, cells in whole)}
+        filled = {at for at in self._price_columns if not all(is_gap(cells[at]) for _, cells in whole)}
+        self._assets = {
+            name: {role: at for role, at in columns.items() if at in filled} for name, columns in layout.assets.items()
+        }
+        self._tickers: dict[str, str] = {}
 
-    def quotes(self) -> Iterator[Quote]:
+    def read(self) -> tuple[list[Quote], Counter[str]]:
+        layout, quotes, skipped = self._layout, [], Counter[str]()
         for row in self._rows:
-            try:
-                yield from self._quotes_of(row)
-            except _BadRow:
-                if not self._skip_bad_rows:
-                    raise
+            cells = row.cells + [""] * (layout.width - len(row.cells))
+            time = read_time(layout.time_of(cells), self._order)
+            if self._is_remark(cells, dated=time is not None):
+                continue
+            for asset, columns in self._assets.items():
+                try:
+                    asset = asset or self._ticker(row.line, cells)
+                    if time is None:
+                        raise _BadRow(row.line, f"{layout.time_of(cells)!r} is not a date")
+                    if bar := self._bar(row, columns):
+                        quotes.append(Quote(asset, time, bar, "adjusted" in columns, self._path, row.line))
+                        continue
+                except _BadRow:
+                    if not self._skip_bad_rows:
+                        raise
+                skipped[asset] += 1
+        return quotes, skipped
 
-    def _quotes_of(self, row: Row) -> Iterator[Quote]:
-        layout, cells = self._layout, row.cells + [""] * (self._layout.width - len(row.cells))
-        time = read_time(layout.time_of(cells), self._order)
-        if time is None:
-            if any(is_number(cells[at]) for at in self._price_columns) and not any(map(_SUMMARY.fullmatch, cells)):
-                raise _BadRow(row.line, f"{layout.time_of(cells)!r} is not a date")
-            return  # Units, notes, totals and repeated headers.
-        if any(_EVENT.search(cells[at]) for at in self._price_columns):
-            return
-        for name, all_columns in layout.assets.items():
-            asset = name or (self._path.stem if layout.ticker is None else _ticker(row.line, cells[layout.ticker]))
-            columns = {role: at for role, at in all_columns.items() if at in self._filled}
-            try:
-                bar = self._bar(row, columns)
-            except _BadRow:
-                if not self._skip_bad_rows:
-                    raise
-                bar = None
-            yield Quote(asset, time, bar, "adjusted" in columns, self._path, row.line)
+    def _is_remark(self, cells: list[str], dated: bool) -> bool:
+        """A dividend or a split; or with no date, a row of units, a note, a total or the header again."""
+        prices = [cells[at] for at in self._price_columns]
+        if dated:
+            return any(map(_EVENT.search, prices))
+        return not any(map(is_number, prices)) or any(map(_SUMMARY.fullmatch, cells))
+
+    def _ticker(self, line: int, cells: list[str]) -> str:
+        if self._layout.ticker is None:
+            return self._path.stem
+        cell = cells[self._layout.ticker]
+        if not _TICKER.fullmatch(cell):
+            raise _BadRow(line, f"{cell!r} is not a ticker")
+        ticker = cell.upper()
+        known = self._tickers.setdefault(ticker.strip(".,*_`'"), ticker)
+        if known != ticker:
+            raise BadLine(line, f'the ticker "{ticker}" is "{known}" further up; spell them alike')
+        return ticker
 
     def _bar(self, row: Row, columns: Columns) -> Bar | None:
         layout = self._layout
@@ -136,9 +153,3 @@ class _Table:
 def _fits(row: Row, layout: Layout) -> bool:
     """A row of another width has been cut short or has slipped sideways, so none of its cells can be trusted."""
     return len(row.cells) >= layout.width and not any(row.cells[layout.width :])
-
-
-def _ticker(line: int, cell: str) -> str:
-    if not cell or re.search(r"[\x00-\x1f]", cell):
-        raise _BadRow(line, f"{cell!r} is not a ticker")
-    return cell.upper()

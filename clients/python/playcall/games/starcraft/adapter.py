@@ -70,5 +70,9 @@ class StarCraft(ScreenGame):
                 step_mul=self._skip,
                 random_seed=None if seed is None else seed % 2**32,
             )
+        except FileNotFoundError as error:
+            raise BadInput(
+                f"StarCraft II cannot be started: {error.filename} is missing; set SC2PATH to the game's folder"
+            ) from error
         except (SC2LaunchError, NoMapError, ValueError) as error:
             raise BadInput(f"StarCraft II cannot be started: {' '.join(str(error).split())}") from error
