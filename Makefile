@@ -16,6 +16,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[server,trainer,dev]'
+	$(BIN)/pip install --quiet --no-compile --no-deps pysc2-evolved==1.1.1
 	touch $@
 
 # Without a conda client, the tests that need these programs skip and say why.

@@ -7,7 +7,7 @@ from playcall.errors import PlaycallError
 
 _EXTRAS = {
     "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "prometheus_client", "uvloop"),
-    "games": ("gymnasium", "ale_py", "imageio", "pygame"),
+    "games": ("gymnasium", "ale_py", "imageio", "PIL", "pygame"),
     "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "filelock"),
 }
 
