@@ -76,7 +76,12 @@ async def serve(repository: Repository, settings: Settings) -> None:
     async def expire_games() -> None:
         calls.expire(settings.idle_timeout)
 
+    async def end_revoked_streams() -> None:
+        for guard in settings.access.guards:
+            guard.end_revoked_streams()
+
     upkeep = [
+        asyncio.create_task(_every(settings.watch_interval, end_revoked_streams)),
         asyncio.create_task(_every(max(settings.idle_timeout / 10, 0.01), expire_games)),
         asyncio.create_task(_every(settings.watch_interval, lambda: repository.refresh(settings.idle_timeout))),
     ]

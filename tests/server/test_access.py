@@ -1,4 +1,7 @@
+import shutil
 import subprocess
+from functools import partial
+from types import SimpleNamespace
 
 import grpc
 import pytest
@@ -12,6 +15,7 @@ from playcall_server.address import Address
 from playcall_server.edge.access import Access
 from tests.support.servers import Server
 from tests.support.tools import tool
+from tests.support.wire import Play, connect, step_request, wait_until
 
 OPEN = wire.OpenRequest(policy="adder")
 
@@ -86,6 +90,45 @@ def test_tokens_over_tls_follow_their_file_and_stay_out_of_the_log(policies, key
     assert log.count("keeping the tokens") == 2
     assert "secret" not in log
     assert "PRIVATE KEY" not in log
+
+
+def test_removing_a_token_ends_its_open_streams_and_no_others(policies, tmp_path):
+    def stream_with(token):
+        return Play(SimpleNamespace(Play=partial(stub.Play, metadata=[("authorization", f"Bearer {token}")])))
+
+    (tokens := tmp_path / "tokens").write_text("old\nnew\n")
+    with Server(policies / "adder.onnx", "--token-file", tokens, "--watch-interval", 0.05) as server:
+        stub = connect(server)
+        with stream_with("old") as revoked, stream_with("new") as kept:
+            revoked.open()
+            handles = kept.open()
+            (tmp_path / "next").write_text("new\n")
+            (tmp_path / "next").replace(tokens)
+            wait_until(revoked.responses.done)
+            assert revoked.responses.code().name == "UNAUTHENTICATED"
+            assert kept.call(step=step_request(handles, [[1, 2]])).HasField("step")
+            assert server.metric("playcall_open_games") == 1
+        assert "Traceback" not in server.log()
+
+
+def test_new_connections_get_renewed_tls_files_once_they_are_sound(policies, keys, tmp_path):
+    def connecting(trusted, identity):
+        files = [(keys / name).read_bytes() for name in (f"{trusted}.pem", f"{identity}.key", f"{identity}.pem")]
+        own_connection = [("grpc.use_local_subchannel_pool", 1)]
+        return grpc.secure_channel(server.address, grpc.ssl_channel_credentials(*files), own_connection)
+
+    live = shutil.copytree(keys, tmp_path / "live")
+    with Server(policies / "adder.onnx", *tls_flags(live), "--tls-client-ca", live / "client.pem") as server:
+        shutil.copy(keys / "stranger.pem", live / "server.pem")
+        early = connecting("server", "client")
+        assert outcome(early) == outcome(connecting("server", "client")) == "OK"
+        shutil.copy(keys / "stranger.key", live / "server.key")
+        shutil.copy(keys / "server.pem", live / "client.pem")
+        assert outcome(connecting("stranger", "server")) == outcome(early) == "OK"
+        assert outcome(connecting("server", "server")) == outcome(connecting("stranger", "client")) == "UNAVAILABLE"
+        assert server.log().count("keeping the TLS files") == 1
+        server.process.terminate()
+        assert server.process.wait(60) == 0
 
 
 @pytest.mark.parametrize(
