@@ -1,7 +1,10 @@
 """What --record writes, on real servers. The adder's action is the sum of what it has seen and earned this episode."""
 
 import itertools
+import shutil
 import signal
+import subprocess
+import sys
 import threading
 from contextlib import suppress
 
@@ -12,6 +15,7 @@ import pytest
 from playcall.formats.recordings import Recording
 from playcall.formats.tensors import encode
 from playcall.v1 import policy_service_pb2 as wire
+from playcall_server.repository.sources import BUNDLED
 from tests.support.policies import write_adder, write_chooser
 from tests.support.servers import Server
 from tests.support.wire import Play, connect, floats, open_games, refusal, step_request, wait_until
@@ -63,6 +67,7 @@ def server(root):
     for name in NAMES:
         write_adder(root / f"policies/{name}/1.onnx")
     write_chooser(root / "policies/chooser.onnx")
+    shutil.copy(BUNDLED / "cartpole-memory.onnx", root / "policies")
     with Server(root / "policies", "--record", root / "episodes", "--watch-interval", 0.1) as running:
         yield running
         assert "Traceback" not in running.log()
@@ -161,6 +166,16 @@ def test_members_keep_their_names_and_types_beside_the_spec(server, recorded):
     for name, array in seen.items():
         np.testing.assert_array_equal(episode.observations[name], array, strict=True)
     np.testing.assert_array_equal(episode.actions[""], np.int64([2]), strict=True)
+
+
+def test_playcall_play_tells_of_time_limits_up_to_its_last_episode(server, recorded):
+    options = f"--server {server.address} --games 2 --episodes 4 --game-option max_episode_steps=5"
+    subprocess.run([sys.executable, "-m", "playcall", "play", "cartpole-memory", *options.split()], check=True)
+    episodes = recorded("cartpole-memory", 4)
+    assert [episode.truncated.tolist() for episode in episodes] == [[False] * 4 + [True]] * 4
+    assert [episode.rewards.sum() for episode in episodes] == [5] * 4
+    finals = {episode.final_observations[""].tobytes() for episode in episodes}
+    assert len(finals - {row.tobytes() for episode in episodes for row in episode.observations[""]}) == 4
 
 
 def test_an_unwritable_folder_costs_only_episodes_and_only_while_it_lasts(server, root, recorded):

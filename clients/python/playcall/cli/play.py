@@ -67,19 +67,25 @@ def _play(
     # Imported here, so that the other commands work without the `games` extra.
     from playcall.games import make_games
     from playcall.games.episodes import check_fit, play_episodes
+    from playcall.games.vector import Outcome
     from playcall.games.viewers import open_viewers
 
     spec = agents.policy.spec
+    # A server that records must be able to tell a time limit from a terminal state.
+    truncations: dict[str, Any] = {}
+
+    def note_truncations(outcome: Outcome) -> None:
+        truncations.update(truncated=outcome.truncated, final_observations=outcome.final_observations)
 
     def player(observations: Members, rewards: Array, starts: Array) -> Members:
-        action = agents.step(observations, rewards, starts).action
+        action = agents.step(observations, rewards, starts, **truncations).action
         return {space.name: pick(action, space.name) for space in spec.actions}
 
     with closing(make_games(game, len(agents), render=render or video is not None)) as games:
         check_fit(games, spec)
         with open_viewers(games.frames_per_second, video=video, window=render) as viewers:
-            played = play_episodes(games, player, episodes, seed, viewers)
-    agents.close(played.last_rewards, played.last_ended)
+            played = play_episodes(games, player, episodes, seed, viewers, note_truncations)
+    agents.close(played.last_rewards, played.last_ended, **truncations)
     return played
 
 

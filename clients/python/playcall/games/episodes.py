@@ -8,7 +8,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array, Members
 from playcall.formats.spec import PolicySpec, Space
-from playcall.games.vector import Games
+from playcall.games.vector import Games, Outcome
 
 Player = Callable[[Members, Array, Array], Members]
 """From observations, the rewards of the previous actions and episode starts, to actions."""
@@ -30,10 +30,18 @@ class Episodes:
         return float(np.mean(self.returns))
 
 
-def play_episodes(games: Games, player: Player, episodes: int, seed: int, viewers: Sequence[Viewer] = ()) -> Episodes:
+def play_episodes(
+    games: Games,
+    player: Player,
+    episodes: int,
+    seed: int,
+    viewers: Sequence[Viewer] = (),
+    on_outcome: Callable[[Outcome], None] | None = None,
+) -> Episodes:
     """Shares the episodes among the copies beforehand: taking the first to finish would favour short ones.
 
-    Viewers are shown each frame of the first copy's first episode.
+    Viewers are shown each frame of the first copy's first episode. `on_outcome` is told all that came of each
+    step, for a player that must know of time limits.
     """
     observations = games.reset(seed)
     rewards, starts = np.zeros(games.count), np.ones(games.count, bool)
@@ -46,6 +54,8 @@ def play_episodes(games: Games, player: Player, episodes: int, seed: int, viewer
             for viewer in viewers:
                 viewer(frame)
         outcome = games.step(player(observations, rewards, starts))
+        if on_outcome:
+            on_outcome(outcome)
         observations, rewards, starts = outcome.observations, outcome.rewards, outcome.ended
         returns += rewards
         lengths += 1
