@@ -33,7 +33,10 @@ GAMES = 64
 TARGET = 30
 _NAME = "measured"
 _SCRIPT_STEPS = 50
-_BUNDLED = Path(str(files("playcall_server") / "policies" / "cartpole-memory.onnx"))
+_START_SECONDS = 60
+# A forked child would inherit gRPC's threads in a broken state.
+_PROCESSES = multiprocessing.get_context("spawn")
+BUNDLED = Path(str(files("playcall_server") / "policies" / "cartpole-memory.onnx"))
 
 Step = Callable[[Array, Array], Array]
 """From a vector of observations and episode starts, to actions."""
@@ -45,10 +48,12 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 class Contender:
     name: str
     address: str
+    metrics_address: str | None = None
+    """The home-made server has none."""
 
     @contextmanager
     def games(self) -> Iterator[Step]:
-        if self.name == "playcall":
+        if self.metrics_address:
             with playcall.connect(self.address) as client, client.agents(_NAME, GAMES) as agents:
                 yield lambda observations, starts: agents.step(observations, episode_starts=starts).action
         else:
@@ -58,39 +63,69 @@ class Contender:
 
 @app.command()
 def main(
-    policy: Annotated[Path, typer.Argument(exists=True, dir_okay=False, show_default="cartpole-memory")] = _BUNDLED,
+    policy: Annotated[Path, typer.Argument(exists=True, dir_okay=False, show_default="cartpole-memory")] = BUNDLED,
     rounds: Annotated[int, typer.Option(min=1, help="Rounds for each server.")] = 5,
     seconds: Annotated[float, typer.Option(min=0.05, help="The length of a round.")] = 2.0,
 ) -> None:
     """Compare Playcall with a thread-pool grpcio servicer that takes one game per unary call."""
-    # A forked child would inherit gRPC's threads in a broken state.
-    processes = multiprocessing.get_context("spawn")
-    ours, theirs = Contender("playcall", _free_address()), Contender("home-made", _free_address())
     with ExitStack() as stack:
-        listen = ["--listen", ours.address, "--metrics-listen", _free_address(), "--device", "cpu"]
-        command = [sys.executable, "-m", "playcall_server", f"{_NAME}={policy}", *listen]
-        stack.callback(stack.enter_context(subprocess.Popen(command)).kill)
-        space = _observation_space(ours.address)
-        home_made = processes.Process(target=plain.serve, args=(policy, theirs.address, CLIENTS))
+        ours, theirs = stack.enter_context(playcall_server("playcall", policy)), Contender("home-made", _free_address())
+        space = observation_space(ours)
+        home_made = _PROCESSES.Process(target=plain.serve, args=(policy, theirs.address, CLIENTS))
         home_made.start()
         stack.callback(home_made.kill)
         _check_same_actions(ours, theirs, space)
         print(f"{policy.stem}: both servers give the same actions for {GAMES} games over {_SCRIPT_STEPS} steps")
 
-        clients = stack.enter_context(ProcessPoolExecutor(CLIENTS, processes))
-        barrier = stack.enter_context(processes.Manager()).Barrier(CLIENTS, timeout=60)
+        run_round = stack.enter_context(clients(space, seconds))
         rates: dict[Contender, list[float]] = {ours: [], theirs: []}
         for _, contender in itertools.product(range(rounds), rates):
-            running = [clients.submit(_drive, contender, space, seconds, barrier.wait) for _ in range(CLIENTS)]
-            rates[contender].append(sum(client.result() for client in running))
+            rates[contender].append(run_round(contender))
 
     print(f"{CLIENTS} clients of {GAMES} games on {os.cpu_count()} cores, {rounds} rounds of {seconds:g} s each")
-    print(f"{'steps/s':<10}{'median':>12}{'lowest':>12}{'highest':>12}")
-    for contender, measured in rates.items():
-        figures = (statistics.median(measured), min(measured), max(measured))
-        print(f"{contender.name:<10}" + "".join(f"{figure:>12,.0f}" for figure in figures))
+    print_table("steps/s", rates)
     ratio = statistics.median(rates[ours]) / statistics.median(rates[theirs])
     print(f"ratio of medians: {ratio:.1f} (the target is {TARGET} or more)")
+
+
+@contextmanager
+def playcall_server(name: str, policy: Path, *flags: str) -> Iterator[Contender]:
+    address, metrics_address = _free_address(), _free_address()
+    listen = ["--listen", address, "--metrics-listen", metrics_address, "--device", "cpu"]
+    with subprocess.Popen([sys.executable, "-m", "playcall_server", f"{_NAME}={policy}", *listen, *flags]) as server:
+        try:
+            playcall.connect(address, wait=_START_SECONDS).close()
+            yield Contender(name, address, metrics_address)
+        finally:
+            server.kill()
+
+
+@contextmanager
+def clients(space: Space, seconds: float) -> Iterator[Callable[[Contender], float]]:
+    """Gives a function that runs one round against a server, and returns its steps per second."""
+    with ProcessPoolExecutor(CLIENTS, _PROCESSES) as pool, _PROCESSES.Manager() as manager:
+        barrier = manager.Barrier(CLIENTS, timeout=60)
+
+        def run_round(contender: Contender) -> float:
+            running = [pool.submit(_drive, contender, space, seconds, barrier.wait) for _ in range(CLIENTS)]
+            return sum(client.result() for client in running)
+
+        yield run_round
+
+
+def print_table(unit: str, rounds: dict[Contender, list[float]], decimals: int = 0) -> None:
+    print(f"{unit:<12}{'median':>12}{'lowest':>12}{'highest':>12}")
+    for contender, measured in rounds.items():
+        figures = (statistics.median(measured), min(measured), max(measured))
+        print(f"{contender.name:<12}" + "".join(f"{figure:>12,.{decimals}f}" for figure in figures))
+
+
+def observation_space(server: Contender) -> Space:
+    with playcall.connect(server.address) as client:
+        spec = client.describe(_NAME).spec
+    if spec.observations[0].name or spec.actions[0].name:
+        raise playcall.BadInput("this benchmark takes only a policy with one observation and one action")
+    return spec.observations[0]
 
 
 def _drive(contender: Contender, space: Space, seconds: float, wait_for_the_others: Callable[[], int]) -> float:
@@ -119,15 +154,9 @@ def _script(space: Space) -> list[tuple[Array, Array]]:
     shape = (_SCRIPT_STEPS, GAMES, *space.shape)
     values = random.normal(0, 0.1, shape) if space.dtype.kind == "f" else random.integers(0, 256, shape)
     observations = np.clip(values, *space.bounds).astype(space.dtype)
-    return list(zip(observations, random.random(shape[:2]) < 0.02, strict=True))
-
-
-def _observation_space(address: str) -> Space:
-    with playcall.connect(address, wait=15) as client:
-        spec = client.describe(_NAME).spec
-    if spec.observations[0].name or spec.actions[0].name:
-        raise playcall.BadInput("the home-made server takes only a policy with one observation and one action")
-    return spec.observations[0]
+    # The script repeats, so each game starts an episode at one step of it, or some would play one for ever.
+    starts = np.arange(_SCRIPT_STEPS)[:, None] == random.integers(_SCRIPT_STEPS, size=GAMES)
+    return list(zip(observations, starts, strict=True))
 
 
 def _free_address() -> str:

@@ -20,7 +20,9 @@ log = logging.getLogger(__name__)
 class Repository:
     """Polls, because file events miss swapped links and network volumes."""
 
-    def __init__(self, sources: list[str], device: Device, max_queued_steps: int, recorder: Recorder | None) -> None:
+    def __init__(
+        self, sources: list[str], device: Device, max_queued_steps: int, recorder: Recorder | None = None
+    ) -> None:
         self.batchers: dict[str, Batcher] = {}
         self._sources = [Source(text) for text in sources or [str(BUNDLED)]]
         self._device = device
