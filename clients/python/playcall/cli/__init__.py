@@ -7,6 +7,7 @@ from playcall.cli.connection import connected
 from playcall.cli.play import play
 from playcall.cli.policies import describe, list_policies
 from playcall.cli.prices import prices
+from playcall.cli.verify import verify
 
 app = typer.Typer(
     name="playcall",
@@ -19,4 +20,5 @@ app.command()(connected(play))
 app.command("list")(connected(list_policies))
 app.command()(connected(describe))
 app.command()(connected(bench))
+app.command()(connected(verify))
 app.command()(prices)
