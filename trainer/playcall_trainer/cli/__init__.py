@@ -2,7 +2,7 @@
 
 import typer
 
-from playcall_trainer.cli import evaluate, files, train
+from playcall_trainer.cli import evaluate, files, importing, train
 
 app = typer.Typer(
     help="Learn game-playing agents and export them as policy files.",
@@ -13,6 +13,7 @@ app = typer.Typer(
 app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
 app.command()(files.export)
+app.command("import")(importing.import_model)
 app.command()(files.recipes)
 app.command()(files.plot)
 app.command()(train.sweep)

@@ -1,0 +1,1 @@
+"""From an ONNX model that another tool exported to a policy file, checked before it appears."""

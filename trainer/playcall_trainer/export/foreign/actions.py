@@ -1,0 +1,133 @@
+"""How a foreign graph's outputs become a game's actions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from playcall.errors import BadInput
+from playcall.formats.spec import Space
+from playcall_trainer.export.foreign.hints import Hints, Undecided
+from playcall_trainer.export.foreign.members import match_members, name_members, outline
+from playcall_trainer.export.foreign.original import Original, Port
+from playcall_trainer.export.foreign.roles import LOGIT_NAMES, UNITY_ACTIONS, gives_actions
+from playcall_trainer.export.foreign.tracing import last_operations
+
+_UNITY_BRANCHES = "discrete_action_output_shape"
+
+
+@dataclass(frozen=True)
+class Action:
+    port: Port
+    space: Space
+    from_logits: bool = False
+    rescaled: bool = False
+    """From [-1, 1] to the space's bounds."""
+
+
+def map_actions(original: Original, ports: Sequence[Port], hints: Hints, of_game: Sequence[Space]) -> list[Action]:
+    keys = hints.actions | hints.logits
+    if of_game:
+        matched = match_members(ports, keys, "--action", of_game, _fits)
+        if unmatched := [space for space in of_game if space not in matched.values()]:
+            raise BadInput(f"no output gives the game's action {outline(unmatched[0])}; name it with --action")
+        # A mask lists its choices in the game's order.
+        spaces = dict(sorted(matched.items(), key=lambda pair: of_game.index(pair[1])))
+    else:
+        if len(ports) > 1:
+            keys = {port.name: keys.get(port.name) or UNITY_ACTIONS.get(port.name, "") for port in ports}
+        named = name_members(ports, keys, "--action", alone=len(ports) == 1)
+        spaces = {port: _own_space(original, port, key, hints) for port, key in named.items()}
+
+    discrete = [space for space in spaces.values() if space.discrete]
+    if hints.choices and [space.choices for space in discrete] != [hints.choices]:
+        raise BadInput(f"--choices does not describe the actions, which are {', '.join(map(outline, spaces.values()))}")
+    if len(discrete) == len(spaces) and (hints.rescale or hints.low or hints.high):
+        raise BadInput("--rescale, --low and --high are for continuous actions, but these are choices")
+    return [(_choice if space.discrete else _quantity)(original, port, space, hints) for port, space in spaces.items()]
+
+
+def _fits(port: Port, space: Space) -> bool:
+    if space.discrete:
+        return port.size == space.size or (port.dtype.kind == "f" and port.size == sum(space.choices))
+    return port.size == space.size and port.dtype.kind == space.dtype.kind == "f"
+
+
+def _own_space(original: Original, port: Port, key: str, hints: Hints) -> Space:
+    if _holds_logits(original, port, hints):
+        choices = hints.choices or (port.size,)
+    else:
+        stated = hints.choices if len(hints.choices) == port.size and port.name not in UNITY_ACTIONS else ()
+        choices = _traced_choices(original, port) or stated
+    if not choices and port.dtype.kind == "f":
+        return Space(key, np.dtype(np.float32), port.shape[1:] if port.shape[:1] == (1,) else port.shape)
+    if not choices:
+        raise BadInput(
+            f"output {port} hides its number of choices; pass --game, or --choices with a count for each element"
+        )
+    shape = (len(choices),) if len(choices) > 1 else ()
+    return Space(key, np.dtype(np.int64), shape, (0.0,), tuple(count - 1.0 for count in choices), discrete=True)
+
+
+def _holds_logits(original: Original, port: Port, hints: Hints) -> bool:
+    """For where there is no game to tell."""
+    if port.name in hints.actions or port.name in hints.logits:
+        return port.name in hints.logits
+    if port.name in LOGIT_NAMES:
+        return True
+    if port.dtype.kind != "f" or port.size == 1 or gives_actions(original, port):
+        return False
+    if _ends_in(original, port, "Tanh") or _ends_in(original, port, "ArgMax"):
+        return False
+    answers = {
+        f"--action {port.name}": replace(hints, actions={port.name: ""}),
+        f"--logits {port.name}": replace(hints, logits={port.name: ""}),
+    }
+    raise Undecided(f"output {port} may hold continuous actions, or a score for each choice", answers)
+
+
+def _ends_in(original: Original, port: Port, operator: str) -> bool:
+    return {node.op_type for node in last_operations(original.graph, port.name)} == {operator}
+
+
+def _traced_choices(original: Original, port: Port) -> tuple[int, ...]:
+    """The number of choices behind each element of an output, or nothing if the graph does not show it."""
+    if UNITY_ACTIONS.get(port.name) == "discrete" and _UNITY_BRANCHES in original.outputs:
+        return tuple(int(count) for count in original.examples([_UNITY_BRANCHES])[_UNITY_BRANCHES].flat)
+    if not _ends_in(original, port, "ArgMax"):
+        return ()
+    ends = [(node.input[0], node.output[0]) for node in last_operations(original.graph, port.name)]
+    arrays = original.examples([name for pair in ends for name in pair])
+    return tuple(arrays[scores].size // arrays[best].size for scores, best in ends for _ in arrays[best].flat)
+
+
+def _choice(original: Original, port: Port, space: Space, hints: Hints) -> Action:
+    from_logits = port.name in hints.logits or (port.name not in hints.actions and port.size != space.size)
+    if port.size != (sum(space.choices) if from_logits else space.size):
+        raise BadInput(f"output {port} cannot be the {'logits' if from_logits else 'choices'} of {outline(space)}")
+    if not from_logits and (traced := _traced_choices(original, port)) and traced != space.choices:
+        raise BadInput(f"output {port} picks among {list(traced)} choices, not {list(space.choices)}")
+    return Action(port, space, from_logits=from_logits)
+
+
+def _quantity(original: Original, port: Port, space: Space, hints: Hints) -> Action:
+    if port.name in hints.logits or (port.name in LOGIT_NAMES and port.name not in hints.actions):
+        raise BadInput(f"output {port} holds logits, but the game's action is continuous")
+    space = replace(space, low=hints.low or space.low, high=hints.high or space.high)
+    low, high = space.bounds
+    bounded = bool(np.isfinite([low, high]).all())
+    if hints.rescale and not bounded:
+        raise BadInput("--rescale needs finite bounds; pass a --game that has them, or --low and --high")
+    squashed = _ends_in(original, port, "Tanh") or port.name in UNITY_ACTIONS
+    if hints.rescale is None and squashed and bounded and ((low != -1) | (high != 1)).any():
+        raise Undecided(
+            f"output {port} stays within [-1, 1], but the action's bounds are {low.min():g} to {high.max():g}",
+            {"--rescale": replace(hints, rescale=True), "--no-rescale": replace(hints, rescale=False)},
+        )
+    if hints.rescale and not hints.clip:
+        raise BadInput("--rescale keeps actions within their bounds, so it cannot go with --no-clip")
+    if not hints.clip:
+        space = replace(space, low=(), high=())
+    elif squashed and not (space.low or space.high):
+        space = replace(space, low=(-1.0,), high=(1.0,))
+    return Action(port, space, rescaled=bool(hints.rescale))

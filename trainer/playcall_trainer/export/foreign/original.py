@@ -1,0 +1,142 @@
+"""A foreign model as it was exported, which runs one game at a time."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnx.inliner
+import onnxruntime
+from google.protobuf.message import DecodeError
+
+from playcall.errors import BadInput
+from playcall.formats.members import Members
+from playcall.formats.spec import METADATA_KEY
+from playcall_trainer.export.foreign.tracing import random_operator, upstream
+
+
+class CannotRun(BadInput):
+    """onnxruntime refused a graph, or failed in it."""
+
+
+class Session:
+    def __init__(self, model: onnx.ModelProto) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            self._session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors have no base class of their own.
+            raise CannotRun(f"onnxruntime cannot load the graph: {_reason(error)}") from None
+
+    def run(self, tensors: Sequence[str], feeds: Members) -> Members:
+        try:
+            return dict(zip(tensors, self._session.run(tensors, feeds), strict=True))
+        except Exception as error:
+            raise CannotRun(f"onnxruntime cannot run the graph: {_reason(error)}") from None
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output of the foreign graph, in the shape that it has for one game."""
+
+    name: str
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    batch_axes: tuple[int, ...] = ()
+    """Of an input: the axes that might be the batch."""
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def without(self, axis: int) -> tuple[int, ...]:
+        return self.shape[:axis] + self.shape[axis + 1 :]
+
+    def __str__(self) -> str:
+        return f'"{self.name}" {list(self.shape)}'
+
+
+class Original:
+    def __init__(self, path: Path, batch_axes: Mapping[str, int]) -> None:
+        self.model = _load(path)
+        self.graph = self.model.graph
+        # Old exporters list the weights among the inputs.
+        weights = {tensor.name for tensor in self.graph.initializer}
+        declared = [value for value in self.graph.input if value.name not in weights]
+        self.inputs = {value.name: _input(value, batch_axes.get(value.name)) for value in declared}
+        self.session = Session(self.model)
+        examples = self.session.run([value.name for value in self.graph.output], self._ones())
+        self.outputs = {
+            name: Port(name, array.dtype, array.shape)
+            for name, array in examples.items()
+            if isinstance(array, np.ndarray)
+        }
+
+    def examples(self, tensors: Sequence[str]) -> Members:
+        """What any tensors, inner ones too, hold for one game. Running finds shapes that inference would not."""
+        if not tensors:
+            return {}
+        exposed = onnx.ModelProto()
+        exposed.CopyFrom(self.model)
+        exposed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in set(tensors) - self.outputs.keys())
+        return Session(exposed).run(list(dict.fromkeys(tensors)), self._ones())
+
+    def inputs_behind(self, *tensors: str) -> set[str]:
+        return self.inputs.keys() & upstream(self.graph, tensors)[1]
+
+    def flaw(self, output: str) -> str | None:
+        """Why an output can be no part of a policy."""
+        if operator := random_operator(self.graph, output):
+            return f"random ({operator})"
+        return None if self.inputs_behind(output) else "constant"
+
+    def _ones(self) -> Members:
+        # Not zeros, because a mask of zeros allows nothing.
+        return {name: np.ones(port.shape, port.dtype) for name, port in self.inputs.items()}
+
+
+def _load(path: Path) -> onnx.ModelProto:
+    try:
+        model = onnx.load(path, format="protobuf", load_external_data=False)
+    except DecodeError:
+        raise BadInput(f"{path} is damaged, or is not an ONNX model") from None
+    if not model.graph.output:
+        raise BadInput(f"{path} is not an ONNX model with outputs")
+    if any(entry.key == METADATA_KEY for entry in model.metadata_props):
+        raise BadInput(f"{path} is a policy file already; serve it as it is")
+    try:
+        onnx.load_external_data_for_model(model, str(path.parent))
+    except (onnx.checker.ValidationError, OSError, ValueError) as error:
+        raise BadInput(f"{path} needs its external data file in the same folder: {_reason(error)}") from None
+    # Inside a function, a random operator or a fixed batch would be out of sight.
+    return onnx.inliner.inline_local_functions(model) if model.functions else model
+
+
+def _input(value: onnx.ValueInfoProto, batch_axis: int | None) -> Port:
+    tensor = value.type.tensor_type
+    if not tensor.HasField("shape") or tensor.elem_type in (onnx.TensorProto.UNDEFINED, onnx.TensorProto.STRING):
+        raise BadInput(f'input "{value.name}" is not a tensor of numbers with a declared shape')
+    sizes = [dimension.dim_value for dimension in tensor.shape.dim]
+    shape = tuple(max(size, 1) for size in sizes)
+    ones = [axis for axis, size in enumerate(shape) if size == 1]
+    unsized = [axis for axis, size in enumerate(sizes) if size < 1]
+    if batch_axis is not None and batch_axis not in ones:
+        raise BadInput(f'--batch-axis: input "{value.name}" {list(shape)} has no axis {batch_axis} that is open or 1')
+    if batch_axis is None and len(unsized) > 1:
+        raise BadInput(
+            f'input "{value.name}" leaves the size of axes {unsized} open; '
+            f"name the batch with --batch-axis {value.name}=AXIS, and the others are taken to be 1"
+        )
+    axes = (unsized or ones) if batch_axis is None else [batch_axis]
+    return Port(value.name, onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type), shape, tuple(axes))
+
+
+def _reason(error: Exception) -> str:
+    """One line, without onnxruntime's error code and its places in its own source."""
+    line = " ".join(str(error).split())
+    return re.sub(r"^\[ONNXRuntimeError\] : \d+ : \w+ : |/\S+\.(?:cc|h):\d+ [^(]*\([^)]*\)(?: const)? ", "", line)

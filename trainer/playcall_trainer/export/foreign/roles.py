@@ -1,0 +1,162 @@
+"""Which tensor of a foreign graph is what, as far as flags, names and the usual layouts tell."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from playcall.errors import BadInput
+from playcall_trainer.export.foreign.hints import Hints, Undecided
+from playcall_trainer.export.foreign.original import Original, Port
+
+UNITY_ACTIONS = {"deterministic_continuous_actions": "continuous", "deterministic_discrete_actions": "discrete"}
+ACTION_NAMES = {"action", "actions", *UNITY_ACTIONS}
+LOGIT_NAMES = {"logits", "action_logits", "q_values", "probs", "action_probs"}
+_VALUE_NAMES = {"value", "values"}
+_MASK_NAMES = {"action_mask", "action_masks"}
+_REWARD_NAMES = {"reward", "rewards", "prev_reward"}
+_START_NAMES = {"episode_start", "episode_starts"}
+_DIRECTIONS = {"in", "out", "input", "output", "prev", "next", "new"}
+
+
+@dataclass(frozen=True)
+class Roles:
+    observations: list[Port]
+    mask: Port | None
+    reward: Port | None
+    constants: dict[Port, float]
+    states: dict[Port, Port]
+    actions: list[Port]
+    """Actions or logits: telling which may take the game."""
+    extras: dict[Port, str]
+
+
+def find_roles(original: Original, hints: Hints, game_keys: Collection[str]) -> Roles:
+    _check_hints(original, hints)
+    sound = {n: port for n, port in original.outputs.items() if n not in hints.ignored and not original.flaw(n)}
+    inputs = {name: port for name, port in original.inputs.items() if name not in hints.inputs}
+    outputs = {name: port for name, port in sound.items() if name not in hints.outputs}
+
+    mask = original.inputs[hints.mask] if hints.mask else _take(inputs, _MASK_NAMES)
+    reward = original.inputs[hints.reward] if hints.reward else _take(inputs, _REWARD_NAMES - set(game_keys))
+    states = {original.inputs[name]: original.outputs[following] for name, following in hints.states.items()}
+    states |= _take_states(inputs, outputs)
+    constants = {original.inputs[name]: value for name, value in hints.constants.items()}
+    # State is cleared outside the graph, so the graph need never hear of an episode's start.
+    heard = original.inputs_behind(*sound) - _START_NAMES
+    constants |= {inputs.pop(name): 0.0 for name in list(inputs) if name not in heard}
+
+    if len(inputs) + len(hints.observations) > 1:
+        for port in inputs.values():
+            if port.name not in game_keys and not port.name.startswith("obs"):
+                _ask_if_state(port, outputs.values(), hints)
+    observations = [port for name, port in original.inputs.items() if name in inputs or name in hints.observations]
+
+    if _is_actor_critic(original) and (critic := list(original.outputs)[1]) in outputs:
+        value: Port | None = outputs.pop(critic)
+    else:
+        value = _take(outputs, _VALUE_NAMES)
+    extras = {original.outputs[name]: key for name, key in hints.extras.items()}
+    if value and "value" not in extras.values():
+        extras[value] = "value"
+    named = [port for name, port in original.outputs.items() if name in hints.actions or name in hints.logits]
+    actions = named or _find_actions(original, outputs, hints)
+
+    if not observations:
+        raise BadInput("no input is left to be the observation; name it with --observation")
+    for port in (*observations, *states, *filter(None, (mask, reward))):
+        if not port.batch_axes:
+            raise BadInput(f"input {port} has no batch axis; export it with one that is open or of size 1")
+    for port, following in states.items():
+        if not _alike(port, following):
+            raise BadInput(f"state {port} of {port.dtype} cannot be fed from {following} of {following.dtype}")
+    if reward and reward.size != 1:
+        raise BadInput(f"input {reward} is not one number, so it cannot be the reward")
+    return Roles(observations, mask, reward, constants, states, actions, extras)
+
+
+def gives_actions(original: Original, port: Port) -> bool:
+    """Whether an output's name or place says that it holds actions rather than logits."""
+    return port.name in ACTION_NAMES or (_is_actor_critic(original) and port.name == next(iter(original.outputs)))
+
+
+def stem(name: str) -> str:
+    """What the two ends of a state share: "h" for h_in and h_out, h0 and hn, or h.1 and next_h."""
+    name = re.sub(r"^([hc])_?[0n]$", r"\1", re.sub(r"\.\d+$", "", name.lower()))
+    return "_".join(word for word in re.findall(r"[a-z0-9]+", name) if word not in _DIRECTIONS)
+
+
+def _check_hints(original: Original, hints: Hints) -> None:
+    for kind, names, ports in (
+        ("input", [*hints.inputs, *hints.batch_axes], original.inputs),
+        ("output", [*hints.outputs, *hints.ignored], original.outputs),
+    ):
+        for name in names:
+            if name not in ports:
+                raise BadInput(f'the graph has no {kind} "{name}"; it has {", ".join(map(str, ports.values()))}')
+    for names in (hints.inputs, [*hints.actions, *hints.logits], [*set(hints.outputs), *set(hints.ignored)]):
+        if repeated := next((name for name in names if names.count(name) > 1), None):
+            raise BadInput(f'the flags give "{repeated}" two roles')
+    for name in hints.outputs:
+        if flaw := original.flaw(name):
+            raise BadInput(f'output "{name}" is {flaw}, so it can be no part of a policy')
+
+
+def _take(ports: dict[str, Port], names: Collection[str]) -> Port | None:
+    return next((ports.pop(name) for name in list(ports) if name in names), None)
+
+
+def _take_states(inputs: dict[str, Port], outputs: dict[str, Port]) -> Iterator[tuple[Port, Port]]:
+    for port in list(inputs.values()):
+        shared = stem(port.name)
+        ends = [end for end in outputs.values() if stem(end.name) == shared and _alike(port, end)]
+        # An action stays in place, since it may also be fed back, as "prev_action".
+        if shared and len(ends) == 1:
+            yield inputs.pop(port.name), ends[0] if ends[0].name in ACTION_NAMES else outputs.pop(ends[0].name)
+
+
+def _alike(one: Port, other: Port) -> bool:
+    return (one.shape, one.dtype) == (other.shape, other.dtype)
+
+
+def _ask_if_state(port: Port, outputs: Iterable[Port], hints: Hints) -> None:
+    """A shape alone proves nothing: h and c have the same one."""
+    answers = {
+        f"--state {port.name}={end.name}": replace(hints, states=hints.states | {port.name: end.name})
+        for end in outputs
+        if _alike(port, end)
+    }
+    if answers:
+        answers[f"--observation {port.name}"] = replace(hints, observations=hints.observations | {port.name: ""})
+        raise Undecided(f"input {port} has the shape of an output, so it may be state", answers)
+
+
+def _is_actor_critic(original: Original) -> bool:
+    """Stable-Baselines3 gives actions, values and log-probabilities, which torch only numbers."""
+    ports = list(original.outputs.values())
+    numbered = all(port.name[-1].isdigit() for port in ports)
+    return numbered and [(port.shape, port.dtype.kind) for port in ports[1:]] == [((1, 1), "f"), ((1,), "f")]
+
+
+def _find_actions(original: Original, outputs: dict[str, Port], hints: Hints) -> list[Port]:
+    ports = list(outputs.values())
+    if unity := [port for port in ports if port.name in UNITY_ACTIONS]:
+        return unity
+    for found in (
+        [port for port in ports if gives_actions(original, port)],
+        [port for port in ports if port.name in LOGIT_NAMES],
+    ):
+        if len(found) == 1:
+            return found
+    flaws = {name: original.flaw(name) for name in original.outputs}
+    if sampled := next((name for name, flaw in flaws.items() if flaw not in (None, "constant")), None):
+        # What is left may be a value or a log-probability, which must not pass for the action.
+        remedy = ", or name a deterministic output with --action or --logits" if ports else ""
+        raise BadInput(f'output "{sampled}" is {flaws[sampled]}; export the deterministic action{remedy}')
+    if not ports:
+        raise BadInput("no output is left to be the action; name it with --action or --logits")
+    if len(ports) == 1:
+        return ports
+    answers = {f"--action {port.name}": replace(hints, actions={port.name: ""}) for port in ports}
+    scores = [port for port in ports if port.dtype.kind == "f" and port.size > 1]
+    answers |= {f"--logits {port.name}": replace(hints, logits={port.name: ""}) for port in scores}
+    raise Undecided(f"the action could come from any of {', '.join(map(str, ports))}", answers)
