@@ -1,6 +1,5 @@
 """Finds the programs that `make test` fetches."""
 
-import os
 import shutil
 from pathlib import Path
 

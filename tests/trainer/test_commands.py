@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import imageio.v2 as imageio
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -91,6 +92,15 @@ def test_eval_compares_checkpoints_caps_episodes_and_writes_each_one_down(run, t
     assert last == trainer("eval", RunFolder(run).checkpoints()[-1], "--json").stdout
     assert "95% interval" in trainer("eval", run, "--max-steps", 5, "--video", tmp_path / "play.gif").stdout
     assert (tmp_path / "play.gif").read_bytes().startswith(b"GIF")
+
+
+def test_a_beacon_video_has_the_map_of_q_values_beside_the_screen(tmp_path):
+    trainer(
+        "train", "beacon-dqn", "--out", tmp_path, *settings(steps=1, agent__replay__capacity=99, evaluation__episodes=0)
+    )
+    trainer("eval", tmp_path, "--episodes", 1, "--max-steps", 2, "--video", tmp_path / "beacon.gif")
+    height, width, _ = imageio.mimread(tmp_path / "beacon.gif")[0].shape
+    assert width > 1.8 * height
 
 
 def test_the_summary_of_returns_by_hand():

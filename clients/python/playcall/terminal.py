@@ -1,7 +1,9 @@
 """What the three commands share: a user's mistake ends in one line and a non-zero exit."""
 
 import importlib
+import json
 import sys
+from typing import Any
 
 from playcall.errors import PlaycallError
 
@@ -24,3 +26,11 @@ def run_command(module: str, extras: str = "") -> None:
         sys.exit(f"error: {package} is not installed; this command needs playcall[{extras or extra}]")
     except (PlaycallError, OSError) as error:
         sys.exit(f"error: {error}")
+
+
+def json_or_text(text: str) -> Any:
+    """The value of a KEY=VALUE flag."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return {"True": True, "False": False}.get(text, text)

@@ -1,6 +1,5 @@
 """`trainer import`."""
 
-import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +10,7 @@ from typer import Argument, Option
 
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
+from playcall.terminal import json_or_text
 from playcall_trainer.export.foreign.checking import BATCHES, STEPS
 from playcall_trainer.export.foreign.hints import Hints, Undecided
 from playcall_trainer.export.foreign.importer import import_policy
@@ -55,7 +55,7 @@ def import_model(
     """Wrap an agent that was trained elsewhere as a policy file."""
     if game_option and not game:
         raise BadInput("--game-option needs --game")
-    played = GameSpec(game, _pairs("--game-option KEY=VALUE", game_option, _json_or_text)) if game else None
+    played = GameSpec(game, _pairs("--game-option KEY=VALUE", game_option, json_or_text)) if game else None
     hints = Hints(
         observations=_members(observation),
         states=_pairs("--state INPUT=OUTPUT", state, str),
@@ -121,10 +121,3 @@ def _numbers(flag: str, text: str | None, parse: Callable[[str], T]) -> tuple[T,
         return tuple(map(parse, text.split(","))) if text else ()
     except ValueError:
         raise BadInput(f'{flag} takes numbers separated by commas, not "{text}"') from None
-
-
-def _json_or_text(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return {"True": True, "False": False}.get(text, text)

@@ -9,10 +9,12 @@ from playcall.formats.members import Array, Members, join
 from playcall.formats.noise import noise
 from playcall.games import Games
 from playcall.games.episodes import Episodes, Viewer, play_episodes
+from playcall.games.starcraft.screen import beside_q_values
 from playcall_trainer.export.graphs import Graph
 
 MOST_COPIES = 16
 _RESAMPLES = 2000
+_PLAYED_BY_PIXEL = ("playcall/Beacon-v0", "playcall/StarCraft-v0")
 
 
 class LocalPlayer:
@@ -36,7 +38,7 @@ class LocalPlayer:
             feeds["reward"] = np.where(starts, 0, rewards).astype(np.float32)
         if spec.noise_size:
             feeds |= {"sample": self._sample, "noise": noise(self._seeds, self._step_numbers, spec.noise_size)}
-        results = self._graph.run(feeds)
+        results = self.results = self._graph.run(feeds)
         self._state = {name: results[join("next_state", name)] for name in self._state}
         return {space.name: results[join("action", space.name)] for space in spec.actions}
 
@@ -44,7 +46,14 @@ class LocalPlayer:
 def evaluate(
     graph: Graph, games: Games, episodes: int, seed: int, sample: bool, viewers: Sequence[Viewer] = ()
 ) -> Episodes:
-    return play_episodes(games, LocalPlayer(graph, games.count, seed, sample), episodes, seed, viewers)
+    player = LocalPlayer(graph, games.count, seed, sample)
+    if games.spec.id in _PLAYED_BY_PIXEL and any(space.name == "q_values" for space in graph.spec.outputs):
+        viewers = [_with_q_values(viewer, player) for viewer in viewers]
+    return play_episodes(games, player, episodes, seed, viewers)
+
+
+def _with_q_values(viewer: Viewer, player: LocalPlayer) -> Viewer:
+    return lambda frame: viewer(beside_q_values(frame, player.results["output.q_values"][0]))
 
 
 def summarise(played: Episodes) -> dict[str, Any]:

@@ -82,10 +82,8 @@ class Run(Stateful):
         recipe, clock = self.recipe, self.learner.clock
         if self.archive:
             doing = f"Resuming from step {clock.steps:,}:" if clock.steps else "Training"
-            device = self.learner.policy.device
-            console.print(
-                f"{doing} {recipe.agent.kind} on {self.learner.games.spec.id} with the {device.type}, in {self.folder.path}"
-            )
+            where = f"{self.learner.games.spec.id} with the {self.learner.policy.device.type}, in {self.folder.path}"
+            console.print(f"{doing} {recipe.agent.kind} on {where}")
         tenth = max(clock.total // 10, 1)
         began = time.monotonic() - self.seconds
         with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.archive)) as report:

@@ -13,6 +13,7 @@ import playcall
 from playcall.cli.options import AsJson, PolicyName
 from playcall.formats.members import Array, Members, pick
 from playcall.formats.spec import GameSpec
+from playcall.terminal import json_or_text
 
 if TYPE_CHECKING:
     from playcall.games.episodes import Episodes
@@ -107,7 +108,4 @@ def _option(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not (key and equals):
         raise playcall.BadInput(f'--game-option takes KEY=VALUE, not "{text}"')
-    try:
-        return key, json.loads(value)
-    except ValueError:
-        return key, {"True": True, "False": False}.get(value, value)
+    return key, json_or_text(value)

@@ -94,7 +94,8 @@ class Recording:
         observations, actions = _members(arrays, _OBSERVATIONS), _members(arrays, _ACTIONS)
         if not (observations and actions):
             raise BadInput(f'it needs arrays named "observations" and "actions", but has {list(arrays)}')
-        observations |= {ACTION_MASK: mask for mask in _members(arrays, _MASKS).values()}
+        if (mask := _members(arrays, _MASKS).get("")) is not None:
+            observations[ACTION_MASK] = mask
         following = _members(arrays, _NEXT_OBSERVATIONS)
         count = len(np.atleast_1d(next(iter(actions.values()))))
         for kind, members in (("observations", observations), ("actions", actions), ("next_observations", following)):

@@ -40,8 +40,8 @@ def play_episodes(
 ) -> Episodes:
     """Shares the episodes among the copies beforehand: taking the first to finish would favour short ones.
 
-    Viewers are shown each frame of the first copy's first episode. `on_outcome` is told all that came of each
-    step, for a player that must know of time limits.
+    Viewers are shown each frame of the first copy's first episode, once the player has seen it. `on_outcome` is told
+    all that came of each step, for a player that must know of time limits.
     """
     observations = games.reset(seed)
     rewards, starts = np.zeros(games.count), np.ones(games.count, bool)
@@ -49,11 +49,12 @@ def play_episodes(
     returns, lengths = np.zeros(games.count), np.zeros(games.count, int)
     finished: dict[int, tuple[float, int]] = {}
     while len(finished) < episodes:
+        actions = player(observations, rewards, starts)
         if viewers and playing[0] == 0:
             frame = games.frame()
             for viewer in viewers:
                 viewer(frame)
-        outcome = games.step(player(observations, rewards, starts))
+        outcome = games.step(actions)
         if on_outcome:
             on_outcome(outcome)
         observations, rewards, starts = outcome.observations, outcome.rewards, outcome.ended

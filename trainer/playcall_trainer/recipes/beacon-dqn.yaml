@@ -1,0 +1,26 @@
+format_version: 1
+description: Double DQN with a Q-value per pixel sends a marine to the beacon, in the simulator.
+game: {id: playcall/Beacon-v0, copies: 16}
+steps: 100_000
+network:
+  encoder:
+    kind: conv2d
+    layers:
+      - {channels: 8, kernel: 3, padding: 1}
+      - {channels: 8, kernel: 3, padding: 1}
+  units: []
+  normalise: false
+  activation: relu
+agent:
+  kind: dqn
+  head: pixel
+  double: true
+  discount: 0.9
+  n_step: 4
+  rollout: 8
+  updates: 4
+  replay: {capacity: 30_000, batch: 32, prioritised: true}
+  target: {every: 50}
+  learning_rate: 2e-3
+  exploration: {kind: epsilon_greedy, epsilon: {start: 1, floor: 0.1, steps: 20_000}}
+evaluation: {every: 10_000, episodes: 16, stop_at: 25}
