@@ -9,6 +9,7 @@ from playcall.formats.spec import Space
 from playcall_trainer.networks.actions import Actions
 from playcall_trainer.networks.dirichlet import Dirichlet
 from playcall_trainer.networks.distributions import Categorical, Gaussian, Squashed
+from playcall_trainer.networks.encoders import default_encoder
 from playcall_trainer.networks.normaliser import Normaliser
 from playcall_trainer.networks.senses import FLOAT, Senses
 from playcall_trainer.networks.settings import NetworkSettings
@@ -152,3 +153,11 @@ def test_state_remembers_the_action_that_was_executed():
 def test_an_encoder_that_does_not_fit_the_game_is_refused(spaces, network, message):
     with pytest.raises(BadInput, match=message):
         learner(strict(spaces), **network)
+
+
+@pytest.mark.parametrize(
+    ("shape", "channels"), [((12, 8, 8), 12), ((3, 30, 40), 3), ((30, 40, 3), 3), ((1, 30, 30, 3), 3), ((9, 9, 5), 5)]
+)
+def test_an_images_channels_are_found_at_either_end(shape, channels):
+    encoder, _ = default_encoder(shape).build((2, *shape), NetworkSettings().layers)
+    assert encoder[1].in_channels == 2 * channels

@@ -92,7 +92,7 @@ def test_a_sweep_survives_being_killed_and_improves_a_poor_recipe(tmp_path):
         return {trial.number: trial.params for trial in trials if trial.state.name in ("COMPLETE", "PRUNED")}
 
     arguments = "sweep", recipe, "--out", out, "--storage", url
-    with running(*arguments, "--jobs", 2, until=(out / "trials/4").exists) as process:
+    with running(*arguments, "--jobs", 2, until=lambda: any(out.glob("*/trial-4"))) as process:
         for worker in psutil.Process(process.pid).children():
             worker.kill()
     early = finished()

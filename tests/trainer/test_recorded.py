@@ -136,3 +136,11 @@ def test_episodes_that_cannot_be_learnt_from_are_refused(tmp_path, monkeypatch, 
     with pytest.raises(BadInput, match=message):
         trainer("train", *arguments)
     assert not (tmp_path / "runs").exists()
+
+
+def test_the_bounds_of_actions_come_from_every_file_and_a_lone_cut_step_is_left_out(tmp_path):
+    save(tmp_path / "a.npz", obs=[[1.0], [9.0]], actions=[[-2.0], [0.0]], dones=[1, 0])
+    save(tmp_path / "b.npz", obs=[[2.0]], actions=[[5.0]], dones=[1])
+    with learner(episodes=str(tmp_path), agent="bc") as own:
+        assert [(space.low, space.high) for space in own.outline.actions] == [((-2,), (5,))]
+        assert own.agent.collect().view["observation"].unique().tolist() == [1, 2]

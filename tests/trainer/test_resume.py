@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 import torch
 
-from playcall.errors import BadInput
+from playcall.errors import BadInput, PolicyFailed
+from playcall.formats.spec import GameSpec
+from playcall.games import capped
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.logs import read_metrics
@@ -150,3 +152,36 @@ def test_evaluation_may_use_other_game_options(tmp_path):
     best = learn([*PPO, "steps=128", "evaluation.game_options.max_episode_steps=3"], tmp_path).load_best()
     assert best.spec.about["evaluation_return"] == "3"
     assert best.spec.game.options == {"hide": [1, 3], "max_episode_steps": 3}
+
+
+def test_a_game_with_no_time_limit_is_evaluated_to_an_end(tmp_path):
+    cliff = [
+        *PPO,
+        "game={id: CliffWalking-v1, copies: 4}",
+        "steps=128",
+        "evaluation.episodes=1",
+        "agent.learning_rate=0",
+    ]
+    assert capped(GameSpec("CliffWalking-v1"), None).options == {"max_episode_steps": 10_000}
+    assert (
+        float(learn([*cliff, "evaluation.max_steps=20"], tmp_path).load_best().spec.about["evaluation_return"]) <= -20
+    )
+
+
+def test_a_new_test_of_the_weights_is_not_held_to_the_old_best_score(copy):
+    best = learn([*PPO, "steps=3100", "evaluation.max_steps=3"], copy.path, resume=True).load_best()
+    assert (best.steps, best.spec.about["evaluation_return"]) == (3072, "3")
+
+
+def test_a_run_that_gives_up_publishes_nothing(tmp_path):
+    with pytest.raises(PolicyFailed, match="gave up"):
+        trainer(
+            "train", *PPO, "--set=evaluation.stop_below=400", "--out", tmp_path / "run", "--publish", tmp_path / "p"
+        )
+    assert not list(tmp_path.glob("p/*"))
+
+
+def test_bad_evaluation_options_are_refused_before_training(tmp_path):
+    with pytest.raises(BadInput, match="gravity"):
+        learn([*PPO, "evaluation.game_options.gravity=3"], tmp_path / "run")
+    assert not (tmp_path / "run").exists()

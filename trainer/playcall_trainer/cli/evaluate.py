@@ -47,8 +47,7 @@ def evaluate(
         raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
     played = {}
     for name, graph in graphs.items():
-        chosen = _game(graph.spec, game, trusted=source.is_dir())
-        chosen = capped(chosen, max_steps) if max_steps else chosen
+        chosen = capped(_game(graph.spec, game, trusted=source.is_dir()), max_steps)
         sampling = graph.spec.about.get("sample") == "true" if sample is None else sample
         with closing(make_games(chosen, min(episodes, evaluation.MOST_COPIES), render=bool(video))) as games:
             check_fit(games, graph.spec)

@@ -53,6 +53,8 @@ def train(
     if resume and out and not (recipe or game or source):
         if not RunFolder(out).config.exists():
             raise BadInput(f"{out} holds no run to resume")
+        if publish and not name:
+            raise BadInput("with no recipe named, --publish needs a --name")
         recipe = str(RunFolder(out).config)
     title, settings = _choose_recipe(recipe, game, source, agent, changes)
 

@@ -39,7 +39,7 @@ class Step:
 
 
 class Actor(Stateful):
-    saved = ("finished", "starts", "_observations", "_rewards", "_state", "_returns", "_seeds", "_shape_rewards")
+    saved = ("finished", "starts", "_observations", "_rewards", "_state", "_returns", "_seeds", "shape_rewards")
 
     def __init__(
         self, games: Games, policy: Policy, clock: Clock, seed: int, discount: float, rewards: RewardSettings
@@ -50,8 +50,10 @@ class Actor(Stateful):
         self.discount = discount
         self.finished: list[float] = []
         """The raw return of each episode that has ended. Whoever reports them empties the list."""
+        self.steps_played = 0
+        """Since it was made. The clock also counts those of any asynchronous workers."""
         self._device = policy.device
-        self._shape_rewards = RewardShaper(rewards, games.count).to(self._device)
+        self.shape_rewards = RewardShaper(rewards, games.count).to(self._device)
         self._steps_at_once = games.count * ranks.count()
         self._seeds = np.random.default_rng(seed)
         self.restart()
@@ -89,12 +91,13 @@ class Actor(Stateful):
             states=self._memory(state),
             starts=starts[None],
             actions=actions,
-            rewards=self._shape_rewards(rewards, self.discount * ~starts)[None],
+            rewards=self.shape_rewards(rewards, self.discount * ~starts)[None],
             discounts=self._tensor(np.float32(self.discount) * ~outcome.terminated)[None],
             cuts=cuts[None],
         )
 
         self.clock.steps += self._steps_at_once
+        self.steps_played += self._steps_at_once
         self._returns += outcome.rewards
         self._observations = self._tensors(outcome.observations)
         self._state = policy.commit(state, prediction, actions[0])

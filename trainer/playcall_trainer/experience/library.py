@@ -1,14 +1,19 @@
 """Hands out recorded episodes from a file or a folder, keeping one file in memory at a time."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.recordings import Recording
 from playcall.formats.spec import Space
+
+Spaces = tuple[Space, ...]
+Loaded = TypeVar("Loaded")
 
 _LOOK_SECONDS = 0.1
 _PATIENCE_SECONDS = 0.5
@@ -21,46 +26,44 @@ class Library:
     going back to an old one, so a trainer keeps pace with the games and can still be stopped when they are.
     """
 
-    def __init__(self, path: Path, warn: Callable[[str], None], *, follow: bool = False) -> None:
+    def __init__(self, path: Path, say: Callable[[str], None], *, follow: bool = False) -> None:
         self.path = path
         self.files_read = 0
         """Counting each once."""
-        self._warn, self._follow = warn, follow
+        self._say, self._follow = say, follow
         self._read: set[Path] = set()
         self._unusable: set[Path] = set()
-        self._fault = ""
         self._files: list[Path] = []
         self._episodes: list[Recording] = []
 
     def sample(self) -> Recording:
         """Some file's contents, to learn the spaces from."""
-        return self._next_file(np.random.default_rng(0), lambda recording: recording)
+        return self._next_file(np.random.default_rng(0), Recording.load)
 
-    def next_episode(
-        self, random: np.random.Generator, observations: tuple[Space, ...], actions: tuple[Space, ...]
-    ) -> Recording:
+    def everything(self) -> Iterator[Recording]:
+        """Each file that can be read now."""
+        for path in self._list():
+            with suppress(BadInput, FileNotFoundError):
+                yield Recording.load(path)
+
+    def next_episode(self, random: np.random.Generator, observations: Spaces, actions: Spaces) -> Recording:
         if not self._episodes:
-            episodes = list(self._next_file(random, lambda whole: whole.fitted(observations, actions)).episodes())
+            episodes = self._next_file(random, lambda path: _playable_episodes(path, observations, actions))
             self._episodes = [episodes[at] for at in random.permutation(len(episodes))]
         return self._episodes.pop()
 
-    def _next_file(self, random: np.random.Generator, prepare: Callable[[Recording], Recording]) -> Recording:
+    def _next_file(self, random: np.random.Generator, load: Callable[[Path], Loaded]) -> Loaded:
         while True:
             path = self._choose(random)
             try:
-                recording = Recording.load(path)
-                try:
-                    return prepare(recording)
-                except BadInput as error:
-                    raise BadInput(f"{path}: {error}") from None
+                return load(path)
             except FileNotFoundError:
                 self._files.clear()  # A recorder has made room for newer files.
             except BadInput as error:
                 self._unusable.add(path)
-                self._fault = str(error)
-                if not (self._read - self._unusable or self._list()):
+                if not self._list():
                     raise
-                self._warn(f"passing over {error}")
+                self._say(f"warning: passing over {error}")
 
     def _choose(self, random: np.random.Generator) -> Path:
         if self._follow:
@@ -68,12 +71,14 @@ class Library:
         if not self._files:
             files = self._list()
             if not files:
-                raise BadInput(self._fault or f"{self.path} holds no recorded episodes, which are .npz files")
+                raise BadInput(f"{self.path} holds no recorded episodes, which are .npz files")
             self._files = [files[at] for at in random.permutation(len(files))]
         return self._files.pop()
 
     def _await_file(self, random: np.random.Generator) -> Path:
         deadline = time.monotonic() + _PATIENCE_SECONDS
+        if not (self.files_read or self._list()):
+            self._say(f"Waiting for the first episode in {self.path}")
         while True:
             files = self._list()
             self._read.intersection_update(files)
@@ -98,3 +103,16 @@ class Library:
         if len(folders := sorted({path.parent.name for path in files})) > 1:
             raise BadInput(f"{self.path} holds the episodes of {folders}; name the folder of one")
         return [path for path in files if path not in self._unusable]
+
+
+def _playable_episodes(path: Path, observations: Spaces, actions: Spaces) -> list[Recording]:
+    recording = Recording.load(path)
+    try:
+        episodes = recording.fitted(observations, actions).episodes()
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    # A lone step that was cut short, with nothing known of what followed, teaches nothing.
+    playable = [each for each in episodes if len(each.truncated) > 1 or each.terminated[0] or each.final_observations]
+    if not playable:
+        raise BadInput(f"{path}: none of its steps has a known outcome")
+    return playable

@@ -83,7 +83,8 @@ def default_encoder(shape: Shape) -> MlpEncoder | ConvolutionalEncoder:
 
 
 def _has_channels_last(shape: Shape) -> bool:
-    return len(shape) >= 3 and shape[-1] < shape[-3]
+    """Channels are the smaller end, except that two equal sides at the back are a board, whatever its depth."""
+    return len(shape) >= 3 and shape[-1] < shape[-3] and shape[-1] != shape[-2]
 
 
 def _image_side(shape: Shape) -> int:

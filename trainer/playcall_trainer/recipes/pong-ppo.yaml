@@ -20,8 +20,10 @@ agent:
   epochs: 3
   minibatches: 4
   shared_trunk: true
-  learning_rate: {start: 7e-4, floor: 1e-4}
-  entropy_weight: 0.01
+  learning_rate: {start: 7e-4, floor: 2e-4, steps: 700_000}
+  # Each move has two names, so a policy can keep an entropy of 0.69 and still never try anything new.
+  entropy_weight: {start: 0.04, floor: 0.015, steps: 500_000}
   gae_lambda: 0.9
   discount: 0.98
-evaluation: {every: 50_000, delay: 300_000, episodes: 16, stop_at: 18.5}
+# A clear win takes under 2,200 steps, and a close game is not worth watching to its end.
+evaluation: {every: 50_000, delay: 250_000, episodes: 8, max_steps: 2200, stop_at: 19}

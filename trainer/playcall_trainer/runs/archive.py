@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from playcall.errors import BadInput
-from playcall.games import make_games
+from playcall.games import capped, make_games
 from playcall_trainer.export.graphs import TorchGraph
 from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint, about
@@ -43,7 +43,10 @@ class Archive:
         self._best = -math.inf
         if folder.best.exists():
             try:
-                self._best = float(Checkpoint.load(folder.best).spec.about["evaluation_return"])
+                best = Checkpoint.load(folder.best)
+                # A score from another test is no bar for these weights to clear.
+                if _test(best.recipe) == _test(recipe):
+                    self._best = float(best.spec.about["evaluation_return"])
             except DamagedCheckpoint as error:
                 console.print(f"warning: {error}; the next evaluation replaces it")
         with written_atomically(folder.config) as file:
@@ -57,7 +60,8 @@ class Archive:
         """Scores the weights as they stand, and keeps them if they are the best."""
         recipe, episodes = self._recipe, self._recipe.evaluation.episodes
         assert recipe.evaluation_game, "only a recipe with a game evaluates"
-        with closing(make_games(recipe.evaluation_game, min(episodes, _MOST_COPIES))) as games:
+        game = capped(recipe.evaluation_game, recipe.evaluation.max_steps)
+        with closing(make_games(game, min(episodes, _MOST_COPIES))) as games:
             score = evaluate(self._graph, games, episodes, self._learner.evaluation_seed, recipe.sample).mean_return
         score = float(f"{score:.6g}")
         # Of equal scores the later has had more practice.
@@ -83,6 +87,10 @@ class Archive:
         recipe, learner = self._recipe, self._learner
         spec = learner.policy.spec(learner.outline.game, about(recipe, learner.clock.steps) | more)
         return Checkpoint(recipe, spec, learner.weights(), states)
+
+
+def _test(recipe: Recipe) -> dict[str, Any]:
+    return recipe.evaluation.model_dump(include={"episodes", "max_steps", "game_options"})
 
 
 def _differences(old: Any, new: Any, key: str = "") -> Iterator[tuple[str, Any, Any]]:

@@ -13,20 +13,22 @@ from playcall.errors import BadInput
 from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint
 from playcall_trainer.runs.console import console
 
+_RUNS = Path("runs")
+
 
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
 
     @classmethod
-    def unused(cls, name: str) -> Self:
+    def unused(cls, name: str, within: Path = _RUNS) -> Self:
         """The first of runs/NAME, runs/NAME-2, ... that does not exist."""
-        return cls(next(path for path in _default_paths(name) if not path.exists()))
+        return cls(next(path for path in _numbered(within, name) if not path.exists()))
 
     @classmethod
     def latest(cls, name: str) -> Self:
         """The last of those that does."""
-        return cls([Path("runs", name), *takewhile(Path.exists, _default_paths(name))][-1])
+        return cls([_RUNS / name, *takewhile(Path.exists, _numbered(_RUNS, name))][-1])
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -87,5 +89,5 @@ def load_checkpoint(path: Path) -> Checkpoint:
     return RunFolder(path).load_best() if path.is_dir() else Checkpoint.load(path)
 
 
-def _default_paths(name: str) -> Iterator[Path]:
-    return (Path("runs", name if number == 1 else f"{name}-{number}") for number in count(1))
+def _numbered(within: Path, name: str) -> Iterator[Path]:
+    return (within / (name if number == 1 else f"{name}-{number}") for number in count(1))

@@ -16,7 +16,7 @@ from playcall_trainer.runs.checkpoints import Checkpoint, about
 from playcall_trainer.runs.console import console
 from playcall_trainer.runs.devices import choose_threads
 from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.sources import open_games, outline
+from playcall_trainer.runs.sources import describe, open_games, outline
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Tensors
 
@@ -39,6 +39,10 @@ class Learner:
         weights_seed, training_seed, self.evaluation_seed = (private_seed(random) for _ in range(3))
 
         self.outline = outline(recipe)
+        if not (recipe.game or recipe.spaces):
+            console.print(
+                f'From the recordings, the actions are {describe(self.outline.actions)}; "spaces" can say otherwise'
+            )
         self.games = open_games(recipe, self.outline, processes)
         torch.manual_seed(weights_seed)
         self.policy = recipe.build_policy(self.games.observations, self.games.actions).to(device)
@@ -84,7 +88,10 @@ class Learner:
         self.policy.load_state_dict(weights)
         state = states[ranks.rank() % len(states)]
         self.agent.load_state_dict(state["agent"])
-        if len(states) == ranks.count():
+        if len(states) != ranks.count():
+            shaper = self.actor.shape_rewards
+            shaper.load_state_dict(state["actor"]["shape_rewards"] | {"running_returns": shaper.running_returns})
+        else:
             self.actor.load_state_dict(state["actor"])
             torch.set_rng_state(state["random"])
             if state["gpu_random"] is not None and self.policy.device.type == "cuda":

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, JsonValue, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from playcall.formats.spec import GameSpec, Space
 from playcall_trainer.agents import AnyAgent
@@ -54,6 +54,8 @@ class EvaluationSettings(Settings):
     delay: NonNegativeInt = 0
     episodes: NonNegativeInt = 16
     """Zero turns evaluation off, and the last weights are exported."""
+    max_steps: PositiveInt | None = None
+    """Per episode. The default is the game's own limit, or 10,000 if it has none."""
     stop_at: float | None = None
     """End the run once the mean return is this high."""
     stop_below: float | None = None
@@ -117,6 +119,12 @@ class Recipe(Settings):
     @property
     def evaluates(self) -> bool:
         return bool(self.game and self.evaluation.episodes)
+
+    @field_validator("agent", mode="before")
+    @classmethod
+    def _ppo_unless_named(cls, given: Any) -> Any:
+        given = {"kind": given} if isinstance(given, str) else given
+        return {"kind": "ppo"} | given if isinstance(given, dict) else given
 
     @model_validator(mode="after")
     def _parts_suit_each_other(self) -> Self:

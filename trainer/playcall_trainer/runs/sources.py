@@ -8,6 +8,7 @@ import numpy as np
 from playcall.formats.members import Members
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 from playcall.games import Games, make_games
+from playcall.games.episodes import check_fit
 from playcall_trainer.experience.library import Library
 from playcall_trainer.experience.recorded import RecordedGames
 from playcall_trainer.networks.senses import FLOAT
@@ -19,16 +20,19 @@ def outline(recipe: Recipe) -> PolicySpec:
     """The spaces and the game of the policy: from the recipe's game, its `spaces`, or else the recordings."""
     if recipe.game:
         with closing(make_games(recipe.game.spec, 1)) as games:
-            return PolicySpec(games.observations, games.actions, game=recipe.evaluation_game)
+            spec = PolicySpec(games.observations, games.actions, game=recipe.evaluation_game)
+        if spec.game and recipe.evaluation.game_options:
+            with closing(make_games(spec.game, 1)) as games:
+                check_fit(games, spec)
+        return spec
     if recipe.spaces:
         return PolicySpec(*recipe.spaces.members())
     assert recipe.episodes, "a recipe has a game or episodes"
-    if recipe.episodes.follow:
-        console.print(f"Waiting for an episode in {recipe.episodes.path}, to learn the spaces from")
-    recording = _library(Path(recipe.episodes.path), follow=recipe.episodes.follow).sample()
-    return recording.spec or PolicySpec(
-        _guess(recording.observations, acted=False), _guess(recording.actions, acted=True)
-    )
+    library = Library(Path(recipe.episodes.path), console.print, follow=recipe.episodes.follow)
+    first = library.sample()
+    if first.spec:
+        return first.spec
+    return PolicySpec(_guess_observations(first.observations), _guess_actions(first.actions, library))
 
 
 def open_games(recipe: Recipe, spaces: PolicySpec, processes: int) -> Games:
@@ -39,7 +43,7 @@ def open_games(recipe: Recipe, spaces: PolicySpec, processes: int) -> Games:
         assert live, "a recipe has a game or episodes"
         return live
     return RecordedGames(
-        _library(Path(episodes.path), follow=episodes.follow),
+        Library(Path(episodes.path), console.print, follow=episodes.follow),
         episodes.copies,
         spaces.observations,
         spaces.actions,
@@ -48,23 +52,35 @@ def open_games(recipe: Recipe, spaces: PolicySpec, processes: int) -> Games:
     )
 
 
-def _library(path: Path, *, follow: bool) -> Library:
-    return Library(path, lambda message: console.print(f"warning: {message}"), follow=follow)
+def describe(actions: tuple[Space, ...]) -> str:
+    return "; ".join(
+        f"{space.name} {'choices' if space.discrete else 'amounts'} from {min(space.low or [-np.inf]):g} "
+        f"to {max(space.high or [np.inf]):g}".strip()
+        for space in actions
+    )
 
 
-def _guess(members: Members, *, acted: bool) -> tuple[Space, ...]:
-    """A user's arrays say no more than their values do, so the guess is printed."""
+def _guess_observations(members: Members) -> tuple[Space, ...]:
+    return tuple(
+        Space(name, rows.dtype, rows.shape[1:], (0,), (255,))
+        if rows.dtype == np.uint8 and name != ACTION_MASK
+        else Space(name, FLOAT, rows.shape[1:])
+        for name, rows in members.items()
+    )
+
+
+def _guess_actions(first: Members, library: Library) -> tuple[Space, ...]:
+    """A user's arrays say no more than their values do: whole numbers are choices, and the extremes are bounds."""
+    extremes = {name: [rows.min(0), rows.max(0)] for name, rows in first.items()}
+    for recording in library.everything():
+        for name, rows in recording.actions.items():
+            if name in first and rows.shape[1:] == first[name].shape[1:]:
+                extremes[name] += [rows.min(0), rows.max(0)]
     spaces = []
-    for name, rows in members.items():
-        shape = rows.shape[1:]
-        if not acted:
-            is_bytes = rows.dtype == np.uint8 and name != ACTION_MASK
-            spaces.append(Space(name, rows.dtype, shape, (0,), (255,)) if is_bytes else Space(name, FLOAT, shape))
-            continue
+    for name, rows in first.items():
         discrete = rows.dtype.kind != "f"
-        low, high = np.minimum(rows.min(0), 0) if discrete else rows.min(0), rows.max(0)
-        bounds = [tuple(np.ravel(each).astype(np.float32).tolist()) for each in (low, high)]
-        spaces.append(Space(name, np.dtype(np.int64) if discrete else FLOAT, shape, bounds[0], bounds[1], discrete))
-        what = "choices" if discrete else "amounts"
-        console.print(f'Taking the actions {name} to be {what} from {low} to {high}; state "spaces" if they are not')
+        values = np.array(extremes[name], np.float32).reshape(len(extremes[name]), -1)
+        low, high = np.minimum(values.min(0), 0 if discrete else np.inf), values.max(0)
+        dtype = np.dtype(np.int64) if discrete else FLOAT
+        spaces.append(Space(name, dtype, rows.shape[1:], tuple(low.tolist()), tuple(high.tolist()), discrete))
     return tuple(spaces)

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import multiprocessing
-import shutil
 import warnings
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -14,12 +13,13 @@ import optuna
 import torch
 from optuna.trial import TrialState
 
-from playcall.errors import BadInput, PolicyFailed
+from playcall.errors import BadInput, PlaycallError
 from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.console import console
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.recipe import Range, Recipe
 from playcall_trainer.runs.recipe_files import Document, parse_recipe, recipe_text
+from playcall_trainer.runs.sources import outline
 from playcall_trainer.runs.training import Run
 
 _DONE = (TrialState.COMPLETE, TrialState.PRUNED)
@@ -43,6 +43,9 @@ class Sweep:
         for key, options in recipe.sweep.space.items():
             for value in (options.low, options.high) if isinstance(options, Range) else options:
                 self._recipe({key: value})
+        if jobs > 1 and recipe.agent.kind == "a3c":
+            raise BadInput("a3c starts processes of its own, so its trials run one at a time; drop --jobs")
+        outline(recipe)  # A game that cannot be built is the user's to mend, and no reason to prune every trial.
         self.folder.mkdir(parents=True, exist_ok=True)
         study, trials = self._study(), trials or recipe.sweep.trials
 
@@ -68,8 +71,7 @@ class Sweep:
     def _try(self, trial: optuna.Trial) -> float:
         values = {key: _suggest(trial, key, options) for key, options in self._recipe({}).sweep.space.items()}
         trial.set_user_attr("values", values)
-        folder = RunFolder(self.folder / "trials" / str(trial.number))
-        shutil.rmtree(folder.path, ignore_errors=True)  # From a study that has since been deleted.
+        folder = RunFolder.unused(f"trial-{trial.number}", within=self.folder / trial.study.study_name)
         scores: list[float] = []
 
         def report(steps: int, score: float) -> None:
@@ -79,14 +81,10 @@ class Sweep:
                 raise optuna.TrialPruned(f"it scored {score:g} at step {steps:,}")
 
         try:
-            try:
-                recipe = self._recipe(values)
-            except BadInput as error:
-                raise optuna.TrialPruned(str(error)) from None
             with ExitStack() as resources:
-                run = Run(recipe, folder, self.device, resources)
+                run = Run(self._recipe(values), folder, self.device, resources)
                 run.learn(report)
-        except (optuna.TrialPruned, PolicyFailed) as cause:
+        except (optuna.TrialPruned, PlaycallError) as cause:
             console.print(f"Trial {trial.number} was pruned, as {cause}: {json.dumps(values)}")
             raise optuna.TrialPruned from None
         console.print(f"Trial {trial.number} scored {max(scores):g}: {json.dumps(values)}")
@@ -108,7 +106,7 @@ class Sweep:
         digest = hashlib.sha256(self._recipe({"sweep.trials": 1}).model_dump_json().encode()).hexdigest()[:8]
         pruner = optuna.pruners.MedianPruner(n_startup_trials=4, n_warmup_steps=1)
         study = optuna.create_study(
-            storage=storage, pruner=pruner, study_name=f"playcall-{digest}", direction="maximize", load_if_exists=True
+            storage=storage, pruner=pruner, study_name=f"study-{digest}", direction="maximize", load_if_exists=True
         )
         # Every worker, and every restart, must draw different values.
         study.sampler = optuna.samplers.TPESampler(seed=self._seed(study), n_startup_trials=6, constant_liar=True)

@@ -9,6 +9,7 @@ from statistics import fmean
 
 import torch
 
+from playcall.errors import PolicyFailed
 from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
 from playcall_trainer.experience.recorded import RecordedGames
@@ -44,12 +45,14 @@ def train(
             score = chosen.spec.about.get("evaluation_return")
             scored = f", which scored {score}," if score else ""
             console.print(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
+            if run.gave_up:
+                raise PolicyFailed(f"the run gave up, as it scored below {recipe.evaluation.stop_below:g}")
             if shelf:
                 shelf.publish(folder.policy)
 
 
 class Run(Stateful):
-    saved = ("seconds", "recent_returns", "finished")
+    saved = ("seconds", "recent_returns", "finished", "gave_up")
 
     def __init__(
         self,
@@ -64,18 +67,22 @@ class Run(Stateful):
         self.recipe, self.folder = recipe, folder
         self.seconds = 0.0
         self.recent_returns: list[float] = []
-        self.finished = False
+        self.finished = self.gave_up = False
         # A run that follows served games must give them its weights as it goes, or it would see nothing new.
         self._live_shelf = shelf if recipe.episodes and recipe.episodes.follow else None
         self._files_at_last_release = 0
         first = ranks.rank() == 0
-        begun = resume and folder.checkpoints()
-        start_from = load_checkpoint(Path(recipe.start_from)) if first and recipe.start_from and not begun else None
-        # The learner comes before the folder, so that a recipe which cannot run leaves nothing behind.
-        self.learner = resources.enter_context(closing(Learner(recipe, device, start_from, self._release_untrained)))
-        if first:
+
+        def claim_folder() -> Checkpoint | None:
             resources.enter_context(folder.locked())
-        self._resume(find_resumable(folder, recipe, resume) if first else None)
+            return find_resumable(folder, recipe, resume)
+
+        # A new folder is made only after the learner, so that a recipe which cannot run leaves nothing behind.
+        existed = folder.path.exists()
+        last = claim_folder() if first and existed else None
+        start_from = load_checkpoint(Path(recipe.start_from)) if first and recipe.start_from and not last else None
+        self.learner = resources.enter_context(closing(Learner(recipe, device, start_from, self._release_untrained)))
+        self._resume(claim_folder() if first and not existed else last)
         self.archive = resources.enter_context(closing(Archive(folder, recipe, self.learner))) if first else None
 
     def learn(self, on_evaluation: Callable[[int, float], None] = lambda steps, score: None) -> None:
@@ -88,9 +95,10 @@ class Run(Stateful):
         began = time.monotonic() - self.seconds
         with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.archive)) as report:
             while not self.finished:
-                before = clock.steps
+                before, played = clock.steps, self.learner.actor.steps_played
                 scalars = self.learner.play_and_learn()
-                self.finished = 2 * clock.steps - before > clock.total  # Another round like this one would overrun.
+                # Stop if another round like this one would overrun.
+                self.finished = clock.steps + self.learner.actor.steps_played - played > clock.total
                 signal = ranks.highest(interrupt())
 
                 evaluating = self._due(before, recipe.evaluation.every or tenth, recipe.evaluation.delay)
@@ -114,10 +122,8 @@ class Run(Stateful):
     def _evaluate(self) -> float:
         score: float = ranks.from_first(self.archive and self.archive.evaluate())
         settings = self.recipe.evaluation
-        if settings.stop_below is not None and score < settings.stop_below:
-            console.print(f"Giving up: {score:g} is below the floor of {settings.stop_below:g}")
-            self.finished = True
-        self.finished |= settings.stop_at is not None and score >= settings.stop_at
+        self.gave_up = settings.stop_below is not None and score < settings.stop_below
+        self.finished |= self.gave_up or (settings.stop_at is not None and score >= settings.stop_at)
         return score
 
     def _log(self, scalars: dict[str, float]) -> None:

@@ -18,6 +18,9 @@ gymnasium.register("playcall/Recall-v0", "playcall.games.recall:Recall")
 gymnasium.register("playcall/StarCraft-v0", "playcall.games.starcraft.adapter:StarCraft", nondeterministic=True)
 gymnasium.register("playcall/Trading-v0", "playcall.games.trading.game:Trading")
 
+# A policy that always takes its best action can go round in circles for ever.
+_ENDLESS_STEPS = 10_000
+
 
 def make_games(game: GameSpec, count: int, *, render: bool = False) -> Games:
     """`count` copies of a game. With `render`, the first copy can be drawn. A `module:id` imports that module."""
@@ -25,11 +28,12 @@ def make_games(game: GameSpec, count: int, *, render: bool = False) -> Games:
     return kind(game, count, render=render)
 
 
-def capped(game: GameSpec, steps: int) -> GameSpec:
-    """The same game, with its episodes cut short after `steps` if its own limit is not already lower."""
+def capped(game: GameSpec, steps: int | None) -> GameSpec:
+    """The same game, with no episode longer than `steps`. Without `steps`, only a game that has no limit gets one."""
     if is_atari(game.id):
         options = AtariOptions.of(game)
-        return replace(game, options=game.options | {"max_frames": min(options.max_frames, steps * options.skip)})
+        frames = min(options.max_frames, steps * options.skip if steps else options.max_frames)
+        return replace(game, options=game.options | {"max_frames": frames})
     with make_one(game) as env:
-        own = env.spec.max_episode_steps if env.spec else None
-    return replace(game, options=game.options | {"max_episode_steps": min(own or steps, steps)})
+        limits = [limit for limit in (env.spec and env.spec.max_episode_steps, steps) if isinstance(limit, int)]
+    return replace(game, options=game.options | {"max_episode_steps": min(limits, default=_ENDLESS_STEPS)})

@@ -119,7 +119,7 @@ def make_one(game: GameSpec, *, render: bool = False) -> gymnasium.Env[Any, Any]
         options["render_mode"] = "rgb_array"
     try:
         env = gymnasium.make(game.id, disable_env_checker=True, **options)
-    except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
+    except Exception as error:  # A game may refuse an option with any error.
         raise BadInput(f'game "{game.id}" cannot be built: {" ".join(str(error).split())}') from error
     if render and "rgb_array" not in env.metadata.get("render_modes", ()):
         raise BadInput(f'game "{game.id}" cannot be drawn: it has no "rgb_array" render mode')
