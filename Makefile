@@ -33,7 +33,7 @@ demo: install
 	$(BIN)/python examples/demo.py $(RECIPE) --seed $(SEED)
 
 test: install tools
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

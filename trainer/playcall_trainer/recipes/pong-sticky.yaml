@@ -20,8 +20,9 @@ agent:
   epochs: 3
   minibatches: 4
   shared_trunk: true
-  learning_rate: {start: 7e-4, floor: 1.5e-4, steps: 900_000}
-  entropy_weight: 0.01
+  learning_rate: {start: 7e-4, floor: 2e-4, steps: 1_200_000}
+  # Each move has two names, so a policy can keep an entropy of 0.69 and still never try anything new.
+  entropy_weight: {start: 0.04, floor: 0.015, steps: 1_000_000}
   gae_lambda: 0.9
   discount: 0.98
-evaluation: {every: 100_000, delay: 500_000, episodes: 16, stop_at: 14}
+evaluation: {every: 100_000, delay: 500_000, episodes: 16, max_steps: 3000, stop_at: 14}

@@ -32,7 +32,8 @@ def draw_curves(folders: Sequence[RunFolder], path: Path) -> None:
     height = max(math.ceil(len(names) / 2), 1)
     figure = Figure(figsize=(10, 0.6 + 2.8 * height), layout="constrained")
     for place, name in enumerate(names, start=1):
-        axes = figure.add_subplot(height, 2, place, xlabel="steps", title=name.replace("_", " "))
+        first = figure.axes[0] if figure.axes else None
+        axes = figure.add_subplot(height, 2, place, sharex=first, xlabel="steps", title=name.replace("_", " "))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)
         for number, (label, seeds) in enumerate(runs.items()):

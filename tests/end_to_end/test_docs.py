@@ -1,0 +1,53 @@
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from playcall_trainer.settings import Settings
+from tests.support.servers import Server
+from tests.trainer.commands import torchrun, trainer
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_readmes_game_loop_balances_the_pole():
+    (loop,) = blocks("README.md", "python")
+    with Server() as server:
+        loop = loop.replace("localhost:50051", server.address).replace("env.reset()", "env.reset(seed=0)")
+        assert subprocess.check_output([sys.executable, "-c", loop], text=True) == "500.0\n"
+
+
+def test_the_training_guides_commands_run_in_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (search,) = blocks("docs/training.md", "yaml")
+    Path("search.yaml").write_text(search)
+    for line in "".join(blocks("docs/training.md", "sh")).splitlines():
+        program, *arguments = shlex.split(line)
+        if program == "torchrun":
+            torchrun(tmp_path / "meeting", *arguments)
+        else:
+            trainer(*arguments)
+    trained = {"first", "second", "acrobot-v1-dqn", "tuned", "best", "parallel", "asynchronous"}
+    assert {path.parent.name for path in tmp_path.glob("runs/*/policy.onnx")} == trained
+    assert all(Path(name).stat().st_size for name in ("episodes.csv", "pole.gif", "second.onnx", "curves.png"))
+
+
+def test_every_recipe_key_is_documented():
+    def keys(kind: type[BaseModel]):
+        return set(kind.model_fields).union(*map(keys, kind.__subclasses__()))
+
+    pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("recipes", "training", "recorded-play"))
+    assert keys(Settings) - set(re.findall(r"\w+", pages)) == set()
+
+
+def test_every_link_between_pages_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"

@@ -1,0 +1,63 @@
+import json
+import os
+import subprocess
+import sys
+from importlib.metadata import Distribution
+from pathlib import Path
+
+import pytest
+
+from tests.support.servers import Server
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The wheel, unpacked by pip. Its dependencies come from the tests' own environment."""
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--no-compile",
+        "--target",
+        folder / "site",
+    ]
+    subprocess.run([*pip, *folder.glob("*.whl")], check=True)
+    return folder / "site"
+
+
+def test_the_wheel_trains_serves_and_plays_away_from_the_checkout(installed, tmp_path):
+    env = os.environ | {"PYTHONPATH": str(installed)}
+
+    def run(*command):
+        return subprocess.check_output(command, cwd=tmp_path, env=env, text=True)
+
+    assert run(sys.executable, "-c", "import playcall_server as p; print(p.__file__)").startswith(str(installed))
+    run(installed / "bin/trainer", "train", "cartpole-ppo", "--steps=1000", "--publish=policies")
+    with Server(tmp_path / "policies", installed / "playcall_server/policies", env=env) as server:
+        for name in ("cartpole-ppo", "cartpole-memory"):
+            played = run(installed / "bin/playcall", "play", name, "--server", server.address, "--json")
+            assert len(json.loads(played)["returns"]) == 10
+
+
+def test_only_the_trainer_extra_brings_torch(installed):
+    (wheel,) = Distribution.discover(name="playcall", path=[str(installed)])
+    (torch,) = (requirement for requirement in wheel.requires if requirement.startswith("torch"))
+    assert torch.endswith("extra == 'trainer'")
+
+
+@pytest.mark.parametrize(
+    ("package", "arguments", "missing", "extra"),
+    [("playcall_trainer", ["recipes"], "torch", "trainer,server"), ("playcall_server", [], "onnxruntime", "server")],
+)
+def test_a_command_names_its_missing_extra(package, arguments, missing, extra):
+    without = f"import sys; sys.modules['{missing}'] = None; from {package}.__main__ import main; main()"
+    result = subprocess.run([sys.executable, "-c", without, *arguments], capture_output=True, text=True)
+    assert result.returncode == 1
+    assert result.stderr == f"error: {missing} is not installed; this command needs playcall[{extra}]\n"
