@@ -9,7 +9,7 @@ CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v 
 export ORT_DISABLE_TELEMETRY := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: install tools demo test lint bench scores stubs
+.PHONY: install tools demo test test-learning lint bench scores stubs
 
 install: .venv/installed
 
@@ -33,7 +33,10 @@ demo: install
 	$(BIN)/python examples/demo.py $(RECIPE) --seed $(SEED)
 
 test: install tools
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+
+test-learning: install tools
+	$(BIN)/pytest -m learning --timeout 600
 
 lint: install
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ import torch
 import playcall
 from playcall.formats.spec import GameSpec
 from playcall.games import make_games
-from playcall_server.repository import BUNDLED
+from playcall_server.repository.sources import BUNDLED
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs.evaluation import LocalPlayer

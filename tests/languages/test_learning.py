@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.deploy.prometheus import Prometheus
 from tests.languages.builds import NODE_CLIENT, run
 from tests.support.servers import Server
@@ -7,6 +9,7 @@ from tests.support.wire import wait_until
 from tests.trainer.commands import running
 
 
+@pytest.mark.learning
 def test_a_javascript_game_gets_a_good_agent_just_by_playing(node, tmp_path):
     policies, recorded, prometheus = tmp_path / "policies", tmp_path / "recorded", Prometheus()
     train = ["cartpole-remote", "--from", recorded, "--follow", "--publish", policies, "--out", tmp_path / "run"]
@@ -26,6 +29,5 @@ def test_a_javascript_game_gets_a_good_agent_just_by_playing(node, tmp_path):
             "last_over_time(playcall_episode_returns[1h]) / last_over_time(playcall_episodes_total[1h]) > 0"
         )
     by_version = sorted((int(each["metric"]["version"]), round(float(each["value"][1]))) for each in means)
-    print(output, by_version)
     assert by_version[0][0] == 1 and by_version[0][1] < 30
     assert max(mean for _, mean in by_version[1:]) >= 450

@@ -25,6 +25,7 @@ def test_two_ranks_keep_identical_weights_and_match_one_process_on_the_joined_ba
         assert_close(first[0][kind], one_update.gradient_and_statistics(*one_update.prepare(kind)))
 
 
+@pytest.mark.learning
 def test_two_ranks_reach_the_cartpole_score_with_one_writer_and_resume_exactly(tmp_path):
     run = RunFolder(tmp_path / "run")
     train = [

@@ -37,7 +37,6 @@ def test_cloning_recorded_play_balances_the_pole_with_no_game_in_the_trainer(tmp
         patch.delattr("gymnasium.make")
         trainer("train", "cartpole-clone", "--from", tmp_path / "recorded", "--out", tmp_path / "clone")
     score = json.loads(trainer("eval", tmp_path / "clone", "--episodes", 100, "--json").stdout)["mean_return"]
-    print(score)
     assert score >= 450
 
 
