@@ -36,8 +36,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 @app.command()
 def main(
     policy: Annotated[Path, typer.Argument(exists=True, dir_okay=False, show_default="cartpole-memory")] = BUNDLED,
-    rounds: Annotated[int, typer.Option(min=1, help="Rounds for each server.")] = 5,
-    seconds: Annotated[float, typer.Option(min=0.05, help="The length of a round.")] = 3.0,
+    rounds: Annotated[int, typer.Option(min=1, help="Rounds for each server.")] = 11,
+    seconds: Annotated[float, typer.Option(min=0.05, help="The length of a round.")] = 2.0,
 ) -> None:
     """Compare a server's throughput, and its CPU time for each step, with and without --record."""
     with ExitStack() as stack:

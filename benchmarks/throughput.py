@@ -64,7 +64,7 @@ class Contender:
 @app.command()
 def main(
     policy: Annotated[Path, typer.Argument(exists=True, dir_okay=False, show_default="cartpole-memory")] = BUNDLED,
-    rounds: Annotated[int, typer.Option(min=1, help="Rounds for each server.")] = 5,
+    rounds: Annotated[int, typer.Option(min=1, help="Rounds for each server.")] = 9,
     seconds: Annotated[float, typer.Option(min=0.05, help="The length of a round.")] = 2.0,
 ) -> None:
     """Compare Playcall with a thread-pool grpcio servicer that takes one game per unary call."""

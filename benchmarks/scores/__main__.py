@@ -38,12 +38,16 @@ def kept_results() -> dict[str, Result]:
     return {g.name: kept[g.name] for g in GOALS if g.name in kept and kept[g.name]["recipe_digest"] == recipe_digest(g)}
 
 
+def is_complete(seeds: list[Measured]) -> bool:
+    return len(seeds) >= 3 or (bool(seeds) and seeds[0]["seconds"] >= QUICK_SECONDS)
+
+
 def table(results: dict[str, Result]) -> str:
     lines = ["| Recipe | Target | Score | Each seed | Steps | Seconds | Reference |", "|---" * 7 + "|"]
     for goal in GOALS:
         game = load_recipe(goal.recipe).evaluation_game
         cells = ["not run", "", "", ""]
-        if goal.name in results:
+        if goal.name in results and is_complete(results[goal.name]["seeds"]):
             seeds = results[goal.name]["seeds"]
             score = median(seed["score"] for seed in seeds)
             cells = [
@@ -63,7 +67,7 @@ def score(goal: Goal) -> bool:
     """Measures the seeds that the goal still lacks, saving after each, and says whether it is met."""
     result = kept_results().get(goal.name, Result(recipe_digest=recipe_digest(goal), seeds=[]))
     seeds = result["seeds"]
-    while not seeds or (len(seeds) < 3 and seeds[0]["seconds"] < QUICK_SECONDS):
+    while not is_complete(seeds):
         recipe = load_recipe(goal.recipe, [*goal.assignments, f"seed={len(seeds)}"])
         seeds.append(measure(recipe, RunFolder(ROOT / "runs" / "scores" / goal.name / str(recipe.seed))))
         print(goal.name, f"seed {recipe.seed}:", seeds[-1], flush=True)
