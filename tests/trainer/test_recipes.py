@@ -26,6 +26,7 @@ def load(tmp_path):
         CLEAN.replace("0.0003", "3e-4").replace("1000000", "1e6"),
         CLEAN.replace("0.0003", "3.0E-4").replace("1000000", "1_000_000"),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace("1000000", '"1000000"') + 'format_version: "1"',
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
         CLEAN.replace("  ", "\N{NO-BREAK SPACE}" * 2),

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from playcall.formats.spec import GameSpec, Space
 from playcall_trainer.agents import AnyAgent
@@ -94,8 +94,8 @@ class SweepSettings(Settings):
 
 
 class Recipe(Settings):
-    format_version: Literal[1] = 1
-    description: str = ""
+    format_version: Annotated[Literal[1], BeforeValidator(lambda given: 1 if given == "1" else given)] = 1
+    description: Annotated[str, BeforeValidator(lambda given: "" if given is None else str(given))] = ""
     game: GameSettings | None = None
     episodes: EpisodeSettings | None = None
     spaces: StatedSpaces | None = None
