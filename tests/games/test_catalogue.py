@@ -9,6 +9,7 @@ from tests.games.playing import make, play
 
 GAMES = [
     ("Beacon", {}),
+    ("Composite", {}),
     ("Flappy", {"gravity": [0.5, 2], "speed": [0.8, 1.2], "drift": 100}),
     ("FourRooms", {}),
     ("Trading", {"assets": 2, "length": 20}),

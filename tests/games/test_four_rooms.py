@@ -13,12 +13,12 @@ def start_of(env, seed):
 
 @pytest.mark.parametrize(("detour", "wasted"), [([], 0), ([UP], 1), ([RIGHT, LEFT], 2)])
 def test_steps_over_the_shortest_path_are_reported(detour, wasted):
-    env = make("FourRooms", step_cost=0.01)
+    env = make("FourRooms", detour_cost=0.01)
     seed = next(seed for seed in range(2000) if start_of(env, seed) == (1, 1))
     episode = play(env, in_turn(*detour, *FROM_THE_TOP_LEFT), seed)
     assert episode.terminated
     assert episode.infos[-1] == {"shortest_path": 16, "steps_over_shortest": wasted}
-    assert sum(episode.rewards) == pytest.approx(1 - 0.01 * (16 + wasted))
+    assert sum(episode.rewards) == pytest.approx(1 - 0.01 * wasted)
 
 
 def test_an_episode_starts_anywhere_but_on_the_goal():

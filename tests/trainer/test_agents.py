@@ -31,6 +31,7 @@ BRIEF = {
     "ddpg": REPLAY,
     "sac": REPLAY,
 }
+RESEARCH = {"nec": {"start": 0, "rollout": 10, "entries": 12, "neighbours": 3}, "hierarchical": REPLAY}
 MEMORIES = [None, "window", "rnn", "gru", "lstm", "peephole_lstm", "stack"]
 DISCRETE, CONTINUOUS, MIXED = ["discrete", "masked"], ["box"], ["tuple"]
 
@@ -85,6 +86,13 @@ OPTIONS = {
         {"kind": "dqn", "head": "duelling", "target": None, "exploration": {"kind": "boltzmann"}},
         {"noisy": True, "memory": ["gru", ["stack", "window"]], "last_action": True, "initialiser": "kaiming"},
     ),
+    "self-imitation and auxiliary tasks": (
+        "channels-last",
+        {"kind": "ppo", "self_imitation": {}, "auxiliary": {"off_policy": 1, "sequence_length": 4}},
+        {"memory": "lstm", "frames": 2},
+    ),
+    "episodic control": ("discrete", {"kind": "nec"}, {"frames": 2}),
+    "goals": ("masked", {"kind": "hierarchical"}, {"memory": "lstm", "last_action": True}),
     "elites": ("multi-binary", {"kind": "reinforce", "elite_percentile": 50, "optimiser": {"kind": "adadelta"}}, {}),
 }
 
@@ -92,7 +100,9 @@ OPTIONS = {
 @pytest.mark.parametrize("option", OPTIONS)
 def test_each_further_part_trains_and_exports(tmp_path, option):
     spaces, settings, network = OPTIONS[option]
-    agent = learner(strict(spaces), BRIEF[settings["kind"]] | settings | {"learning_rate": 0.01}, **network)
+    agent = learner(
+        strict(spaces), (BRIEF | RESEARCH)[settings["kind"]] | settings | {"learning_rate": 0.01}, **network
+    )
     trains_exports_and_plays(agent, tmp_path)
 
 
@@ -161,6 +171,10 @@ def test_discrete_sacs_temperature_moves_toward_its_target_entropy(share, rises)
         ({"kind": "dqn", "head": "pixel"}, {}, "needs a conv2d"),
         ({"kind": "a2c", "n_step": 2, "gae_lambda": 0.9}, {}, "give one of them"),
         ({"kind": "reinforce", "elite_percentile": 70, "centre_returns": True}, {}, "count equally"),
+        ({"kind": "nec"}, {"memory": "gru"}, "nec takes no memory"),
+        ({"kind": "nec", "entries": 20}, {}, "20 neighbours need more than 20 entries"),
+        ({"kind": "a3c", "self_imitation": {}}, {}, "not with a3c"),
+        ({"kind": "maml", "inner": {"kind": "ppo", "discount": 0.5}}, {}, 'set "agent.discount"'),
         ({"kind": "ppo"}, {"combine_frames": "maximum"}, "maximum of one frame"),
     ],
 )

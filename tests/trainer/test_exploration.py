@@ -16,8 +16,8 @@ from tests.trainer.learners import learner, strict
 
 GAMES = 20_000
 GOING_ON = torch.zeros(1, GAMES, dtype=torch.bool)
-Q = Prediction(EpsilonGreedy(torch.tensor([0.0, 2.0, FORBIDDEN, 0.0]).expand(1, GAMES, 1, 4), 0.3), {}, {})
-STILL = Prediction(Gaussian(torch.zeros(1, GAMES, 1), torch.zeros(1)), {}, {})
+Q = Prediction(EpsilonGreedy(torch.tensor([0.0, 2.0, FORBIDDEN, 0.0]).expand(1, GAMES, 1, 4), 0.3), {}, {}, None)
+STILL = Prediction(Gaussian(torch.zeros(1, GAMES, 1), torch.zeros(1)), {}, {}, None)
 
 
 @pytest.fixture

@@ -100,7 +100,7 @@ def test_priorities_set_the_chances_and_weights_undo_them():
     sampler = PrioritisedSampler(30, exponent=0.5)
     slots = np.array([0, 7, 8, 29])
     sampler.admit(slots)
-    sampler.reprioritise(slots, np.array([1.0, -4.0, 9.0, 16.0]))
+    sampler.reprioritise(slots, torch.tensor([1.0, -4.0, 9.0, 16.0]))
     sampler.drop(slots[2:3])
     sampler.admit(np.array([15]))
     counts = np.bincount(sampler.draw(22_000), minlength=30)
@@ -113,6 +113,8 @@ def test_a_surprising_transition_is_replayed_more():
     agent, _ = filled({"id": COUNTER, "copies": 1}, 20, replay={"prioritised": True})
     batch = agent.replay.sample()
     agent.replay.reprioritise(batch, torch.tensor(np.where(batch.slots == 2, 1e4, 1.0))[None])
+    agent.collect()
     again = agent.replay.sample()
-    assert (again.slots == 2).mean() > 0.8
-    assert again.weights[0, again.slots == 2].max() < again.weights[0, again.slots != 2].min()
+    older = np.isin(again.slots, batch.slots)
+    assert (again.slots[older] == 2).mean() > 0.8
+    assert again.weights[0, again.slots == 2].max() < again.weights[0, older & (again.slots != 2)].min()

@@ -64,6 +64,26 @@ def test_a_killed_run_resumes_to_the_same_weights_bit_for_bit(tmp_path, name):
     assert_same_run(learn(RECIPES[name], killed.path, resume=True), learn(RECIPES[name], tmp_path / "unbroken"))
 
 
+RESEARCH = {
+    "fourrooms-sil": settings(agent__auxiliary="{batch: 2}", agent__self_imitation__replay__prioritised=True),
+    "fourrooms-nec": settings(agent__start=100),
+    "fourrooms-hierarchical": settings(agent__start=100, agent__updates=1),
+    "hydra-dqn": settings(agent__start=100, agent__updates=1),
+    "flappy-maml": settings(agent__inner__rollout=8),
+}
+
+
+@pytest.mark.parametrize("name", RESEARCH)
+def test_a_research_agent_resumes_to_the_same_weights_bit_for_bit(tmp_path, name):
+    brief = settings(game__copies=4, steps=900, evaluation="{episodes: 0}", checkpoints="{every: 500}")
+    arguments = [name, *RESEARCH[name], *brief]
+    whole = learn(arguments, tmp_path)
+    expected = whole.load_last().weights
+    whole.checkpoints()[-1].unlink()
+    assert 400 < whole.load_last().steps < 700
+    torch.testing.assert_close(learn(arguments, tmp_path, resume=True).load_last().weights, expected, rtol=0, atol=0)
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_saves_a_checkpoint_and_nobody_else_may_join_the_run(unbroken, tmp_path, number):
     folder, rarely = RunFolder(tmp_path), settings(checkpoints__every=10**6)

@@ -38,3 +38,7 @@ def forget(state: Tensors, starts: Tensor) -> Tensors:
 
 def average(reports: Sequence[Tensors]) -> Tensors:
     return map_tensors(lambda *scalars: torch.stack(scalars).mean(), *reports)
+
+
+def detached(tensors: Tensors) -> Tensors:
+    return {name: tensor.detach() for name, tensor in tensors.items()}

@@ -3,9 +3,10 @@
 import importlib
 import json
 import sys
+from collections.abc import Iterable
 from typing import Any
 
-from playcall.errors import PlaycallError
+from playcall.errors import BadInput, PlaycallError
 
 _EXTRAS = {
     "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "prometheus_client", "uvloop"),
@@ -34,3 +35,13 @@ def json_or_text(text: str) -> Any:
         return json.loads(text)
     except ValueError:
         return {"True": True, "False": False}.get(text, text)
+
+
+def game_options(flags: Iterable[str]) -> dict[str, Any]:
+    options = {}
+    for flag in flags:
+        key, equals, value = flag.partition("=")
+        if not (key and equals):
+            raise BadInput(f'--game-option takes KEY=VALUE, not "{flag}"')
+        options[key] = json_or_text(value)
+    return options

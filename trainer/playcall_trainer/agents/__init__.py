@@ -4,7 +4,22 @@ from typing import Annotated
 
 from pydantic import Field
 
-from playcall_trainer.agents import a2c, a2c_q, a3c, bc, ddpg, dqn, ppo, reinforce, sac, sarsa
+from playcall_trainer.agents import (
+    a2c,
+    a2c_q,
+    a3c,
+    bc,
+    ddpg,
+    dqn,
+    hierarchical,
+    maml,
+    multitask,
+    nec,
+    ppo,
+    reinforce,
+    sac,
+    sarsa,
+)
 
 AnyAgent = Annotated[
     ppo.PpoSettings
@@ -16,6 +31,10 @@ AnyAgent = Annotated[
     | dqn.DqnSettings
     | ddpg.DdpgSettings
     | sac.SacSettings
-    | bc.BcSettings,
+    | bc.BcSettings
+    | nec.NecSettings
+    | hierarchical.HierarchicalSettings
+    | multitask.MultitaskSettings
+    | maml.MamlSettings,
     Field(discriminator="kind"),
 ]

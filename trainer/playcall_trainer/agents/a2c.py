@@ -6,10 +6,9 @@ from pydantic import PositiveInt, model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
-from playcall_trainer.agents.actor_critic import ActorCriticSettings
-from playcall_trainer.agents.base import Agent
+from playcall_trainer.agents.actor_critic import ActorCritic, ActorCriticSettings
 from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.rollouts import Rollout, collect_rollout
+from playcall_trainer.experience.rollouts import Rollout
 from playcall_trainer.networks.network import Prediction
 from playcall_trainer.objectives.policy_gradients import policy_gradient_loss, standardised
 from playcall_trainer.objectives.returns import lambda_returns, n_step_returns
@@ -45,18 +44,15 @@ class A2cSettings(AdvantageSettings):
 Own = TypeVar("Own", bound=AdvantageSettings)
 
 
-class A2c(Agent[Own, Rollout]):
-    def collect(self) -> Rollout:
-        return collect_rollout(self.actor, self.actor.sample, self.settings.rollout)
+class A2c(ActorCritic[Own]):
+    def improve(self, rollout: Rollout) -> Tensors:
+        return self.descend(self.loss_terms(rollout))
 
-    def update(self, rollout: Rollout) -> Tensors:
+    def loss_terms(self, rollout: Rollout) -> Tensors:
         steps = rollout.trajectory
-        terms = self.loss_terms(rollout, self.policy.predict(steps.view, steps.first_state, steps.starts))
-        self.optimiser.minimise(self.settings.total_loss(terms, self.clock))
-        self.policy.learn_statistics(steps.view)
-        return {name: term.detach() for name, term in terms.items()}
+        return self.judge(rollout, self.policy.predict(steps.view, steps.first_state, steps.starts))
 
-    def loss_terms(self, rollout: Rollout, prediction: Prediction) -> Tensors:
+    def judge(self, rollout: Rollout, prediction: Prediction) -> Tensors:
         advantages = self._returns(rollout) - prediction.outputs["value"]
         signal = advantages
         if self.settings.standardise_advantages:

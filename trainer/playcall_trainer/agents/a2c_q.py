@@ -43,7 +43,7 @@ class A2cQSettings(AdvantageSettings):
 
 
 class A2cQ(A2c[A2cQSettings]):
-    def loss_terms(self, rollout: Rollout, prediction: Prediction) -> Tensors:
+    def judge(self, rollout: Rollout, prediction: Prediction) -> Tensors:
         steps, table = rollout.trajectory, self.policy.senses.actions.table
         q = table(prediction.outputs["q_values"])
         with torch.no_grad():
@@ -55,7 +55,7 @@ class A2cQ(A2c[A2cQSettings]):
             targets = n_step_returns(steps.rewards, steps.discounts, next_values, steps.cuts, n)
             return value_loss(q_errors(q, steps.actions, targets), self.settings.value_loss).mean()
 
-        return super().loss_terms(rollout, prediction) | {
+        return super().judge(rollout, prediction) | {
             "q_learning_loss": q_loss(best, 1),
             "sarsa_loss": q_loss(chosen, 1),
             "n_step_q_loss": q_loss(best, self.settings.n_step or self.settings.rollout),

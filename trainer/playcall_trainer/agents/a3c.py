@@ -10,10 +10,10 @@ import signal
 from multiprocessing.process import BaseProcess
 from multiprocessing.sharedctypes import Synchronized
 from multiprocessing.synchronize import Event
-from typing import ClassVar, Literal
+from typing import Literal, Self
 
 import torch
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.spec import GameSpec
@@ -30,7 +30,16 @@ class A3cSettings(AdvantageSettings):
     kind: Literal["a3c"] = "a3c"
     workers: int = Field(2, ge=2)
     """Processes, each with its own `game.copies`."""
-    data_parallel: ClassVar[bool] = False
+
+    @model_validator(mode="after")
+    def _keeps_no_replay(self) -> Self:
+        if self.replays:
+            raise ValueError("self_imitation and auxiliary go with a2c or ppo, not with a3c")
+        return self
+
+    @property
+    def data_parallel(self) -> bool:
+        return False
 
     def build(self, actor: Actor) -> "A3c":
         if actor.policy.device.type != "cpu":

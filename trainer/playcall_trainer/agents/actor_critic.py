@@ -1,11 +1,17 @@
-"""The settings and the networks that agents with a stochastic policy share."""
+"""What agents with a stochastic policy share, and the round of those that also have a critic."""
 
-from typing import ClassVar, Literal
+from abc import abstractmethod
+from itertools import chain
+from typing import Literal, TypeVar
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from playcall_trainer.agents.base import AgentSettings
+from playcall_trainer.agents.base import Agent, AgentSettings
+from playcall_trainer.agents.self_imitation import SelfImitation, SelfImitationSettings
+from playcall_trainer.agents.unreal import AuxiliarySettings, AuxiliaryTasks
+from playcall_trainer.experience.actor import Actor, Step
+from playcall_trainer.experience.rollouts import Rollout, collect_rollout
 from playcall_trainer.networks.dirichlet import DirichletHead
 from playcall_trainer.networks.heads import ActionHead, GaussianHead, SquashedHead, ValueHead, policy_head
 from playcall_trainer.networks.network import Network
@@ -13,7 +19,7 @@ from playcall_trainer.networks.senses import Senses
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.objectives.values import ValueLoss
 from playcall_trainer.schedules import Clock, Schedule, constant
-from playcall_trainer.tensors import Tensors
+from playcall_trainer.tensors import Tensors, detached
 
 
 class PolicyGradientSettings(AgentSettings):
@@ -44,7 +50,16 @@ class ActorCriticSettings(PolicyGradientSettings):
     shared_trunk: bool = False
     value_loss: ValueLoss = "squared"
     value_weight: NonNegativeFloat = 1.0
-    data_parallel: ClassVar[bool] = True
+    self_imitation: SelfImitationSettings | None = None
+    auxiliary: AuxiliarySettings | None = None
+
+    @property
+    def replays(self) -> bool:
+        return bool(self.self_imitation or self.auxiliary)
+
+    @property
+    def data_parallel(self) -> bool:
+        return not self.replays
 
     def build_network(self, senses: Senses) -> Network:
         trunk = Trunk(senses)
@@ -64,3 +79,54 @@ class ActorCriticSettings(PolicyGradientSettings):
             + self.value_weight * terms["value_loss"]
             - self.entropy_weight.at(clock) * terms["entropy"]
         )
+
+
+Own = TypeVar("Own", bound=ActorCriticSettings)
+
+
+class ActorCritic(Agent[Own, Rollout]):
+    def __init__(self, settings: Own, actor: Actor) -> None:
+        super().__init__(settings, actor)
+        self.self_imitation = SelfImitation(settings.self_imitation, actor) if settings.self_imitation else None
+        self.auxiliary = AuxiliaryTasks(settings.auxiliary, actor) if settings.auxiliary else None
+        if self.auxiliary:
+            self.optimiser = self.optimiser_of(chain(self.policy.parameters(), self.auxiliary.heads.parameters()))
+
+    @abstractmethod
+    def improve(self, rollout: Rollout) -> Tensors:
+        """The algorithm's own gradient steps, each by `descend`."""
+
+    @abstractmethod
+    def loss_terms(self, rollout: Rollout) -> Tensors:
+        """Over the whole rollout at once."""
+
+    def collect(self) -> Rollout:
+        return collect_rollout(self.actor, self.actor.sample, self.settings.rollout, self._keep)
+
+    def update(self, rollout: Rollout) -> Tensors:
+        report = self.improve(rollout)
+        if self.self_imitation:
+            report |= self.self_imitation.learn(self.optimiser)
+        self.policy.learn_statistics(rollout.trajectory.view)
+        return report
+
+    def descend(self, terms: Tensors) -> Tensors:
+        loss = self.settings.total_loss(terms, self.clock)
+        if self.auxiliary:
+            auxiliary_loss, auxiliary_terms = self.auxiliary.loss()
+            loss, terms = loss + auxiliary_loss, terms | auxiliary_terms
+        self.optimiser.minimise(loss)
+        return detached(terms)
+
+    def restart(self) -> None:
+        super().restart()
+        for part in self._replayers:
+            part.replay.end_episodes()
+
+    def _keep(self, step: Step) -> None:
+        for part in self._replayers:
+            part.remember(step)
+
+    @property
+    def _replayers(self) -> list[SelfImitation | AuxiliaryTasks]:
+        return [part for part in (self.self_imitation, self.auxiliary) if part]

@@ -27,8 +27,11 @@ class AgentSettings(Settings, ABC):
     optimiser: OptimiserSettings = OptimiserSettings()
     rewards: RewardSettings = RewardSettings()
     learns_from: ClassVar[set[Source]] = {"games"}
-    data_parallel: ClassVar[bool] = False
-    """Whether processes under torchrun can share the work: each must take the same steps in every round."""
+
+    @property
+    def data_parallel(self) -> bool:
+        """Whether processes under torchrun can share the work: each must take the same steps in every round."""
+        return False
 
     def check(self, network: NetworkSettings) -> None:
         """Raises ValueError for a network that makes no sense with this algorithm."""

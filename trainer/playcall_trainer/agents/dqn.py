@@ -1,6 +1,6 @@
 """Deep Q-learning (Mnih et al., 2015). With a memory it is DRQN (Hausknecht and Stone, 2015)."""
 
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import model_validator
 from torch import Tensor
@@ -9,15 +9,15 @@ from playcall_trainer.agents.off_policy import OffPolicyAgent, OffPolicySettings
 from playcall_trainer.agents.q_settings import QSettings
 from playcall_trainer.agents.targets import Target
 from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.replay import Batch
-from playcall_trainer.networks.network import Prediction
+from playcall_trainer.experience.replay import Batch, Replay
+from playcall_trainer.networks.network import Network, Prediction
+from playcall_trainer.networks.policy import Policy
 from playcall_trainer.objectives.q_learning import greedy_value, q_errors
 from playcall_trainer.objectives.values import ValueLoss, value_loss, weighted_mean
-from playcall_trainer.tensors import Tensors
+from playcall_trainer.tensors import Tensors, detached
 
 
-class DqnSettings(QSettings, OffPolicySettings):
-    kind: Literal["dqn"] = "dqn"
+class QLearningSettings(QSettings, OffPolicySettings):
     double: bool = False
     """Choose the next action with the network, and value it with the target."""
     value_loss: ValueLoss = "huber"
@@ -28,26 +28,43 @@ class DqnSettings(QSettings, OffPolicySettings):
             raise ValueError("double Q-learning needs a target network")
         return self
 
-    def build(self, actor: Actor) -> "Dqn":
+    def loss(self, batch: Batch, policy: Policy, target: Network, replay: Replay) -> Tensors:
+        """The n-step loss of a batch, whose errors become its priorities."""
+
+        def q(prediction: Prediction) -> Tensor:
+            return policy.senses.actions.table(prediction.outputs["q_values"])
+
+        next_q = batch.next(target, q)
+        selector = batch.next(policy.network, q) if self.double else next_q
+        targets = batch.sums + batch.discounts * greedy_value(next_q, selector)
+        errors = q_errors(q(batch.now(policy.network)), batch.actions, targets)
+        replay.reprioritise(batch, errors.detach().abs().mean(-1))
+        return {
+            "q_loss": weighted_mean(value_loss(errors, self.value_loss).mean(-1), batch.weights),
+            "q_value": weighted_mean(targets, batch.weights.sign()),
+        }
+
+
+class DqnSettings(QLearningSettings):
+    kind: Literal["dqn"] = "dqn"
+
+    def build(self, actor: Actor) -> "Dqn[DqnSettings]":
         return Dqn(self, actor)
 
 
-class Dqn(OffPolicyAgent[DqnSettings]):
-    def __init__(self, settings: DqnSettings, actor: Actor) -> None:
+Own = TypeVar("Own", bound=QLearningSettings)
+
+
+class Dqn(OffPolicyAgent[Own]):
+    def __init__(self, settings: Own, actor: Actor) -> None:
         super().__init__(settings, actor, settings.exploration.build(actor))
         self.target = Target(self.policy.network, settings.target)
 
     def learn(self, batch: Batch) -> Tensors:
-        network = self.policy.network
-        next_q = batch.next(self.target.network, self._q)
-        selector = batch.next(network, self._q) if self.settings.double else next_q
-        targets = batch.sums + batch.discounts * greedy_value(next_q, selector)
-        errors = q_errors(self._q(batch.now(network)), batch.actions, targets)
-        loss = weighted_mean(value_loss(errors, self.settings.value_loss).mean(-1), batch.weights)
-        self.optimiser.minimise(loss)
+        terms = self.loss_terms(batch)
+        self.optimiser.minimise(terms["q_loss"])
         self.target.follow()
-        self.replay.reprioritise(batch, errors.abs().mean(-1))
-        return {"q_loss": loss.detach(), "q_value": weighted_mean(targets, batch.weights.sign())}
+        return detached(terms)
 
-    def _q(self, prediction: Prediction) -> Tensor:
-        return self.policy.senses.actions.table(prediction.outputs["q_values"])
+    def loss_terms(self, batch: Batch) -> Tensors:
+        return self.settings.loss(batch, self.policy, self.target.network, self.replay)

@@ -46,6 +46,15 @@ class Optimiser:
         for parameter in self._parameters:
             parameter.grad = None
         loss.backward(inputs=self._parameters)
+        self._step()
+
+    def follow(self, gradients: Iterable[Tensor]) -> None:
+        """One step down a gradient that was worked out elsewhere."""
+        for parameter, gradient in zip(self._parameters, gradients, strict=True):
+            parameter.grad = gradient
+        self._step()
+
+    def _step(self) -> None:
         ranks.average([parameter.grad for parameter in self._parameters if parameter.grad is not None])
         if self._settings.clip_value:
             nn.utils.clip_grad_value_(self._parameters, self._settings.clip_value, foreach=True)

@@ -8,10 +8,9 @@ from pydantic import PositiveInt, model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
-from playcall_trainer.agents.actor_critic import ActorCriticSettings
-from playcall_trainer.agents.base import Agent
+from playcall_trainer.agents.actor_critic import ActorCritic, ActorCriticSettings
 from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.rollouts import Rollout, collect_rollout
+from playcall_trainer.experience.rollouts import Rollout
 from playcall_trainer.experience.trajectory import Trajectory, as_sequences
 from playcall_trainer.objectives.policy_gradients import clipped_surrogate_loss, standardised
 from playcall_trainer.objectives.returns import lambda_returns
@@ -49,34 +48,35 @@ class Batch:
     advantages: Tensor
 
 
-class Ppo(Agent[PpoSettings, Rollout]):
-    def collect(self) -> Rollout:
-        return collect_rollout(self.actor, self.actor.sample, self.settings.rollout)
-
-    def update(self, rollout: Rollout) -> Tensors:
-        settings, steps = self.settings, rollout.trajectory
-        returns = lambda_returns(steps.rewards, steps.discounts, rollout.next_values, steps.cuts, settings.gae_lambda)
+class Ppo(ActorCritic[PpoSettings]):
+    def improve(self, rollout: Rollout) -> Tensors:
+        settings = self.settings
         length = (settings.sequence_length or settings.rollout) if self.policy.recurrent else 1
-        batch = as_sequences(Batch(steps, rollout.log_probs, returns, returns - rollout.outputs["value"]), length)
+        batch = as_sequences(self._batch(rollout), length)
         count = batch.returns.shape[1]
         reports = [
-            self._learn(map_tensors(lambda tensor, rows=rows: tensor.index_select(1, rows), batch))
+            self.descend(self._terms(map_tensors(lambda tensor, rows=rows: tensor.index_select(1, rows), batch)))
             for _ in range(settings.epochs)
-            for rows in torch.randperm(count, device=returns.device).tensor_split(min(settings.minibatches, count))
+            for rows in torch.randperm(count, device=self.policy.device).tensor_split(min(settings.minibatches, count))
         ]
-        self.policy.learn_statistics(steps.view)
         return average(reports)
 
-    def _learn(self, batch: Batch) -> Tensors:
+    def loss_terms(self, rollout: Rollout) -> Tensors:
+        return self._terms(self._batch(rollout))
+
+    def _batch(self, rollout: Rollout) -> Batch:
+        steps, decay = rollout.trajectory, self.settings.gae_lambda
+        returns = lambda_returns(steps.rewards, steps.discounts, rollout.next_values, steps.cuts, decay)
+        return Batch(steps, rollout.log_probs, returns, returns - rollout.outputs["value"])
+
+    def _terms(self, batch: Batch) -> Tensors:
         settings, steps = self.settings, batch.trajectory
         prediction = self.policy.predict(steps.view, steps.first_state, steps.starts)
         log_probs = prediction.distribution.log_prob(steps.actions)
         advantages = standardised(batch.advantages, *ranks.moments(batch.advantages.flatten()))
         clip_range = settings.clip_range.at(self.clock)
-        terms = {
+        return {
             "policy_loss": clipped_surrogate_loss(log_probs, batch.log_probs, advantages, clip_range).mean(),
             "value_loss": value_loss(batch.returns - prediction.outputs["value"], settings.value_loss).mean(),
             "entropy": prediction.distribution.entropy().mean(),
         }
-        self.optimiser.minimise(settings.total_loss(terms, self.clock))
-        return {name: term.detach() for name, term in terms.items()}

@@ -2,7 +2,7 @@
 
 from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
 from playcall_trainer.networks.network import Network
-from playcall_trainer.networks.q_heads import QHead, QKind
+from playcall_trainer.networks.q_heads import QHead, QKind, QValues
 from playcall_trainer.networks.senses import Senses
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.settings import Fraction, Settings
@@ -16,4 +16,4 @@ class QSettings(Settings):
 
     def build_network(self, senses: Senses) -> Network:
         trunk = Trunk(senses)
-        return Network(trunk, QHead(trunk.size, senses, self.head, self.sample_epsilon))
+        return Network(trunk, QHead(QValues(trunk.size, senses, self.head), self.sample_epsilon))

@@ -2,7 +2,7 @@
 
 import typer
 
-from playcall_trainer.cli import evaluate, files, importing, train
+from playcall_trainer.cli import adapt, evaluate, files, importing, train
 
 app = typer.Typer(
     help="Learn game-playing agents and export them as policy files.",
@@ -17,3 +17,4 @@ app.command("import")(importing.import_model)
 app.command()(files.recipes)
 app.command()(files.plot)
 app.command()(train.sweep)
+app.command()(adapt.adapt)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array, Members, join
-from playcall.games import Games
+from playcall.games import Games, Outcome
 from playcall_trainer import ranks
 from playcall_trainer.experience.recorded import RecordedGames
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
@@ -20,6 +20,7 @@ from playcall_trainer.networks.policy import Policy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors, forget
+from playcall_trainer.transfers import download, upload
 
 Explorer = Callable[[Prediction, Tensor], Tensor]
 """From a prediction and the episode starts [1, B], to the flat actions [1, B, width] to execute."""
@@ -36,6 +37,7 @@ class Step:
     """[1, B]. Only time limits are marked as cuts."""
     prediction: Prediction
     finals: Finals | None
+    outcome: Outcome
 
 
 class Actor(Stateful):
@@ -82,10 +84,9 @@ class Actor(Stateful):
             recorded = self._tensors(self.games.recorded_actions())
             actions[0, self.games.first_recorded :] = policy.senses.actions.from_game(recorded)
         outcome = self.games.step(
-            {name: member.cpu().numpy() for name, member in policy.senses.actions.to_game(actions[0]).items()}
+            {name: download(member) for name, member in policy.senses.actions.to_game(actions[0]).items()}
         )
         rewards = self._tensor(self._finite("reward", outcome.rewards).astype(np.float32))
-        cuts = self._tensor(outcome.truncated)
         trajectory = Trajectory(
             view=view,
             states=self._memory(state),
@@ -93,7 +94,7 @@ class Actor(Stateful):
             actions=actions,
             rewards=self.shape_rewards(rewards, self.discount * ~starts)[None],
             discounts=self._tensor(np.float32(self.discount) * ~outcome.terminated)[None],
-            cuts=cuts[None],
+            cuts=self._tensor(outcome.truncated[None]),
         )
 
         self.clock.steps += self._steps_at_once
@@ -104,13 +105,17 @@ class Actor(Stateful):
         self._rewards = rewards
         ended = outcome.ended
         self.starts = self._tensor(ended)
-        finals = self._finals(self._tensors(outcome.final_observations), cuts) if outcome.final_observations else None
+        finals = None
+        if outcome.final_observations:
+            finals = self._finals(
+                self._tensors(outcome.final_observations), self._tensor(outcome.truncated.nonzero()[0])
+            )
         if ended.any():
             self.finished += self._returns[ended].tolist()
             self._returns[ended] = 0
             self._state = forget(self._state, self.starts)
             self._rewards = rewards.masked_fill(self.starts, 0)
-        return Step(trajectory, prediction, finals)
+        return Step(trajectory, prediction, finals, outcome)
 
     @torch.no_grad()
     def peek(self) -> Finals:
@@ -126,7 +131,7 @@ class Actor(Stateful):
         return {name: state[name][None] for name in self.policy.network.state_shapes}
 
     def _tensor(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self._device)
+        return upload(array, self._device)
 
     def _tensors(self, members: Members) -> Tensors:
         return {name: self._tensor(self._finite(join("observation", name), array)) for name, array in members.items()}

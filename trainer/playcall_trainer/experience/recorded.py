@@ -65,7 +65,9 @@ class RecordedGames:
         if self._live is None:
             return recorded
         live = self._live.step({name: rows[: self.first_recorded] for name, rows in actions.items()})
-        return Outcome(**{name: _joined(value, getattr(recorded, name)) for name, value in vars(live).items()})
+        return Outcome(
+            **{key: _joined(each, vars(recorded)[key]) for key, each in vars(live).items() if key != "infos"}
+        )
 
     def frame(self) -> Array:
         raise BadInput("recorded episodes cannot be drawn")

@@ -1,7 +1,8 @@
 """Past experience for off-policy learners, as transitions or as sequences, with n-step targets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor
 
 from playcall.formats.members import Array
 from playcall_trainer.experience.actor import Step
-from playcall_trainer.experience.ring import Ring
+from playcall_trainer.experience.ring import Ring, rows_at
 from playcall_trainer.experience.samplers import PrioritisedSampler, UniformSampler
 from playcall_trainer.experience.trajectory import Trajectory
 from playcall_trainer.networks.network import Network, Prediction
@@ -20,6 +21,7 @@ from playcall_trainer.schedules import Clock, Schedule
 from playcall_trainer.settings import Fraction, Settings
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors, align, select
+from playcall_trainer.transfers import upload
 
 
 class ReplaySettings(Settings):
@@ -53,7 +55,13 @@ class Batch:
     state: Tensors
     starts: Tensor
     burn_in: int
-    bootstrap_rows: Tensor
+    bootstrap_rows: Tensor | None
+    """None for transitions, whose second row it always is."""
+
+    @property
+    def cuts(self) -> Tensor:
+        """The steps of a sequence whose next row can only be bootstrapped from."""
+        return (self.weights == 0).roll(-1, 0)
 
     @property
     def inputs_now(self) -> Tensors:
@@ -75,7 +83,7 @@ class Batch:
     @torch.no_grad()
     def next(self, network: Network, read: Callable[[Prediction], Tensor]) -> Tensor:
         """What `read` finds in the network's prediction for the row that each step bootstraps from, [L, B, ...]."""
-        if not self.state:
+        if self.bootstrap_rows is None:
             return read(network(self.inputs_next, self.state))
         everywhere = read(network(self.inputs, self.state, self.starts))
         return everywhere.take_along_dim(align(self.bootstrap_rows, everywhere), 0)
@@ -86,11 +94,23 @@ class Batch:
 
 
 class Replay(Stateful):
-    saved = ("_ring", "_sampler", "_newest_whole")
+    """Gives sequences to a policy with a memory, or when asked to. Otherwise it gives transitions."""
 
-    def __init__(self, settings: ReplaySettings, policy: Policy, games: int, n_step: int, clock: Clock) -> None:
+    saved: ClassVar[tuple[str, ...]] = ("_ring", "_sampler", "_newest_whole")
+
+    def __init__(
+        self,
+        settings: ReplaySettings,
+        policy: Policy,
+        games: int,
+        n_step: int,
+        clock: Clock,
+        *,
+        sequences: bool = False,
+    ) -> None:
         self._settings, self._policy, self._n_step, self._clock = settings, policy, n_step, clock
-        self._length = settings.sequence_length if policy.recurrent else 1
+        self._sequences = sequences or policy.recurrent
+        self._length = settings.sequence_length if self._sequences else 1
         self._burn_in = settings.burn_in if policy.recurrent else 0
         frames = policy.senses.settings.frames
         self._history = self._burn_in + frames - 1
@@ -107,60 +127,74 @@ class Replay(Stateful):
         return len(self._newest_whole) > 0
 
     def add(self, step: Step) -> None:
-        self._write(np.arange(self._ring.games), step.trajectory)
-        if step.finals:
-            games = np.flatnonzero(step.trajectory.cuts[0].cpu())
-            cut = select(step.trajectory, (slice(None), games))
-            final = replace(cut, view=step.finals.view, states=step.finals.states, starts=torch.zeros_like(cut.starts))
-            self._write(games, final, final=True)
+        self.write(np.arange(self._ring.games), step.trajectory)
+        self.write_finals(step)
 
-    def end_episodes(self) -> None:
-        self._ring.end_episodes()
-
-    def sample(self) -> Batch:
-        ring, length, device = self._ring, self._length, self._policy.device
-        first = self._sampler.draw(self._settings.batch)
-        if self._settings.combined:
-            newest = self._newest_whole[-len(first) :]
-            first[: len(newest)] = newest
-
-        slots, whole = ring.follow(first, length + self._n_step)
-        index, whole_steps = torch.from_numpy(slots[:-1]).to(device), torch.from_numpy(whole).to(device)
-        sums, discounts, taken = n_step_sums(
-            ring.stored.rewards[index], ring.stored.discounts[index], ~whole_steps[1:], self._n_step, length
-        )
-        if self._policy.recurrent:
-            rows = ring.read(ring.ahead(first, np.arange(-self._burn_in, length + self._n_step)[:, None]))
-        else:
-            rows = ring.read(np.stack([first, ring.ahead(first, taken[0].cpu().numpy())]))
-
-        weights = whole_steps[:length].float()
-        if self._priorities:
-            importance = self._priorities.weights(first, 1 - self._settings.uncorrected.at(self._clock))
-            weights = weights * torch.from_numpy(importance).to(device, torch.float32)
-        return Batch(
-            slots=first,
-            actions=rows.actions[self._burn_in : self._burn_in + length],
-            sums=sums,
-            discounts=discounts,
-            weights=weights,
-            inputs=self._policy.senses(rows.view),
-            state=rows.first_state,
-            starts=rows.starts,
-            burn_in=self._burn_in,
-            bootstrap_rows=self._burn_in + torch.arange(length, device=device)[:, None] + taken,
-        )
-
-    def reprioritise(self, batch: Batch, errors: Tensor) -> None:
-        """From each step's error [L, B]. A sequence takes its largest."""
-        if self._priorities:
-            largest = (errors.detach().abs() * (batch.weights > 0)).amax(0)
-            self._priorities.reprioritise(batch.slots, largest.double().cpu().numpy())
-
-    def _write(self, games: Array, steps: Trajectory, *, final: bool = False) -> None:
+    def write(self, games: Array, steps: Trajectory, *, final: bool = False) -> None:
+        """Appends a row [1, len(games)] to those games."""
         completed = self._ring.write(games, steps, final=final)
         # The new row overwrote the oldest, and with it the start of a later slot's history.
         self._sampler.drop(self._ring.ahead(self._ring.newest[games], self._history))
         self._sampler.admit(completed)
         if len(completed):
             self._newest_whole = completed
+
+    def write_finals(self, step: Step) -> None:
+        """Anything that a learner has added to the step's view is repeated in the final one."""
+        if step.finals:
+            games = np.flatnonzero(step.outcome.truncated)
+            cut = select(step.trajectory, (slice(None), upload(games, self._policy.device)))
+            view, starts = cut.view | step.finals.view, torch.zeros_like(cut.starts)
+            self.write(games, replace(cut, view=view, states=step.finals.states, starts=starts), final=True)
+
+    def credit(self, rewards: Tensor, discounts: Tensor | None = None) -> None:
+        """For what each game's newest step earns after it was written."""
+        self._ring.credit(rewards, discounts)
+
+    def end_episodes(self) -> None:
+        self._ring.end_episodes()
+
+    def sample(self) -> Batch:
+        return next(self.samples(1))
+
+    def samples(self, count: int) -> Iterator[Batch]:
+        """Works out the targets of all the batches together, which costs little more than those of one."""
+        ring, size, length, device = self._ring, self._settings.batch, self._length, self._policy.device
+        firsts = self._sampler.draw(count * size).reshape(count, size)
+        if self._settings.combined:
+            newest = self._newest_whole[-size:]
+            firsts[:, : len(newest)] = newest
+
+        slots, whole = (upload(each, device) for each in ring.follow(firsts.ravel(), length + self._n_step))
+        rewards, discounts = (rows_at(each, slots[:-1]) for each in (ring.stored.rewards, ring.stored.discounts))
+        sums, discounts, taken = n_step_sums(rewards, discounts, ~whole[1:], self._n_step, length)
+        actions, weights = rows_at(ring.stored.actions, slots[:length]), whole[:length].float()
+        if self._priorities:
+            correction = 1 - self._settings.uncorrected.at(self._clock)
+            weights *= upload(self._priorities.weights(firsts, correction).astype(np.float32).ravel(), device)
+        if self._sequences:
+            rows = ring.ahead(slots[0], torch.arange(-self._burn_in, length + self._n_step, device=device)[:, None])
+        else:
+            rows = torch.stack([slots[0], ring.ahead(slots[0], taken[0])])
+        starts = rows_at(ring.stored.starts, rows)
+        taken += torch.arange(self._burn_in, self._burn_in + length, device=device)[:, None]
+
+        columns = (each.split(size, 1) for each in (actions, sums, discounts, weights, rows, starts, taken))
+        for first, actions, sums, discounts, weights, rows, starts, taken in zip(firsts, *columns, strict=True):
+            yield Batch(
+                slots=first,
+                actions=actions,
+                sums=sums,
+                discounts=discounts,
+                weights=weights,
+                inputs=self._policy.senses(ring.view(rows)),
+                state={name: rows_at(tensor, rows[0]) for name, tensor in ring.stored.states.items()},
+                starts=starts,
+                burn_in=self._burn_in,
+                bootstrap_rows=taken if self._sequences else None,
+            )
+
+    def reprioritise(self, batch: Batch, errors: Tensor) -> None:
+        """From each step's error [L, B]. A sequence takes its largest."""
+        if self._priorities:
+            self._priorities.reprioritise(batch.slots, (errors.detach().abs() * (batch.weights > 0)).amax(0))

@@ -1,7 +1,7 @@
 """The latest steps of each game, with every frame stored once."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -11,6 +11,9 @@ from playcall.formats.members import Array
 from playcall_trainer.experience.trajectory import Trajectory
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors, align, map_tensors
+from playcall_trainer.transfers import upload
+
+Slots = TypeVar("Slots", Array, Tensor)
 
 
 class Ring(Stateful):
@@ -41,13 +44,13 @@ class Ring(Stateful):
         completed = self.newest[games][self._is_step[games]]
         slots = self.newest[games] = self.ahead(self.newest[games], 1)
         self._in_use = max(self._in_use, slots.max() + 1)
-        index = self._tensor(slots)
+        index = upload(slots, self._device)
         map_tensors(lambda stored, new: stored.index_copy_(0, index, new[0]), self._steps, steps)
         self.whole[completed], self.whole[slots], self._is_step[games] = True, False, not final
         return completed
 
-    def ahead(self, slots: Array, rows: Array | int) -> Array:
-        later: Array = (slots + rows * self.games) % self.size
+    def ahead(self, slots: Slots, rows: Slots | int) -> Slots:
+        later: Slots = (slots + rows * self.games) % self.size
         return later
 
     def follow(self, first: Array, length: int) -> tuple[Array, Array]:
@@ -57,19 +60,32 @@ class Ring(Stateful):
         rows_to_newest = (self.newest[first % self.games] - first) % self.size // self.games
         return slots, self.whole[slots] & (offsets < rows_to_newest)
 
-    def read(self, slots: Array) -> Trajectory:
-        """The steps at `slots` [T, B], with their windows of frames rebuilt."""
-        stored, index = self.stored, self._tensor(slots)
-        window = self._tensor(self.ahead(slots[..., None], -np.arange(self.frames)))
-        starts = stored.starts[window]
-        before_episode = starts.cumsum(-1) > starts
+    def read(self, slots: Tensor) -> Trajectory:
+        """The steps at `slots` [T, B]."""
+        steps = map_tensors(lambda tensor: rows_at(tensor, slots), replace(self.stored, view={}))
+        return replace(steps, view=self.view(slots))
+
+    def view(self, slots: Tensor) -> Tensors:
+        """Their views alone, with the windows of frames rebuilt."""
+        window, in_episode = slots[..., None], None
+        if self.frames > 1:
+            window = self.ahead(window, -torch.arange(self.frames, device=self._device))
+            starts = self.stored.starts[window]
+            in_episode = starts.cumsum(-1) <= starts
 
         def rebuilt(frames: Tensor) -> Tensor:
-            frames = _rows(frames, window)
-            return frames.mul_(align(~before_episode, frames)) if self.frames > 1 else frames
+            frames = rows_at(frames, window)
+            return frames if in_episode is None else frames.mul_(align(in_episode, frames))
 
-        view: Tensors = {key: rebuilt(t) if _is_window(key) else _rows(t, index) for key, t in stored.view.items()}
-        return replace(map_tensors(lambda tensor: _rows(tensor, index), replace(stored, view={})), view=view)
+        return {key: rebuilt(t) if _is_window(key) else rows_at(t, slots) for key, t in self.stored.view.items()}
+
+    def credit(self, rewards: Tensor, discounts: Tensor | None = None) -> None:
+        """Adds to the reward of each game's newest row, and multiplies its discount: it is not whole yet."""
+        if self._steps is not None:
+            newest = upload(self.newest.copy(), self._device)
+            self._steps.rewards[newest] += rewards
+            if discounts is not None:
+                self._steps.discounts[newest] *= discounts
 
     @property
     def stored(self) -> Trajectory:
@@ -100,14 +116,11 @@ class Ring(Stateful):
     def _room_for(self, rows: Tensor) -> Tensor:
         return torch.zeros(self.size, *rows.shape[1:], dtype=rows.dtype, device=self._device)
 
-    def _tensor(self, slots: Array) -> Tensor:
-        return torch.from_numpy(slots).to(self._device)
-
 
 def _is_window(key: str) -> bool:
     return key.startswith("observation")
 
 
-def _rows(tensor: Tensor, index: Tensor) -> Tensor:
+def rows_at(tensor: Tensor, index: Tensor) -> Tensor:
     # Several times as fast as tensor[index] for rows as large as frames.
     return torch.unflatten(tensor.index_select(0, index.flatten()), 0, index.shape)

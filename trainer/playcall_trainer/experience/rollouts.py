@@ -1,14 +1,15 @@
 """Fresh experience for on-policy learners."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
-from playcall_trainer.experience.actor import Actor, Explorer
+from playcall_trainer.experience.actor import Actor, Explorer, Step
 from playcall_trainer.experience.trajectory import Trajectory
 from playcall_trainer.networks.network import Prediction
-from playcall_trainer.tensors import Tensors, concatenate, select
+from playcall_trainer.tensors import Tensors, align, concatenate, select
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,7 @@ class Rollout:
 
     def following(self, values: Tensor, after_cuts: Tensor) -> Tensor:
         """For each step, the value [T, B, ...] of what came next, from each step's own and those after the cuts."""
-        shifted = values.roll(-1, 0)
-        shifted[self.trajectory.cuts] = after_cuts[0]
-        return shifted
+        return values.roll(-1, 0).masked_scatter_(align(self.trajectory.cuts, values), after_cuts)
 
     @property
     def next_values(self) -> Tensor:
@@ -35,8 +34,14 @@ class Rollout:
 
 
 @torch.no_grad()
-def collect_rollout(actor: Actor, explore: Explorer, length: int) -> Rollout:
+def collect_rollout(
+    actor: Actor, explore: Explorer, length: int, keep: Callable[[Step], None] | None = None
+) -> Rollout:
+    """`keep` is given each step too, for a store of its own."""
     steps = [actor.step(explore) for _ in range(length)]
+    if keep:
+        for step in steps:
+            keep(step)
     trajectory = concatenate([step.trajectory for step in steps])
 
     # The rollout's end cuts every game. Those that a time limit cut there too keep their own final observation.

@@ -1,12 +1,15 @@
 """Chooses which slots of a replay to learn from. A slot is drawn only between `admit` and `drop`."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from playcall.formats.members import Array
 from playcall_trainer.stateful import Stateful
+from playcall_trainer.transfers import download
 
 
 class UniformSampler(Stateful):
@@ -22,6 +25,14 @@ class UniformSampler(Stateful):
 
     def drop(self, slots: Array) -> None:
         self._admitted[slots] = False
+
+    @property
+    def any_admitted(self) -> bool:
+        return bool(self._admitted.any())
+
+    @property
+    def admitted(self) -> Array:
+        return np.flatnonzero(self._admitted)
 
     def draw(self, count: int) -> Array:
         slots = np.zeros(0, int)
@@ -45,12 +56,19 @@ class PrioritisedSampler(Stateful):
         self._priorities = np.zeros((self._side, self._side))
         self._sums = np.zeros(self._side)
         self._highest = 1.0
+        self._waiting: list[tuple[Array, Tensor]] = []
 
     def admit(self, slots: Array) -> None:
+        self._settle()
         self._set(slots, self._highest)
 
     def drop(self, slots: Array) -> None:
+        self._settle()
         self._set(slots, 0.0)
+
+    @property
+    def any_admitted(self) -> bool:
+        return bool(self._sums.any())
 
     def draw(self, count: int) -> Array:
         first, second = 1 - torch.rand(2, count, dtype=torch.float64).numpy()
@@ -61,18 +79,30 @@ class PrioritisedSampler(Stateful):
         return slots
 
     def weights(self, slots: Array, correction: float) -> Array:
-        """Importance weights, with the batch's largest at 1. A correction of 1 undoes the bias wholly."""
+        """Importance weights [..., B], with each batch's largest at 1. A correction of 1 undoes the bias wholly."""
         priorities = self._priorities.flat[slots]
-        weights: Array = (priorities.min() / priorities) ** correction
+        weights: Array = (priorities.min(-1, keepdims=True) / priorities) ** correction
         return weights
 
-    def reprioritise(self, slots: Array, errors: Array) -> None:
-        # A diverged learner is reported by its loss; its errors must not also break the search.
-        priorities = (np.abs(np.nan_to_num(errors, posinf=0, neginf=0)) + 1e-6) ** self._exponent
-        self._highest = max(self._highest, priorities.max())
-        self._set(slots, priorities)
+    def reprioritise(self, slots: Array, errors: Tensor) -> None:
+        """Takes effect when a slot next comes or goes, so that an update never waits for the device."""
+        self._waiting.append((slots, errors.detach()))
+
+    def state_dict(self) -> dict[str, Any]:
+        self._settle()
+        return super().state_dict()
+
+    def _settle(self) -> None:
+        if self._waiting:
+            slots, errors = zip(*self._waiting, strict=True)
+            self._waiting.clear()
+            # A diverged learner is reported by its loss; its errors must not also break the search.
+            sizes = np.abs(np.nan_to_num(download(torch.cat(errors)).astype(float), posinf=0, neginf=0))
+            priorities = (sizes + 1e-6) ** self._exponent
+            self._highest = max(self._highest, priorities.max())
+            self._set(np.concatenate(slots), priorities)
 
     def _set(self, slots: Array, priorities: Array | float) -> None:
         self._priorities.flat[slots] = priorities
-        rows = slots // self._side
+        rows = np.unique(slots // self._side)
         self._sums[rows] = self._priorities[rows].sum(1)

@@ -11,6 +11,7 @@ from playcall.formats.members import Array, Members, join
 from playcall.formats.noise import noise
 from playcall.formats.spec import ACTION_MASK, Space
 from playcall_trainer.export.graphs import Graph, TorchGraph
+from playcall_trainer.networks.distributions import lead
 from playcall_trainer.networks.policy import Policy
 
 STEPS = 50
@@ -44,8 +45,8 @@ def check_parity(reference: TorchGraph, exported: Graph) -> None:
                         f"but torch gives {wanted.dtype} {list(wanted.shape)}"
                     )
                 wrong = _rows_that_differ(wanted, got, rounded=name in _rounded_actions(reference))
-                if wrong.any() and name.startswith(("action", "next_state.last_action")):
-                    wrong &= ~_near_ties(reference, feeds)
+                if wrong.any():
+                    wrong &= ~_near_ties(reference, feeds, name)
                 if wrong.any():
                     gap = np.abs(wanted[wrong].astype(float) - got[wrong]).max()
                     raise ExportMismatch(f"the export differs from torch in {where}, by up to {gap:.3g}")
@@ -100,13 +101,13 @@ def _rows_that_differ(expected: Array, actual: Array, *, rounded: bool) -> Array
 
 
 @torch.no_grad()
-def _near_ties(graph: TorchGraph, feeds: Members) -> Array:
-    """The rows in which rounding alone could change a choice."""
+def _near_ties(graph: TorchGraph, feeds: Members, output: str) -> Array:
+    """The rows in which rounding alone could change a choice that this output follows from."""
     policy = graph.policy
     observations, state, rewards, sample, draws = graph.arguments({k: torch.tensor(v) for k, v in feeds.items()})
-    distribution = policy.predict(*policy.look(observations, rewards, state)).distribution
-    greedy, sampled = distribution.preferences(), distribution.preferences(draws[None])
-    if greedy is None or sampled is None or greedy.shape[-1] < 2:
-        return np.zeros(len(sample), bool)
-    best, second = torch.where(sample[:, None, None], sampled[0], greedy[0]).topk(2).values.unbind(-1)
-    return (best - second <= _NEAR_TIE * (1 + best.abs())).any(-1).numpy()
+    prediction = policy.predict(*policy.look(observations, rewards, state))
+    margins = policy.network.inner_margins(prediction, state)
+    greedy, sampled = prediction.distribution.preferences(), prediction.distribution.preferences(draws[None])
+    if output.startswith(("action", "next_state.last_action")) and greedy is not None and sampled is not None:
+        margins = margins.minimum(lead(torch.where(sample[:, None, None], sampled[0], greedy[0])).amin(-1))
+    return (margins <= _NEAR_TIE).numpy()

@@ -182,3 +182,11 @@ def standard_normal(noise: Tensor) -> Tensor:
 def uniform_noise(*shape: int, device: torch.device) -> Tensor:
     """Fresh noise for training, strictly between 0 and 1."""
     return torch.rand(shape, device=device).clamp_(min=2.0**-24)
+
+
+def lead(scores: Tensor) -> Tensor:
+    """How far the best score [..., choices] is ahead of the second, relative to its size."""
+    if scores.shape[-1] < 2:
+        return torch.full_like(scores[..., 0], torch.inf)
+    best, second = scores.topk(2).values.unbind(-1)
+    return (best - second) / (1 + best.abs())

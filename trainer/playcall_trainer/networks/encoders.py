@@ -42,7 +42,7 @@ class ConvolutionalEncoder(Settings):
     units: tuple[PositiveInt, ...] = ()
 
     def build(self, shape: Shape, layers: Layers) -> tuple[nn.Module, int]:
-        arrange = _Image(shape) if self.kind == "conv2d" else _Series(shape)
+        arrange = AsImage(shape) if self.kind == "conv2d" else AsSeries(shape)
         convolve, norm = (nn.Conv2d, nn.BatchNorm2d) if self.kind == "conv2d" else (nn.Conv1d, nn.BatchNorm1d)
         channels, *sides = arrange(torch.zeros(1, *shape)).shape[1:]
         modules: list[nn.Module] = [arrange]
@@ -91,7 +91,7 @@ def _image_side(shape: Shape) -> int:
     return min(shape[-3:-1] if _has_channels_last(shape) else shape[-2:])
 
 
-class _Image(nn.Module):
+class AsImage(nn.Module):
     """To [N, frames * channels, height, width]."""
 
     def __init__(self, shape: Shape) -> None:
@@ -106,7 +106,7 @@ class _Image(nn.Module):
         return images if torch.compiler.is_exporting() else images.contiguous(memory_format=torch.channels_last)
 
 
-class _Series(nn.Module):
+class AsSeries(nn.Module):
     """To [N, frames * channels, time]."""
 
     def __init__(self, shape: Shape) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor, nn
 
 from playcall_trainer.networks.distributions import Distribution
@@ -20,6 +21,8 @@ class Prediction:
     """Such as `value`, `logits` and `q_values`. The policy file offers each."""
     state: Tensors
     """The memory after the last step."""
+    features: Tensor
+    """What the actor's trunk gave."""
 
 
 class Network(nn.Module):
@@ -42,8 +45,16 @@ class Network(nn.Module):
     def forward(self, inputs: Tensors, state: Tensors, starts: Tensor | None = None) -> Prediction:
         features, next_state = self.trunk(inputs, state, starts)
         distribution, outputs = self.head(features, inputs.get("mask"))
+        judged = features
         if self.critic_trunk is not None:
-            features, critic_state = self.critic_trunk(inputs, state, starts)
+            judged, critic_state = self.critic_trunk(inputs, state, starts)
             next_state |= critic_state
-        outputs |= {name: critic(features, inputs.get("mask")) for name, critic in self.critics.items()}
-        return Prediction(distribution, outputs, next_state)
+        outputs |= {name: critic(judged, inputs.get("mask")) for name, critic in self.critics.items()}
+        return Prediction(distribution, outputs, next_state, features)
+
+    def inner_margins(self, prediction: Prediction, state: Tensors) -> Tensor:
+        """For one step [B], the relative lead of the closest choice made inside, such as of a goal or a neighbour.
+
+        Where that is as small as a rounding error, two runtimes may rightly differ in everything that follows.
+        """
+        return torch.full_like(prediction.features[0, :, 0], torch.inf)

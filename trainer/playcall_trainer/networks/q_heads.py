@@ -1,12 +1,15 @@
 """Values of actions: one per discrete choice, or a critic of an observation and an action together."""
 
 import math
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
 from playcall.errors import BadInput
+from playcall_trainer.networks.actions import Actions
 from playcall_trainer.networks.distributions import EpsilonGreedy
 from playcall_trainer.networks.encoders import ConvolutionalEncoder
 from playcall_trainer.networks.heads import ActionHead
@@ -24,9 +27,10 @@ class QValues(nn.Module):
     convolution with the same weights, for an action that is a position on the screen, counted row by row.
     """
 
-    def __init__(self, size: int, senses: Senses, kind: QKind) -> None:
+    def __init__(self, size: int, senses: Senses, kind: QKind, actions: Actions | None = None) -> None:
+        """`actions` may be some of the game's, in place of all."""
         super().__init__()
-        self.actions, layers = senses.actions, senses.settings.layers
+        self.actions, layers = actions or senses.actions, senses.settings.layers
         if self.actions.continuous:
             raise BadInput('Q-values need discrete actions; for continuous ones use "sac", "ddpg" or "ppo"')
         self.values: nn.Module
@@ -47,14 +51,30 @@ class QValues(nn.Module):
         return self.actions.masked(values, mask)
 
 
+class Tails(nn.Module):
+    """The Q-values of a composite game: each member's come through layers of its own."""
+
+    def __init__(self, size: int, senses: Senses, kind: QKind, units: Sequence[int]) -> None:
+        super().__init__()
+        self.actions = senses.actions
+        self.layers, self.q_values = nn.ModuleList(), nn.ModuleList()
+        for _, spaces in groupby(senses.actions.spaces, key=lambda space: space.name.partition(".")[0]):
+            layers, tail_size = senses.settings.layers.mlp(size, units)
+            self.layers.append(layers)
+            self.q_values.append(QValues(tail_size, senses, kind, Actions(tuple(spaces))))
+
+    def forward(self, features: Tensor, mask: Tensor | None) -> Tensor:
+        return torch.cat([q(layers(features), None) for layers, q in zip(self.layers, self.q_values, strict=True)], -1)
+
+
 class QHead(ActionHead):
     """Acts on the highest Q-value. Sampling takes a random allowed choice with the chance `epsilon`."""
 
-    def __init__(self, size: int, senses: Senses, kind: QKind, epsilon: float) -> None:
+    def __init__(self, q_values: QValues | Tails, epsilon: float) -> None:
         super().__init__()
-        self.q_values = QValues(size, senses, kind)
+        self.q_values = q_values
         self.epsilon = epsilon
-        self.noise_size = EpsilonGreedy.noise_size(senses.actions.exists)
+        self.noise_size = EpsilonGreedy.noise_size(q_values.actions.exists)
 
     def forward(self, features: Tensor, mask: Tensor | None) -> tuple[EpsilonGreedy, Tensors]:
         q_values = self.q_values(features, mask)

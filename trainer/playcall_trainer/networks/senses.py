@@ -13,6 +13,7 @@ from playcall.errors import BadInput
 from playcall.formats.members import join
 from playcall.formats.spec import ACTION_MASK, Space
 from playcall_trainer.networks.actions import Actions
+from playcall_trainer.networks.encoders import default_encoder
 from playcall_trainer.networks.normaliser import Normaliser
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.tensors import Tensors
@@ -40,6 +41,8 @@ class Member(nn.Module):
         # Flags are their own one-hot form, and a grid of them keeps its shape for convolutions.
         self.one_hot = space.discrete and (space.low, space.high, bool(space.shape)) != ((0,), (1,), True)
         self.shape = (frames, sum(space.choices)) if self.one_hot else (frames, *space.shape)
+        self.encoder = settings.encoders.get(space.name) or settings.encoder or default_encoder(self.shape[1:])
+        """The settings of the encoder that reads it."""
         self.normaliser = None
         if self.one_hot:
             lows = space.bounds[0].ravel()

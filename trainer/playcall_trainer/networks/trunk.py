@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from playcall_trainer.networks.encoders import default_encoder
 from playcall_trainer.networks.memories import build_memory
 from playcall_trainer.networks.senses import Senses
 from playcall_trainer.tensors import Tensors
@@ -21,8 +20,7 @@ class Encoders(nn.Module):
         self._keys = [member.key for member in senses.members]
         size = 0
         for member in senses.members:
-            choice = settings.encoders.get(member.space.name) or settings.encoder or default_encoder(member.shape[1:])
-            encoder, encoded = choice.build(member.shape, settings.layers)
+            encoder, encoded = member.encoder.build(member.shape, settings.layers)
             self.members.append(encoder)
             size += encoded
         self.mlp, size = settings.layers.mlp(size, units)

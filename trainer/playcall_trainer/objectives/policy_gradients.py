@@ -15,6 +15,12 @@ def clipped_surrogate_loss(log_probs: Tensor, old_log_probs: Tensor, advantages:
     return -torch.minimum(ratios * advantages, ratios.clamp(1 - clip_range, 1 + clip_range) * advantages)
 
 
+def self_imitation_losses(log_probs: Tensor, values: Tensor, returns: Tensor) -> tuple[Tensor, Tensor]:
+    """Of the policy and of the value (Oh et al., 2018). Only steps that turned out better than expected count."""
+    advantages = (returns - values).clamp(min=0)
+    return policy_gradient_loss(log_probs, advantages), 0.5 * advantages**2
+
+
 def soft_value(q: Tensor, entropy: Tensor, temperature: Tensor) -> Tensor:
     """What SAC's policy maximises, and what its critics bootstrap from (Haarnoja et al., 2018)."""
     return q + temperature * entropy

@@ -8,6 +8,8 @@ there a return leans on the next value alone. The last row always counts as cut.
 import torch
 from torch import Tensor
 
+from playcall_trainer.tensors import align
+
 
 def lambda_returns(rewards: Tensor, discounts: Tensor, next_values: Tensor, cuts: Tensor, decay: float) -> Tensor:
     """TD(lambda) returns. Less the values, they are the generalised advantages of Schulman et al., 2016."""
@@ -36,5 +38,5 @@ def n_step_sums(rewards: Tensor, discounts: Tensor, cuts: Tensor, n: int, length
 
 def n_step_returns(rewards: Tensor, discounts: Tensor, next_values: Tensor, cuts: Tensor, n: int) -> Tensor:
     sums, remaining, taken = n_step_sums(rewards, discounts, cuts, n, len(rewards))
-    last_rows = torch.arange(len(rewards), device=rewards.device)[:, None] + taken - 1
+    last_rows = align(torch.arange(len(rewards), device=rewards.device), taken) + taken - 1
     return sums + remaining * next_values.gather(0, last_rows)

@@ -32,7 +32,7 @@ class Learner:
         """`on_untrained` sees the first weights before any episode is asked for, which may have to wait for them."""
         agent, processes = recipe.agent, ranks.count()
         if processes > 1 and not agent.data_parallel:
-            raise BadInput(f"{agent.kind} runs in one process; under torchrun use ppo or a2c")
+            raise BadInput(f"this {agent.kind} runs in one process; under torchrun use ppo or a2c, with no replay")
         if recipe.game and recipe.game.copies % processes:
             raise BadInput(f'"game.copies" is {recipe.game.copies}, which {processes} processes cannot share equally')
         random = np.random.default_rng(recipe.seed)

@@ -13,7 +13,7 @@ import playcall
 from playcall.cli.options import AsJson, PolicyName
 from playcall.formats.members import Array, Members, pick
 from playcall.formats.spec import GameSpec
-from playcall.terminal import json_or_text
+from playcall.terminal import game_options
 
 if TYPE_CHECKING:
     from playcall.games.episodes import Episodes
@@ -41,7 +41,7 @@ def play(
     as_json: AsJson = False,
 ) -> None:
     """Play episodes of a policy's game, and print their returns."""
-    options = dict(map(_option, game_option or ()))
+    options = game_options(game_option or ())
     # Some games print, and standard output is for the result alone.
     with redirect_stdout(sys.stderr):
         found = client.describe(policy)
@@ -102,10 +102,3 @@ def _game(policy: playcall.Policy, game_id: str | None, options: dict[str, Any])
             )
         game_id = own.id
     return GameSpec(game_id, (own.options if own and own.id == game_id else {}) | options)
-
-
-def _option(text: str) -> tuple[str, Any]:
-    key, equals, value = text.partition("=")
-    if not (key and equals):
-        raise playcall.BadInput(f'--game-option takes KEY=VALUE, not "{text}"')
-    return key, json_or_text(value)

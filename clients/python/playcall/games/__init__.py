@@ -12,6 +12,7 @@ from playcall.games.vector import Games, Outcome
 __all__ = ["Games", "Outcome", "capped", "make_games"]
 
 gymnasium.register("playcall/Beacon-v0", "playcall.games.starcraft.beacon:Beacon", max_episode_steps=240)
+gymnasium.register("playcall/Composite-v0", "playcall.games.composite:Composite")
 gymnasium.register("playcall/Flappy-v0", "playcall.games.flappy.game:Flappy", max_episode_steps=600)
 gymnasium.register("playcall/FourRooms-v0", "playcall.games.four_rooms:FourRooms", max_episode_steps=100)
 gymnasium.register("playcall/Recall-v0", "playcall.games.recall:Recall")

@@ -41,14 +41,14 @@ class FourRooms(gymnasium.Env[Array, np.int64]):
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 6}  # noqa: RUF012
 
-    def __init__(self, goal: Any = (9, 9), step_cost: float = 0, render_mode: str | None = None) -> None:
+    def __init__(self, goal: Any = (9, 9), detour_cost: float = 0, render_mode: str | None = None) -> None:
         if not isinstance(goal, list | tuple) or tuple(goal) not in _FLOOR:
             raise refusal("goal", "the [row, column] of a cell that is not a wall", goal)
         self.render_mode = render_mode
         self.observation_space = gymnasium.spaces.Box(0, 255, (3, *_WALLS.shape), np.uint8)
         self.action_space = gymnasium.spaces.Discrete(len(_MOVES))
         self._goal = int(goal[0]), int(goal[1])
-        self._step_cost = number("step_cost", step_cost, 0)
+        self._detour_cost = number("detour_cost", detour_cost, 0)
         self._distances = _distances_to(self._goal)
         self._starts = [cell for cell in _FLOOR if cell != self._goal]
         self._scenery = np.zeros((3, *_WALLS.shape), np.uint8)
@@ -62,7 +62,8 @@ class FourRooms(gymnasium.Env[Array, np.int64]):
     def step(self, action: np.int64) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         self._path.append(_moved(self._path[-1], _MOVES[action]))
         arrived = self._path[-1] == self._goal
-        return self._observe(), arrived - self._step_cost, arrived, False, self._report()
+        detour = 1 + self._distances[self._path[-1]] - self._distances[self._path[-2]]
+        return self._observe(), arrived - self._detour_cost * detour, arrived, False, self._report()
 
     def render(self) -> Any:
         side = len(_WALLS) * _TILE

@@ -35,12 +35,13 @@ class GymGames:
         return self._seen
 
     def step(self, actions: Members) -> Outcome:
-        observations, finals = [], []
+        observations, finals, infos = [], [], []
         rewards = np.zeros(self.count)
         terminated, truncated = np.zeros((2, self.count), bool)
         for row, (copy, action) in enumerate(zip(self._copies, _split(actions), strict=True)):
             self._taken[row].append(action)
-            observation, rewards[row], over, out_of_time, _ = copy.step(action)
+            observation, rewards[row], over, out_of_time, info = copy.step(action)
+            infos.append(info)
             if over:
                 terminated[row] = True
             elif out_of_time:
@@ -49,7 +50,7 @@ class GymGames:
                 finals.append(nest({name: rows[0] for name, rows in self._stack([observation]).items()}))
             observations.append(self._start_episode(row) if over or out_of_time else observation)
         self._seen = self._stack(observations)
-        return Outcome(self._seen, rewards, terminated, truncated, self._stack(finals) if finals else {})
+        return Outcome(self._seen, rewards, terminated, truncated, self._stack(finals) if finals else {}, infos)
 
     def frame(self) -> Array:
         return np.asarray(self._copies[0].render())

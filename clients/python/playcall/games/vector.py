@@ -1,5 +1,6 @@
 """The interface to several copies of one game."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -18,6 +19,8 @@ class Outcome:
     """Cut short by a time limit. Never set together with `terminated`."""
     final_observations: Members
     """What each truncated copy saw last: one row for each, in order. Empty if there are none."""
+    infos: Sequence[dict[str, Any]] = ()
+    """Each copy's `info`, for a game that is stepped through Gymnasium."""
 
     @property
     def ended(self) -> Array:

@@ -1,0 +1,86 @@
+"""Several games played side by side as one."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from playcall.errors import BadInput
+from playcall.formats.members import Array
+from playcall.formats.spec import ACTION_MASK, GameSpec
+from playcall.games.gym import make_one
+from playcall.games.options import refusal
+
+Named = dict[str, Any]
+
+
+class Composite(gymnasium.Env[Named, Named]):
+    """Observations and actions are dictionaries by member. The composite resets its members itself.
+
+    A member *rests* for the step after its episode: it shows its final observation, and its action is ignored.
+    The composite pays what each member earns in its first episode, and is cut short once all have finished one.
+    `info["members"]` has each one's own `reward`, `terminated` and `resting`, and `info[NAME]` its first return so far.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
+
+    def __init__(self, games: Any = None, render_mode: str | None = None) -> None:
+        games = {"cartpole": "CartPole-v1", "acrobot": "Acrobot-v1"} if games is None else games
+        if not isinstance(games, dict) or not games or "members" in games:
+            raise refusal("games", 'a dictionary of games, under any names but "members"', games)
+        self.render_mode = render_mode
+        self._games = {name: make_one(_spec(game), render=render_mode is not None) for name, game in games.items()}
+        for name, game in self._games.items():
+            if (
+                isinstance(game.observation_space, gymnasium.spaces.Dict)
+                and ACTION_MASK in game.observation_space.spaces
+            ):
+                raise BadInput(f'"{name}" has an action mask, which a member of a composite cannot')
+        self.observation_space = gymnasium.spaces.Dict({n: game.observation_space for n, game in self._games.items()})
+        self.action_space = gymnasium.spaces.Dict({name: game.action_space for name, game in self._games.items()})
+
+    def reset(self, *, seed: int | None = None, options: Named | None = None) -> tuple[Named, Named]:
+        super().reset(seed=seed)
+        self._resting: set[str] = set()
+        self._finished: set[str] = set()
+        self._returns = dict.fromkeys(self._games, 0.0)
+        return {name: self._start(name) for name in self._games}, {}
+
+    def step(self, action: Named) -> tuple[Named, float, bool, bool, Named]:
+        observations, members, paid = {}, {}, 0.0
+        for name, game in self._games.items():
+            if name in self._resting:
+                self._resting.remove(name)
+                observations[name] = self._start(name)
+                members[name] = {"reward": 0.0, "terminated": False, "resting": True}
+                continue
+            observations[name], reward, terminated, truncated, _ = game.step(action[name])
+            members[name] = {"reward": float(reward), "terminated": bool(terminated), "resting": False}
+            if name not in self._finished:
+                paid += float(reward)
+                self._returns[name] += float(reward)
+            if terminated or truncated:
+                self._resting.add(name)
+                self._finished.add(name)
+        return observations, paid, False, len(self._finished) == len(self._games), {"members": members} | self._returns
+
+    def render(self) -> Any:
+        frames: list[Array] = [np.asarray(game.render()) for game in self._games.values()]
+        height = max(map(len, frames))
+        return np.hstack([np.pad(frame, ((0, height - len(frame)), (0, 0), (0, 0)), "edge") for frame in frames])
+
+    def close(self) -> None:
+        for game in self._games.values():
+            game.close()
+
+    def _start(self, name: str) -> Any:
+        return self._games[name].reset(seed=int(self.np_random.integers(2**31)))[0]
+
+
+def _spec(game: Any) -> GameSpec:
+    match {"id": game} if isinstance(game, str) else game:
+        # A policy file names its game's options, and must not be able to import a module through them.
+        case {"id": str(game_id), **rest} if ":" not in game_id and rest.keys() <= {"options"}:
+            if isinstance(options := rest.get("options", {}), dict):
+                return GameSpec(game_id, options)
+    raise refusal("games", "a registered id, or {id, options}, for each member", game)

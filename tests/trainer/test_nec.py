@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+
+from playcall_trainer.networks.dictionaries import Dictionaries
+from tests.games.toys import COUNTER
+from tests.trainer.learners import learner, practised
+
+
+class BruteForce:
+    """One action's entries by fingerprint, with the least recently used first."""
+
+    def __init__(self):
+        self.entries = {}
+
+    def write(self, fingerprint, key, value):
+        if fingerprint in self.entries:
+            value = 0.75 * self.entries.pop(fingerprint)[1] + 0.25 * value
+        elif len(self.entries) == 6:
+            del self.entries[next(iter(self.entries))]
+        self.entries[fingerprint] = key, value
+
+    def look_up(self, query, count):
+        distances = {name: ((key - query) ** 2).sum() for name, (key, _) in self.entries.items()}
+        nearest = sorted(distances, key=distances.get)[:count]
+        for name in nearest:
+            self.entries[name] = self.entries.pop(name)
+        values = [self.entries[name][1] for name in nearest]
+        return np.average(values, weights=[1 / (distances[name] + 0.001) for name in nearest]) if nearest else 0
+
+
+@pytest.mark.parametrize("neighbours", [1, 3])
+def test_lookup_update_and_eviction_match_brute_force(neighbours):
+    random = np.random.default_rng(0)
+    held, expected = Dictionaries(2, 6, 3, neighbours), [BruteForce(), BruteForce()]
+    for _ in range(40):
+        query = torch.tensor(random.normal(size=(1, 3))).float()
+        slots = held.nearest(query)
+        assert_close(held.nearest_of(query, torch.tensor([1])), slots[:, 1])
+        found = held.blend(query[:, None], slots, held.keys[slots], held.values[slots])
+        np.testing.assert_allclose(found[0], [each.look_up(query[0].numpy(), neighbours) for each in expected], 0, 1e-5)
+        for rank in range(neighbours):
+            held.touch(slots[..., rank])
+
+        keys, returns = random.normal(size=(3, 3)).astype(np.float32), random.normal(size=3)
+        actions, fingerprints = random.integers(2, size=3), random.integers(12, size=3)
+        held.write(torch.tensor(keys), actions, returns, fingerprints, rate=0.25)
+        for action, *entry in zip(actions, fingerprints, keys, returns, strict=True):
+            expected[action].write(*entry)
+    assert [set(each.tolist()) for each in held.fingerprints.split(6)] == [set(each.entries) for each in expected]
+
+
+def nec(**settings):
+    brief = {"kind": "nec", "entries": 8, "neighbours": 2, "start": 0, "discount": 0.5, "rollout": 4} | settings
+    return learner({"id": COUNTER, "copies": 1}, brief, normalise=False, units=[4])
+
+
+def test_n_step_returns_are_written_when_the_episode_ends():
+    agent = nec(n_step=3)
+    held = agent.policy.network.head.dictionaries
+    agent.collect()
+    assert not held.values.any()
+    agent.collect()
+    assert sorted(held.values[held.values > 0].tolist()) == [1, 1.5, 1.75, 1.75, 1.75]
+
+
+def test_replay_trains_the_encoder_the_keys_and_the_values():
+    agent = practised(nec(), rounds=3)
+    held = agent.policy.network.head.dictionaries
+    learnt = [held.keys, held.values, *agent.policy.network.trunk.parameters()]
+    fresh = agent.collect()
+    before = [each.clone() for each in learnt]
+    agent.update(fresh)
+    assert not any(map(torch.equal, before, learnt))
+    filled = held.values != 0
+    assert_close(held.squared_lengths[filled], held.keys[filled].square().sum(-1))

@@ -1,0 +1,37 @@
+"""`trainer adapt`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from playcall.errors import BadInput
+from playcall.terminal import game_options
+from playcall_trainer.agents.maml import MamlSettings
+from playcall_trainer.cli.train import DeviceOption
+from playcall_trainer.export.writing import export_policy
+from playcall_trainer.runs import adaptation
+from playcall_trainer.runs.console import console
+from playcall_trainer.runs.devices import Device, choose_device
+from playcall_trainer.runs.folder import load_checkpoint
+
+
+def adapt(
+    source: Annotated[Path, Argument(help="A checkpoint, or a run's folder for its best one.")],
+    output: Annotated[Path, Option("--output", "-o", help="The policy file to write.")],
+    game_option: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="What makes the new task, such as task=7. Repeatable.")
+    ] = None,
+    shots: Annotated[int | None, Option(min=0, help="Updates to take.", show_default="as in training, or 1")] = None,
+    seed: Annotated[int, Option(min=0)] = 0,
+    device: DeviceOption = Device.AUTO,
+) -> None:
+    """Fit a maml, ppo or a2c run to a new task with a few updates, and export the result."""
+    if not game_option:
+        raise BadInput("name the new task with --game-option, such as --game-option task=7")
+    checkpoint = load_checkpoint(source)
+    if shots is None:
+        agent = checkpoint.recipe.agent
+        shots = max(agent.shots if isinstance(agent, MamlSettings) else 1, 1)
+    export_policy(*adaptation.adapt(checkpoint, game_options(game_option), shots, seed, choose_device(device)), output)
+    console.print(f"Adapted the weights of step {checkpoint.steps:,} with {shots} more updates, and wrote {output}")

@@ -1,0 +1,25 @@
+format_version: 1
+description: First-order MAML learns a bird that a few updates fit to new physics.
+game:
+  id: playcall/Flappy-v0
+  options: {gravity: [0.4, 3], speed: [0.7, 1.8]}
+  copies: 16
+steps: 500_000
+sample: true
+network: {units: [32, 32]}
+agent:
+  kind: maml
+  shots: 3
+  tasks: 1
+  discount: 0.95
+  learning_rate: 1e-2
+  inner:
+    kind: ppo
+    rollout: 48
+    epochs: 3
+    minibatches: 1
+    gae_lambda: 0.9
+    learning_rate: 0.1
+    optimiser: {kind: sgd}
+# How well the weights play before they adapt is not what they are for.
+evaluation: {episodes: 0}

@@ -1,0 +1,43 @@
+"""Fits a trained actor-critic to one new task with a few updates."""
+
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from playcall.errors import BadInput
+from playcall.formats.spec import GameSpec, PolicySpec
+from playcall.games import make_games
+from playcall.games.episodes import check_fit
+from playcall_trainer.agents.a2c import A2cSettings
+from playcall_trainer.agents.maml import MamlSettings, take_shots
+from playcall_trainer.agents.ppo import PpoSettings
+from playcall_trainer.experience.actor import Actor, private_seed
+from playcall_trainer.networks.policy import Policy
+from playcall_trainer.runs.checkpoints import Checkpoint
+from playcall_trainer.runs.devices import choose_threads
+from playcall_trainer.schedules import Clock
+
+
+def adapt(
+    checkpoint: Checkpoint, options: dict[str, object], shots: int, seed: int, device: torch.device
+) -> tuple[Policy, PolicySpec]:
+    """`options` are laid over the game's own. A shot is one rollout and one update of the inner agent."""
+    recipe, agent = checkpoint.recipe, checkpoint.recipe.agent
+    inner = agent.inner if isinstance(agent, MamlSettings) else agent
+    if not (isinstance(inner, PpoSettings | A2cSettings) and recipe.game and checkpoint.spec.game):
+        raise BadInput(f"only a run of maml, ppo or a2c can be adapted, and this is {agent.kind}")
+    inner = inner.model_copy(update={"self_imitation": None, "auxiliary": None})
+    policy, random = checkpoint.policy().to(device), np.random.default_rng(seed)
+    choose_threads(policy)
+    torch.manual_seed(private_seed(random))
+    with closing(make_games(GameSpec(recipe.game.id, recipe.game.options | options), recipe.game.copies)) as games:
+        check_fit(games, checkpoint.spec)
+        # The schedules start again, and run their course over the shots.
+        clock = Clock(total=(shots + 1) * inner.rollout * games.count)
+        actor = Actor(games, policy, clock, private_seed(random), agent.discount, agent.rewards)
+        take_shots(inner.build(actor), shots)
+    game = replace(checkpoint.spec.game, options=checkpoint.spec.game.options | options)
+    about = {key: value for key, value in checkpoint.spec.about.items() if key != "evaluation_return"}
+    return policy, replace(checkpoint.spec, game=game, about=about | {"shots": str(shots)})
