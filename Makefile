@@ -44,7 +44,16 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: install
+.peers/installed: benchmarks/peers.txt constraints.txt
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install --quiet --no-compile --constraint constraints.txt --requirement $<
+	touch $@
+
+bench: install .peers/installed
+	$(BIN)/python -m benchmarks.serving
+	$(BIN)/python -m benchmarks.serving.capacity
+	$(BIN)/python -m benchmarks.training
+	$(BIN)/python -m benchmarks.report
 	$(BIN)/python -m benchmarks.throughput
 
 scores: install

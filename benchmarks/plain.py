@@ -1,9 +1,8 @@
-"""The usual home-made policy server: a thread pool, state in a dictionary, and one game per unary call.
+"""The usual home-made policy server: a thread pool, state in a dictionary, and a unary call for each step.
 
 It is given a fair chance: raw bytes on the wire, one onnxruntime thread that does not spin, no checks and no metrics.
 """
 
-import os
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +13,8 @@ from typing import Any
 import grpc
 import numpy as np
 
-from playcall.formats.graph import graph_inputs
-from playcall.formats.members import Array, Members
-from playcall.formats.spec import METADATA_KEY, PolicySpec
+from benchmarks.serving.bare import Bare, State
+from playcall.formats.members import Array
 from playcall.formats.tensors import decode, encode
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
@@ -24,31 +22,20 @@ from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 
 class _Servicer:
     def __init__(self, policy: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self._model = onnxruntime.InferenceSession(policy, options, providers=["CPUExecutionProvider"])
-        spec = PolicySpec.from_json(self._model.get_modelmeta().custom_metadata_map[METADATA_KEY])
-        self._blank = {space.name: space.zeros(1) for space in graph_inputs(spec)}
-        if spec.noise_size:
-            self._blank["noise"] += 0.5
-        self._state_inputs = [name for name in self._blank if name.startswith("state")]
-        self._outputs = ["action", *(f"next_{name}" for name in self._state_inputs)]
-        self._states: dict[str, Members] = {}
+        self._model = Bare(policy, threads=1)
+        self._states: dict[str, State] = {}
 
     def open(self, request: wire.OpenRequest, context: grpc.ServicerContext) -> wire.OpenResponse:
         handle = uuid.uuid4().hex
-        self._states[handle] = {}
+        self._states[handle] = []
         return wire.OpenResponse(handles=[handle])
 
     def step(self, request: wire.StepRequest, context: grpc.ServicerContext) -> wire.StepResponse:
-        handle = request.handles[0]
-        state = {} if request.episode_starts[0] else self._states[handle]
-        feeds = {**self._blank, **state, "observation": decode(request.observations[0])}
-        action, *next_state = self._model.run(self._outputs, feeds)
-        self._states[handle] = dict(zip(self._state_inputs, next_state, strict=True))
+        handle, observations = request.handles[0], decode(request.observations[0])
+        state = [] if request.episode_starts[0] else self._states[handle]
+        action, self._states[handle] = self._model.step(
+            observations, state or self._model.initial_state(len(observations))
+        )
         return wire.StepResponse(actions=[encode("", action)])
 
 

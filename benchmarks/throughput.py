@@ -6,10 +6,7 @@ Run it as `python -m benchmarks.throughput [POLICY.onnx]`.
 import itertools
 import multiprocessing
 import os
-import socket
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -23,7 +20,8 @@ import numpy as np
 import typer
 
 import playcall
-from benchmarks import plain
+from benchmarks import plain, servers
+from benchmarks.serving.peers import plain_server
 from playcall.formats.members import Array
 from playcall.formats.spec import Space
 from playcall.terminal import run_command
@@ -33,7 +31,6 @@ GAMES = 64
 TARGET = 30
 _NAME = "measured"
 _SCRIPT_STEPS = 50
-_START_SECONDS = 60
 # A forked child would inherit gRPC's threads in a broken state.
 _PROCESSES = multiprocessing.get_context("spawn")
 BUNDLED = Path(str(files("playcall_server") / "policies" / "cartpole-memory.onnx"))
@@ -69,11 +66,9 @@ def main(
 ) -> None:
     """Compare Playcall with a thread-pool grpcio servicer that takes one game per unary call."""
     with ExitStack() as stack:
-        ours, theirs = stack.enter_context(playcall_server("playcall", policy)), Contender("home-made", _free_address())
+        ours = stack.enter_context(playcall_server("playcall", policy))
+        theirs = Contender("home-made", stack.enter_context(plain_server(policy, CLIENTS)).address)
         space = observation_space(ours)
-        home_made = _PROCESSES.Process(target=plain.serve, args=(policy, theirs.address, CLIENTS))
-        home_made.start()
-        stack.callback(home_made.kill)
         _check_same_actions(ours, theirs, space)
         print(f"{policy.stem}: both servers give the same actions for {GAMES} games over {_SCRIPT_STEPS} steps")
 
@@ -90,14 +85,8 @@ def main(
 
 @contextmanager
 def playcall_server(name: str, policy: Path, *flags: str) -> Iterator[Contender]:
-    address, metrics_address = _free_address(), _free_address()
-    listen = ["--listen", address, "--metrics-listen", metrics_address, "--device", "cpu"]
-    with subprocess.Popen([sys.executable, "-m", "playcall_server", f"{_NAME}={policy}", *listen, *flags]) as server:
-        try:
-            playcall.connect(address, wait=_START_SECONDS).close()
-            yield Contender(name, address, metrics_address)
-        finally:
-            server.kill()
+    with servers.playcall_server({_NAME: policy}, *flags) as server:
+        yield Contender(name, server.address, server.metrics_address)
 
 
 @contextmanager
@@ -157,12 +146,6 @@ def _script(space: Space) -> list[tuple[Array, Array]]:
     # The script repeats, so each game starts an episode at one step of it, or some would play one for ever.
     starts = np.arange(_SCRIPT_STEPS)[:, None] == random.integers(_SCRIPT_STEPS, size=GAMES)
     return list(zip(observations, starts, strict=True))
-
-
-def _free_address() -> str:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"127.0.0.1:{probe.getsockname()[1]}"
 
 
 if __name__ == "__main__":

@@ -1,36 +1,74 @@
-"""The score that each recipe must reach."""
+"""The score that each recipe must reach, and what it is compared with."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from benchmarks.scores import studies
+from benchmarks.scores.playing import Played
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.runs.recipe_files import load_recipe
+
+
+class Under(float):
+    """A target to stay below. A plain number is one to reach."""
+
+
+class OfScripted(float):
+    """A target that is a share of the scripted player's score."""
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A recipe with some keys changed, for comparison."""
+
+    recipe: str
+    label: str
+    assignments: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Goal:
     name: str
-    target: float
+    target: float | None = None
+    """With none, the score is only reported."""
     reference: str = ""
     """From the RL Baselines3 Zoo, unless it says otherwise."""
-    without_memory: str = ""
-    """For a control: the recipe to run with its memory removed. The score must then stay *under* the target."""
+    variant: Variant | None = None
+    counts: str = ""
+    """The entry of an episode's last `info` that is scored, in place of the return."""
+    study: Callable[[RunFolder], studies.Findings] | None = None
+    also: dict[str, float] = field(default_factory=dict)
+    """Targets for what the study finds."""
+    sooner_than: str = ""
+    """Another goal, whose runs must take more steps."""
 
     @property
-    def recipe(self) -> str:
-        return self.without_memory or self.name
+    def source(self) -> str:
+        return self.variant.recipe if self.variant else self.name
 
     @property
     def assignments(self) -> list[str]:
-        return ["network.memory=[]", "network.last_action=false"] if self.without_memory else []
+        return list(self.variant.assignments) if self.variant else []
 
-    def is_met_by(self, score: float) -> bool:
-        return score < self.target if self.without_memory else score >= self.target
+    def recipe(self, seed: int = 0) -> Recipe:
+        return load_recipe(self.source, [*self.assignments, f"seed={seed}"])
+
+    def score(self, played: Played) -> float:
+        return played.mean(self.counts) if self.counts else played.mean_return
 
 
-GOALS = (
+_NO_MEMORY = "network.memory=[]", "network.last_action=false"
+_STOCKS = "game.options.prices=stocks", "game.options.assets=null", "steps=60000", "evaluation.stop_at=null"
+_BEAT_CONSTANTS: dict[str, float] = dict.fromkeys(("pixel control", "value replay", "reward prediction"), Under(1))
+
+CORE = (
     Goal("cartpole-ppo", 495, "500"),
     Goal("acrobot-ppo", -85, "-74"),
     Goal("pendulum-ppo", -200, "-172"),
     Goal("lunarlander-ppo", 230, "242"),
     Goal("cartpole-memory", 475, "500"),
-    Goal("cartpole-no-memory", 100, without_memory="cartpole-memory"),
+    Goal("cartpole-no-memory", Under(100), variant=Variant("cartpole-memory", "with no memory", _NO_MEMORY)),
     Goal("pong-ppo", 17, "21 in 10M steps"),
     Goal("pong-sticky", 12, "16.7 (SLM-Lab)"),
     Goal("cartpole-a2c", 490, "500"),
@@ -47,5 +85,40 @@ GOALS = (
     Goal("pendulum-sac", -170, "-157"),
     Goal("cartpole-sac", 450, "406 (SLM-Lab)"),
     *(Goal(f"recall-{memory}", 0.9) for memory in ("window", "rnn", "gru", "lstm", "peephole-lstm", "stack")),
-    Goal("recall-no-memory", 0.4, without_memory="recall-lstm"),
+    Goal("recall-no-memory", Under(0.4), variant=Variant("recall-lstm", "with no memory", _NO_MEMORY)),
 )
+
+RESEARCH = (
+    Goal("fourrooms-sil", 0.9, sooner_than="fourrooms-a2c"),
+    Goal("fourrooms-a2c", variant=Variant("fourrooms-sil", "without self-imitation", ("agent.self_imitation=null",))),
+    Goal("pong-unreal", 17, study=studies.heads_against_constants, also=_BEAT_CONSTANTS),
+    Goal("fourrooms-nec", Under(2), counts="steps_over_shortest", sooner_than="fourrooms-dqn"),
+    Goal("fourrooms-dqn", counts="steps_over_shortest"),
+    Goal("pong-nec", -15),
+    Goal("fourrooms-hierarchical", 0.9, study=studies.shuffled_goals),
+    Goal(
+        "fourrooms-classic",
+        variant=Variant("fourrooms-hierarchical", "in the classic form", ("agent.game_reward_share=0",)),
+        study=studies.shuffled_goals,
+    ),
+    *(
+        Goal(name, 350, study=studies.members, also={"CartPole": 450, "Acrobot": -100})
+        for name in ("multitask-dqn", "hydra-dqn")
+    ),
+    Goal("flappy-maml", 2, study=studies.adaptation),
+    Goal(
+        "flappy-pretrained",
+        variant=Variant("flappy-maml", "as ordinary pre-training", ("agent.shots=0",)),
+        study=studies.adaptation,
+    ),
+    *(Goal(f"flappy-{agent}", 0.9, counts="cleared_share") for agent in ("a2c", "ppo", "drqn")),
+    Goal("beacon-dqn", OfScripted(0.9)),
+    Goal("trading-unreal", OfScripted(0.8), study=studies.heads_against_constants, also=_BEAT_CONSTANTS),
+    Goal("trading-portfolio", OfScripted(0.8)),
+    *(
+        Goal(f"stocks-{name}", variant=Variant(f"trading-{name}", "on stocks", _STOCKS), study=studies.test_period)
+        for name in ("unreal", "portfolio")
+    ),
+)
+
+GOALS = {goal.name: goal for goal in CORE + RESEARCH}

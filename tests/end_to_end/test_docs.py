@@ -43,7 +43,8 @@ def test_every_recipe_key_is_documented():
     def keys(kind: type[BaseModel]):
         return set(kind.model_fields).union(*map(keys, kind.__subclasses__()))
 
-    pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("recipes", "training", "recorded-play"))
+    listing = "recipes", "research", "training", "recorded-play"
+    pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in listing)
     assert keys(Settings) - set(re.findall(r"\w+", pages)) == set()
 
 

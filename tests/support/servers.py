@@ -1,6 +1,5 @@
 """Real server processes on loopback."""
 
-import socket
 import subprocess
 import sys
 import tempfile
@@ -11,11 +10,7 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
-
-def free_address():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"127.0.0.1:{probe.getsockname()[1]}"
+from benchmarks.servers import free_address, listens
 
 
 class Server:
@@ -44,7 +39,7 @@ class Server:
             command = [sys.executable, "-m", "playcall_server", *self.arguments, *listen]
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=self.env)
         deadline = time.monotonic() + 60
-        while not (_listens(self.address) and _listens(self.metrics_address)):
+        while not (listens(self.address) and listens(self.metrics_address)):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
                 raise AssertionError(f"the server did not start:\n{self.log()}")
@@ -76,9 +71,3 @@ class Server:
         families = text_string_to_metric_families("\n".join(lines))
         samples = [sample for family in families for sample in family.samples if sample.name == name]
         return [sample for sample in samples if labels.items() <= sample.labels.items()]
-
-
-def _listens(address):
-    host, port = address.split(":")
-    with socket.socket() as probe:
-        return probe.connect_ex((host, int(port))) == 0

@@ -11,10 +11,10 @@ def strict(spaces):
     return {"id": STRICT, "options": {"spaces": spaces}, "copies": 3}
 
 
-def learner(game, agent=None, **network):
+def learner(game, agent=None, device="cpu", **network):
     recipe = parse_recipe({"game": game, "agent": {"kind": "ppo"} | (agent or {}), "network": network}, "test")
     games = make_games(recipe.game.spec, recipe.game.copies)
-    policy = recipe.build_policy(games.observations, games.actions)
+    policy = recipe.build_policy(games.observations, games.actions).to(device)
     actor = Actor(games, policy, Clock(recipe.steps), 0, recipe.agent.discount, recipe.agent.rewards)
     return recipe.agent.build(actor)
 

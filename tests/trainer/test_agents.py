@@ -5,12 +5,14 @@ import torch
 from torch.testing import assert_close
 
 from playcall.errors import BadInput
+from playcall_trainer.agents.optimiser import Optimiser, OptimiserSettings
 from playcall_trainer.agents.targets import Target, TargetSettings
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs.defaults import default_document
 from playcall_trainer.runs.evaluation import evaluate
 from playcall_trainer.runs.recipe_files import parse_recipe
+from playcall_trainer.schedules import Clock, constant
 from tests.games.toys import COUNTER, PLAYABLE
 from tests.trainer.learners import learner, practised, strict
 
@@ -153,6 +155,29 @@ def test_a_target_is_copied_averaged_or_absent(settings, expected):
     target = Target(network, settings and TargetSettings(**settings))
     torch.nn.init.constant_(network.bias, 8)
     assert [target.follow() or target.network.bias.item() for _ in range(3)] == expected
+
+
+def test_a_critics_batch_norms_learn_their_statistics():
+    agent = practised(learner(strict("channels-last"), {"kind": "sac"} | REPLAY, encoder=PIXELS, units=[4]))
+    saved = agent.critics.state_dict()
+    for weights in saved["_networks"], saved["_target"]["network"]:
+        means = [tensor for name, tensor in weights.items() if name.endswith("running_mean")]
+        assert [mean.all() for mean in means] == [True, True]
+
+
+@pytest.mark.parametrize("kind", ["adam", "adamw", "sgd"])
+def test_the_optimiser_steps_and_clips_as_torchs_own_does(kind):
+    ours, theirs = (torch.nn.Parameter(torch.arange(6.0).reshape(2, 3)) for _ in range(2))
+    optimiser = Optimiser([ours], OptimiserSettings(kind=kind, weight_decay=0.1, clip_norm=2), constant(0.1), Clock(1))
+    maker = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW, "sgd": torch.optim.SGD}[kind]
+    reference = maker([theirs], lr=0.1, weight_decay=0.1, **{} if kind == "sgd" else {"eps": 1e-5})
+    for scale in (1, 0.01, 5, 0.1):
+        optimiser.minimise(scale * ours.T.square().sum())
+        reference.zero_grad()
+        (scale * theirs.square().sum()).backward()
+        torch.nn.utils.clip_grad_norm_([theirs], 2)
+        reference.step()
+        assert_close(ours, theirs)
 
 
 @pytest.mark.parametrize(("share", "rises"), [(1.0, True), (0.1, False)])

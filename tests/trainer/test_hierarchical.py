@@ -2,6 +2,9 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from playcall_trainer.export.graphs import open_policy_file
+from playcall_trainer.runs.logs import read_metrics
+from tests.trainer.commands import settings, trainer
 from tests.trainer.learners import learner, strict
 
 PERIOD = 4
@@ -10,8 +13,8 @@ PERIOD = 4
 def played(share):
     """An agent that has not learnt, with each game's episodes as lists of steps."""
     one_step = {"batch": 400, "sequence_length": 1}
-    settings = {"kind": "hierarchical", "period": PERIOD, "game_reward_share": share, "discount": 0.5, "rollout": 50}
-    agent = learner(strict("masked"), settings | {"replay": one_step, "meta": {"n_step": 1, "replay": one_step}})
+    given = {"kind": "hierarchical", "period": PERIOD, "game_reward_share": share, "discount": 0.5, "rollout": 50}
+    agent = learner(strict("masked"), given | {"replay": one_step, "meta": {"n_step": 1, "replay": one_step}})
     agent.policy.learn_statistics(agent.actor.peek().view)
     steps, remember = [], agent.remember
     agent.remember = lambda step: (steps.append(step), remember(step))
@@ -81,3 +84,11 @@ def test_the_goal_and_the_countdown_are_state_and_the_controller_heeds_the_goal(
         countdowns.append(state["countdown"][0].item())
         assert torch.equal(*outputs["q_values"]) == torch.equal(*outputs["goal"]) == (step >= 2)
     assert countdowns == [1, 0, 2, 1, 0]
+
+
+def test_it_runs_on_space_invaders(tmp_path):
+    brief = settings(steps=200, game__copies=2, agent__start=100, agent__replay="{capacity: 500, batch: 2}")
+    trainer("train", "spaceinvaders-hierarchical", "--out", tmp_path, *brief, *settings(evaluation="{episodes: 0}"))
+    *_, last = read_metrics(tmp_path / "metrics.csv")
+    assert last["q_loss"] > 0 and last["meta_q_loss"] > 0
+    assert {"goal", "countdown"} <= {space.name for space in open_policy_file(tmp_path / "policy.onnx").spec.state}

@@ -14,6 +14,7 @@ from playcall.formats.graph import graph_inputs, graph_outputs
 from playcall.formats.members import Array, Members
 from playcall.formats.noise import noise
 from playcall.formats.spec import METADATA_KEY, PolicySpec, Space
+from playcall_server.core.bindings import SIZES, Bindings
 from playcall_server.core.runtime import Device, device_of, one_line, start_session
 
 _ONNX_TYPES = {"float32": "float", "float64": "double"}
@@ -42,7 +43,8 @@ class Outcome:
 class Model:
     """The pure step function of one policy file."""
 
-    def __init__(self, content: bytes, device: Device) -> None:
+    def __init__(self, content: bytes, device: Device, *, bind: bool = False) -> None:
+        """`bind` runs it as it would be run on a GPU, whatever the device."""
         self.digest = hashlib.sha256(content).digest()
         self._session = start_session(content, device)
         self.device = device_of(self._session)
@@ -55,6 +57,11 @@ class Model:
         _check_graph("output", self._session.get_outputs(), self._outputs)
         self._input_names = [space.name for space in inputs]
         self._output_names = [space.name for space in self._outputs]
+        self._bindings = None
+        if bind or self.device == Device.CUDA:
+            self._bindings = Bindings(self._session, inputs, self._outputs, self.device.value)
+            for size in SIZES:
+                self.run(self._example(size))
         self._seconds_for_one = self._warm_up(1)
         self._seconds_per_extra = max(0, self._warm_up(_WARM_UP_GAMES) - self._seconds_for_one) / (_WARM_UP_GAMES - 1)
 
@@ -69,7 +76,10 @@ class Model:
         if spec.noise_size:
             feeds += [inputs.sample, self._noise(inputs)]
         try:
-            arrays = self._session.run(self._output_names, dict(zip(self._input_names, feeds, strict=True)))
+            if self._bindings:
+                arrays = self._bindings.run(feeds)
+            else:
+                arrays = self._session.run(self._output_names, dict(zip(self._input_names, feeds, strict=True)))
         except Exception as error:  # onnxruntime's errors have no narrower base class
             raise PolicyFailed(f"the model failed: {one_line(error)}") from None
         for space, array in zip(self._outputs, arrays, strict=True):
@@ -92,6 +102,11 @@ class Model:
 
     def _warm_up(self, games: int) -> float:
         """Proves that the model runs at this batch size, and returns the seconds that it takes."""
+        inputs = self._example(games)
+        # By the wall clock, a model loaded beside a busy event loop would seem slow for good.
+        return min(timeit.repeat(lambda: self.run(inputs), timer=time.thread_time, number=1, repeat=3))
+
+    def _example(self, games: int) -> Inputs:
         # Ones, because a mask of zeros allows nothing.
         observations = {
             space.name: np.clip(space.zeros(games) + 1, *space.bounds).astype(space.dtype)
@@ -99,9 +114,7 @@ class Model:
         }
         state = {space.name: space.zeros(games) for space in self.spec.state}
         ones = np.ones(games, np.uint64)
-        inputs = Inputs(observations, state, np.zeros(games, np.float32), np.zeros(games, bool), ones, ones)
-        # By the wall clock, a model loaded beside a busy event loop would seem slow for good.
-        return min(timeit.repeat(lambda: self.run(inputs), timer=time.thread_time, number=1, repeat=3))
+        return Inputs(observations, state, np.zeros(games, np.float32), np.zeros(games, bool), ones, ones)
 
 
 def _check_graph(role: str, tensors: Sequence[onnxruntime.NodeArg], spaces: tuple[Space, ...]) -> None:

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from playcall_trainer.agents.off_policy import OffPolicyAgent, OffPolicySettings
 from playcall_trainer.agents.targets import Target
 from playcall_trainer.experience.replay import Batch
+from playcall_trainer.networks.normaliser import BatchNorms
 from playcall_trainer.networks.q_heads import ActionCritic
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.objectives.values import value_loss, weighted_mean
@@ -36,6 +37,7 @@ class Critics(Stateful):
         self._agent = agent
         settings, policy = agent.settings, agent.policy
         self._networks = nn.ModuleList(ActionCritic(policy.senses) for _ in range(count)).to(policy.device).eval()
+        self._batch_norms = BatchNorms(self._networks)
         self._target = Target(self._networks, settings.target)
         self._optimiser = agent.optimiser_of(self._networks.parameters(), settings.critic_learning_rate)
 
@@ -48,6 +50,8 @@ class Critics(Stateful):
     def fit(self, batch: Batch, next_values: Tensor) -> Tensors:
         targets = batch.sums + batch.discounts * next_values
         actions = self._agent.policy.senses.actions.features(batch.actions)
+        if len(batch.slots) > 1:
+            self._batch_norms.learn_from(lambda: _values(self._networks, batch.inputs_now, actions))
         errors = targets - _values(self._networks, batch.inputs_now, actions)
         loss = weighted_mean(value_loss(errors, self._agent.settings.value_loss).sum(0), batch.weights)
         self._optimiser.minimise(loss)

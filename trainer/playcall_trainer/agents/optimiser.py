@@ -12,6 +12,8 @@ from playcall_trainer import ranks
 from playcall_trainer.schedules import Clock, Schedule
 from playcall_trainer.settings import Settings
 
+_ADAM_KERNELS: dict[str, Callable[..., None]] = {"adam": torch._fused_adam_, "adamw": torch._fused_adamw_}
+
 
 class OptimiserSettings(Settings):
     kind: Literal["adam", "adamw", "rmsprop", "adadelta", "sgd"] = "adam"
@@ -32,14 +34,20 @@ class Optimiser:
         self._settings = settings
         self._learning_rate = learning_rate
         self._clock = clock
+        fused = not self._parameters[0].is_meta
         makers: dict[str, Callable[..., torch.optim.Optimizer]] = {
-            "adam": partial(torch.optim.Adam, eps=settings.epsilon, fused=True),
-            "adamw": partial(torch.optim.AdamW, eps=settings.epsilon, fused=True),
+            "adam": partial(torch.optim.Adam, eps=settings.epsilon, fused=fused),
+            "adamw": partial(torch.optim.AdamW, eps=settings.epsilon, fused=fused),
             "rmsprop": partial(torch.optim.RMSprop, eps=settings.epsilon, foreach=True),
             "adadelta": partial(torch.optim.Adadelta, eps=settings.epsilon, foreach=True),
-            "sgd": partial(torch.optim.SGD, fused=True),
+            "sgd": partial(torch.optim.SGD, fused=fused),
         }
         self._inner = makers[settings.kind](self._parameters, weight_decay=settings.weight_decay)
+        self._kernel: Callable[..., None] | None = None
+        if fused and settings.kind in _ADAM_KERNELS:
+            (beta1, beta2), plain = self._inner.defaults["betas"], {"amsgrad": False, "maximize": False}
+            given = {"beta1": beta1, "beta2": beta2, "eps": settings.epsilon, "weight_decay": settings.weight_decay}
+            self._kernel = partial(_ADAM_KERNELS[settings.kind], **given, **plain)
 
     def minimise(self, loss: Tensor) -> None:
         """One step down the gradient. Parameters that are not this optimiser's are left without one."""
@@ -51,17 +59,32 @@ class Optimiser:
     def follow(self, gradients: Iterable[Tensor]) -> None:
         """One step down a gradient that was worked out elsewhere."""
         for parameter, gradient in zip(self._parameters, gradients, strict=True):
-            parameter.grad = gradient
+            parameter.grad = torch.empty_like(parameter).copy_(gradient)
         self._step()
 
+    @torch.no_grad()
     def _step(self) -> None:
-        ranks.average([parameter.grad for parameter in self._parameters if parameter.grad is not None])
-        if self._settings.clip_value:
-            nn.utils.clip_grad_value_(self._parameters, self._settings.clip_value, foreach=True)
-        if self._settings.clip_norm:
-            nn.utils.clip_grad_norm_(self._parameters, self._settings.clip_norm, foreach=True)
-        self._inner.param_groups[0]["lr"] = self._learning_rate.at(self._clock)
-        self._inner.step()
+        settings, rate = self._settings, self._learning_rate.at(self._clock)
+        moved = {parameter: gradient for parameter in self._parameters if (gradient := parameter.grad) is not None}
+        gradients = list(moved.values())
+        ranks.average(gradients)
+        if settings.clip_value:
+            nn.utils.clip_grad_value_(moved, settings.clip_value, foreach=True)
+        excess = None
+        if settings.clip_norm:
+            norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))
+            excess = norm.div_(settings.clip_norm).clamp_(min=1)
+        states = [self._inner.state[parameter] for parameter in moved]
+        if self._kernel is None or not all(states):
+            if excess is not None:
+                torch._foreach_div_(gradients, excess)
+            self._inner.param_groups[0]["lr"] = rate
+            self._inner.step()
+            return
+        # Torch's own kernel on torch's own state. For a small network, `step` costs several times what the kernel does.
+        means, squares, counts = ([state[key] for state in states] for key in ("exp_avg", "exp_avg_sq", "step"))
+        torch._foreach_add_(counts, torch.ones_like(counts[0]), alpha=1)
+        self._kernel(list(moved), gradients, means, squares, [], counts, lr=rate, grad_scale=excess)
 
     def state_dict(self) -> dict[str, Any]:
         return self._inner.state_dict()

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from playcall_trainer.experience.actor import Actor, Explorer
 from playcall_trainer.experience.trajectory import Trajectory
 from playcall_trainer.tensors import concatenate
+from playcall_trainer.transfers import upload
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,17 @@ def collect_episodes(actor: Actor, explore: Explorer, each: int) -> WholeEpisode
     is then restarted, so that no episode is played by two versions of the policy.
     """
     games = actor.games.count
-    finished = torch.zeros(games, dtype=torch.int64, device=actor.policy.device)
+    finished = np.zeros(games, int)
     steps: list[Trajectory] = []
     numbers = []
     while not steps or (finished.min() < each and actor.clock.steps + games <= actor.clock.total):
-        steps.append(actor.step(explore).trajectory)
+        step = actor.step(explore)
+        steps.append(step.trajectory)
         numbers.append(finished)
-        finished = finished + actor.starts
+        finished = finished + step.outcome.ended
     actor.restart()
 
-    kept = finished.clamp(max=each)
-    number, count = torch.stack(numbers), int(kept.sum())
-    return WholeEpisodes(concatenate(steps), torch.where(number < kept, kept.cumsum(0) - kept + number, count), count)
+    kept = finished.clip(max=each)
+    number, count = np.stack(numbers), int(kept.sum())
+    episode = np.where(number < kept, kept.cumsum() - kept + number, count)
+    return WholeEpisodes(concatenate(steps), upload(episode, actor.policy.device), count)

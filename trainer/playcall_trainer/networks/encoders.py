@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 
 from playcall.errors import BadInput
-from playcall_trainer.networks.layers import Layers
+from playcall_trainer.networks.layers import Chain, Layers
 from playcall_trainer.settings import Settings
 
 Shape = tuple[int, ...]
@@ -32,7 +32,7 @@ class MlpEncoder(Settings):
 
     def build(self, shape: Shape, layers: Layers) -> tuple[nn.Module, int]:
         mlp, size = layers.mlp(math.prod(shape), self.units)
-        return nn.Sequential(nn.Flatten(), mlp), size
+        return Chain(nn.Flatten(), mlp), size
 
 
 class ConvolutionalEncoder(Settings):
@@ -57,7 +57,7 @@ class ConvolutionalEncoder(Settings):
             modules.append(layers.activate())
             channels = layer.channels
         mlp, size = layers.mlp(channels * math.prod(sides), self.units)
-        return nn.Sequential(*modules, _FlattenChannelsLast(), mlp), size
+        return Chain(*modules, _FlattenChannelsLast(), mlp), size
 
 
 Encoder = Annotated[MlpEncoder | ConvolutionalEncoder, Field(discriminator="kind")]

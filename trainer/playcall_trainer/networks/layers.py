@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, TypeVar
 
-from torch import nn
+from torch import Tensor, nn
 
 from playcall_trainer.networks.noisy import NoisyLinear
 
@@ -24,6 +24,17 @@ _ACTIVATIONS: dict[Activation, type[nn.Module]] = {
     "sigmoid": nn.Sigmoid,
 }
 _HIDDEN_GAIN = math.sqrt(2)
+
+
+class Chain(nn.Sequential):
+    """Goes straight to each `forward`. Looking for hooks costs about as much as a small layer does."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        for module in self._modules.values():
+            values = module.forward(values)
+        return values
+
+    __call__ = forward
 
 
 @dataclass(frozen=True)
@@ -52,8 +63,8 @@ class Layers:
     def linear(self, inputs: int, outputs: int, gain: float = _HIDDEN_GAIN) -> nn.Module:
         return self.initialise((NoisyLinear if self.noisy else nn.Linear)(inputs, outputs), gain)
 
-    def mlp(self, inputs: int, units: Sequence[int]) -> tuple[nn.Sequential, int]:
+    def mlp(self, inputs: int, units: Sequence[int]) -> tuple["Chain", int]:
         """Activated linear layers, and the size of what they give. No units means no change."""
         sizes = [inputs, *units]
         modules = [module for pair in pairwise(sizes) for module in (self.linear(*pair), self.activate())]
-        return nn.Sequential(*modules), sizes[-1]
+        return Chain(*modules), sizes[-1]

@@ -1,5 +1,7 @@
 """Running statistics, kept inside the network so that they are saved and exported with it."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
@@ -55,3 +57,21 @@ class Normaliser(nn.Module):
         deviation = self.moments.variance.sqrt()
         self.shift.copy_(self.moments.mean)
         self.scale.copy_(torch.where(deviation > 0, 1 / (deviation + self.damping), 0))
+
+
+class BatchNorms:
+    """Those of a network, which stays in evaluation mode but for `learn_from`."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self._norms = [each for each in network.modules() if isinstance(each, nn.BatchNorm1d | nn.BatchNorm2d)]
+
+    @torch.no_grad()
+    def learn_from(self, run: Callable[[], object]) -> None:
+        """`run` passes a batch through the network. It is not called if there are none."""
+        if self._norms:
+            for norm in self._norms:
+                norm.train()
+            run()
+            for norm in self._norms:
+                norm.eval()
+            ranks.average([each for norm in self._norms for each in norm.buffers() if each.is_floating_point()])

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from playcall.formats.spec import GameSpec, PolicySpec, Space
-from playcall_trainer import ranks
 from playcall_trainer.networks.actions import torch_dtype
 from playcall_trainer.networks.network import Network, Prediction
 from playcall_trainer.networks.noisy import NoisyLinear, fresh_noise
+from playcall_trainer.networks.normaliser import BatchNorms
 from playcall_trainer.networks.senses import FLOAT, Senses
 from playcall_trainer.tensors import Tensors
 
@@ -29,7 +29,7 @@ class Policy(nn.Module):
         self.recurrent = bool(network.state_shapes)
         memory = (Space(name, FLOAT, shape) for name, shape in network.state_shapes.items())
         self.state_spaces = (*senses.state_spaces, *memory)
-        self._batch_norms = [each for each in network.modules() if isinstance(each, nn.BatchNorm1d | nn.BatchNorm2d)]
+        self._batch_norms = BatchNorms(network)
         self._noisy_layers = [each for each in network.modules() if isinstance(each, NoisyLinear)]
         self.eval()
 
@@ -78,12 +78,8 @@ class Policy(nn.Module):
     def learn_statistics(self, view: Tensors) -> None:
         self.senses.learn_statistics(view)
         shape = next(iter(view.values())).shape
-        if self._batch_norms and shape[0] * shape[1] > 1:
-            for norm in self._batch_norms:
-                norm.train()
-            self.predict(view, self.initial_state(shape[1]))
-            self.eval()
-            ranks.average([each for norm in self._batch_norms for each in norm.buffers() if each.is_floating_point()])
+        if shape[0] * shape[1] > 1:
+            self._batch_norms.learn_from(lambda: self.predict(view, self.initial_state(shape[1])))
 
     @torch.no_grad()
     def spec(self, game: GameSpec | None = None, about: dict[str, str] | None = None) -> PolicySpec:

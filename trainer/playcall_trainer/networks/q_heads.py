@@ -13,6 +13,7 @@ from playcall_trainer.networks.actions import Actions
 from playcall_trainer.networks.distributions import EpsilonGreedy
 from playcall_trainer.networks.encoders import ConvolutionalEncoder
 from playcall_trainer.networks.heads import ActionHead
+from playcall_trainer.networks.layers import Chain
 from playcall_trainer.networks.senses import Senses
 from playcall_trainer.networks.trunk import Encoders
 from playcall_trainer.tensors import Tensors
@@ -90,7 +91,7 @@ class ActionCritic(nn.Module):
         self.encoders = Encoders(senses, units=())
         size = self.encoders.size + senses.actions.feature_size
         hidden, size = settings.layers.mlp(size, settings.units + settings.head_units)
-        self.value = nn.Sequential(hidden, settings.layers.linear(size, 1, gain=1.0))
+        self.value = Chain(hidden, settings.layers.linear(size, 1, gain=1.0))
 
     def forward(self, inputs: Tensors, actions: Tensor) -> Tensor:
         value: Tensor = self.value(torch.cat([self.encoders(inputs), actions], -1)).squeeze(-1)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from playcall_trainer.networks.memories import build_memory
+from playcall_trainer.networks.precision import encoded
 from playcall_trainer.networks.senses import Senses
 from playcall_trainer.tensors import Tensors
 
@@ -20,16 +21,20 @@ class Encoders(nn.Module):
         self._keys = [member.key for member in senses.members]
         size = 0
         for member in senses.members:
-            encoder, encoded = member.encoder.build(member.shape, settings.layers)
+            encoder, width = member.encoder.build(member.shape, settings.layers)
             self.members.append(encoder)
-            size += encoded
+            size += width
         self.mlp, size = settings.layers.mlp(size, units)
         self.size = size + settings.last_action * senses.actions.feature_size + settings.last_reward
 
     def forward(self, inputs: Tensors) -> Tensor:
-        parts = [encoder(inputs[key].flatten(0, 1)) for key, encoder in zip(self._keys, self.members, strict=True)]
-        features: Tensor = self.mlp(_joined(parts)).unflatten(0, inputs[self._keys[0]].shape[:2])
+        features = encoded(self._encode, inputs)
+        features = torch.unflatten(features, 0, inputs[self._keys[0]].shape[:2])
         return _joined([features, *(inputs[key] for key in ("last_action", "last_reward") if key in inputs)])
+
+    def _encode(self, inputs: Tensors) -> Tensor:
+        parts = [encoder(inputs[key].flatten(0, 1)) for key, encoder in zip(self._keys, self.members, strict=True)]
+        return self.mlp(_joined(parts))
 
 
 class Trunk(nn.Module):

@@ -22,4 +22,4 @@ agent:
   learning_rate: {start: 2e-3}
   rewards: {scale: 0.1}
   exploration: {kind: epsilon_greedy, epsilon: {start: 1, floor: 0.05, steps: 15_000}}
-evaluation: {every: 10_000, delay: 20_000, episodes: 48, stop_at: 475}
+evaluation: {every: 4000, delay: 12_000, episodes: 48, stop_at: 440}

@@ -1,9 +1,10 @@
 format_version: 1
 description: REINFORCE with centred returns balances a pole.
-game: {id: CartPole-v1, copies: 8}
+game: {id: CartPole-v1, copies: 12}
 steps: 300_000
+network: {units: [16]}
 agent:
   kind: reinforce
   centre_returns: true
-  learning_rate: {start: 5e-3}
-evaluation: {every: 20_000, episodes: 64, stop_at: 500}
+  learning_rate: 2e-2
+evaluation: {every: 10_000, episodes: 64, stop_at: 500}

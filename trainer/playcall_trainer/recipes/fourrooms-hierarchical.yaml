@@ -2,7 +2,7 @@ format_version: 1
 description: A controller, given goals by a meta-controller, crosses four rooms.
 game: {id: playcall/FourRooms-v0, copies: 16}
 steps: 60_000
-network: {encoder: {kind: mlp}, units: [64], normalise: false, activation: relu}
+network: {encoder: {kind: mlp}, units: [64], activation: relu}
 agent:
   kind: hierarchical
   double: true

@@ -2,7 +2,7 @@ format_version: 1
 description: Neural Episodic Control finds the shortest paths in four rooms.
 game: {id: playcall/FourRooms-v0, copies: 8}
 steps: 100_000
-network: {encoder: {kind: mlp}, units: [64], normalise: false, activation: relu}
+network: {encoder: {kind: mlp}, units: [64], activation: relu}
 agent:
   kind: nec
   entries: 200

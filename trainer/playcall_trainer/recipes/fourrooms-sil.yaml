@@ -2,7 +2,7 @@ format_version: 1
 description: A2C with self-imitation finds the goal in four rooms.
 game: {id: playcall/FourRooms-v0, copies: 16}
 steps: 200_000
-network: {encoder: {kind: mlp}, units: [64], normalise: false, activation: relu}
+network: {encoder: {kind: mlp}, units: [64], activation: relu}
 agent:
   kind: a2c
   shared_trunk: true
@@ -10,4 +10,4 @@ agent:
   learning_rate: 2e-3
   entropy_weight: 0.01
   self_imitation: {updates: 4, replay: {batch: 128}}
-evaluation: {every: 4000, episodes: 100, max_steps: 30, stop_at: 0.96}
+evaluation: {every: 2000, episodes: 100, max_steps: 30, stop_at: 0.96}

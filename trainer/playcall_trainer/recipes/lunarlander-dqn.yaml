@@ -9,11 +9,11 @@ agent:
   head: duelling
   n_step: 4
   discount: 0.995
-  rollout: 4
-  updates: 8
+  rollout: 8
+  updates: 12
   replay: {prioritised: true}
   target: {rate: 0.01}
   learning_rate: {start: 1e-3, floor: 1e-4}
   rewards: {scale: 0.1}
   exploration: {kind: epsilon_greedy, epsilon: {start: 1, floor: 0.03, steps: 25_000}}
-evaluation: {every: 20_000, delay: 60_000, episodes: 48, stop_at: 255}
+evaluation: {every: 20_000, delay: 100_000, episodes: 48, max_steps: 500, stop_at: 245}

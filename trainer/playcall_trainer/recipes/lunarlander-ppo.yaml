@@ -5,11 +5,11 @@ steps: 1_000_000
 agent:
   kind: ppo
   rollout: 128
-  epochs: 6
-  minibatches: 8
-  discount: 0.999
-  gae_lambda: 0.97
-  learning_rate: {start: 1.5e-3}
+  epochs: 8
+  minibatches: 4
+  discount: 0.995
+  gae_lambda: 0.95
+  learning_rate: {start: 2e-3}
   entropy_weight: 0.005
   rewards: {normalise: true}
-evaluation: {every: 50_000, delay: 200_000, episodes: 48, stop_at: 260}
+evaluation: {every: 50_000, delay: 250_000, episodes: 48, max_steps: 500, stop_at: 245}

@@ -11,4 +11,4 @@ agent:
   gae_lambda: 0.9
   learning_rate: {start: 2e-3}
   rewards: {scale: 0.02}
-evaluation: {every: 20_000, delay: 60_000, episodes: 100, stop_at: -165}
+evaluation: {every: 20_000, delay: 60_000, episodes: 100, stop_at: -185}

@@ -1,5 +1,6 @@
 """One process's share of a run: its games, its agent and its random streams."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,7 @@ from playcall_trainer import ranks
 from playcall_trainer.agents.base import Agent
 from playcall_trainer.experience.actor import Actor, private_seed
 from playcall_trainer.networks.policy import Policy
+from playcall_trainer.networks.precision import encoding_in
 from playcall_trainer.runs.checkpoints import Checkpoint, about
 from playcall_trainer.runs.console import console
 from playcall_trainer.runs.devices import choose_threads
@@ -55,16 +57,19 @@ class Learner:
             torch.manual_seed(training_seed)
         if on_untrained:
             on_untrained(self.policy, self.policy.spec(self.outline.game, about(recipe, steps=0)))
+        self._precision = recipe.precision
         self.clock = Clock(recipe.steps)
         self.actor = Actor(self.games, self.policy, self.clock, training_seed, agent.discount, agent.rewards)
         self.agent: Agent[Any, Any] = agent.build(self.actor)
 
     def play_and_learn(self) -> dict[str, float]:
         """One round, and the scalars that the agent reports for it."""
-        with self.policy.perturbed():
+        with self.policy.perturbed(), encoding_in(self._precision):
             report = self.agent.update(self.agent.collect())
-        self._require_finite(report)
-        return {name: float(value) for name, value in report.items()}
+        scalars = dict(zip(report, torch.stack(list(report.values())).tolist(), strict=True)) if report else {}
+        if not all(map(math.isfinite, scalars.values())):
+            self._require_finite(report)
+        return scalars
 
     def weights(self) -> Tensors:
         weights = self.policy.state_dict()

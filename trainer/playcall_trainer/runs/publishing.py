@@ -8,6 +8,8 @@ import filelock
 
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec
+from playcall.games import Games
+from playcall_trainer.experience.recorded import RecordedGames
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.files import written_atomically
@@ -60,3 +62,21 @@ class Shelf:
                     "publish it under another --name"
                 )
             return
+
+
+class Releases:
+    """A run that follows served games must give them its weights as it goes, or it would see nothing new."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._files_learnt_from = 0
+
+    def begin(self, policy: Policy, spec: PolicySpec) -> None:
+        if not self._shelf.versions():
+            self._shelf.export(policy, spec)
+
+    def renew(self, policy: Policy, spec: PolicySpec, games: Games) -> None:
+        """Only if there has been something new to learn from."""
+        if isinstance(games, RecordedGames) and games.library.files_read > self._files_learnt_from:
+            self._files_learnt_from = games.library.files_read
+            self._shelf.export(policy, spec)

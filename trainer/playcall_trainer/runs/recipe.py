@@ -8,6 +8,7 @@ from playcall.formats.spec import GameSpec, Space
 from playcall_trainer.agents import AnyAgent
 from playcall_trainer.agents.ppo import PpoSettings
 from playcall_trainer.networks.policy import Policy
+from playcall_trainer.networks.precision import Precision
 from playcall_trainer.networks.senses import Senses
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.runs.stated_spaces import StatedSpaces
@@ -106,6 +107,8 @@ class Recipe(Settings):
     """Whether the policy is meant to be played by sampling, rather than by its best action."""
     start_from: str | None = None
     """A run's folder or a checkpoint, whose policy's weights and normalisers this run begins with."""
+    precision: Precision = "float32"
+    """Of the encoders' arithmetic during training."""
     network: NetworkSettings = NetworkSettings()
     agent: AnyAgent = PpoSettings()
     evaluation: EvaluationSettings = EvaluationSettings()

@@ -10,11 +10,8 @@ from statistics import fmean
 import torch
 
 from playcall.errors import PolicyFailed
-from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
-from playcall_trainer.experience.recorded import RecordedGames
 from playcall_trainer.export.writing import export_policy
-from playcall_trainer.networks.policy import Policy
 from playcall_trainer.runs.archive import Archive, find_resumable
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.console import console
@@ -23,7 +20,7 @@ from playcall_trainer.runs.folder import RunFolder, load_checkpoint
 from playcall_trainer.runs.interrupts import deferred_interrupts
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.progress import show_progress
-from playcall_trainer.runs.publishing import Shelf
+from playcall_trainer.runs.publishing import Releases, Shelf
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.stateful import Stateful
 
@@ -68,9 +65,7 @@ class Run(Stateful):
         self.seconds = 0.0
         self.recent_returns: list[float] = []
         self.finished = self.gave_up = False
-        # A run that follows served games must give them its weights as it goes, or it would see nothing new.
-        self._live_shelf = shelf if recipe.episodes and recipe.episodes.follow else None
-        self._files_at_last_release = 0
+        self._releases = Releases(shelf) if shelf and recipe.episodes and recipe.episodes.follow else None
         first = ranks.rank() == 0
 
         def claim_folder() -> Checkpoint | None:
@@ -81,7 +76,8 @@ class Run(Stateful):
         existed = folder.path.exists()
         last = claim_folder() if first and existed else None
         start_from = load_checkpoint(Path(recipe.start_from)) if first and recipe.start_from and not last else None
-        self.learner = resources.enter_context(closing(Learner(recipe, device, start_from, self._release_untrained)))
+        on_untrained = self._releases.begin if self._releases else None
+        self.learner = resources.enter_context(closing(Learner(recipe, device, start_from, on_untrained)))
         self._resume(claim_folder() if first and not existed else last)
         self.archive = resources.enter_context(closing(Archive(folder, recipe, self.learner))) if first else None
 
@@ -136,15 +132,9 @@ class Run(Stateful):
     def _save(self) -> None:
         states = ranks.gather(self.learner.state_dict() | {"run": self.state_dict()})
         if self.archive:
-            checkpoint, games = self.archive.save(states), self.learner.games
-            files = games.library.files_read if isinstance(games, RecordedGames) else 0
-            if self._live_shelf and files > self._files_at_last_release and not self.finished:
-                self._files_at_last_release = files
-                self._live_shelf.export(self.learner.policy, checkpoint.spec)
-
-    def _release_untrained(self, policy: Policy, spec: PolicySpec) -> None:
-        if self._live_shelf and not self._live_shelf.versions():
-            self._live_shelf.export(policy, spec)
+            checkpoint = self.archive.save(states)
+            if self._releases and not self.finished:
+                self._releases.renew(self.learner.policy, checkpoint.spec, self.learner.games)
 
     def _resume(self, checkpoint: Checkpoint | None) -> None:
         saved = checkpoint and (

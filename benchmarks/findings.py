@@ -1,0 +1,30 @@
+"""What the benchmarks last measured, kept for the tables and the chart of docs/performance.md."""
+
+import json
+import os
+import platform
+import re
+from pathlib import Path
+from typing import Any
+
+_FILE = Path(__file__).with_name("findings.json")
+
+
+def load() -> dict[str, Any]:
+    findings: dict[str, Any] = json.loads(_FILE.read_text()) if _FILE.exists() else {}
+    return findings
+
+
+def keep(section: str, name: str, found: Any) -> None:
+    findings: dict[str, Any] = load() | {"hardware": _hardware()}
+    findings.setdefault(section, {})[name] = json.loads(
+        json.dumps(found), parse_float=lambda x: float(f"{float(x):.4g}")
+    )
+    _FILE.write_text(json.dumps(findings, indent=1) + "\n")
+    print(f"{section}, {name}: {findings[section][name]}", flush=True)
+
+
+def _hardware() -> str:
+    about = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", about.read_text()) if about.exists() else None
+    return f"{os.cpu_count()} cores of {named[1] if named else platform.processor()}"

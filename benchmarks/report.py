@@ -1,0 +1,144 @@
+"""Writes the findings into docs/performance.md, and draws its chart. Run it as `python -m benchmarks.report`."""
+
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from benchmarks import findings
+from benchmarks.serving.workloads import WORKLOADS, Workload
+from benchmarks.tables import DOCS, write_table
+from benchmarks.training.cases import CASES
+
+_PAGE = "performance.md"
+_SERVERS = "Playcall", "Triton", "Plain grpcio"
+_TRAINERS = "Playcall", "Stable-Baselines3"
+_COLOURS = {"Playcall": "#2a6fdb", "Triton": "#5f9e3a", "Plain grpcio": "#a0a6b0", "Stable-Baselines3": "#e08a2e"}
+
+Row = tuple[str, ...]
+
+
+def spread(values: Sequence[float], form: str = ",.0f") -> str:
+    return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
+
+
+def ratio(ours: Sequence[float], theirs: Sequence[float]) -> float:
+    """Round by round, since neighbours in time had the most alike machine."""
+    return median(our / their for our, their in zip(ours, theirs, strict=True))
+
+
+def verdict(measured: float, target: float | None, form: str) -> str:
+    if target is None:
+        return f"{measured:{form}}"
+    return (
+        f"**{measured:{form}}** ({target:{form}})"
+        if measured >= target
+        else f"{measured:{form}}, missed ({target:{form}})"
+    )
+
+
+def serving_row(work: Workload, found: dict[str, Any]) -> Row:
+    ours, theirs = found["Playcall"], found["Triton"]
+    if work.by_latency:
+        cells = [spread(found[name]["median_ms"], ".2f") + " ms" for name in _SERVERS]
+        times = ratio(theirs["median_ms"], ours["median_ms"])
+    else:
+        cells = [spread(found[name]["steps_per_second"]) for name in _SERVERS]
+        times = ratio(ours["steps_per_second"], theirs["steps_per_second"])
+    share = ""
+    if "limit" in found:
+        share = verdict(ratio(ours["steps_per_second"], found["limit"]), work.share_of_limit, ".0%")
+        share += f" of {median(found['limit']):,.0f}"
+    return _title(work), *cells, verdict(times, work.times_triton, ".2f"), share
+
+
+def race_rows(found: dict[str, Any]) -> Iterator[Row]:
+    for name, runs in found.items():
+        case = CASES[name]
+        cells = [
+            f"{run['seconds']:.0f} s, {run['steps']:,} steps"
+            + ("" if run["best"] >= case.score else f": not reached, best {run['best']:.0f}")
+            for run in map(runs.get, _TRAINERS)
+        ]
+        yield case.title, f"{case.score:g}", *cells
+
+
+def write_tables(found: dict[str, Any]) -> None:
+    serving = [(work, found["serving"][name]) for name, work in WORKLOADS.items()]
+    columns = "Steps per second", *_SERVERS, "Times Triton (target)", "Share of the limit (target)"
+    write_table(_PAGE, columns, [serving_row(*each) for each in serving])
+    costs = [
+        (_title(work), *(f"{median(each[name]['server_microseconds']):,.1f}" for name in _SERVERS))
+        for work, each in serving
+    ]
+    write_table(_PAGE, ("Server CPU per step, µs", *_SERVERS), costs)
+    held = [
+        (*name.split(), f"{each['games']:,}", f"{each['p99_ms']:.1f} ms") for name, each in found["capacity"].items()
+    ]
+    write_table(_PAGE, ("Model", "Games per call", "Games held at 60 Hz", "99th percentile"), held)
+    growth = [
+        (f"{int(games):,}", spread(each["server_microseconds"], ".1f"), f"{each['megabytes']:.0f}")
+        for games, each in found["growth"].items()
+    ]
+    write_table(_PAGE, ("Open games", "Server CPU per step, µs", "Memory, MB"), growth)
+    idle = found["idle"]
+    resting = [
+        ("CPU", f"{idle['percent_of_a_core']:.1f}% of a core", "1%"),
+        ("Memory", f"{idle['megabytes']:.0f} MB", "120 MB"),
+        ("Start", spread(idle["start_seconds"], ".2f") + " s", "1 s"),
+    ]
+    write_table(_PAGE, ("Idle server", "Measured", "Target, at most"), resting)
+    speeds = [
+        (case.title, *map(spread, rates), verdict(ratio(*rates), case.times, ".2f"))
+        for name, case in CASES.items()
+        for rates in [[found["training"][name][side] for side in _TRAINERS]]
+    ]
+    write_table(_PAGE, ("Training steps per second", *_TRAINERS, "Times (target)"), speeds)
+    write_table(_PAGE, ("Time to the score", "Score", *_TRAINERS), race_rows(found["race"]))
+
+
+def draw_chart(found: dict[str, Any]) -> None:
+    figure = Figure(figsize=(12, 4.8), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    serving = {
+        _title(work).replace(", ", "\n"): {side: found["serving"][name][side]["steps_per_second"] for side in _SERVERS}
+        for name, work in WORKLOADS.items()
+    }
+    training = {
+        case.title.replace(" on ", "\n"): {side: found["training"][name][side] for side in _TRAINERS}
+        for name, case in CASES.items()
+    }
+    _bars(left, "Serving", serving, "Triton")
+    _bars(right, "Training", training, "Stable-Baselines3")
+    figure.supxlabel(f"Medians and ranges over the rounds, on {found['hardware']}", fontsize=9, color="0.35")
+    figure.savefig(DOCS / "performance.png", dpi=110)
+
+
+def _bars(axes: Axes, title: str, groups: dict[str, dict[str, list[float]]], against: str) -> None:
+    for row, sides in enumerate(groups.values()):
+        height = 0.8 / len(sides)
+        for at, (side, rates) in enumerate(sides.items()):
+            times = [our / their for our, their in zip(rates, sides[against], strict=True)]
+            y, middle = row - 0.4 + (at + 0.5) * height, median(times)
+            axes.barh(y, middle, 0.9 * height, color=_COLOURS[side], label=None if row else side)
+            axes.plot([min(times), max(times)], [y, y], color="0.2", linewidth=0.8)
+            axes.annotate(
+                f"{median(rates):,.0f}/s", (max(times), y), (4, 0), textcoords="offset points", va="center", size=8
+            )
+    axes.set_yticks(range(len(groups)), list(groups), size=9)
+    axes.invert_yaxis()
+    axes.margins(x=0.15)
+    axes.set(title=title, xlabel=f"Steps per second, as a multiple of those of {against}")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower right", frameon=False, fontsize=9)
+
+
+def _title(work: Workload) -> str:
+    return f"{work.model}, {work.title}"
+
+
+if __name__ == "__main__":
+    write_tables(findings.load())
+    draw_chart(findings.load())

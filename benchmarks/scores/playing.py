@@ -1,0 +1,72 @@
+"""Plays policy files through a real server."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+import playcall
+from benchmarks.servers import playcall_server
+from playcall.formats.members import Array, Members, pick
+from playcall.formats.spec import GameSpec
+from playcall.games import Outcome, make_games
+from playcall.games.atari import is_atari
+from playcall.games.episodes import Player, play_episodes
+
+
+@dataclass(frozen=True)
+class Played:
+    mean_return: float
+    last_infos: list[dict[str, Any]]
+
+    def mean(self, key: str) -> float:
+        return fmean(info[key] for info in self.last_infos)
+
+
+def episodes_of(game: GameSpec) -> int:
+    return 20 if is_atari(game.id) else 100
+
+
+def play(game: GameSpec, player: Player, episodes: int, seed: int = 0) -> Played:
+    """Each episode is the first of its own copy."""
+    last_infos: dict[int, dict[str, Any]] = {}
+
+    def note_endings(outcome: Outcome) -> None:
+        for row in np.flatnonzero(outcome.ended).tolist() if outcome.infos else ():
+            last_infos.setdefault(row, outcome.infos[row])
+
+    with closing(make_games(game, episodes)) as games:
+        played = play_episodes(games, player, episodes, seed, on_outcome=note_endings)
+    return Played(played.mean_return, list(last_infos.values()))
+
+
+@contextmanager
+def serving(policies: Mapping[str, Path]) -> Iterator[playcall.Client]:
+    with playcall_server(policies) as server, playcall.connect(server.address) as client:
+        yield client
+
+
+def play_served(
+    client: playcall.Client, name: str, episodes: int | None = None, seed: int = 0, **options: Any
+) -> Played:
+    """The policy's own game, with `options` laid over its own."""
+    spec = client.describe(name).spec
+    assert spec.game, "a trained policy names its game"
+    game = GameSpec(spec.game.id, spec.game.options | options)
+    episodes = episodes or episodes_of(game)
+    with client.agents(name, episodes, sample=spec.about.get("sample") == "true", seed=seed) as agents:
+
+        def player(observations: Members, rewards: Array, starts: Array) -> Members:
+            action = agents.step(observations, rewards, starts).action
+            return {space.name: pick(action, space.name) for space in spec.actions}
+
+        return play(game, player, episodes, seed)
+
+
+def play_file(policy: Path, **options: Any) -> Played:
+    with serving({"scored": policy}) as client:
+        return play_served(client, "scored", **options)

@@ -1,0 +1,93 @@
+"""The scores measured so far, kept until their recipe changes, and the tables that they make."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from statistics import median
+
+from benchmarks.scores.goals import CORE, GOALS, RESEARCH, Goal, OfScripted, Under
+from benchmarks.scores.studies import Findings
+from benchmarks.tables import write_table
+from playcall_trainer.files import written_atomically
+from playcall_trainer.runs.recipe_files import find_recipe, read_document
+
+_FILE = Path(__file__).with_name("results.json")
+_QUICK_SECONDS = 180
+"""A recipe that trains faster than this gets three seeds."""
+_COLUMNS = "Recipe", "Target", "Score", "Each seed", "Steps", "Seconds", "Reference"
+
+
+@dataclass
+class Result:
+    recipe_digest: str
+    seeds: list[Findings] = field(default_factory=list)
+    baselines: Findings | None = None
+
+    @property
+    def complete(self) -> bool:
+        return len(self.seeds) >= 3 or (bool(self.seeds) and self.seeds[0]["seconds"] >= _QUICK_SECONDS)
+
+    def median(self, name: str) -> float:
+        return median(seed[name] for seed in self.seeds)
+
+
+def load() -> dict[str, Result]:
+    """One for every goal, empty where nothing was measured with the recipe as it is now."""
+    kept = json.loads(_FILE.read_text()) if _FILE.exists() else {}
+    digests = {name: _digest(goal) for name, goal in GOALS.items()}
+    return {
+        name: Result(**kept[name]) if kept.get(name, {}).get("recipe_digest") == digest else Result(digest)
+        for name, digest in digests.items()
+    }
+
+
+def keep(name: str, result: Result) -> None:
+    begun = {name: asdict(each) for name, each in (load() | {name: result}).items() if each.seeds}
+    with written_atomically(_FILE) as file:
+        file.write(json.dumps(begun, indent=1, sort_keys=True).encode() + b"\n")
+
+
+def shortfalls(goal: Goal, results: dict[str, Result]) -> list[str]:
+    """What a complete result misses."""
+    result = results[goal.name]
+    targets = goal.also | ({} if goal.target is None else {"score": _target(goal, result)})
+    missed = [name for name, target in targets.items() if (result.median(name) < target) != isinstance(target, Under)]
+    if goal.sooner_than:
+        other = results[goal.sooner_than]
+        if not (other.complete and result.median("steps") < other.median("steps")):
+            missed.append("steps")
+    return missed
+
+
+def write_tables() -> None:
+    results = load()
+    for page, goals in ("agents.md", CORE), ("research.md", RESEARCH):
+        write_table(page, _COLUMNS, (_row(goal, results) for goal in goals))
+
+
+def _row(goal: Goal, results: dict[str, Result]) -> tuple[str, ...]:
+    result = results[goal.name]
+    name = f"`{goal.source}`" + (f" {goal.variant.label}" if goal.variant else "")
+    if not result.complete:
+        return name, "", "not run", "", "", "", goal.reference
+    score, missed = f"{result.median('score'):g}", shortfalls(goal, results)
+    target = ""
+    if goal.target is not None:
+        target = "under " * isinstance(goal.target, Under) + f"{_target(goal, result):.4g}"
+        score = f"{score}, missed on {' and '.join(missed)}" if missed else f"**{score}**"
+    found = {key: result.median(key) for key in result.seeds[0] if key not in ("score", "steps", "seconds")}
+    beside = ", ".join(f"{key} {value:g}" for key, value in (found | (result.baselines or {})).items())
+    seeds = ", ".join(f"{seed['score']:g}" for seed in result.seeds)
+    cost = f"{result.median('steps'):,.0f}", f"{result.median('seconds'):,.0f}"
+    return name, target, score, seeds, *cost, goal.reference or beside
+
+
+def _target(goal: Goal, result: Result) -> float:
+    assert goal.target is not None
+    return goal.target * (result.baselines or {})["scripted"] if isinstance(goal.target, OfScripted) else goal.target
+
+
+def _digest(goal: Goal) -> str:
+    document = read_document(find_recipe(goal.source)) | {"description": goal.assignments}
+    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:12]

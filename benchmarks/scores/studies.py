@@ -1,0 +1,114 @@
+"""What some research agents are measured on beyond a plain score. Each study takes a finished run."""
+
+import math
+from contextlib import closing
+from pathlib import Path
+from statistics import fmean, stdev
+from tempfile import TemporaryDirectory
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from benchmarks.scores.playing import play_file, play_served, serving
+from playcall.games import make_games
+from playcall_trainer.agents.actor_critic import ActorCriticSettings
+from playcall_trainer.agents.maml import MamlSettings
+from playcall_trainer.agents.unreal import Attempt, AuxiliaryTasks
+from playcall_trainer.experience.actor import Actor
+from playcall_trainer.export.writing import export_policy
+from playcall_trainer.networks.hierarchy import Hierarchy
+from playcall_trainer.runs.adaptation import adapt
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.schedules import Clock
+
+Findings = dict[str, float]
+
+_UNSEEN_TASKS, _EPISODES_PER_TASK = 20, 5
+_HELD_OUT_GAMES, _HELD_OUT_STEPS = 8, 600
+_JUDGED, _HORIZON = 32, 160
+"""Steps at the start of a sequence, and after them: so far off that a head's own last guess hardly counts."""
+
+
+def heads_against_constants(run: RunFolder) -> Findings:
+    """Each auxiliary head's loss on fresh play, as a share of that of the constant which best fits that play."""
+    last = run.load_last()
+    recipe, policy, agent = last.recipe, last.policy(), last.recipe.agent
+    assert recipe.game and isinstance(agent, ActorCriticSettings) and agent.auxiliary
+    torch.manual_seed(0)
+    with closing(make_games(recipe.game.spec, _HELD_OUT_GAMES)) as games, torch.no_grad():
+        actor = Actor(games, policy, Clock(1), recipe.seed + 1000, agent.discount, agent.rewards)
+        longer = agent.auxiliary.model_copy(update={"batch": 32, "sequence_length": _JUDGED + _HORIZON})
+        tasks = AuxiliaryTasks(longer, actor)
+        tasks.heads.load_state_dict(last.ranks[0]["agent"]["auxiliary"]["heads"])
+        for _ in range(_HELD_OUT_STEPS):
+            tasks.remember(actor.step(actor.sample))
+        batch = tasks.replay.sample()
+        prediction, judged = tasks.unroll(batch), batch.weights[:_JUDGED] > 0
+        signs = tasks.reward_prediction(1024)
+        assert signs, "the games gave no three steps in a row"
+        commonness = signs.targets.bincount(minlength=3).log().expand_as(signs.guesses)
+        return {
+            "pixel control": _unexplained(tasks.pixel_control(batch, prediction), judged),
+            "value replay": _unexplained(tasks.value_replay(batch, prediction), judged),
+            "reward prediction": float(
+                cross_entropy(signs.guesses, signs.targets) / cross_entropy(commonness, signs.targets)
+            ),
+        }
+
+
+def _unexplained(attempt: Attempt, judged: Tensor) -> float:
+    guesses, targets = attempt.guesses[:_JUDGED][judged], attempt.targets[:_JUDGED][judged]
+    return float((guesses - targets).square().mean() / (targets - targets.mean(0)).square().mean())
+
+
+def shuffled_goals(run: RunFolder) -> Findings:
+    """The score when the controller takes each goal for the next one."""
+    best = run.load_best()
+    policy = best.policy()
+    assert isinstance(policy.network, Hierarchy)
+    goals, weights = policy.network.manager.size, next(policy.network.join.parameters()).data
+    weights[:, -goals:] = weights[:, -goals:].roll(1, 1)
+    export_policy(policy, best.spec, shuffled := run.path / "shuffled.onnx")
+    return {"with shuffled goals": play_file(shuffled).mean_return}
+
+
+def adaptation(run: RunFolder) -> Findings:
+    """The score is the mean gain over unseen tasks, in its own standard errors."""
+    checkpoint, maml = run.load_last(), load_recipe("flappy-maml").agent
+    assert isinstance(maml, MamlSettings)
+    with TemporaryDirectory() as folder:
+        files = {f"task-{task}": Path(folder, f"{task}.onnx") for task in range(_UNSEEN_TASKS)}
+        for task, path in enumerate(files.values()):
+            export_policy(*adapt(checkpoint, {"task": task}, maml.shots, task, torch.device("cpu")), path)
+        with serving(files | {"initial": run.policy}) as client:
+            before, after = (
+                [
+                    play_served(client, policy, _EPISODES_PER_TASK, task * _EPISODES_PER_TASK, task=task).mean_return
+                    for task, policy in enumerate(policies)
+                ]
+                for policies in (["initial"] * _UNSEEN_TASKS, files)
+            )
+    gains = [late - early for early, late in zip(before, after, strict=True)]
+    error = stdev(gains) / math.sqrt(len(gains))
+    return {"score": fmean(gains) / error, "return before": fmean(before), "after": fmean(after)}
+
+
+def test_period(run: RunFolder) -> Findings:
+    """The whole of the later period, which training and the choice of checkpoint never saw, as one episode."""
+    played = play_file(run.policy, episodes=1, period="test")
+    (info,) = played.last_infos
+    return {
+        "score": played.mean_return,
+        "buy-and-hold": played.mean_return + _points(info["buy_and_hold"], info["equity"]),
+    }
+
+
+def _points(equity: float, against: float) -> float:
+    return 100 * math.log(equity / against)
+
+
+def members(run: RunFolder) -> Findings:
+    played = play_file(run.policy)
+    return {"score": played.mean_return, "CartPole": played.mean("cartpole"), "Acrobot": played.mean("acrobot")}

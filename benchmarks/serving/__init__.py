@@ -1,0 +1,1 @@
+"""Playcall beside Triton, a plain grpcio servicer and bare onnxruntime."""

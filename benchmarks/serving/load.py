@@ -1,0 +1,94 @@
+"""One process of game loops. It is told a `Load`, opens its games, says so, and runs when it is told again."""
+
+import asyncio
+import gc
+import importlib
+import time
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+import uvloop
+from numpy.typing import NDArray
+
+from benchmarks.serving.clients import Step
+from benchmarks.workers import answer, messages
+
+_SCRIPT_STEPS = 20
+
+
+@dataclass(frozen=True)
+class Load:
+    client: str
+    """MODULE.FUNCTION, in `clients`."""
+    address: str
+    model: str
+    shape: list[int]
+    dtype: str
+    clients: int
+    loops: int
+    """For each client."""
+    games: int
+    """In each call."""
+    seconds: float
+    hertz: float = 0
+    """Without it, a loop steps again as soon as it is answered."""
+    in_turn: bool = False
+    """One call at a time, round all the loops."""
+
+
+def script(load: Load) -> NDArray[Any]:
+    """Observations [steps, games, ...], made beforehand so that no game's own cost is measured."""
+    random, shape = np.random.default_rng(0), (_SCRIPT_STEPS, load.games, *load.shape)
+    return (random.normal(size=shape) if load.dtype == "float32" else random.integers(256, size=shape)).astype(
+        load.dtype
+    )
+
+
+async def run(load: Load) -> dict[str, Any]:
+    module, _, function = load.client.partition(".")
+    connect = getattr(importlib.import_module(f"benchmarks.serving.clients.{module}"), function)
+    observations = list(script(load))
+    async with AsyncExitStack() as stack:
+        openers = [await stack.enter_async_context(connect(load.address)) for _ in range(load.clients)]
+        opening = (each(load.model, load.games) for each in openers for _ in range(load.loops))
+        steps: list[Step] = [await stack.enter_async_context(each) for each in opening]
+
+        async def rehearse(step: Step) -> list[Any]:
+            return [np.ravel(await step(each)).tolist() for each in observations[: 2 if load.in_turn else None]]
+
+        actions = await asyncio.gather(*map(rehearse, steps))
+        # A full collection of what was imported takes longer than a frame.
+        gc.collect()
+        gc.freeze()
+        answer({"actions": actions[0], "alike": all(each == actions[0] for each in actions)})
+        await asyncio.to_thread(next, messages())
+
+        began, latencies = time.perf_counter(), list[float]()
+
+        async def loop(own: list[Step], phase: float) -> None:
+            for number in count():
+                asked = began + (number + phase) / load.hertz if load.hertz else time.perf_counter()
+                if max(asked, time.perf_counter()) - began > load.seconds:
+                    return
+                if load.hertz:
+                    # A late step is timed from when it was due.
+                    await asyncio.sleep(asked - time.perf_counter())
+                await own[number % len(own)](observations[number % _SCRIPT_STEPS])
+                latencies.append(time.perf_counter() - asked)
+
+        groups = [steps] if load.in_turn else [[step] for step in steps]
+        await asyncio.gather(*(loop(group, at / len(groups)) for at, group in enumerate(groups)))
+        seconds = time.perf_counter() - began
+        median, worst = np.percentile(latencies, [50, 99]) * 1000
+        answer({"steps": len(latencies) * load.games, "seconds": seconds, "median_ms": median, "p99_ms": worst})
+        await asyncio.to_thread(next, messages())
+    gc.unfreeze()
+    return {}
+
+
+if __name__ == "__main__":
+    for message in messages():
+        answer(uvloop.run(run(Load(**message))))

@@ -1,0 +1,39 @@
+"""The two policies that are served. Their weights are random, which costs the same as any others."""
+
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.workers import ROOT
+from playcall.formats.spec import Space
+
+OBSERVATIONS = {
+    "small": Space("", np.dtype(np.float32), (32,)),
+    "atari": Space("", np.dtype(np.uint8), (1, 84, 84), (0,), (255,)),
+}
+_NETWORKS = {
+    "small": {"units": [128], "memory": {"kind": "lstm", "size": 128}},
+    "atari": {"units": [512], "memory": {"kind": "lstm", "size": 256}},
+}
+_ACTIONS = Space("", np.dtype(np.int64), (), (0,), (5,), discrete=True)
+
+
+def policy_files() -> dict[str, Path]:
+    files = {name: ROOT / "runs" / "bench" / f"{name}.onnx" for name in _NETWORKS}
+    for name, path in files.items():
+        if not path.exists():
+            _export(name, path)
+    return files
+
+
+def _export(name: str, path: Path) -> None:
+    import torch
+
+    from playcall_trainer.export.writing import export_policy
+    from playcall_trainer.runs.recipe_files import parse_recipe
+
+    torch.manual_seed(0)
+    network = _NETWORKS[name] | {"normalise": False, "activation": "relu"}
+    recipe = parse_recipe({"game": "none", "network": network, "agent": {"shared_trunk": True}}, name)
+    policy = recipe.build_policy((OBSERVATIONS[name],), (_ACTIONS,))
+    export_policy(policy, policy.spec(), path)

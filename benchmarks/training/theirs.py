@@ -1,0 +1,105 @@
+"""Stable-Baselines3's side, with the Zoo's tuned settings. Usage: python -m benchmarks.training.theirs CASE THREADS"""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import ale_py
+import gymnasium
+import numpy as np
+import torch
+from sb3_contrib import RecurrentPPO
+from stable_baselines3 import DQN, PPO, SAC
+from stable_baselines3.common.env_util import make_atari_env, make_vec_env
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize, sync_envs_normalization
+
+from benchmarks.training.cases import EVALUATION_EPISODES
+from benchmarks.workers import answer, messages
+
+MOST_STEPS = {"ppo": 100_000, "recurrent": 100_000, "pong": 10_000_000, "dqn": 50_000, "sac": 20_000}
+
+
+def games(case: str, count: int) -> Any:
+    if case == "pong":
+        gymnasium.register_envs(ale_py)
+        return VecFrameStack(make_atari_env("PongNoFrameskip-v4", count, seed=0), 4)
+    if case == "recurrent":
+        return VecNormalize(make_vec_env("CartPole-v1", count, seed=0, wrapper_class=_without_velocities), gamma=0.98)
+    return make_vec_env("Pendulum-v1" if case == "sac" else "CartPole-v1", count, seed=0)
+
+
+def build(case: str) -> Any:
+    cartpole = {"n_steps": 32, "batch_size": 256, "gae_lambda": 0.8, "gamma": 0.98, "n_epochs": 20, "seed": 0}
+    falling = {"learning_rate": _falling(1e-3), "clip_range": _falling(0.2)}
+    match case:
+        case "ppo":
+            return PPO("MlpPolicy", games(case, 8), **cartpole, **falling)
+        case "recurrent":
+            layers = {"lstm_hidden_size": 64, "net_arch": [64], "activation_fn": torch.nn.ReLU, "ortho_init": False}
+            return RecurrentPPO("MlpLstmPolicy", games(case, 8), policy_kwargs=layers, **cartpole, **falling)
+        case "pong":
+            falling = {"learning_rate": _falling(2.5e-4), "clip_range": _falling(0.1)}
+            return PPO("CnnPolicy", games(case, 8), n_steps=128, n_epochs=4, batch_size=256, ent_coef=0.01, **falling)
+        case "dqn":
+            return DQN(
+                "MlpPolicy",
+                games(case, 1),
+                learning_rate=2.3e-3,
+                batch_size=64,
+                buffer_size=100_000,
+                learning_starts=1000,
+                target_update_interval=10,
+                train_freq=256,
+                gradient_steps=128,
+                exploration_fraction=0.16,
+                exploration_final_eps=0.04,
+                policy_kwargs={"net_arch": [256, 256]},
+                seed=0,
+            )
+    return SAC("MlpPolicy", games(case, 1), learning_rate=1e-3, seed=0)
+
+
+def main(case: str, threads: str) -> None:
+    torch.set_num_threads(int(threads))
+    model = build(case)
+    acting = model.q_net if case == "dqn" else model.actor if case == "sac" else model.policy
+    answer({"weights": sum(each.numel() for each in acting.parameters()), "most_steps": MOST_STEPS[case]})
+    orders = messages()
+    wanted, before, began = next(orders), 0, time.perf_counter()
+
+    def pause(*_: Any) -> bool:
+        """Within one call of `learn`, since the schedules are shares of its whole length."""
+        nonlocal wanted, before, began
+        # The first step after an update, so that the updates on these steps are counted too.
+        if model.num_timesteps > before + wanted:
+            answer({"steps": wanted, "seconds": time.perf_counter() - began})
+            before += wanted
+            while (wanted := next(orders)) == "evaluate":
+                answer(_score(model, case))
+            began = time.perf_counter()
+        return True
+
+    model.learn(MOST_STEPS[case], callback=pause)
+
+
+def _score(model: Any, case: str) -> float:
+    fresh = games(case, EVALUATION_EPISODES)
+    if case == "recurrent":
+        sync_envs_normalization(model.get_env(), fresh)
+        fresh.training = False
+    return float(evaluate_policy(model, fresh, EVALUATION_EPISODES)[0])
+
+
+def _without_velocities(game: Any) -> Any:
+    shown = np.array([1, 0, 1, 0], np.float32)
+    return gymnasium.wrappers.TransformObservation(game, lambda observation: observation * shown, None)
+
+
+def _falling(start: float) -> Callable[[float], float]:
+    return lambda remaining: start * remaining
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

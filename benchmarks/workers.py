@@ -1,0 +1,54 @@
+"""A process that answers one line of JSON with another. It may run in the peers' virtual environment."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).parents[1]
+PEERS = ROOT / ".peers"
+
+
+@dataclass(frozen=True)
+class Worker:
+    _process: subprocess.Popen[str]
+
+    def send(self, message: Any) -> None:
+        print(json.dumps(message), file=self._process.stdin, flush=True)
+
+    def receive(self) -> Any:
+        assert self._process.stdout
+        if line := self._process.stdout.readline():
+            return json.loads(line)
+        raise ChildProcessError(f"{self._process.args!r} ended with status {self._process.wait()}")
+
+    def ask(self, message: Any) -> Any:
+        self.send(message)
+        return self.receive()
+
+
+@contextmanager
+def worker(module: str, *arguments: str, peer: bool = False) -> Iterator[Worker]:
+    python = PEERS / "bin" / "python" if peer else Path(sys.executable)
+    if not python.exists():
+        raise FileNotFoundError(f"{python} is missing; `make bench` installs the peers")
+    command, pipe = [str(python), "-m", module, *arguments], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=ROOT, env=os.environ) as process:
+        try:
+            yield Worker(process)
+        finally:
+            process.kill()
+
+
+def messages() -> Iterator[Any]:
+    """In the worker."""
+    return map(json.loads, iter(sys.stdin.readline, ""))
+
+
+def answer(message: Any) -> None:
+    print(json.dumps(message), flush=True)
