@@ -1,7 +1,6 @@
 """Plays policy files through a real server."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -44,12 +43,6 @@ def play(game: GameSpec, player: Player, episodes: int, seed: int = 0) -> Played
     return Played(played.mean_return, list(last_infos.values()))
 
 
-@contextmanager
-def serving(policies: Mapping[str, Path]) -> Iterator[playcall.Client]:
-    with playcall_server(policies) as server, playcall.connect(server.address) as client:
-        yield client
-
-
 def play_served(
     client: playcall.Client, name: str, episodes: int | None = None, seed: int = 0, **options: Any
 ) -> Played:
@@ -68,5 +61,5 @@ def play_served(
 
 
 def play_file(policy: Path, **options: Any) -> Played:
-    with serving({"scored": policy}) as client:
+    with playcall_server({"scored": policy}) as server, playcall.connect(server.address) as client:
         return play_served(client, "scored", **options)

@@ -1,7 +1,11 @@
 """What some research agents are measured on beyond a plain score. Each study takes a finished run."""
 
 import math
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
@@ -10,7 +14,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from benchmarks.scores.playing import play_file, play_served, serving
+import playcall
+from benchmarks.scores.playing import play_file, play_served
+from benchmarks.servers import playcall_server
 from playcall.games import make_games
 from playcall_trainer.agents.actor_critic import ActorCriticSettings
 from playcall_trainer.agents.maml import MamlSettings
@@ -26,7 +32,7 @@ from playcall_trainer.schedules import Clock
 Findings = dict[str, float]
 
 _UNSEEN_TASKS, _EPISODES_PER_TASK = 20, 5
-_HELD_OUT_GAMES, _HELD_OUT_STEPS = 8, 600
+_HELD_OUT_GAMES, _HELD_OUT_STEPS = 8, 800
 _JUDGED, _HORIZON = 32, 160
 """Steps at the start of a sequence, and after them: so far off that a head's own last guess hardly counts."""
 
@@ -46,6 +52,8 @@ def heads_against_constants(run: RunFolder) -> Findings:
             tasks.remember(actor.step(actor.sample))
         batch = tasks.replay.sample()
         prediction, judged = tasks.unroll(batch), batch.weights[:_JUDGED] > 0
+        # A sequence that runs into the newest step is cut short there.
+        judged &= (batch.weights[-2:] > 0).any(0)
         signs = tasks.reward_prediction(1024)
         assert signs, "the games gave no three steps in a row"
         commonness = signs.targets.bincount(minlength=3).log().expand_as(signs.guesses)
@@ -69,30 +77,36 @@ def shuffled_goals(run: RunFolder) -> Findings:
     policy = best.policy()
     assert isinstance(policy.network, Hierarchy)
     goals, weights = policy.network.manager.size, next(policy.network.join.parameters()).data
-    weights[:, -goals:] = weights[:, -goals:].roll(1, 1)
+    weights[:, -goals:] = weights[:, -goals:].roll(-1, 1)
     export_policy(policy, best.spec, shuffled := run.path / "shuffled.onnx")
     return {"with shuffled goals": play_file(shuffled).mean_return}
 
 
 def adaptation(run: RunFolder) -> Findings:
     """The score is the mean gain over unseen tasks, in its own standard errors."""
-    checkpoint, maml = run.load_last(), load_recipe("flappy-maml").agent
-    assert isinstance(maml, MamlSettings)
-    with TemporaryDirectory() as folder:
-        files = {f"task-{task}": Path(folder, f"{task}.onnx") for task in range(_UNSEEN_TASKS)}
-        for task, path in enumerate(files.values()):
-            export_policy(*adapt(checkpoint, {"task": task}, maml.shots, task, torch.device("cpu")), path)
-        with serving(files | {"initial": run.policy}) as client:
-            before, after = (
-                [
-                    play_served(client, policy, _EPISODES_PER_TASK, task * _EPISODES_PER_TASK, task=task).mean_return
-                    for task, policy in enumerate(policies)
-                ]
-                for policies in (["initial"] * _UNSEEN_TASKS, files)
-            )
+    tasks = range(_UNSEEN_TASKS)
+    with TemporaryDirectory() as folder, ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        files = {f"task-{task}": Path(folder, f"{task}.onnx") for task in tasks}
+        list(pool.map(partial(_export_adapted, run), tasks, files.values()))
+        with playcall_server(files | {"initial": run.policy}) as server:
+            play = partial(_play_task, server.address)
+            before, after = (list(pool.map(play, names, tasks)) for names in (["initial"] * len(tasks), files))
     gains = [late - early for early, late in zip(before, after, strict=True)]
     error = stdev(gains) / math.sqrt(len(gains))
     return {"score": fmean(gains) / error, "return before": fmean(before), "after": fmean(after)}
+
+
+def _export_adapted(run: RunFolder, task: int, path: Path) -> None:
+    """However the weights were trained, they get the shots of MAML's recipe."""
+    checkpoint = replace(run.load_last(), recipe=load_recipe("flappy-maml"))
+    maml = checkpoint.recipe.agent
+    assert isinstance(maml, MamlSettings)
+    export_policy(*adapt(checkpoint, {"task": task}, maml.shots, task, torch.device("cpu")), path)
+
+
+def _play_task(address: str, policy: str, task: int) -> float:
+    with playcall.connect(address) as client:
+        return play_served(client, policy, _EPISODES_PER_TASK, task * _EPISODES_PER_TASK, task=task).mean_return
 
 
 def test_period(run: RunFolder) -> Findings:

@@ -4,11 +4,15 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
+import torch
 from typer.testing import CliRunner
 
 from playcall_trainer.cli import app
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.runs.training import Run
 
 TRAINER = [sys.executable, "-m", "playcall_trainer"]
 
@@ -17,6 +21,14 @@ def trainer(*arguments):
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result
+
+
+def learn(arguments, path, resume=False):
+    """`trainer train` without the export."""
+    recipe = load_recipe(arguments[0], [each.removeprefix("--set=") for each in arguments[1:]])
+    with ExitStack() as resources:
+        Run(recipe, RunFolder(path), torch.device("cpu"), resources, resume=resume).learn()
+    return RunFolder(path)
 
 
 def settings(**values):

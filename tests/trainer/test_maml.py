@@ -5,7 +5,8 @@ from playcall.errors import BadInput
 from playcall.formats.graph import graph_inputs
 from playcall_trainer.agents.maml import FIRST_TRAINING_TASK, first_order_gradient
 from playcall_trainer.export.graphs import open_policy_file
-from tests.trainer.commands import settings, trainer
+from playcall_trainer.runs import adaptation
+from tests.trainer.commands import learn, settings, trainer
 from tests.trainer.learners import learner
 
 FLAPPY = {"id": "playcall/Flappy-v0", "options": {"gravity": [0.5, 2]}, "copies": 2}
@@ -61,3 +62,22 @@ def test_adapt_exports_other_weights_for_the_new_task(tmp_path):
         trainer("adapt", run, "-o", adapted)
     with pytest.raises(BadInput, match='"task" takes a whole number'):
         trainer("adapt", run, "--game-option", "task=moon", "-o", adapted)
+
+
+def test_adapting_keeps_the_scale_of_the_rewards(tmp_path, monkeypatch):
+    arguments = settings(steps=600, agent__rewards__normalise=True, evaluation="{episodes: 1, max_steps: 5}")
+    run = learn(["flappy-a2c", *arguments], tmp_path)
+    counts = []
+    monkeypatch.setattr(
+        adaptation, "take_shots", lambda agent, _: counts.append(agent.actor.shape_rewards.moments.count)
+    )
+    trainer("adapt", run.path, "--game-option", "gravity=2", "-o", tmp_path / "adapted.onnx")
+    assert counts == [run.load_last().steps]
+    with pytest.raises(BadInput, match="pass the run's folder"):
+        trainer("adapt", run.best, "--game-option", "gravity=2", "-o", tmp_path / "adapted.onnx")
+
+
+def test_a_game_without_tasks_is_refused_before_a_folder_is_made(tmp_path):
+    with pytest.raises(BadInput, match="task_option"):
+        trainer("train", "--game", "CartPole-v1", "--agent", "maml", "--out", tmp_path / "run")
+    assert not (tmp_path / "run").exists()

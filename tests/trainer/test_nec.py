@@ -5,6 +5,7 @@ from torch.testing import assert_close
 
 from playcall_trainer.networks.dictionaries import Dictionaries
 from tests.games.toys import COUNTER
+from tests.trainer.commands import learn, settings
 from tests.trainer.learners import learner, practised
 
 
@@ -51,8 +52,8 @@ def test_lookup_update_and_eviction_match_brute_force(neighbours):
     assert [set(each.tolist()) for each in held.fingerprints.split(6)] == [set(each.entries) for each in expected]
 
 
-def nec(**settings):
-    brief = {"kind": "nec", "entries": 8, "neighbours": 2, "start": 0, "discount": 0.5, "rollout": 4} | settings
+def nec(**changes):
+    brief = {"kind": "nec", "entries": 8, "neighbours": 2, "start": 0, "discount": 0.5, "rollout": 4} | changes
     return learner({"id": COUNTER, "copies": 1}, brief, normalise=False, units=[4])
 
 
@@ -75,3 +76,12 @@ def test_replay_trains_the_encoder_the_keys_and_the_values():
     assert not any(map(torch.equal, before, learnt))
     filled = held.values != 0
     assert_close(held.squared_lengths[filled], held.keys[filled].square().sum(-1))
+
+
+@pytest.mark.parametrize(("steps", "warned"), [(8, True), (300, False)])
+def test_a_run_that_ends_before_any_episode_says_so(tmp_path, capsys, steps, warned):
+    learn(
+        ["fourrooms-nec", *settings(steps=steps, agent__start=0, agent__rollout=1, evaluation="{episodes: 0}")],
+        tmp_path,
+    )
+    assert ("nothing was learnt" in capsys.readouterr().err) == warned

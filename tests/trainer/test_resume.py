@@ -2,7 +2,6 @@ import resource
 import shutil
 import signal
 import subprocess
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -14,9 +13,7 @@ from playcall.games import capped
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.logs import read_metrics
-from playcall_trainer.runs.recipe_files import load_recipe
-from playcall_trainer.runs.training import Run
-from tests.trainer.commands import TRAINER, running, settings, trainer
+from tests.trainer.commands import TRAINER, learn, running, settings, trainer
 
 COMMON = settings(evaluation="{episodes: 2, every: 1000}", checkpoints="{every: 500, keep: 9}", steps=3000)
 REPLAY = settings(agent__start=200, agent__updates=1, agent__replay__batch=16, agent__replay__capacity=700)
@@ -28,14 +25,6 @@ RECIPES = {
 }
 RECIPES = {name: [*arguments, *COMMON] for name, arguments in RECIPES.items()}
 PPO = RECIPES["recurrent ppo"]
-
-
-def learn(arguments, path, resume=False):
-    """`trainer train` without the export."""
-    recipe = load_recipe(arguments[0], [each.removeprefix("--set=") for each in arguments[1:]])
-    with ExitStack() as resources:
-        Run(recipe, RunFolder(path), torch.device("cpu"), resources, resume=resume).learn()
-    return RunFolder(path)
 
 
 def assert_same_run(first, second):

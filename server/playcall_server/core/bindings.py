@@ -14,6 +14,10 @@ from playcall.formats.spec import Space
 SIZES = (1, 8, 32, 128, 512)
 
 
+def padded(games: int) -> int:
+    return next((size for size in SIZES if size >= games), games)
+
+
 class Bindings:
     """A batch is padded to the next size, and a larger one is run in parts. Only one may run at a time."""
 
@@ -26,7 +30,7 @@ class Bindings:
         parts = []
         for start in range(0, len(feeds[0]), SIZES[-1]):
             part = [feed[start : start + SIZES[-1]] for feed in feeds]
-            parts.append(self._by_size[next(size for size in SIZES if size >= len(part[0]))].run(part))
+            parts.append(self._by_size[padded(len(part[0]))].run(part))
         return parts[0] if len(parts) == 1 else [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 

@@ -14,7 +14,7 @@ from playcall.formats.graph import graph_inputs, graph_outputs
 from playcall.formats.members import Array, Members
 from playcall.formats.noise import noise
 from playcall.formats.spec import METADATA_KEY, PolicySpec, Space
-from playcall_server.core.bindings import SIZES, Bindings
+from playcall_server.core.bindings import SIZES, Bindings, padded
 from playcall_server.core.runtime import Device, device_of, one_line, start_session
 
 _ONNX_TYPES = {"float32": "float", "float64": "double"}
@@ -66,6 +66,8 @@ class Model:
         self._seconds_per_extra = max(0, self._warm_up(_WARM_UP_GAMES) - self._seconds_for_one) / (_WARM_UP_GAMES - 1)
 
     def expected_seconds(self, games: int) -> float:
+        if self._bindings:
+            games = padded(games)
         return self._seconds_for_one + self._seconds_per_extra * (games - 1)
 
     def run(self, inputs: Inputs) -> Outcome:

@@ -78,7 +78,9 @@ class Hierarchical(Dqn[HierarchicalSettings]):
         self.replay.credit(self._rise_in_value(step).masked_fill(steps.starts[0], 0))
         view = steps.view | {"goal": step.prediction.state["goal"][None]}
         rewards = self.settings.game_reward_share * steps.rewards
-        self.replay.add(replace(step, trajectory=replace(steps, view=view, rewards=rewards)))
+        own = replace(steps, view=view, states=self._own_memory(steps.states), rewards=rewards)
+        finals = step.finals and replace(step.finals, states=self._own_memory(step.finals.states))
+        self.replay.add(replace(step, trajectory=own, finals=finals))
         self._remember_goals(step)
 
     def update(self, fresh: Tensors) -> Tensors:
@@ -91,6 +93,9 @@ class Hierarchical(Dqn[HierarchicalSettings]):
     def restart(self) -> None:
         super().restart()
         self.meta_replay.end_episodes()
+
+    def _own_memory(self, states: Tensors) -> Tensors:
+        return {name: states[name] for name in self.policy.network.trunk.memory.state_shapes}
 
     def _rise_in_value(self, step: Step) -> Tensor:
         state = step.trajectory.first_state

@@ -9,6 +9,8 @@ import torch
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from torch import Tensor
 
+from playcall.errors import BadInput
+from playcall.formats.spec import GameSpec
 from playcall.games import make_games
 from playcall_trainer.agents.a2c import A2cSettings
 from playcall_trainer.agents.actor_critic import ActorCritic
@@ -27,9 +29,9 @@ class MamlSettings(AgentSettings):
     """The learning rate and the optimiser here are the outer ones."""
 
     kind: Literal["maml"] = "maml"
-    inner: Annotated[PpoSettings | A2cSettings, Field(discriminator="kind")] = A2cSettings()
+    inner: Annotated[PpoSettings | A2cSettings, Field(discriminator="kind")] = A2cSettings(rollout=128)
     shots: NonNegativeInt = 1
-    """Inner updates per task. Zero is ordinary training on all tasks at once."""
+    """Inner updates per task. With none, the outer optimiser simply learns all tasks at once."""
     tasks: PositiveInt = 4
     """Per outer update."""
     task_option: str = "task"
@@ -49,7 +51,16 @@ class MamlSettings(AgentSettings):
         return self.inner.build_network(senses)
 
     def build(self, actor: Actor) -> "Maml":
+        try:
+            make_games(self.task(actor.games.spec, FIRST_TRAINING_TASK), 1).close()
+        except BadInput as error:
+            raise BadInput(
+                f'maml gives each task\'s number to the option that "agent.task_option" names: {error}'
+            ) from None
         return Maml(self, actor)
+
+    def task(self, game: GameSpec, number: int) -> GameSpec:
+        return replace(game, options=game.options | {self.task_option: number})
 
 
 def take_shots(agent: ActorCritic[Any], shots: int) -> None:
@@ -123,8 +134,7 @@ class Maml(Agent[MamlSettings, list[Lesson]]):
     @contextmanager
     def _playing(self, task: int) -> Iterator[None]:
         own = self.actor.games
-        spec = replace(own.spec, options=own.spec.options | {self.settings.task_option: task})
-        with closing(make_games(spec, own.count)) as self.actor.games:
+        with closing(make_games(self.settings.task(own.spec, task), own.count)) as self.actor.games:
             self.actor.restart()
             try:
                 yield

@@ -77,11 +77,11 @@ class Multitask(Dqn[MultitaskSettings]):
             np.array([[info["members"][name][key] for name in self._members] for info in step.outcome.infos])
             for key in ("reward", "terminated", "resting")
         )
-        rewards, discounts, playing = (
+        rewards, discounts, carried, playing = (
             upload(each, self.policy.device)
-            for each in (earned.astype(np.float32), self._discounts * ~(terminated | resting), ~resting)
+            for each in (earned.astype(np.float32), self._discounts * ~terminated, self._discounts * ~resting, ~resting)
         )
-        carried = discounts * ~step.trajectory.starts[0, :, None]
+        carried = carried * ~step.trajectory.starts[0, :, None]
         shaped = torch.stack([shape(rewards[:, at], carried[:, at]) for at, shape in enumerate(self.shapers)], 1)
         own = {"rewards": shaped[None], "discounts": discounts[None], "playing": playing[None]}
         self.replay.add(replace(step, trajectory=replace(step.trajectory, view=step.trajectory.view | own)))

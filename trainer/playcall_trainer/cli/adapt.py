@@ -1,5 +1,6 @@
 """`trainer adapt`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs import adaptation
 from playcall_trainer.runs.console import console
 from playcall_trainer.runs.devices import Device, choose_device
-from playcall_trainer.runs.folder import load_checkpoint
+from playcall_trainer.runs.folder import RunFolder, load_checkpoint
 
 
 def adapt(
@@ -30,6 +31,8 @@ def adapt(
     if not game_option:
         raise BadInput("name the new task with --game-option, such as --game-option task=7")
     checkpoint = load_checkpoint(source)
+    if source.is_dir() and checkpoint.recipe.agent.rewards.normalise:
+        checkpoint = replace(checkpoint, ranks=RunFolder(source).load_last().ranks)
     if shots is None:
         agent = checkpoint.recipe.agent
         shots = max(agent.shots if isinstance(agent, MamlSettings) else 1, 1)

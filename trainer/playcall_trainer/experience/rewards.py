@@ -26,6 +26,10 @@ class RewardShaper(nn.Module):
         self.moments = Moments(())
         self.register_buffer("running_returns", torch.zeros(games))
 
+    def load_statistics(self, state: dict[str, Tensor]) -> None:
+        """From a shaper of other games, whose running returns mean nothing here."""
+        self.load_state_dict(state | {"running_returns": self.running_returns})
+
     def forward(self, rewards: Tensor, carried: Tensor) -> Tensor:
         """`carried` [B] is the discount, or zero where the reward is its episode's first."""
         if self.settings.normalise:

@@ -2,9 +2,9 @@ format_version: 1
 description: First-order MAML learns a bird that a few updates fit to new physics.
 game:
   id: playcall/Flappy-v0
-  options: {gravity: [0.4, 3], speed: [0.7, 1.8]}
-  copies: 16
-steps: 500_000
+  options: {gravity: [0.3, 4], speed: [0.7, 2.2]}
+  copies: 24
+steps: 300_000
 sample: true
 network: {units: [32, 32]}
 agent:

@@ -32,4 +32,4 @@ agent:
   learning_rate: 5e-4
   rewards: {scale: 0.05, clip: 2}
   exploration: {kind: epsilon_greedy, epsilon: {start: 1, floor: 0.02, steps: 60_000}}
-evaluation: {every: 50_000, delay: 200_000, episodes: 32}
+evaluation: {every: 100_000, episodes: 16}

@@ -28,6 +28,8 @@ def adapt(
     inner = agent.inner if isinstance(agent, MamlSettings) else agent
     if not (isinstance(inner, PpoSettings | A2cSettings) and recipe.game and checkpoint.spec.game):
         raise BadInput(f"only a run of maml, ppo or a2c can be adapted, and this is {agent.kind}")
+    if agent.rewards.normalise and not checkpoint.ranks:
+        raise BadInput("the best checkpoint alone lacks the scale of the rewards; pass the run's folder")
     inner = inner.model_copy(update={"self_imitation": None, "auxiliary": None})
     policy, random = checkpoint.policy().to(device), np.random.default_rng(seed)
     choose_threads(policy)
@@ -37,6 +39,9 @@ def adapt(
         # The schedules start again, and run their course over the shots.
         clock = Clock(total=(shots + 1) * inner.rollout * games.count)
         actor = Actor(games, policy, clock, private_seed(random), agent.discount, agent.rewards)
+        if agent.rewards.normalise:
+            # The critic's values are in the units that training ended with.
+            actor.shape_rewards.load_statistics(checkpoint.ranks[0]["actor"]["shape_rewards"])
         take_shots(inner.build(actor), shots)
     game = replace(checkpoint.spec.game, options=checkpoint.spec.game.options | options)
     about = {key: value for key, value in checkpoint.spec.about.items() if key != "evaluation_return"}

@@ -94,8 +94,7 @@ class Learner:
         state = states[ranks.rank() % len(states)]
         self.agent.load_state_dict(state["agent"])
         if len(states) != ranks.count():
-            shaper = self.actor.shape_rewards
-            shaper.load_state_dict(state["actor"]["shape_rewards"] | {"running_returns": shaper.running_returns})
+            self.actor.shape_rewards.load_statistics(state["actor"]["shape_rewards"])
         else:
             self.actor.load_state_dict(state["actor"])
             torch.set_rng_state(state["random"])

@@ -89,10 +89,12 @@ class Run(Stateful):
             console.print(f"{doing} {recipe.agent.kind} on {where}")
         tenth = max(clock.total // 10, 1)
         began = time.monotonic() - self.seconds
+        has_learnt = clock.steps > 0
         with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.archive)) as report:
             while not self.finished:
                 before, played = clock.steps, self.learner.actor.steps_played
                 scalars = self.learner.play_and_learn()
+                has_learnt |= bool(scalars)
                 # Stop if another round like this one would overrun.
                 self.finished = clock.steps + self.learner.actor.steps_played - played > clock.total
                 signal = ranks.highest(interrupt())
@@ -110,6 +112,8 @@ class Run(Stateful):
                 if signal and not self.finished:
                     console.print(f"Stopped and saved at step {clock.steps:,}; go on with --resume")
                     raise SystemExit(128 + signal)
+        if not has_learnt:
+            console.print('warning: nothing was learnt: the run ended before "agent.start", or before any episode did')
 
     def _due(self, before: int, every: int, delay: int = 0) -> bool:
         steps = self.learner.clock.steps
