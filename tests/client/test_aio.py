@@ -49,16 +49,17 @@ def test_every_call_has_its_async_form(server):
     run(server, play)
 
 
-def test_game_loops_that_wait_together_share_a_message(server, step_messages):
+@pytest.mark.parametrize(("games", "sizes"), [(40, [40]), (64, [32, 32])])
+def test_game_loops_that_wait_together_share_one_message_or_two(server, step_messages, games, sizes):
     async def loop(agent, number):
         return [(await agent.step([number, 0])).action[0] for _ in range(5)]
 
     async def play(client):
-        agents = await asyncio.gather(*(client.agent("adder") for _ in range(64)))
-        return await asyncio.gather(*map(loop, agents, range(64)))
+        agents = await asyncio.gather(*(client.agent("adder") for _ in range(games)))
+        return await asyncio.gather(*map(loop, agents, range(games)))
 
-    assert_array_equal(run(server, play), np.outer(range(64), range(1, 6)))
-    assert step_messages == [64] * 5
+    assert_array_equal(run(server, play), np.outer(range(games), range(1, 6)))
+    assert step_messages == sizes * 5
 
 
 def test_only_like_steps_merge_and_never_beyond_a_message(server, step_messages):

@@ -26,8 +26,8 @@ class DeviceMissing(PlaycallError):
 
 def start_session(model: bytes, device: Device) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    # One core is left to the event loop. Idle threads would otherwise spin, at a whole core for one game.
-    options.intra_op_num_threads = max(1, usable_cores() - 1)
+    options.intra_op_num_threads = usable_cores()
+    # Idle threads would otherwise spin, at a whole core for one game.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Whatever it would log as an error it also raises.
     options.log_severity_level = _FATAL_ONLY

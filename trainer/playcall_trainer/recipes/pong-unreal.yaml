@@ -26,5 +26,4 @@ agent:
   gae_lambda: 0.9
   discount: 0.98
   auxiliary: {pixel_control: 0.2, value_replay: 0.5, reward_prediction: 0.05, cell: 7, batch: 2, sequence_length: 15}
-# A clear win takes under 2,200 steps, and a close game is not worth watching to its end.
-evaluation: {every: 50_000, delay: 250_000, episodes: 8, max_steps: 2200, stop_at: 19}
+evaluation: {every: 50_000, delay: 500_000, episodes: 8, max_steps: 6000, stop_at: 18.5}

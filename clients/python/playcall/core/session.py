@@ -15,6 +15,8 @@ from playcall.v1 import policy_service_pb2 as wire
 
 # Below any server's limit. Steps that have to wait go on merging, so a full window costs little.
 _MOST_UNANSWERED = 32
+# A message of fewer games than this costs more than it saves by letting the two ends overlap.
+_WORTH_A_MESSAGE = 24
 
 Question = wire.ListPoliciesRequest | wire.GetPolicyRequest
 
@@ -198,7 +200,12 @@ class Session:
     def _queue_step(self, step: Step, may_merge: bool, job: Job[Any]) -> None:
         rows = len(step.handles)
         message = self._joinable.get(step.likeness) if may_merge else None
-        if message is None or message.rows + rows > step.layout.rows_per_message:
+        # A crowd goes in two halves, so that the server works on one while the callers work on the other.
+        if (
+            message is None
+            or message.rows + rows > step.layout.rows_per_message
+            or (2 * message.rows >= self.games >= 2 * _WORTH_A_MESSAGE)
+        ):
             message = _Message([])
             self._queue(message)
             if may_merge:
