@@ -55,8 +55,10 @@ def serving_row(work: Workload, found: dict[str, Any]) -> Row:
 
 
 def race_rows(found: dict[str, Any]) -> Iterator[Row]:
-    for name, runs in found.items():
-        case = CASES[name]
+    for name, case in CASES.items():
+        if not (runs := found.get(name)):
+            yield case.title, f"{case.score:g}" if case.tuned else "", "not run", "not run"
+            continue
         cells = [
             f"{run['seconds']:.0f} s, {run['steps']:,} steps"
             + ("" if run["best"] >= case.score else f": not reached, best {run['best']:.0f}")
@@ -96,7 +98,7 @@ def write_tables(found: dict[str, Any]) -> None:
         for rates in [[found["training"][name][side] for side in _TRAINERS]]
     ]
     write_table(_PAGE, ("Training steps per second", *_TRAINERS, "Times (target)"), speeds)
-    write_table(_PAGE, ("Time to the score", "Score", *_TRAINERS), race_rows(found["race"]))
+    write_table(_PAGE, ("Time to the score", "Score", *_TRAINERS), race_rows(found.get("race", {})))
 
 
 def draw_chart(found: dict[str, Any]) -> None:

@@ -19,7 +19,7 @@ from benchmarks.serving.rounds import LOAD, Round, run_round
 from benchmarks.serving.workloads import WORKLOADS, Workload
 from benchmarks.workers import Worker, worker
 
-ROUNDS, SECONDS, TRIAL_SECONDS = 7, 1.5, 0.7
+ROUNDS, SECONDS, TRIAL_SECONDS = 5, 1.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Contender:
         address = self.server.address
         return [work.load(f"{self.clients}.{s}", address, model, SECONDS) for s in styles for model in self.models]
 
-    def run(self, work: Workload, load: Load, expected: list[Any]) -> Round:
-        played = run_round(self.workers[: work.processes], load, self.server.pid)
+    def run(self, load: Load, expected: list[Any]) -> Round:
+        played = run_round(self.workers, load, self.server.pid)
         if played.actions != expected:
             sys.exit(f"{load.client} gave other actions than onnxruntime does by itself")
         return played
@@ -53,7 +53,7 @@ def compare(work: Workload, contenders: dict[str, Contender], policy: Path) -> d
 
     def best_way(contender: Contender) -> Load:
         def trial(load: Load) -> float:
-            return contender.run(work, replace(load, seconds=TRIAL_SECONDS), expected).steps_per_second
+            return contender.run(replace(load, seconds=TRIAL_SECONDS), expected).steps_per_second
 
         return max(contender.ways(work), key=trial)
 
@@ -61,7 +61,7 @@ def compare(work: Workload, contenders: dict[str, Contender], policy: Path) -> d
     found: dict[str, Any] = {name: {"way": f"{load.client} {load.model}"} for name, load in ways.items()}
     for _ in range(ROUNDS):
         for name, contender in contenders.items():
-            played = contender.run(work, ways[name], expected)
+            played = contender.run(ways[name], expected)
             for key in ("steps_per_second", "median_ms", "server_microseconds"):
                 found[name].setdefault(key, []).append(getattr(played, key))
         if work.share_of_limit:
@@ -69,26 +69,31 @@ def compare(work: Workload, contenders: dict[str, Contender], policy: Path) -> d
     return found
 
 
-def main(patterns: Sequence[str]) -> None:
-    chosen = {name: work for name, work in WORKLOADS.items() if any(fnmatch(name, each) for each in patterns)}
+def measure(work: Workload) -> dict[str, Any]:
+    """On fresh servers and clients."""
+    model, policy = work.model, policy_files()[work.model]
     with ExitStack() as stack:
-        ours, theirs = ([stack.enter_context(worker(LOAD, peer=peer)) for _ in range(4)] for peer in (False, True))
-        for model, policy in policy_files().items():
-            if not any(work.model == model for work in chosen.values()):
-                continue
-            with (
-                playcall_server({model: policy}) as playcall,
-                triton_server(policy, OBSERVATIONS[model]) as triton,
-                plain_server(policy) as plain,
-            ):
-                contenders = {
-                    "Playcall": Contender(playcall, ours, "ours", [model]),
-                    "Triton": Contender(triton, theirs, "triton", list(TRITON_SETTINGS)),
-                    "Plain grpcio": Contender(plain, ours, "plain", [model]),
-                }
-                for name, work in chosen.items():
-                    if work.model == model:
-                        findings.keep("serving", name, compare(work, contenders, policy))
+        start = stack.enter_context
+        ours, theirs = ([start(worker(LOAD, peer=peer)) for _ in range(work.processes)] for peer in (False, True))
+        triton = start(triton_server(policy, OBSERVATIONS[model]))
+        contenders = {
+            "Playcall": Contender(start(playcall_server({model: policy})), ours, "ours", [model]),
+            "Triton": Contender(triton, theirs, "triton", list(TRITON_SETTINGS)),
+            "Plain grpcio": Contender(start(plain_server(policy)), ours, "plain", [model]),
+        }
+        return compare(work, contenders, policy)
+
+
+def main(patterns: Sequence[str]) -> None:
+    for name, work in WORKLOADS.items():
+        if any(fnmatch(name, pattern) for pattern in patterns):
+            try:
+                found = measure(work)
+            except ChildProcessError as error:
+                # Triton now and then dies under load.
+                print(f"{error}; trying once more", file=sys.stderr)
+                found = measure(work)
+            findings.keep("serving", name, found)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from benchmarks import findings
 from benchmarks.training.cases import CASES, Case
 from benchmarks.workers import Worker, worker
 
-ROUNDS = 7
+ROUNDS = 5
 _OURS, _THEIRS = "benchmarks.training.ours", "benchmarks.training.theirs"
 
 

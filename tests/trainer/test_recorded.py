@@ -13,6 +13,7 @@ from playcall.formats.spec import GameSpec
 from playcall.games import make_games
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.recipe_files import parse_recipe
+from playcall_trainer.tensors import concatenate
 from tests.support.servers import Server
 from tests.trainer.commands import settings, trainer
 
@@ -78,10 +79,10 @@ def test_a_users_own_continuous_arrays_teach_the_right_action_in_the_games_units
     }
     own_keys = {"rollout": 2} if agent == "bc" else own_keys
     with learner(episodes=path, spaces=spaces, agent={"kind": agent} | own_keys) as own:
-        for _ in range(150):
+        for _ in range(220):
             own.play_and_learn()
     inputs = {"": torch.tensor([[3.0], [7.0]])}, {}, torch.zeros(2), torch.zeros(2).bool(), torch.full((2, 2), 0.5)
-    assert own.policy(*inputs)[0][""].flatten().tolist() == pytest.approx([3, 7], abs=0.7)
+    assert own.policy(*inputs)[0][""].flatten().tolist() == pytest.approx([3, 7], abs=0.5)
 
 
 def test_episodes_can_be_learnt_from_beside_a_game(tmp_path):
@@ -90,7 +91,7 @@ def test_episodes_can_be_learnt_from_beside_a_game(tmp_path):
     with learner(
         game={"id": "CartPole-v1", "copies": 3}, episodes=episodes, agent={"kind": "dqn", "rollout": 30}
     ) as own:
-        steps = own.agent.collect()
+        steps = concatenate([own.actor.step(own.agent.explore).trajectory for _ in range(30)])
     assert (steps.rewards == torch.tensor([1, 1, 1, 7, 7])).all()
     assert steps.actions[:, 3:].all() and not steps.actions[:, :3].all()
 
