@@ -12,4 +12,4 @@ agent:
   target: {rate: 0.05}
   exploration: {kind: epsilon_greedy, epsilon: {start: 1, floor: 0.2, steps: 5000}}
 # The return is 1 less the steps over the shortest path.
-evaluation: {every: 1000, delay: 5000, episodes: 100, game_options: {detour_cost: 1}, stop_at: 0}
+evaluation: {every: 1000, delay: 5000, episodes: 256, game_options: {detour_cost: 1}, stop_at: 0}
