@@ -1,5 +1,6 @@
 """Writes the findings into docs/performance.md, and draws its chart. Run it as `python -m benchmarks.report`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import Any
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from benchmarks import findings
 from benchmarks.serving.workloads import WORKLOADS, Workload
 from benchmarks.tables import DOCS, write_table
-from benchmarks.training.cases import CASES
+from benchmarks.training.cases import CASES, Case
 
 _PAGE = "performance.md"
 _SERVERS = "Playcall", "Triton", "Plain grpcio"
@@ -54,21 +55,31 @@ def serving_row(work: Workload, found: dict[str, Any]) -> Row:
     return _title(work), *cells, verdict(times, work.times_triton, ".2f"), share
 
 
+def idle_rows(found: dict[str, Any]) -> Iterator[Row]:
+    if found:
+        yield "CPU", f"{found['percent_of_a_core']:.1f}% of a core", "1%"
+        yield "Memory", f"{found['megabytes']:.0f} MB", "120 MB"
+        yield "Start", spread(found["start_seconds"], ".2f") + " s", "1 s"
+
+
+def training_row(case: Case, found: dict[str, Any]) -> Row:
+    rates = [found[side] for side in _TRAINERS]
+    return case.title, *map(spread, rates), verdict(ratio(*rates), case.times, ".2f")
+
+
 def race_rows(found: dict[str, Any]) -> Iterator[Row]:
-    for name, case in CASES.items():
-        if not (runs := found.get(name)):
-            yield case.title, f"{case.score:g}" if case.tuned else "", "not run", "not run"
-            continue
+    for name, runs in found.items():
+        case = CASES[name]
         cells = [
             f"{run['seconds']:.0f} s, {run['steps']:,} steps"
             + ("" if run["best"] >= case.score else f": not reached, best {run['best']:.0f}")
-            for run in map(runs.get, _TRAINERS)
+            for run in (runs[side] for side in _TRAINERS)
         ]
         yield case.title, f"{case.score:g}", *cells
 
 
 def write_tables(found: dict[str, Any]) -> None:
-    serving = [(work, found["serving"][name]) for name, work in WORKLOADS.items()]
+    serving = [(WORKLOADS[name], each) for name, each in found["serving"].items()]
     columns = "Steps per second", *_SERVERS, "Times Triton (target)", "Share of the limit (target)"
     write_table(_PAGE, columns, [serving_row(*each) for each in serving])
     costs = [
@@ -85,20 +96,10 @@ def write_tables(found: dict[str, Any]) -> None:
         for games, each in found["growth"].items()
     ]
     write_table(_PAGE, ("Open games", "Server CPU per step, µs", "Memory, MB"), growth)
-    idle = found["idle"]
-    resting = [
-        ("CPU", f"{idle['percent_of_a_core']:.1f}% of a core", "1%"),
-        ("Memory", f"{idle['megabytes']:.0f} MB", "120 MB"),
-        ("Start", spread(idle["start_seconds"], ".2f") + " s", "1 s"),
-    ]
-    write_table(_PAGE, ("Idle server", "Measured", "Target, at most"), resting)
-    speeds = [
-        (case.title, *map(spread, rates), verdict(ratio(*rates), case.times, ".2f"))
-        for name, case in CASES.items()
-        for rates in [[found["training"][name][side] for side in _TRAINERS]]
-    ]
+    write_table(_PAGE, ("Idle server", "Measured", "Target, at most"), idle_rows(found["idle"]))
+    speeds = [training_row(CASES[name], each) for name, each in found["training"].items()]
     write_table(_PAGE, ("Training steps per second", *_TRAINERS, "Times (target)"), speeds)
-    write_table(_PAGE, ("Time to the score", "Score", *_TRAINERS), race_rows(found.get("race", {})))
+    write_table(_PAGE, ("Time to the score", "Score", *_TRAINERS), race_rows(found["race"]))
 
 
 def draw_chart(found: dict[str, Any]) -> None:
@@ -107,10 +108,12 @@ def draw_chart(found: dict[str, Any]) -> None:
     serving = {
         _title(work).replace(", ", "\n"): {side: found["serving"][name][side]["steps_per_second"] for side in _SERVERS}
         for name, work in WORKLOADS.items()
+        if name in found["serving"]
     }
     training = {
         case.title.replace(" on ", "\n"): {side: found["training"][name][side] for side in _TRAINERS}
         for name, case in CASES.items()
+        if name in found["training"]
     }
     _bars(left, "Serving", serving, "Triton")
     _bars(right, "Training", training, "Stable-Baselines3")
@@ -142,5 +145,6 @@ def _title(work: Workload) -> str:
 
 
 if __name__ == "__main__":
-    write_tables(findings.load())
-    draw_chart(findings.load())
+    measured = defaultdict[str, Any](dict, findings.load())
+    write_tables(measured)
+    draw_chart(measured)
