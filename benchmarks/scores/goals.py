@@ -108,7 +108,7 @@ RESEARCH = (
     Goal("flappy-maml", 2, study=studies.adaptation),
     Goal(
         "flappy-pretrained",
-        variant=Variant("flappy-maml", "as ordinary pre-training", ("agent.shots=0", "agent.inner.rollout=192")),
+        variant=Variant("flappy-maml", "as ordinary pre-training", ("agent.shots=0", "agent.inner.rollout=432")),
         study=studies.adaptation,
     ),
     *(Goal(f"flappy-{agent}", 0.9, counts="cleared_share") for agent in ("a2c", "ppo", "drqn")),

@@ -1,15 +1,15 @@
 format_version: 1
-description: First-order MAML learns a bird that a few updates fit to new physics.
+description: First-order MAML learns a bird that eight updates fit to new physics.
 game:
   id: playcall/Flappy-v0
   options: {gravity: [0.3, 4], speed: [0.7, 2.2]}
   copies: 24
-steps: 300_000
+steps: 500_000
 sample: true
 network: {units: [32, 32]}
 agent:
   kind: maml
-  shots: 3
+  shots: 8
   tasks: 1
   discount: 0.95
   learning_rate: 1e-2
