@@ -104,7 +104,6 @@ def write_tables(found: dict[str, Any]) -> None:
 
 def draw_chart(found: dict[str, Any]) -> None:
     figure = Figure(figsize=(12, 4.8), layout="constrained")
-    left, right = figure.subplots(1, 2)
     serving = {
         _title(work).replace(", ", "\n"): {side: found["serving"][name][side]["steps_per_second"] for side in _SERVERS}
         for name, work in WORKLOADS.items()
@@ -115,8 +114,9 @@ def draw_chart(found: dict[str, Any]) -> None:
         for name, case in CASES.items()
         if name in found["training"]
     }
-    _bars(left, "Serving", serving, "Triton")
-    _bars(right, "Training", training, "Stable-Baselines3")
+    panels = [each for each in (("Serving", serving, "Triton"), ("Training", training, "Stable-Baselines3")) if each[1]]
+    for number, panel in enumerate(panels, 1):
+        _bars(figure.add_subplot(1, len(panels), number), *panel)
     figure.supxlabel(f"Medians and ranges over the rounds, on {found['hardware']}", fontsize=9, color="0.35")
     figure.savefig(DOCS / "performance.png", dpi=110)
 
