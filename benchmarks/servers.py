@@ -21,10 +21,10 @@ class Server:
 
 
 @contextmanager
-def playcall_server(policies: Mapping[str, Path], *flags: str) -> Iterator[Server]:
+def playcall_server(policies: Mapping[str, Path], *flags: str, device: str = "cpu") -> Iterator[Server]:
     address, metrics_address = free_address(), free_address()
     command = [sys.executable, "-m", "playcall_server", *(f"{name}={path}" for name, path in policies.items())]
-    command += ["--listen", address, "--metrics-listen", metrics_address, "--device", "cpu"]
+    command += ["--listen", address, "--metrics-listen", metrics_address, "--device", device]
     with subprocess.Popen([*command, *flags]) as server:
         try:
             playcall.connect(address, wait=_START_SECONDS).close()

@@ -1,4 +1,4 @@
-"""Stable-Baselines3's side, with the Zoo's tuned settings. Usage: python -m benchmarks.training.theirs CASE THREADS"""
+"""Stable-Baselines3's side, with the Zoo's settings. Usage: python -m benchmarks.training.theirs CASE DEVICE THREADS"""
 
 import sys
 import time
@@ -30,8 +30,9 @@ def games(case: str, count: int) -> Any:
     return make_vec_env("Pendulum-v1" if case == "sac" else "CartPole-v1", count, seed=0)
 
 
-def build(case: str) -> Any:
-    cartpole = {"n_steps": 32, "batch_size": 256, "gae_lambda": 0.8, "gamma": 0.98, "n_epochs": 20, "seed": 0}
+def build(case: str, device: str) -> Any:
+    common = {"seed": 0, "device": device}
+    cartpole = {"n_steps": 32, "batch_size": 256, "gae_lambda": 0.8, "gamma": 0.98, "n_epochs": 20} | common
     falling = {"learning_rate": _falling(1e-3), "clip_range": _falling(0.2)}
     match case:
         case "ppo":
@@ -41,7 +42,8 @@ def build(case: str) -> Any:
             return RecurrentPPO("MlpLstmPolicy", games(case, 8), policy_kwargs=layers, **cartpole, **falling)
         case "pong":
             falling = {"learning_rate": _falling(2.5e-4), "clip_range": _falling(0.1)}
-            return PPO("CnnPolicy", games(case, 8), n_steps=128, n_epochs=4, batch_size=256, ent_coef=0.01, **falling)
+            atari = {"n_steps": 128, "n_epochs": 4, "batch_size": 256, "ent_coef": 0.01} | common
+            return PPO("CnnPolicy", games(case, 8), **atari, **falling)
         case "dqn":
             return DQN(
                 "MlpPolicy",
@@ -56,14 +58,14 @@ def build(case: str) -> Any:
                 exploration_fraction=0.16,
                 exploration_final_eps=0.04,
                 policy_kwargs={"net_arch": [256, 256]},
-                seed=0,
+                **common,
             )
-    return SAC("MlpPolicy", games(case, 1), learning_rate=1e-3, seed=0)
+    return SAC("MlpPolicy", games(case, 1), learning_rate=1e-3, **common)
 
 
-def main(case: str, threads: str) -> None:
+def main(case: str, device: str, threads: str) -> None:
     torch.set_num_threads(int(threads))
-    model = build(case)
+    model = build(case, device)
     acting = model.q_net if case == "dqn" else model.actor if case == "sac" else model.policy
     answer({"weights": sum(each.numel() for each in acting.parameters()), "most_steps": MOST_STEPS[case]})
     orders = messages()
