@@ -26,6 +26,8 @@ _DRAIN_POLL_SECONDS = 0.02
 GRPC_OPTIONS = {
     # By default a second server could share the port, and would silently take half of the games.
     "grpc.so_reuseport": 0,
+    # Nothing reads these counts, which are kept at every message.
+    "grpc.enable_channelz": 0,
     # Pings find the clients that vanished, whose streams would hold their games for ever.
     "grpc.keepalive_time_ms": 30_000,
     "grpc.keepalive_timeout_ms": 20_000,

@@ -25,7 +25,7 @@ def step_messages(monkeypatch):
 
     def counted(steps):
         request = build(steps)
-        sizes.append(len(request.handles))
+        sizes.append(len(request["handles"]))
         return request
 
     monkeypatch.setattr(session, "step_request", counted)

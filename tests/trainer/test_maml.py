@@ -37,7 +37,7 @@ def test_only_the_outer_step_stays_and_it_is_the_mean_over_fresh_tasks(inner):
     outer = {"learning_rate": 0.5, "optimiser": {"kind": "sgd", "clip_norm": None}}
     agent, tasks = learner(FLAPPY, maml | outer), []
     step = agent.actor.step
-    agent.actor.step = lambda explore: tasks.append(agent.actor.games.spec.options["task"]) or step(explore)
+    agent.actor.step = lambda *a, **k: tasks.append(agent.actor.games.spec.options["task"]) or step(*a, **k)
     before = [parameter.clone() for parameter in agent.policy.parameters()]
     lessons = agent.collect()
     assert all(map(torch.equal, before, agent.policy.parameters()))

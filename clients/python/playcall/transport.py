@@ -24,6 +24,9 @@ _CHANNEL_OPTIONS = (
     ("grpc.max_receive_message_length", -1),
     # Each stream gets a new connection, which a load balancer can send to another replica.
     ("grpc.use_local_subchannel_pool", 1),
+    # Failover does the retrying, so gRPC's own would only add work to every message.
+    ("grpc.enable_retries", 0),
+    ("grpc.enable_channelz", 0),
 )
 _DENIALS = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
 # gRPC reports every failure to connect as UNAVAILABLE, so only its words tell them apart.

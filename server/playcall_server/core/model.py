@@ -15,10 +15,12 @@ from playcall.formats.members import Array, Members
 from playcall.formats.noise import noise
 from playcall.formats.spec import METADATA_KEY, PolicySpec, Space
 from playcall_server.core.bindings import SIZES, Bindings, padded
-from playcall_server.core.runtime import Device, device_of, one_line, start_session
+from playcall_server.core.runtime import Device, device_of, one_line, start_session, usable_cores
 
 _ONNX_TYPES = {"float32": "float", "float64": "double"}
 _WARM_UP_GAMES = 16
+# For those games on one thread. A lighter model loses more by waking further threads than it gains from them.
+_HEAVY_SECONDS = 0.0004
 
 
 @dataclass(slots=True)
@@ -46,7 +48,7 @@ class Model:
     def __init__(self, content: bytes, device: Device, *, bind: bool = False) -> None:
         """`bind` runs it as it would be run on a GPU, whatever the device."""
         self.digest = hashlib.sha256(content).digest()
-        self._session = start_session(content, device)
+        self._session = start_session(content, device, threads=1)
         self.device = device_of(self._session)
         metadata = self._session.get_modelmeta().custom_metadata_map
         if METADATA_KEY not in metadata:
@@ -62,8 +64,11 @@ class Model:
             self._bindings = Bindings(self._session, inputs, self._outputs, self.device.value)
             for size in SIZES:
                 self.run(self._example(size))
-        self._seconds_for_one = self._warm_up(1)
-        self._seconds_per_extra = max(0, self._warm_up(_WARM_UP_GAMES) - self._seconds_for_one) / (_WARM_UP_GAMES - 1)
+        # Timed while it has one thread, since only that thread's time is counted.
+        self._seconds_for_one, seconds_for_many = self._warm_up(1), self._warm_up(_WARM_UP_GAMES)
+        self._seconds_per_extra = max(0, seconds_for_many - self._seconds_for_one) / (_WARM_UP_GAMES - 1)
+        if not self._bindings and seconds_for_many > _HEAVY_SECONDS and (cores := usable_cores()) > 1:
+            self._session = start_session(content, self.device, threads=cores)
 
     def expected_seconds(self, games: int) -> float:
         if self._bindings:

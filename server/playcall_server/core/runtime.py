@@ -24,9 +24,9 @@ class DeviceMissing(PlaycallError):
     """The device that was asked for cannot be used, whatever the policy."""
 
 
-def start_session(model: bytes, device: Device) -> onnxruntime.InferenceSession:
+def start_session(model: bytes, device: Device, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = usable_cores()
+    options.intra_op_num_threads = threads
     # Idle threads would otherwise spin, at a whole core for one game.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Whatever it would log as an error it also raises.

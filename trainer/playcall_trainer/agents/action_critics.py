@@ -56,7 +56,7 @@ class Critics(Stateful):
         loss = weighted_mean(value_loss(errors, self._agent.settings.value_loss).sum(0), batch.weights)
         self._optimiser.minimise(loss)
         self._target.follow()
-        self._agent.replay.reprioritise(batch, errors.abs().mean(0))
+        self._agent.replay.reprioritise(batch, errors.movedim(0, -1))
         return {"q_loss": loss.detach(), "q_value": targets.mean()}
 
 

@@ -74,11 +74,9 @@ class ActorCriticSettings(PolicyGradientSettings):
         return {"value": ValueHead(size, senses.settings.layers)}
 
     def total_loss(self, terms: Tensors, clock: Clock) -> Tensor:
-        return (
-            self.policy_weight * terms["policy_loss"]
-            + self.value_weight * terms["value_loss"]
-            - self.entropy_weight.at(clock) * terms["entropy"]
-        )
+        loss = (self.policy_weight * terms["policy_loss"]).add(terms["value_loss"], alpha=self.value_weight)
+        bonus = self.entropy_weight.at(clock)
+        return loss.sub(terms["entropy"], alpha=bonus) if bonus else loss
 
 
 Own = TypeVar("Own", bound=ActorCriticSettings)
@@ -101,7 +99,8 @@ class ActorCritic(Agent[Own, Rollout]):
         """Over the whole rollout at once."""
 
     def collect(self) -> Rollout:
-        return collect_rollout(self.actor, self.actor.sample, self.settings.rollout, self._keep)
+        keep = self._keep if self._replayers else None
+        return collect_rollout(self.actor, self.actor.sample, self.settings.rollout, keep)
 
     def update(self, rollout: Rollout) -> Tensors:
         report = self.improve(rollout)

@@ -38,7 +38,7 @@ class QLearningSettings(QSettings, OffPolicySettings):
         selector = batch.next(policy.network, q) if self.double else next_q
         targets = batch.sums + batch.discounts * greedy_value(next_q, selector)
         errors = q_errors(q(batch.now(policy.network)), batch.actions, targets)
-        replay.reprioritise(batch, errors.detach().abs().mean(-1))
+        replay.reprioritise(batch, errors)
         return {
             "q_loss": weighted_mean(value_loss(errors, self.value_loss).mean(-1), batch.weights),
             "q_value": weighted_mean(targets, batch.weights.sign()),

@@ -96,7 +96,7 @@ class Multitask(Dqn[MultitaskSettings]):
             cuts = batch.cuts[..., None] | ~playing[1:]
             targets = n_step_returns(rewards[:-1], discounts[:-1], next_values, cuts, self.settings.n_step)
         errors = (targets - q_of(q[:-1], batch.actions)) * playing[:-1]
-        self.replay.reprioritise(batch, errors.detach().abs().mean(-1))
+        self.replay.reprioritise(batch, errors)
         weights = batch.weights[..., None] * playing[:-1]
         losses = (value_loss(errors, self.settings.value_loss) * weights).sum((0, 1))
         losses = losses / weights.count_nonzero((0, 1)).clamp(min=1)

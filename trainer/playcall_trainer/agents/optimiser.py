@@ -13,6 +13,8 @@ from playcall_trainer.schedules import Clock, Schedule
 from playcall_trainer.settings import Settings
 
 _ADAM_KERNELS: dict[str, Callable[..., None]] = {"adam": torch._fused_adam_, "adamw": torch._fused_adamw_}
+# The moments of a dead unit decay into subnormal numbers, on which a CPU is many times slower. They are zeroed first.
+_NEGLIGIBLE, _SWEEP_EVERY = 1e-30, 128
 
 
 class OptimiserSettings(Settings):
@@ -34,6 +36,7 @@ class Optimiser:
         self._settings = settings
         self._learning_rate = learning_rate
         self._clock = clock
+        self._steps = 0
         fused = not self._parameters[0].is_meta
         makers: dict[str, Callable[..., torch.optim.Optimizer]] = {
             "adam": partial(torch.optim.Adam, eps=settings.epsilon, fused=fused),
@@ -72,7 +75,7 @@ class Optimiser:
             nn.utils.clip_grad_value_(moved, settings.clip_value, foreach=True)
         excess = None
         if settings.clip_norm:
-            norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients)))
+            norm = torch.linalg.vector_norm(torch._C._nn.flatten_dense_tensors(gradients))
             excess = norm.div_(settings.clip_norm).clamp_(min=1)
         states = [self._inner.state[parameter] for parameter in moved]
         if self._kernel is None or not all(states):
@@ -85,6 +88,10 @@ class Optimiser:
         means, squares, counts = ([state[key] for state in states] for key in ("exp_avg", "exp_avg_sq", "step"))
         torch._foreach_add_(counts, torch.ones_like(counts[0]), alpha=1)
         self._kernel(list(moved), gradients, means, squares, [], counts, lr=rate, grad_scale=excess)
+        self._steps += 1
+        if self._steps % _SWEEP_EVERY == 0:
+            for moment in (*means, *squares):
+                moment.masked_fill_(moment.abs() < _NEGLIGIBLE, 0)
 
     def state_dict(self) -> dict[str, Any]:
         return self._inner.state_dict()

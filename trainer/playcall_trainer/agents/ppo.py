@@ -1,6 +1,9 @@
 """Proximal policy optimisation (Schulman et al., 2017)."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import repeat
 from typing import Literal, Self
 
 import torch
@@ -47,22 +50,29 @@ class Batch:
     returns: Tensor
     advantages: Tensor
 
+    def standardised(self) -> Self:
+        return replace(self, advantages=standardised(self.advantages, *ranks.moments(self.advantages.flatten())))
+
 
 class Ppo(ActorCritic[PpoSettings]):
     def improve(self, rollout: Rollout) -> Tensors:
         settings = self.settings
         length = (settings.sequence_length or settings.rollout) if self.policy.recurrent else 1
         batch = as_sequences(self._batch(rollout), length)
-        count = batch.returns.shape[1]
-        reports = [
-            self.descend(self._terms(map_tensors(lambda tensor, rows=rows: tensor.index_select(1, rows), batch)))
-            for _ in range(settings.epochs)
-            for rows in torch.randperm(count, device=self.policy.device).tensor_split(min(settings.minibatches, count))
-        ]
-        return average(reports)
+        return average([self.descend(self._terms(minibatch)) for minibatch in self._minibatches(batch)])
 
     def loss_terms(self, rollout: Rollout) -> Tensors:
-        return self._terms(self._batch(rollout))
+        return self._terms(self._batch(rollout).standardised())
+
+    def _minibatches(self, batch: Batch) -> Iterator[Batch]:
+        epochs, count = self.settings.epochs, batch.returns.shape[1]
+        parts = min(self.settings.minibatches, count)
+        if parts == 1:
+            yield from repeat(batch.standardised(), epochs)
+            return
+        for _ in range(epochs):
+            for rows in torch.randperm(count, device=self.policy.device).tensor_split(parts):
+                yield map_tensors(partial(torch.index_select, dim=1, index=rows), batch).standardised()
 
     def _batch(self, rollout: Rollout) -> Batch:
         steps, decay = rollout.trajectory, self.settings.gae_lambda
@@ -73,10 +83,9 @@ class Ppo(ActorCritic[PpoSettings]):
         settings, steps = self.settings, batch.trajectory
         prediction = self.policy.predict(steps.view, steps.first_state, steps.starts)
         log_probs = prediction.distribution.log_prob(steps.actions)
-        advantages = standardised(batch.advantages, *ranks.moments(batch.advantages.flatten()))
         clip_range = settings.clip_range.at(self.clock)
         return {
-            "policy_loss": clipped_surrogate_loss(log_probs, batch.log_probs, advantages, clip_range).mean(),
+            "policy_loss": clipped_surrogate_loss(log_probs, batch.log_probs, batch.advantages, clip_range).mean(),
             "value_loss": value_loss(batch.returns - prediction.outputs["value"], settings.value_loss).mean(),
             "entropy": prediction.distribution.entropy().mean(),
         }

@@ -56,6 +56,7 @@ class Actor(Stateful):
         """Since it was made. The clock also counts those of any asynchronous workers."""
         self._device = policy.device
         self.shape_rewards = RewardShaper(rewards, games.count).to(self._device)
+        self._shaping = rewards != RewardSettings()
         self._steps_at_once = games.count * ranks.count()
         self._seeds = np.random.default_rng(seed)
         self.restart()
@@ -75,10 +76,10 @@ class Actor(Stateful):
         return prediction.distribution.choose(uniform_noise(*starts.shape, self.policy.noise_size, device=self._device))
 
     @torch.no_grad()
-    def step(self, explore: Explorer) -> Step:
+    def step(self, explore: Explorer, *, critics: bool = True) -> Step:
         policy, starts = self.policy, self.starts
         view, state = policy.look(self._observations, self._rewards, self._state)
-        prediction = policy.predict(view, state)
+        prediction = policy.predict(view, state) if critics else policy.network.act(policy.senses(view), state)
         actions = explore(prediction, starts[None])
         if isinstance(self.games, RecordedGames):
             recorded = self._tensors(self.games.recorded_actions())
@@ -92,7 +93,7 @@ class Actor(Stateful):
             states=self._memory(state),
             starts=starts[None],
             actions=actions,
-            rewards=self.shape_rewards(rewards, self.discount * ~starts)[None],
+            rewards=(self.shape_rewards(rewards, self.discount * ~starts) if self._shaping else rewards)[None],
             discounts=self._tensor(np.float32(self.discount) * ~outcome.terminated)[None],
             cuts=self._tensor(outcome.truncated[None]),
         )

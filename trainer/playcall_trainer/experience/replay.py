@@ -195,6 +195,7 @@ class Replay(Stateful):
             )
 
     def reprioritise(self, batch: Batch, errors: Tensor) -> None:
-        """From each step's error [L, B]. A sequence takes its largest."""
+        """From each step's errors [L, B, ...]. A step takes their mean size, and a sequence its largest step."""
         if self._priorities:
-            self._priorities.reprioritise(batch.slots, (errors.detach().abs() * (batch.weights > 0)).amax(0))
+            sizes = errors.detach().abs().reshape(*batch.weights.shape, -1).mean(-1)
+            self._priorities.reprioritise(batch.slots, (sizes * (batch.weights > 0)).amax(0))

@@ -38,11 +38,17 @@ def collect_rollout(
     actor: Actor, explore: Explorer, length: int, keep: Callable[[Step], None] | None = None
 ) -> Rollout:
     """`keep` is given each step too, for a store of its own."""
-    steps = [actor.step(explore) for _ in range(length)]
+    # One pass over the whole rollout is much cheaper than a pass at every step.
+    judge_later = actor.policy.network.critics_stand_apart and not keep
+    steps = [actor.step(explore, critics=not judge_later) for _ in range(length)]
     if keep:
         for step in steps:
             keep(step)
     trajectory = concatenate([step.trajectory for step in steps])
+    if judge_later:
+        predictions = [(actor.policy.predict(trajectory.view, {}), trajectory.actions)]
+    else:
+        predictions = [(step.prediction, step.trajectory.actions) for step in steps]
 
     # The rollout's end cuts every game. Those that a time limit cut there too keep their own final observation.
     *earlier, last = steps
@@ -57,8 +63,8 @@ def collect_rollout(
     after_cuts = actor.policy.predict(finals.view, select(finals.states, 0))
     return Rollout(
         replace(trajectory, cuts=cuts),
-        log_probs=torch.cat([step.prediction.distribution.log_prob(step.trajectory.actions) for step in steps]),
-        outputs=concatenate([step.prediction.outputs for step in steps]),
+        log_probs=torch.cat([prediction.distribution.log_prob(actions) for prediction, actions in predictions]),
+        outputs=concatenate([prediction.outputs for prediction, _ in predictions]),
         after_cuts=after_cuts,
         actions_after_cuts=explore(after_cuts, cuts.new_zeros(next(iter(finals.view.values())).shape[:2])),
     )

@@ -13,6 +13,8 @@ from playcall_trainer.tensors import Tensors
 FORBIDDEN = -1e9
 """The score of a choice that is not allowed. Finite, so that its probability times its logarithm is zero."""
 
+TORCH_DTYPES = {np.dtype(n): getattr(torch, n) for n in ("bool", "uint8", "int32", "int64", "float32", "float64")}
+
 
 class Actions(nn.Module):
     slots: Tensor
@@ -50,6 +52,7 @@ class Actions(nn.Module):
             "high": torch.tensor(high).float(),
         }.items():
             self.register_buffer(name, buffer, persistent=False)
+        self._rescaled = bool(self.centre.any() or (self.radius != 1).any())
 
     def masked(self, scores: Tensor, mask: Tensor | None) -> Tensor:
         return scores if mask is None else torch.where(mask, scores, FORBIDDEN)
@@ -78,18 +81,12 @@ class Actions(nn.Module):
 
     def to_game(self, actions: Tensor) -> Tensors:
         """From flat actions [B, width] to each member in the game's own units, type and bounds."""
-        values = self.centre + self.radius * actions
+        values = self.centre + self.radius * actions if self._rescaled else actions
         if self.continuous:
             values = values.clamp(self.low, self.high)
-        members, start = {}, 0
-        for space in self._in_order:
-            member = values[:, start : start + space.size].reshape(-1, *space.shape)
-            dtype = torch_dtype(space)
+        parts = values.split([space.size for space in self._in_order], 1) if len(self.spaces) > 1 else [values]
+        members = {}
+        for space, part in zip(self._in_order, parts, strict=True):
+            member, dtype = part.reshape(-1, *space.shape), TORCH_DTYPES[space.dtype]
             members[space.name] = (member if space.discrete or dtype.is_floating_point else member.round()).to(dtype)
-            start += space.size
         return members
-
-
-def torch_dtype(space: Space) -> torch.dtype:
-    dtype: torch.dtype = getattr(torch, space.dtype.name)
-    return dtype

@@ -73,7 +73,7 @@ class Hierarchy(Network):
         self.manager, self.join = manager, join
         self.state_shapes |= manager.state_shapes
 
-    def forward(self, inputs: Tensors, state: Tensors, starts: Tensor | None = None) -> Prediction:
+    def act(self, inputs: Tensors, state: Tensors, starts: Tensor | None = None) -> Prediction:
         features, next_state = self.trunk(inputs, state, starts)
         goals = inputs.get("goal")
         if goals is None:

@@ -42,15 +42,26 @@ class Network(nn.Module):
         self.critic_trunk = critic_trunk
         self.state_shapes = trunk.memory.state_shapes | (critic_trunk.memory.state_shapes if critic_trunk else {})
 
-    def forward(self, inputs: Tensors, state: Tensors, starts: Tensor | None = None) -> Prediction:
+    @property
+    def critics_stand_apart(self) -> bool:
+        """Whether they need nothing from the moment of acting: neither the actor's features nor a memory."""
+        return self.critic_trunk is not None and not self.critic_trunk.memory.state_shapes
+
+    def act(self, inputs: Tensors, state: Tensors, starts: Tensor | None = None) -> Prediction:
+        """Without the critics."""
         features, next_state = self.trunk(inputs, state, starts)
         distribution, outputs = self.head(features, inputs.get("mask"))
-        judged = features
+        return Prediction(distribution, outputs, next_state, features)
+
+    def forward(self, inputs: Tensors, state: Tensors, starts: Tensor | None = None) -> Prediction:
+        prediction = self.act(inputs, state, starts)
+        judged = prediction.features
         if self.critic_trunk is not None:
             judged, critic_state = self.critic_trunk(inputs, state, starts)
-            next_state |= critic_state
-        outputs |= {name: critic(judged, inputs.get("mask")) for name, critic in self.critics.items()}
-        return Prediction(distribution, outputs, next_state, features)
+            prediction.state.update(critic_state)
+        for name, critic in self.critics.items():
+            prediction.outputs[name] = critic(judged, inputs.get("mask"))
+        return prediction
 
     def inner_margins(self, prediction: Prediction, state: Tensors) -> Tensor:
         """For one step [B], the relative lead of the closest choice made inside, such as of a goal or a neighbour.

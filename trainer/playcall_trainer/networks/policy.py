@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from playcall.formats.spec import GameSpec, PolicySpec, Space
-from playcall_trainer.networks.actions import torch_dtype
+from playcall_trainer.networks.actions import TORCH_DTYPES
 from playcall_trainer.networks.network import Network, Prediction
 from playcall_trainer.networks.noisy import NoisyLinear, fresh_noise
 from playcall_trainer.networks.normaliser import BatchNorms
@@ -38,7 +38,7 @@ class Policy(nn.Module):
         return self.senses.actions.centre.device
 
     def zeros(self, spaces: tuple[Space, ...], count: int) -> Tensors:
-        return {s.name: torch.zeros(count, *s.shape, dtype=torch_dtype(s), device=self.device) for s in spaces}
+        return {s.name: torch.zeros(count, *s.shape, dtype=TORCH_DTYPES[s.dtype], device=self.device) for s in spaces}
 
     def initial_state(self, count: int) -> Tensors:
         return self.zeros(self.state_spaces, count)

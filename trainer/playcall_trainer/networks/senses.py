@@ -63,7 +63,7 @@ class Member(nn.Module):
         if self.normaliser is not None:
             values = self.normaliser(values)
         elif self._is_bytes:
-            values = values / 255
+            values = values.div_(255)
         return values
 
     def learn_statistics(self, frames: Tensor) -> None:

@@ -1,6 +1,5 @@
 """Losses that improve a stochastic policy. Each gives one loss per step."""
 
-import torch
 from torch import Tensor
 
 
@@ -12,7 +11,7 @@ def policy_gradient_loss(log_probs: Tensor, advantages: Tensor) -> Tensor:
 def clipped_surrogate_loss(log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor, clip_range: float) -> Tensor:
     """PPO's loss (Schulman et al., 2017): nothing is gained by moving a probability further than the clip range."""
     ratios = (log_probs - old_log_probs).exp()
-    return -torch.minimum(ratios * advantages, ratios.clamp(1 - clip_range, 1 + clip_range) * advantages)
+    return -(ratios * advantages).clamp(max=ratios.detach().clamp(1 - clip_range, 1 + clip_range) * advantages)
 
 
 def self_imitation_losses(log_probs: Tensor, values: Tensor, returns: Tensor) -> tuple[Tensor, Tensor]:

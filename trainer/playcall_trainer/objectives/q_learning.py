@@ -13,7 +13,7 @@ def greedy_value(q: Tensor, selector: Tensor) -> Tensor:
 
     With another network as the selector this is double Q-learning (van Hasselt et al., 2016).
     """
-    return q_of(q, selector.argmax(-1)).mean(-1)
+    return (q.amax(-1) if selector is q else q_of(q, selector.argmax(-1))).mean(-1)
 
 
 def q_errors(q: Tensor, actions: Tensor, targets: Tensor) -> Tensor:

@@ -1,6 +1,8 @@
 """Chooses where training runs."""
 
+import ctypes
 import os
+import platform
 from enum import StrEnum
 
 import torch
@@ -9,6 +11,8 @@ from torch import nn
 from playcall.errors import BadInput
 
 _CORES = torch.get_num_threads()
+_WEIGHTS_PER_THREAD = 30_000
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Device(StrEnum):
@@ -32,5 +36,13 @@ def choose_threads(network: nn.Module) -> None:
     """Small layers run faster on one thread than on several. OMP_NUM_THREADS overrules this."""
     if "OMP_NUM_THREADS" not in os.environ:
         convolves = any(isinstance(module, nn.Conv2d) for module in network.modules())
-        large = sum(parameter.numel() for parameter in network.parameters()) > 500_000
-        torch.set_num_threads(_CORES if convolves or large else 1)
+        useful = sum(parameter.numel() for parameter in network.parameters()) // _WEIGHTS_PER_THREAD
+        torch.set_num_threads(_CORES if convolves else min(max(useful, 1), _CORES))
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each batch of frames back to the system, and the next would fault on every page of it."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 2**25)
+        mallopt(_M_TRIM_THRESHOLD, 2**30)

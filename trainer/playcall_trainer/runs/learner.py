@@ -16,7 +16,7 @@ from playcall_trainer.networks.policy import Policy
 from playcall_trainer.networks.precision import encoding_in
 from playcall_trainer.runs.checkpoints import Checkpoint, about
 from playcall_trainer.runs.console import console
-from playcall_trainer.runs.devices import choose_threads
+from playcall_trainer.runs.devices import choose_threads, keep_freed_memory
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.sources import describe, open_games, outline
 from playcall_trainer.schedules import Clock
@@ -51,6 +51,7 @@ class Learner:
         if start_from:
             start_from.start(self.policy)
         choose_threads(self.policy)
+        keep_freed_memory()
         if processes > 1:
             self.policy.load_state_dict(ranks.from_first(self.policy.state_dict()))
             training_seed += ranks.rank()

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -36,9 +36,10 @@ class Layout:
         """At least one: a row that is too large alone is the server's to refuse."""
         return max(1, (self._room - copies * self._header_bytes) // (copies * self._row_bytes))
 
-    def tensors(self, columns: Sequence[bytes], count: int) -> list[Tensor]:
+    def tensors(self, columns: Sequence[bytes], count: int) -> list[Any]:
+        """As dictionaries, which protobuf builds in place. It would copy a message at each level of nesting."""
         return [
-            Tensor(name=space.name, dtype=WIRE_TYPES[space.dtype], shape=(count, *space.shape), data=data)
+            {"name": space.name, "dtype": WIRE_TYPES[space.dtype], "shape": (count, *space.shape), "data": data}
             for space, data in zip(self.spaces, columns, strict=True)
         ]
 
@@ -114,8 +115,8 @@ class Step:
     want_snapshots: bool
 
 
-def step_request(steps: Sequence[Step]) -> wire.StepRequest:
-    """One request for like steps. A step with truncations must be alone."""
+def step_request(steps: Sequence[Step]) -> Any:
+    """The fields of one `StepRequest` for like steps. A step with truncations must be alone."""
     first = steps[0]
     _, outputs, replay = first.likeness
     want_snapshots = False
@@ -130,17 +131,17 @@ def step_request(steps: Sequence[Step]) -> wire.StepRequest:
         starts += step.moves.boundaries
         want_snapshots |= step.want_snapshots
     columns = [b"".join(column) for column in zip(*[step.moves.observations for step in steps], strict=True)]
-    return wire.StepRequest(
-        handles=handles,
-        observations=first.layout.tensors(columns, len(handles)),
-        rewards=rewards,
-        episode_starts=starts,
-        step_numbers=numbers,
-        outputs=outputs,
-        want_snapshots=want_snapshots,
-        replay=replay,
-        truncations=first.layout.truncations(first.moves.truncated, first.moves.finals),
-    )
+    return {
+        "handles": handles,
+        "observations": first.layout.tensors(columns, len(handles)),
+        "rewards": rewards,
+        "episode_starts": starts,
+        "step_numbers": numbers,
+        "outputs": outputs,
+        "want_snapshots": want_snapshots,
+        "replay": replay,
+        "truncations": first.layout.truncations(first.moves.truncated, first.moves.finals),
+    }
 
 
 @dataclass(slots=True)
