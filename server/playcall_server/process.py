@@ -2,9 +2,12 @@
 
 import asyncio
 import logging
+import os
 import signal
+import sys
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import grpc
@@ -54,6 +57,7 @@ class Settings:
 
 async def serve(repository: Repository, settings: Settings) -> None:
     """Returns after SIGTERM, once the games have left, or after SIGINT."""
+    _stop_preempting()
     await repository.load()
     signals = _catch_signals()
     calls = Calls(repository, settings.limits)
@@ -97,6 +101,16 @@ async def serve(repository: Repository, settings: Settings) -> None:
     for task in upkeep:
         task.cancel()
     await server.stop(_STOP_SECONDS)
+
+
+def _stop_preempting() -> None:
+    """On busy cores, gRPC's threads would otherwise interrupt the event loop several times for each message.
+
+    Threads that start later inherit this.
+    """
+    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _catch_signals() -> asyncio.Queue[int]:

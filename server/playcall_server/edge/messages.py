@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from google.protobuf.message import DecodeError, Message
@@ -162,7 +162,7 @@ def write_snapshots(snapshots: list[Snapshot]) -> list[wire.Snapshot]:
 
 def _per_game(field: str, values: Sequence[T], games: int) -> list[T]:
     # Protobuf slices a repeated field much faster than it iterates over one.
-    entries = list(values[:])
+    entries = cast("list[T]", values[:])
     if entries and len(entries) != games:
         raise BadInput(f"`{field}` has {len(entries)} entries, but needs none or one per game, which is {games}")
     return entries

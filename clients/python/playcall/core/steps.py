@@ -134,10 +134,10 @@ def step_request(steps: Sequence[Step]) -> Any:
     return {
         "handles": handles,
         "observations": first.layout.tensors(columns, len(handles)),
-        "rewards": rewards,
-        "episode_starts": starts,
+        "rewards": rewards if any(rewards) else None,
+        "episode_starts": starts if any(starts) else None,
         "step_numbers": numbers,
-        "outputs": outputs,
+        "outputs": outputs or None,
         "want_snapshots": want_snapshots,
         "replay": replay,
         "truncations": first.layout.truncations(first.moves.truncated, first.moves.finals),
@@ -155,7 +155,7 @@ class Answers:
 
     @classmethod
     def from_proto(cls, reply: wire.StepResponse) -> Self:
-        return cls(arrays_of(reply.actions), arrays_of(reply.outputs), np.array(reply.versions[:]), reply.snapshots[:])
+        return cls(arrays_of(reply.actions[:]), arrays_of(reply.outputs[:]), np.array(reply.versions[:]), reply.snapshots[:])
 
     def snapshots_of(self, rows: slice) -> list[wire.Snapshot]:
         own = self.snapshots[rows]

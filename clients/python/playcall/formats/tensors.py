@@ -30,7 +30,7 @@ def encode(name: str, array: Array, *, plain: bool = False) -> wire.Tensor:
 
 def decode(tensor: wire.Tensor) -> Array:
     """A read-only view of the bytes. Plain numbers come as float64, and flat where no shape was given."""
-    shape = tuple(tensor.shape)
+    shape = tuple(tensor.shape[:])
     data = tensor.data
     if tensor.values:
         if data:
