@@ -26,8 +26,6 @@ _LOOP_SECONDS = 0.001
 # A model whose time depends on its input can belie its warm-up. One such stall keeps it off the loop for a while.
 _STALL_SECONDS = 0.05
 _BANISHED_RUNS = 100
-# Calls are merged no further, because onnxruntime keeps the memory of its largest run for good.
-_MERGED_GAMES = 4096
 
 log = logging.getLogger(__name__)
 
@@ -101,15 +99,13 @@ class Batcher:
             self._worker = None
 
     async def _serve(self, make_batch: _MakeBatch, jobs: list[_Job]) -> None:
-        if self._queued_steps > _MERGED_GAMES and len(jobs) > 1 and sum(job.games for job in jobs) > _MERGED_GAMES:
-            await self._serve_halves(make_batch, jobs)
-            return
         try:
             results: Sequence[Answer | PlaycallError] = await self._run(make_batch, jobs)
         except PlaycallError as error:
             if len(jobs) > 1:
                 # Nothing has changed. Halving, in order, leaves a faulty call alone and puts a repeat after its first.
-                await self._serve_halves(make_batch, jobs)
+                await self._serve(make_batch, jobs[: len(jobs) // 2])
+                await self._serve(make_batch, jobs[len(jobs) // 2 :])
                 return
             results = [error]
         except Exception:
@@ -121,10 +117,6 @@ class Batcher:
             self._queued_steps -= job.games
             self._latency.observe(now - job.arrived)
             job.done(result)
-
-    async def _serve_halves(self, make_batch: _MakeBatch, jobs: list[_Job]) -> None:
-        await self._serve(make_batch, jobs[: len(jobs) // 2])
-        await self._serve(make_batch, jobs[len(jobs) // 2 :])
 
     async def _run(self, make_batch: _MakeBatch, jobs: list[_Job]) -> list[Answer]:
         batch = make_batch([job.call for job in jobs])

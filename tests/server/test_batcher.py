@@ -52,11 +52,19 @@ def test_waiting_callers_share_one_run(policy, handles):
     assert REGISTRY.get_sample_value("playcall_batch_size_count", {"policy": "adder"}) == runs + 1
 
 
-def test_a_crowd_too_large_for_one_run_is_split(policy):
-    handles = policy.open([Snapshot(seed) for seed in range(5000)], pin=None, sample=False, stream=0)
-    runs = REGISTRY.get_sample_value("playcall_batch_size_count", {"policy": "adder"})
-    assert submit_together(policy, [step(handle, seen) for seen, handle in enumerate(handles)]) == list(range(5000))
-    assert REGISTRY.get_sample_value("playcall_batch_size_count", {"policy": "adder"}) == runs + 2
+def test_a_crowd_too_large_for_one_run_is_split(policy, monkeypatch):
+    import onnxruntime
+
+    sizes, run = [], onnxruntime.InferenceSession.run
+
+    def noted(session, names, feeds):
+        sizes.append(len(feeds["observation"]))
+        return run(session, names, feeds)
+
+    monkeypatch.setattr(onnxruntime.InferenceSession, "run", noted)
+    handles = policy.open([Snapshot(seed) for seed in range(1100)], pin=None, sample=False, stream=0)
+    assert submit_together(policy, [step(handle, seen) for seen, handle in enumerate(handles)]) == list(range(1100))
+    assert sizes == [512, 512, 76]
 
 
 def test_a_faulty_caller_fails_alone(policy, handles):

@@ -5,7 +5,6 @@ On CUDA each new size costs a search among cuDNN's algorithms that takes hundred
 
 from collections.abc import Sequence
 
-import numpy as np
 import onnxruntime
 
 from playcall.formats.members import Array
@@ -19,7 +18,7 @@ def padded(games: int) -> int:
 
 
 class Bindings:
-    """A batch is padded to the next size, and a larger one is run in parts. Only one may run at a time."""
+    """A batch is padded to the next size. Only one may run at a time."""
 
     def __init__(
         self, session: onnxruntime.InferenceSession, inputs: Sequence[Space], outputs: Sequence[Space], device: str
@@ -27,11 +26,7 @@ class Bindings:
         self._by_size = {size: _Binding(session, inputs, outputs, device, size) for size in SIZES}
 
     def run(self, feeds: Sequence[Array]) -> list[Array]:
-        parts = []
-        for start in range(0, len(feeds[0]), SIZES[-1]):
-            part = [feed[start : start + SIZES[-1]] for feed in feeds]
-            parts.append(self._by_size[padded(len(part[0]))].run(part))
-        return parts[0] if len(parts) == 1 else [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
+        return self._by_size[padded(len(feeds[0]))].run(feeds)
 
 
 class _Binding:

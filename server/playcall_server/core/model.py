@@ -18,6 +18,8 @@ from playcall_server.core.bindings import SIZES, Bindings, padded
 from playcall_server.core.runtime import Device, device_of, one_line, start_session, usable_cores
 
 _ONNX_TYPES = {"float32": "float", "float64": "double"}
+# A larger batch runs in parts, because onnxruntime keeps the memory of its largest run for good.
+_MOST_GAMES = SIZES[-1]
 _WARM_UP_GAMES = 16
 # For those games on one thread. A lighter model loses more by waking further threads than it gains from them.
 _HEAVY_SECONDS = 0.0004
@@ -82,6 +84,21 @@ class Model:
             feeds.append(inputs.rewards)
         if spec.noise_size:
             feeds += [inputs.sample, self._noise(inputs)]
+        if games <= _MOST_GAMES:
+            arrays = self._infer(feeds)
+        else:
+            starts = range(0, games, _MOST_GAMES)
+            parts = [self._infer([feed[start : start + _MOST_GAMES] for feed in feeds]) for start in starts]
+            arrays = [np.concatenate(each) for each in zip(*parts, strict=True)]
+        results = iter(arrays)
+        return Outcome(
+            actions={space.name: next(results) for space in spec.actions},
+            state={space.name: next(results) for space in spec.state},
+            outputs={space.name: next(results) for space in spec.outputs},
+        )
+
+    def _infer(self, feeds: list[Array]) -> list[Array]:
+        games = len(feeds[0])
         try:
             if self._bindings:
                 arrays = self._bindings.run(feeds)
@@ -94,12 +111,7 @@ class Model:
                 raise PolicyFailed(
                     f'the model gave "{space.name}" the shape {list(array.shape)}, not {[games, *space.shape]}'
                 )
-        results = iter(arrays)
-        return Outcome(
-            actions={space.name: next(results) for space in spec.actions},
-            state={space.name: next(results) for space in spec.state},
-            outputs={space.name: next(results) for space in spec.outputs},
-        )
+        return arrays
 
     def _noise(self, inputs: Inputs) -> Array:
         if np.count_nonzero(inputs.sample):

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from playcall.errors import BadInput
 from playcall_trainer.networks.encoders import AsImage, AsSeries, is_image
+from playcall_trainer.networks.q_heads import duelling
 from playcall_trainer.networks.senses import Senses
 from playcall_trainer.tensors import Tensors
 
@@ -46,5 +47,5 @@ class PixelControlHead(nn.Module):
         """Q-values [T, B, cells, branches, choices]."""
         maps = self.layers(features.flatten(0, 1))[self._crop].flatten(2).unflatten(0, features.shape[:2])
         value, *branches = maps.transpose(2, 3).split((1, *self.actions.branches), -1)
-        q_values = value + torch.cat([branch - branch.mean(-1, keepdim=True) for branch in branches], -1)
+        q_values = duelling(value, branches)
         return self.actions.table(self.actions.masked(q_values, None if mask is None else mask[:, :, None]))

@@ -21,11 +21,16 @@ from playcall_trainer.tensors import Tensors
 QKind = Literal["plain", "duelling", "pixel"]
 
 
+def duelling(state_value: Tensor, advantages: Sequence[Tensor]) -> Tensor:
+    """A state's value plus each branch's centred advantages (Wang et al., 2016)."""
+    return state_value + torch.cat([branch - branch.mean(-1, keepdim=True) for branch in advantages], -1)
+
+
 class QValues(nn.Module):
     """One value per choice, with all branches end to end.
 
-    Duelling adds a state's value to centred advantages (Wang et al., 2016). Pixel reads each cell of the last
-    convolution with the same weights, for an action that is a position on the screen, counted row by row.
+    Pixel reads each cell of the last convolution with the same weights, for an action that is a position on the
+    screen, counted row by row.
     """
 
     def __init__(self, size: int, senses: Senses, kind: QKind, actions: Actions | None = None) -> None:
@@ -47,8 +52,7 @@ class QValues(nn.Module):
     def forward(self, features: Tensor, mask: Tensor | None) -> Tensor:
         values = self.values(features)
         if self.state_value is not None:
-            branches = values.split(self.actions.branches, -1)
-            values = self.state_value(features) + torch.cat([b - b.mean(-1, keepdim=True) for b in branches], -1)
+            values = duelling(self.state_value(features), values.split(self.actions.branches, -1))
         return self.actions.masked(values, mask)
 
 

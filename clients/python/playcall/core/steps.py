@@ -155,7 +155,8 @@ class Answers:
 
     @classmethod
     def from_proto(cls, reply: wire.StepResponse) -> Self:
-        return cls(arrays_of(reply.actions[:]), arrays_of(reply.outputs[:]), np.array(reply.versions[:]), reply.snapshots[:])
+        actions, outputs = arrays_of(reply.actions[:]), arrays_of(reply.outputs[:])
+        return cls(actions, outputs, np.array(reply.versions[:]), reply.snapshots[:])
 
     def snapshots_of(self, rows: slice) -> list[wire.Snapshot]:
         own = self.snapshots[rows]
