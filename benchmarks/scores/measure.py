@@ -19,7 +19,7 @@ def measure(goal: Goal, seed: int, folder: RunFolder) -> Findings:
     recipe = goal.recipe(seed)
     if not (folder.policy.exists() and load_recipe(str(folder.config)) == recipe):
         shutil.rmtree(folder.path, ignore_errors=True)
-        train(recipe, folder, choose_device(Device.AUTO))
+        train(recipe, folder, choose_device(Device.AUTO, recipe.agent))
     found = goal.study(folder) if goal.study else {}
     if "score" not in found:
         found["score"] = goal.score(play_file(folder.policy))

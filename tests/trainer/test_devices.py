@@ -7,6 +7,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from playcall_trainer.networks.precision import encoding_in
+from playcall_trainer.runs.devices import Device, choose_device
+from playcall_trainer.runs.recipe_files import load_recipe
 from tests.trainer.kinds import CASES, PPO
 from tests.trainer.learners import learner, strict
 
@@ -56,3 +58,9 @@ def test_bfloat16_rounds_the_encoders_and_leaves_the_rest_float32():
         report = agent.update(agent.collect())
     assert 0 < (exact - rounded).abs().max() < 0.05
     assert {each.dtype for each in (rounded, *report.values(), *agent.policy.parameters())} == {torch.float32}
+
+
+def test_auto_leaves_the_gpu_to_the_agents_that_can_use_it(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    chosen = [choose_device(Device.AUTO, load_recipe(name).agent).type for name in ("cartpole-a2c", "cartpole-a3c")]
+    assert chosen == ["cuda", "cpu"]

@@ -1,8 +1,11 @@
 """onnxruntime, set up for serving."""
 
+import io
 import math
 import os
+from contextlib import redirect_stdout
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 
 import onnxruntime
@@ -32,6 +35,8 @@ def start_session(model: bytes, device: Device, threads: int) -> onnxruntime.Inf
     # Whatever it would log as an error it also raises.
     options.log_severity_level = _FATAL_ONLY
     try_cuda = device != Device.CPU and _CUDA in onnxruntime.get_available_providers()
+    if try_cuda:
+        _find_cuda_wheels()
     # TF32 would move actions away from those that the export checked.
     providers = [(_CUDA, {"use_tf32": "0"}), _CPU] if try_cuda else [_CPU]
     try:
@@ -42,6 +47,13 @@ def start_session(model: bytes, device: Device, threads: int) -> onnxruntime.Inf
     if device == Device.CUDA and device_of(session) != Device.CUDA:
         raise DeviceMissing("--device cuda needs an NVIDIA GPU, its CUDA and cuDNN libraries, and playcall[server-gpu]")
     return session
+
+
+@cache
+def _find_cuda_wheels() -> None:
+    """CUDA and cuDNN from pip lie where the loader does not look. Any that are missing are reported later."""
+    with redirect_stdout(io.StringIO()):
+        onnxruntime.preload_dlls()
 
 
 def device_of(session: onnxruntime.InferenceSession) -> Device:

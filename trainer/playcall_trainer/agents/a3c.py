@@ -10,7 +10,7 @@ import signal
 from multiprocessing.process import BaseProcess
 from multiprocessing.sharedctypes import Synchronized
 from multiprocessing.synchronize import Event
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import torch
 from pydantic import Field, model_validator
@@ -30,6 +30,7 @@ class A3cSettings(AdvantageSettings):
     kind: Literal["a3c"] = "a3c"
     workers: int = Field(2, ge=2)
     """Processes, each with its own `game.copies`."""
+    needs_cpu: ClassVar[bool] = True
 
     @model_validator(mode="after")
     def _keeps_no_replay(self) -> Self:

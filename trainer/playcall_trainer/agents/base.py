@@ -27,6 +27,7 @@ class AgentSettings(Settings, ABC):
     optimiser: OptimiserSettings = OptimiserSettings()
     rewards: RewardSettings = RewardSettings()
     learns_from: ClassVar[set[Source]] = {"games"}
+    needs_cpu: ClassVar[bool] = False
 
     @property
     def data_parallel(self) -> bool:

@@ -36,5 +36,6 @@ def adapt(
     if shots is None:
         agent = checkpoint.recipe.agent
         shots = max(agent.shots if isinstance(agent, MamlSettings) else 1, 1)
-    export_policy(*adaptation.adapt(checkpoint, game_options(game_option), shots, seed, choose_device(device)), output)
+    chosen_device = choose_device(device, checkpoint.recipe.agent)
+    export_policy(*adaptation.adapt(checkpoint, game_options(game_option), shots, seed, chosen_device), output)
     console.print(f"Adapted the weights of step {checkpoint.steps:,} with {shots} more updates, and wrote {output}")

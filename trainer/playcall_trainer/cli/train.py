@@ -59,7 +59,7 @@ def train(
     title, settings = _choose_recipe(recipe, game, source, agent, changes)
 
     folder = RunFolder(out) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
-    chosen_device = choose_device(device)
+    chosen_device = choose_device(device, settings.agent)
     with ranks.joined(chosen_device):
         shelf = Shelf(publish, name or title) if publish and ranks.rank() == 0 else None
         training.train(settings, folder, chosen_device, resume=resume, shelf=shelf)
@@ -80,7 +80,8 @@ def sweep(
     path = find_recipe(recipe)
     folder = out or Path("runs", f"{path.stem}-sweep")
     document = assigned(read_document(path), assignments or ())
-    best = Sweep(path.name, document, folder, storage, choose_device(device)).run(trials, jobs)
+    chosen_device = choose_device(device, parse_recipe(document, path.name).agent)
+    best = Sweep(path.name, document, folder, storage, chosen_device).run(trials, jobs)
     print(f"Trial {best.number} is the best, with {best.value:g}. Its recipe is {folder / 'best.yaml'}")
 
 

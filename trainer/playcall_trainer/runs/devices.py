@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from playcall.errors import BadInput
+from playcall_trainer.agents.base import AgentSettings
 
 _CORES = torch.get_num_threads()
 _WEIGHTS_PER_THREAD = 30_000
@@ -21,8 +22,8 @@ class Device(StrEnum):
     CUDA = "cuda"
 
 
-def choose_device(wanted: Device) -> torch.device:
-    if wanted is Device.CPU:
+def choose_device(wanted: Device, agent: AgentSettings) -> torch.device:
+    if wanted is Device.CPU or (wanted is Device.AUTO and agent.needs_cpu):
         return torch.device("cpu")
     if torch.cuda.is_available():
         return torch.device("cuda")
