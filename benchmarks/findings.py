@@ -16,7 +16,8 @@ def load() -> dict[str, Any]:
 
 
 def keep(section: str, name: str, found: Any) -> None:
-    findings: dict[str, Any] = load() | {"hardware": _hardware()}
+    findings = load()
+    findings.setdefault("hardware", {})[section] = _hardware()
     findings.setdefault(section, {})[name] = json.loads(
         json.dumps(found), parse_float=lambda x: float(f"{float(x):.4g}")
     )

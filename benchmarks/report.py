@@ -67,15 +67,11 @@ def training_row(case: Case, found: dict[str, Any]) -> Row:
     return case.title, *map(spread, rates), verdict(ratio(*rates), case.times, ".2f")
 
 
-def race_rows(found: dict[str, Any]) -> Iterator[Row]:
-    for name, runs in found.items():
-        case = CASES[name]
-        cells = [
-            f"{run['seconds']:.0f} s, {run['steps']:,} steps"
-            + ("" if run["best"] >= case.score else f": not reached, best {run['best']:.0f}")
-            for run in (runs[side] for side in _TRAINERS)
-        ]
-        yield case.title, f"{case.score:g}", *cells
+def race_row(case: Case, found: dict[str, Any]) -> Row:
+    def cell(runs: list[dict[str, Any]]) -> str:
+        return ", ".join(f"{run['seconds']:.0f}" if run["best"] >= case.score else "not reached" for run in runs)
+
+    return case.title, f"{case.score:g}", *(cell(found[side]) for side in _TRAINERS)
 
 
 def write_tables(found: dict[str, Any]) -> None:
@@ -99,7 +95,8 @@ def write_tables(found: dict[str, Any]) -> None:
     write_table(_PAGE, ("Idle server", "Measured", "Target, at most"), idle_rows(found["idle"]))
     speeds = [training_row(CASES[name], each) for name, each in found["training"].items()]
     write_table(_PAGE, ("Training steps per second", *_TRAINERS, "Times (target)"), speeds)
-    write_table(_PAGE, ("Time to the score", "Score", *_TRAINERS), race_rows(found["race"]))
+    races = [race_row(CASES[name], each) for name, each in found["race"].items()]
+    write_table(_PAGE, ("Seconds to the score, by seed", "Score", *_TRAINERS), races)
 
 
 def draw_chart(found: dict[str, Any]) -> None:
@@ -117,7 +114,7 @@ def draw_chart(found: dict[str, Any]) -> None:
     panels = [each for each in (("Serving", serving, "Triton"), ("Training", training, "Stable-Baselines3")) if each[1]]
     for number, panel in enumerate(panels, 1):
         _bars(figure.add_subplot(1, len(panels), number), *panel)
-    figure.supxlabel(f"Medians and ranges over the rounds, on {found['hardware']}", fontsize=9, color="0.35")
+    figure.supxlabel(f"Medians and ranges over the rounds, on {found['hardware']['serving']}", fontsize=9, color="0.35")
     figure.savefig(DOCS / "performance.png", dpi=110)
 
 

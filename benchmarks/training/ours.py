@@ -1,4 +1,4 @@
-"""Playcall's side. Usage: python -m benchmarks.training.ours CASE DEVICE [tuned]"""
+"""Playcall's side. Usage: python -m benchmarks.training.ours CASE DEVICE SEED [tuned]"""
 
 import sys
 import time
@@ -15,9 +15,10 @@ from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.recipe_files import load_recipe, parse_recipe
 
 
-def main(name: str, device: str, tuned: str = "") -> None:
+def main(name: str, device: str, seed: str, tuned: str = "") -> None:
     case = CASES[name]
-    recipe = load_recipe(case.tuned) if tuned else parse_recipe(case.recipe, name)
+    seeded = [f"seed={seed}"]
+    recipe = load_recipe(case.tuned, seeded) if tuned else parse_recipe(case.recipe, name, seeded)
     learner = Learner(recipe, torch.device(device))
     answer({"weights": sum(each.numel() for each in learner.policy.parameters()), "most_steps": recipe.steps})
     for message in messages():

@@ -20,9 +20,10 @@ def compare_speeds(name: str, device: str) -> dict[str, Any]:
         return float(trained["steps"] / trained["seconds"])
 
     with ExitStack() as stack:
-        ours = stack.enter_context(worker(OURS, name, device))
+        ours = stack.enter_context(worker(OURS, name, device, "0"))
         by_threads = {
-            n: stack.enter_context(worker(THEIRS, name, device, str(n), peer=True)) for n in {1, os.cpu_count() or 1}
+            count: stack.enter_context(worker(THEIRS, name, device, "0", str(count), peer=True))
+            for count in {1, os.cpu_count() or 1}
         }
         sides = ours, *by_threads.values()
         if len(sizes := {side.receive()["weights"] for side in sides}) > 1:

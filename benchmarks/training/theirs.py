@@ -1,4 +1,7 @@
-"""Stable-Baselines3's side, with the Zoo's settings. Usage: python -m benchmarks.training.theirs CASE DEVICE THREADS"""
+"""Stable-Baselines3's side, with the Zoo's tuned settings.
+
+Usage: python -m benchmarks.training.theirs CASE DEVICE SEED THREADS
+"""
 
 import sys
 import time
@@ -30,8 +33,8 @@ def games(case: str, count: int) -> Any:
     return make_vec_env("Pendulum-v1" if case == "sac" else "CartPole-v1", count, seed=0)
 
 
-def build(case: str, device: str) -> Any:
-    common = {"seed": 0, "device": device}
+def build(case: str, device: str, seed: int) -> Any:
+    common = {"seed": seed, "device": device}
     cartpole = {"n_steps": 32, "batch_size": 256, "gae_lambda": 0.8, "gamma": 0.98, "n_epochs": 20} | common
     falling = {"learning_rate": _falling(1e-3), "clip_range": _falling(0.2)}
     match case:
@@ -63,9 +66,9 @@ def build(case: str, device: str) -> Any:
     return SAC("MlpPolicy", games(case, 1), learning_rate=1e-3, **common)
 
 
-def main(case: str, device: str, threads: str) -> None:
+def main(case: str, device: str, seed: str, threads: str) -> None:
     torch.set_num_threads(int(threads))
-    model = build(case, device)
+    model = build(case, device, int(seed))
     acting = model.q_net if case == "dqn" else model.actor if case == "sac" else model.policy
     answer({"weights": sum(each.numel() for each in acting.parameters()), "most_steps": MOST_STEPS[case]})
     orders = messages()
