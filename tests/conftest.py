@@ -1,7 +1,9 @@
+import json
 import os
 
 import pytest
 from hypothesis import settings
+from typer.testing import CliRunner
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -10,6 +12,19 @@ os.environ["SDL_AUDIODRIVER"] = "dummy"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(server):
+    """Runs `playcall` against the nearest `server` fixture."""
+    from playcall.cli import app  # Only once the variables above are set.
+
+    def invoke(*arguments):
+        result = CliRunner().invoke(app, [*map(str, arguments), "--server", server.address], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout) if "--json" in arguments else result.stdout
+
+    return invoke
 
 
 @pytest.hookimpl(tryfirst=True)

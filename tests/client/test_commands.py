@@ -1,29 +1,16 @@
 import itertools
-import json
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import playcall
-from playcall.cli import app
 from playcall.formats.noise import noise
 from playcall.games import make_games
 from playcall.games.episodes import play_episodes
 from tests.client.policies import CARTPOLE
 from tests.support.servers import free_address
-
-
-@pytest.fixture
-def command(server):
-    def invoke(*arguments):
-        result = CliRunner().invoke(app, [*map(str, arguments), "--server", server.address], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return json.loads(result.stdout) if "--json" in arguments else result.stdout
-
-    return invoke
 
 
 def test_play_uses_the_policys_own_game_and_options(command):

@@ -7,10 +7,8 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from typer.testing import CliRunner
 
 import playcall
-from playcall.cli import app
 from tests.foreign.graphs import SAMPLES, model
 from tests.support.servers import Server
 from tests.trainer.commands import trainer
@@ -47,16 +45,6 @@ def server(tmp_path_factory):
     trainer("import", earnings, "-o", folder / "earnings.onnx")
     with Server(folder) as running:
         yield running
-
-
-@pytest.fixture
-def command(server):
-    def invoke(*arguments):
-        result = CliRunner().invoke(app, [*map(str, arguments), "--server", server.address], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return json.loads(result.stdout) if "--json" in arguments else result.stdout
-
-    return invoke
 
 
 @pytest.fixture

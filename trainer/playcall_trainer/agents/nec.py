@@ -5,13 +5,13 @@ from typing import Literal, Self
 
 import numpy as np
 import torch
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+from pydantic import NonNegativeFloat, PositiveInt, model_validator
 from torch import Tensor
 
 from playcall.formats.members import Array
-from playcall_trainer.agents.base import Agent, AgentSettings
-from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration, act_at_random
+from playcall_trainer.agents.replaying import ReplayingAgent, ReplayingSettings
+from playcall_trainer.experience.actor import Actor, Step
+from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
 from playcall_trainer.experience.finished import FinishedReplay, FinishedReplaySettings, Returned
 from playcall_trainer.networks.dictionaries import EpisodicHead, EpisodicNetwork, Recalled
 from playcall_trainer.networks.senses import Senses
@@ -19,11 +19,11 @@ from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.objectives.values import value_loss
 from playcall_trainer.settings import Fraction
-from playcall_trainer.tensors import Tensors, average, concatenate
+from playcall_trainer.tensors import Tensors
 from playcall_trainer.transfers import download
 
 
-class NecSettings(AgentSettings):
+class NecSettings(ReplayingSettings):
     kind: Literal["nec"] = "nec"
     entries: PositiveInt = 5000
     """In each action's dictionary."""
@@ -34,8 +34,6 @@ class NecSettings(AgentSettings):
     dictionary_learning_rate: NonNegativeFloat = 0.1
     """Of plain gradient steps on the keys and values that a batch looked up."""
     n_step: PositiveInt = 50
-    start: NonNegativeInt = 1000
-    rollout: PositiveInt = 4
     updates: PositiveInt = 1
     replay: FinishedReplaySettings = FinishedReplaySettings()
     exploration: DiscreteExploration = EpsilonGreedyExploration()
@@ -60,7 +58,9 @@ class NecSettings(AgentSettings):
         return Nec(self, actor)
 
 
-class Nec(Agent[NecSettings, Tensors]):
+class Nec(ReplayingAgent[NecSettings, Returned]):
+    replay: FinishedReplay
+
     def __init__(self, settings: NecSettings, actor: Actor) -> None:
         super().__init__(settings, actor)
         self.explore = settings.exploration.build(actor)
@@ -69,33 +69,18 @@ class Nec(Agent[NecSettings, Tensors]):
         )
 
     @torch.no_grad()
-    def collect(self) -> Tensors:
-        fresh = []
-        for _ in range(self.settings.rollout):
-            step = self.actor.step(self.explore if self.clock.steps >= self.settings.start else act_at_random)
-            assert isinstance(step.prediction.distribution, Recalled)
-            self._head.dictionaries.touch(step.prediction.distribution.neighbours)
-            for slots in self.replay.add(step):
-                self._write(self.replay.read(slots))
-            fresh.append(step.trajectory.view)
-        return concatenate(fresh)
-
-    def update(self, fresh: Tensors) -> Tensors:
-        begun = self.clock.steps >= self.settings.start and self.replay.ready
-        reports = [self._learn(self.replay.sample()) for _ in range(self.settings.updates if begun else 0)]
-        self.policy.learn_statistics(fresh)
-        return average(reports) if reports else {}
-
-    def restart(self) -> None:
-        super().restart()
-        self.replay.end_episodes()
+    def remember(self, step: Step) -> None:
+        assert isinstance(step.prediction.distribution, Recalled)
+        self._head.dictionaries.touch(step.prediction.distribution.neighbours)
+        for slots in self.replay.add(step):
+            self._write(self.replay.read(slots))
 
     def _write(self, episode: Returned) -> None:
         actions, returns = download(episode.steps.actions[0, :, 0].long()), download(episode.returns[0])
         fingerprints = _fingerprints(episode.steps.view)
         self._head.dictionaries.write(self._keys(episode), actions, returns, fingerprints, self.settings.write_rate)
 
-    def _learn(self, batch: Returned) -> Tensors:
+    def learn(self, batch: Returned) -> Tensors:
         queries, held = self._keys(batch), self._head.dictionaries
         slots = held.nearest_of(queries.detach(), batch.steps.actions[0, :, 0].long())
         entries = held.keys[slots].requires_grad_(), held.values[slots].requires_grad_()

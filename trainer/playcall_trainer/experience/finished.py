@@ -1,6 +1,6 @@
 """Steps of finished episodes, each with the return that followed it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,6 +86,9 @@ class FinishedReplay(Stateful):
 
     def sample(self) -> Returned:
         return self.read(self._sampler.draw(self._settings.batch))
+
+    def samples(self, count: int) -> Iterator[Returned]:
+        return (self.sample() for _ in range(count))
 
     def reprioritise(self, batch: Returned, errors: Tensor) -> None:
         if isinstance(self._sampler, PrioritisedSampler):
