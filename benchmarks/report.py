@@ -132,7 +132,7 @@ def _bars(axes: Axes, title: str, groups: dict[str, dict[str, list[float]]], aga
     axes.set_yticks(range(len(groups)), list(groups), size=9)
     axes.invert_yaxis()
     axes.margins(x=0.15)
-    axes.set(title=title, xlabel=f"Steps per second, as a multiple of those of {against}")
+    axes.set(title=title, xlabel=f"Steps per second, times {against}")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="lower right", frameon=False, fontsize=9)
 

@@ -16,7 +16,7 @@ from benchmarks.serving.workloads import WORKLOADS, Workload
 from benchmarks.workers import worker
 
 
-def measure(work: Workload) -> dict[str, Any]:
+def measure(work: Workload, *, triton_streams: bool) -> dict[str, Any]:
     """On fresh servers and clients."""
     model, policy = work.model, policy_files()[work.model]
     with ExitStack() as stack:
@@ -25,7 +25,7 @@ def measure(work: Workload) -> dict[str, Any]:
         triton = start(triton_server(policy, OBSERVATIONS[model]))
         contenders = {
             "Playcall": Contender(start(playcall_server({model: policy})), ours, "ours", [model]),
-            "Triton": Contender(triton, theirs, "triton", list(TRITON_SETTINGS)),
+            "Triton": Contender(triton, theirs, "triton", list(TRITON_SETTINGS), triton_streams),
             "Plain grpcio": Contender(start(plain_server(policy)), ours, "plain", [model]),
         }
         return compare(work, contenders, policy)
@@ -34,12 +34,12 @@ def measure(work: Workload) -> dict[str, Any]:
 def main(patterns: Sequence[str]) -> None:
     for name, work in WORKLOADS.items():
         if any(fnmatch(name, pattern) for pattern in patterns):
+            # Triton crashes under 64 streams, and now and then under 64 loops on one stream.
             try:
-                found = measure(work)
+                found = measure(work, triton_streams=work.clients == 1)
             except ChildProcessError as error:
-                # Triton now and then dies under load.
                 print(f"{error}; trying once more", file=sys.stderr)
-                found = measure(work)
+                found = measure(work, triton_streams=work.clients == work.loops == 1)
             findings.keep("serving", name, found)
 
 

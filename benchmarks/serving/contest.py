@@ -24,11 +24,11 @@ class Contender:
     clients: str
     """Its module in `clients`."""
     models: Sequence[str]
+    can_stream: bool = False
 
     def ways(self, work: Workload) -> list[Load]:
         styles = ["asynchronous"] + ["blocking"] * (work.clients == work.loops == 1)
-        # Triton crashes under 64 streams.
-        styles += ["streaming"] * (self.clients == "triton" and work.clients == 1)
+        styles += ["streaming"] * self.can_stream
         address = self.server.address
         return [work.load(f"{self.clients}.{s}", address, model, SECONDS) for s in styles for model in self.models]
 

@@ -206,3 +206,14 @@ def test_discrete_sacs_temperature_moves_toward_its_target_entropy(share, rises)
 def test_a_combination_that_makes_no_sense_is_refused(settings, network, message):
     with pytest.raises(BadInput, match=message):
         learner("CartPole-v1", settings, **network)
+
+
+def test_the_moments_of_a_dead_unit_never_become_subnormal():
+    weight = torch.nn.Parameter(torch.ones(1))
+    optimiser = Optimiser([weight], OptimiserSettings(), constant(0.1), Clock(1))
+    optimiser.minimise(weight.sum())
+    for _ in range(1000):
+        optimiser.minimise(0 * weight.sum())
+        mean = optimiser.state_dict()["state"][0]["exp_avg"]
+        assert mean == 0 or mean >= torch.finfo().tiny
+    assert mean == 0

@@ -4,6 +4,7 @@ import torch
 from torch.testing import assert_close
 
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
+from playcall_trainer.experience.rollouts import collect_rollout
 from playcall_trainer.experience.trajectory import as_sequences
 from tests.games.toys import COUNTER
 from tests.trainer.learners import learner, practised, strict
@@ -57,3 +58,15 @@ def test_normalised_rewards_do_not_depend_on_the_games_scale():
     rewards, carried = torch.randn(30, 4), torch.full((4,), 0.9)
     small, large = (RewardShaper(RewardSettings(normalise=True), 4) for _ in range(2))
     assert_close([small(row, carried) for row in rewards], [large(1000 * row, carried) for row in rewards])
+
+
+def test_a_critic_that_waits_for_the_rollout_judges_it_as_one_that_does_not():
+    def rollout(keep):
+        torch.manual_seed(0)
+        actor = learner(strict("tuple"), frames=2, last_action=True, normalise=False).actor
+        return collect_rollout(actor, actor.sample, 12, keep)
+
+    later, at_once = rollout(None), rollout(lambda step: step.prediction.outputs["value"])
+    assert later.next_values.std() > 0
+    for name in ("log_probs", "outputs", "next_values"):
+        assert_close(getattr(later, name), getattr(at_once, name))
