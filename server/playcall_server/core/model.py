@@ -71,6 +71,7 @@ class Model:
         self._seconds_per_extra = max(0, seconds_for_many - self._seconds_for_one) / (_WARM_UP_GAMES - 1)
         if not self._bindings and seconds_for_many > _HEAVY_SECONDS and (cores := usable_cores()) > 1:
             self._session = start_session(content, self.device, threads=cores)
+            self.run(self._example(_WARM_UP_GAMES))
 
     def expected_seconds(self, games: int) -> float:
         if self._bindings:

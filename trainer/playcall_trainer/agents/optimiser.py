@@ -71,6 +71,7 @@ class Optimiser:
         moved = {parameter: gradient for parameter in self._parameters if (gradient := parameter.grad) is not None}
         gradients = list(moved.values())
         ranks.average(gradients)
+        self._steps += 1
         if settings.clip_value:
             nn.utils.clip_grad_value_(moved, settings.clip_value, foreach=True)
         excess = None
@@ -88,7 +89,6 @@ class Optimiser:
         means, squares, counts = ([state[key] for state in states] for key in ("exp_avg", "exp_avg_sq", "step"))
         torch._foreach_add_(counts, torch.ones_like(counts[0]), alpha=1)
         self._kernel(list(moved), gradients, means, squares, [], counts, lr=rate, grad_scale=excess)
-        self._steps += 1
         if self._steps % _SWEEP_EVERY == 0:
             for moment in (*means, *squares):
                 moment.masked_fill_(moment.abs() < _NEGLIGIBLE, 0)
@@ -98,3 +98,5 @@ class Optimiser:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._inner.load_state_dict(state)
+        # So that a resumed run sweeps at the same steps as an unbroken one.
+        self._steps = max((int(each.get("step", 0)) for each in state["state"].values()), default=0)
