@@ -10,7 +10,7 @@ import { CartPole } from "./cartpole.js";
 const GAMES = 16;
 const FRAME_MS = 8;
 const RECENT = 32;
-const GOAL = 450;
+const GOAL = 480;
 
 /** @param {CartPole} game */
 const observe = (game) => [game.position, game.velocity, game.angle, game.spin];

@@ -4,15 +4,16 @@ spaces:
   observations: {shape: [4]}
   actions: {choices: 2}
 episodes: {path: recorded, copies: 8}
-steps: 150_000
+steps: 300_000
 network: {activation: relu}
 agent:
   kind: dqn
   double: true
-  n_step: 5
+  head: duelling
+  n_step: 10
+  value_loss: squared
   rollout: 8
   updates: 8
   target: {every: 100}
   learning_rate: {start: 1e-3}
-  rewards: {scale: 0.1}
 checkpoints: {every: 5000}
