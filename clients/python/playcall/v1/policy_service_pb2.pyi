@@ -600,6 +600,8 @@ class PlayRequest(_message.Message):
     STEP_FIELD_NUMBER: _builtins.int
     CLOSE_FIELD_NUMBER: _builtins.int
     ACT_FIELD_NUMBER: _builtins.int
+    LIST_POLICIES_FIELD_NUMBER: _builtins.int
+    GET_POLICY_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Echoed in the reply, so that calls can overlap."""
     @_builtins.property
@@ -610,6 +612,10 @@ class PlayRequest(_message.Message):
     def close(self) -> Global___CloseRequest: ...
     @_builtins.property
     def act(self) -> Global___ActRequest: ...
+    @_builtins.property
+    def list_policies(self) -> Global___ListPoliciesRequest: ...
+    @_builtins.property
+    def get_policy(self) -> Global___GetPolicyRequest: ...
     def __init__(
         self,
         *,
@@ -618,12 +624,14 @@ class PlayRequest(_message.Message):
         step: Global___StepRequest | None = ...,
         close: Global___CloseRequest | None = ...,
         act: Global___ActRequest | None = ...,
+        list_policies: Global___ListPoliciesRequest | None = ...,
+        get_policy: Global___GetPolicyRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "call", b"call", "close", b"close", "open", b"open", "step", b"step"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "call", b"call", "close", b"close", "get_policy", b"get_policy", "list_policies", b"list_policies", "open", b"open", "step", b"step"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "call", b"call", "close", b"close", "id", b"id", "open", b"open", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "call", b"call", "close", b"close", "get_policy", b"get_policy", "id", b"id", "list_policies", b"list_policies", "open", b"open", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["open", "step", "close", "act"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["open", "step", "close", "act", "list_policies", "get_policy"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -640,6 +648,8 @@ class PlayResponse(_message.Message):
     ACT_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     DRAINING_FIELD_NUMBER: _builtins.int
+    LIST_POLICIES_FIELD_NUMBER: _builtins.int
+    GET_POLICY_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     @_builtins.property
     def open(self) -> Global___OpenResponse: ...
@@ -655,6 +665,10 @@ class PlayResponse(_message.Message):
     def draining(self) -> Global___Draining:
         """Sent unasked, once and with no `id`, so that idle games move too."""
 
+    @_builtins.property
+    def list_policies(self) -> Global___ListPoliciesResponse: ...
+    @_builtins.property
+    def get_policy(self) -> Global___GetPolicyResponse: ...
     def __init__(
         self,
         *,
@@ -665,12 +679,14 @@ class PlayResponse(_message.Message):
         act: Global___ActResponse | None = ...,
         error: Global___CallError | None = ...,
         draining: Global___Draining | None = ...,
+        list_policies: Global___ListPoliciesResponse | None = ...,
+        get_policy: Global___GetPolicyResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "close", b"close", "draining", b"draining", "error", b"error", "open", b"open", "result", b"result", "step", b"step"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "close", b"close", "draining", b"draining", "error", b"error", "get_policy", b"get_policy", "list_policies", b"list_policies", "open", b"open", "result", b"result", "step", b"step"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "close", b"close", "draining", b"draining", "error", b"error", "id", b"id", "open", b"open", "result", b"result", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "close", b"close", "draining", b"draining", "error", b"error", "get_policy", b"get_policy", "id", b"id", "list_policies", b"list_policies", "open", b"open", "result", b"result", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["open", "step", "close", "act", "error", "draining"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["open", "step", "close", "act", "error", "draining", "list_policies", "get_policy"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
