@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.scores.playing import Played, episodes_of, play
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec, Space
 from playcall.games import make_games
 from playcall.games.flappy import game as flappy
@@ -30,7 +30,7 @@ def baselines(game: GameSpec, score: Callable[[Played], float], best: Callable[.
         spaces = games.actions
     random, episodes = np.random.default_rng(0), episodes_of(game)
 
-    def at_random(observations: Members, rewards: Array, starts: Array) -> Members:
+    def at_random(observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:
         return {space.name: _draw(space, len(starts), random) for space in spaces}
 
     def constantly(action: tuple[Array, ...], episodes: int) -> float:

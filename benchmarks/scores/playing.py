@@ -10,7 +10,7 @@ import numpy as np
 
 import playcall
 from benchmarks.servers import playcall_server
-from playcall.formats.members import Array, Members, pick
+from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
 from playcall.games import Outcome, make_games
 from playcall.games.atari import is_atari
@@ -53,7 +53,7 @@ def play_served(
     episodes = episodes or episodes_of(game)
     with client.agents(name, episodes, sample=spec.about.get("sample") == "true", seed=seed) as agents:
 
-        def player(observations: Members, rewards: Array, starts: Array) -> Members:
+        def player(observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:
             action = agents.step(observations, rewards, starts).action
             return {space.name: pick(action, space.name) for space in spec.actions}
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from playcall.formats.members import Members
+from playcall.formats.members import ArrayDict
 from playcall.formats.spec import PolicySpec
 from playcall.v1 import policy_service_pb2 as wire
 
@@ -27,7 +27,7 @@ class State:
 
     policy: str
     version: int
-    arrays: Members
+    arrays: ArrayDict
 
 
 @dataclass(slots=True)

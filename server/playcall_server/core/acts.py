@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playcall.formats.members import Members
+from playcall.formats.members import ArrayDict
 from playcall_server.core.batch import Answer, joined, rows_of, stacked
 from playcall_server.core.checks import check_finite, check_observations
 from playcall_server.core.model import Inputs
@@ -16,8 +16,8 @@ from playcall_server.core.version import ALL_ROWS, Run, Version
 class Act:
     """One call. Each list but `outputs` has one entry per game."""
 
-    observations: Members
-    state: Members
+    observations: ArrayDict
+    state: ArrayDict
     rewards: list[float]
     episode_starts: list[bool]
     sample: list[bool]

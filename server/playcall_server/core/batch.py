@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from playcall.formats.members import Members
+from playcall.formats.members import ArrayDict
 from playcall_server.core.snapshots import Snapshot
 from playcall_server.core.version import Rows, Run
 
@@ -18,10 +18,10 @@ T = TypeVar("T")
 class Answer:
     """The rows of a batch that belong to one call. Only Act has `state`, and only Step has `snapshots`."""
 
-    actions: Members
-    outputs: Members
+    actions: ArrayDict
+    outputs: ArrayDict
     versions: list[int]
-    state: Members
+    state: ArrayDict
     snapshots: list[Snapshot]
 
 
@@ -38,11 +38,11 @@ def joined(lists: Iterable[list[T]]) -> list[T]:
     return list(chain.from_iterable(lists))
 
 
-def stacked(parts: Sequence[Members]) -> Members:
+def stacked(parts: Sequence[ArrayDict]) -> ArrayDict:
     if len(parts) == 1:
         return parts[0]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def rows_of(members: Members, rows: Rows) -> Members:
+def rows_of(members: ArrayDict, rows: Rows) -> ArrayDict:
     return {name: array[rows] for name, array in members.items()}

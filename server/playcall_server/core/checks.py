@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 
 _ROWS_NAMED = 8
@@ -29,7 +29,7 @@ def failing_rows(sound: Array) -> list[int]:
     return rows
 
 
-def check_finite(role: str, members: Members) -> None:
+def check_finite(role: str, members: ArrayDict) -> None:
     for name, array in members.items():
         if array.dtype.kind == "f" and (rows := failing_rows(np.isfinite(array))):
             raise BadInput(
@@ -37,7 +37,7 @@ def check_finite(role: str, members: Members) -> None:
             )
 
 
-def check_observations(spec: PolicySpec, observations: Members) -> None:
+def check_observations(spec: PolicySpec, observations: ArrayDict) -> None:
     check_values("observation", spec.observations, observations)
     if ACTION_MASK in observations:
         mask = observations[ACTION_MASK]
@@ -48,7 +48,7 @@ def check_observations(spec: PolicySpec, observations: Members) -> None:
             )
 
 
-def check_values(role: str, spaces: tuple[Space, ...], members: Members) -> None:
+def check_values(role: str, spaces: tuple[Space, ...], members: ArrayDict) -> None:
     check_finite(role, members)
     for space in spaces:
         if space.discrete:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import Space
 
 
@@ -15,10 +15,10 @@ class Columns:
     def reserve(self, capacity: int) -> None:
         self._arrays = {name: grown(array, capacity) for name, array in self._arrays.items()}
 
-    def gather(self, slots: Array) -> Members:
+    def gather(self, slots: Array) -> ArrayDict:
         return {name: array.take(slots, axis=0) for name, array in self._arrays.items()}
 
-    def scatter(self, slots: Array, members: Members) -> None:
+    def scatter(self, slots: Array, members: ArrayDict) -> None:
         for name, array in members.items():
             self._arrays[name][slots] = array
 

@@ -11,7 +11,7 @@ import onnxruntime
 
 from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.graph import graph_inputs, graph_outputs
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.noise import noise
 from playcall.formats.spec import METADATA_KEY, PolicySpec, Space
 from playcall_server.core.bindings import SIZES, Bindings, padded
@@ -29,8 +29,8 @@ _HEAVY_SECONDS = 0.0004
 class Inputs:
     """One row per game. Members are in the order of the spec."""
 
-    observations: Members
-    state: Members
+    observations: ArrayDict
+    state: ArrayDict
     rewards: Array
     sample: Array
     seeds: Array
@@ -39,9 +39,9 @@ class Inputs:
 
 @dataclass(slots=True)
 class Outcome:
-    actions: Members
-    state: Members
-    outputs: Members
+    actions: ArrayDict
+    state: ArrayDict
+    outputs: ArrayDict
 
 
 class Model:

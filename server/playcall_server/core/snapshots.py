@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playcall.errors import BadInput, VersionGone
-from playcall.formats.members import Members
+from playcall.formats.members import ArrayDict
 from playcall_server.core.version import Version
 
 _DIGEST_BYTES = 16
@@ -29,12 +29,12 @@ class Snapshot:
         return self.state[:_DIGEST_BYTES]
 
 
-def pack_state(version: Version, state: Members, row: int) -> bytes:
+def pack_state(version: Version, state: ArrayDict, row: int) -> bytes:
     body = version.model.digest[:_DIGEST_BYTES] + b"".join(array[row].tobytes() for array in state.values())
     return body + _checksum(body)
 
 
-def unpack_state(version: Version, packed: bytes, row: int) -> Members:
+def unpack_state(version: Version, packed: bytes, row: int) -> ArrayDict:
     """A batch of one. `row` is the snapshot's place in its call, for errors."""
     body, checksum = packed[:-_CHECKSUM_BYTES], packed[-_CHECKSUM_BYTES:]
     if len(body) < _DIGEST_BYTES or checksum != _checksum(body):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playcall.errors import BadInput, OutOfStep
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall_server.core.batch import Answer, joined, rows_of, stacked
 from playcall_server.core.checks import check_finite, check_observations, name_rows
 from playcall_server.core.games import advancing_games
@@ -22,7 +22,7 @@ class Step:
     """One call. Its scalars stay lists until calls are merged, since a tiny array costs as much as a large one."""
 
     handles: list[str]
-    observations: Members
+    observations: ArrayDict
     rewards: list[float]
     episode_starts: list[bool]
     step_numbers: list[int]
@@ -121,7 +121,7 @@ class StepBatch:
         if len(layouts) > 1:
             raise BadInput(f"these games play versions whose outputs {self._outputs} differ in shape; step them apart")
 
-    def _gather(self, version: Version, rows: Rows, observations: Members, rewards: Array, starts: Array) -> Run:
+    def _gather(self, version: Version, rows: Rows, observations: ArrayDict, rewards: Array, starts: Array) -> Run:
         state = version.state.gather(self._slots[rows])
         if np.count_nonzero(starts):
             for array in state.values():
@@ -141,7 +141,7 @@ class StepBatch:
         self._games["last_used"] = time.monotonic()
         self._policy.games.records.put(self._slots, self._games)
 
-    def _record(self, tape: Tape, actions: Members) -> None:
+    def _record(self, tape: Tape, actions: ArrayDict) -> None:
         if self._steps[0].replay:
             tape.mark(self._slots[self._advancing], Event.UNSEEN)
             return
@@ -165,11 +165,11 @@ class StepBatch:
                 yield Truncations(first + step.truncations.rows, step.truncations.final_observations)
             first += len(step.handles)
 
-    def _last_outputs(self) -> Members:
+    def _last_outputs(self) -> ArrayDict:
         parts = [version.outputs.gather(self._slots[rows]) for version, rows in self._versions]
         return self._in_row_order([{name: part[name] for name in self._outputs} for part in parts])
 
-    def _in_row_order(self, parts: list[Members]) -> Members:
+    def _in_row_order(self, parts: list[ArrayDict]) -> ArrayDict:
         """Interleaves one part for each version."""
         if len(parts) == 1:
             return parts[0]

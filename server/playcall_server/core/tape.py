@@ -11,7 +11,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from playcall.formats.members import Array, Members, join
+from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import PolicySpec
 from playcall_server import metrics
 
@@ -31,7 +31,7 @@ class Truncations:
     """The rows of a call whose episodes a time limit cut short, and one final observation for each."""
 
     rows: Array
-    final_observations: Members
+    final_observations: ArrayDict
 
     def among(self, rows: list[int]) -> "Truncations":
         """As if the call had only those rows."""
@@ -63,8 +63,8 @@ class Tape:
         advancing: Array,
         starts: Array,
         versions: Array,
-        observations: Members,
-        actions: Members,
+        observations: ArrayDict,
+        actions: ArrayDict,
     ) -> None:
         rows = np.empty(len(slots), self.row)
         rows["slot"], rows["event"], rows["reward"], rows["version"] = slots, starts, rewards, versions

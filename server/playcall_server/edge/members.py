@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import Space
 from playcall.formats.tensors import decode, encode
 from playcall.v1.tensor_pb2 import Tensor
 from playcall_server.core.checks import failing_rows, label, name_rows
 
 
-def read_members(role: str, tensors: Sequence[Tensor], spaces: tuple[Space, ...], games: int | None) -> Members:
+def read_members(role: str, tensors: Sequence[Tensor], spaces: tuple[Space, ...], games: int | None) -> ArrayDict:
     """Arrays of exactly the spaces' types and shapes, in their order. With no `games`, the first one sets how many."""
     named = {tensor.name: tensor for tensor in tensors}
     if len(spaces) == 1 and "" in named:
@@ -27,7 +27,7 @@ def read_members(role: str, tensors: Sequence[Tensor], spaces: tuple[Space, ...]
     return members
 
 
-def write_members(members: Members, plain: bool) -> list[Tensor]:
+def write_members(members: ArrayDict, plain: bool) -> list[Tensor]:
     return [encode(name, array, plain=plain) for name, array in members.items()]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playcall.formats.members import Array, Members, join
+from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.recordings import Recording
 from playcall.formats.spec import PolicySpec, Space
 from playcall_server import metrics
@@ -80,7 +80,7 @@ def to_recording(rows: Array, spec: PolicySpec) -> Recording:
     # Both masks leave out one row of each episode, so each action lines up with what came of it.
     acted, followed = events <= _FIRST, events != _FIRST
 
-    def members(role: str, spaces: tuple[Space, ...], chosen: Array) -> Members:
+    def members(role: str, spaces: tuple[Space, ...], chosen: Array) -> ArrayDict:
         return {space.name: rows[join(role, space.name)][chosen] for space in spaces}
 
     return Recording(

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members, join
+from playcall.formats.members import Array, ArrayDict, join
 from playcall.games import Games, Outcome
 from playcall_trainer import ranks
 from playcall_trainer.experience.recorded import RecordedGames
@@ -134,7 +134,7 @@ class Actor(Stateful):
     def _tensor(self, array: Array) -> Tensor:
         return upload(array, self._device)
 
-    def _tensors(self, members: Members) -> Tensors:
+    def _tensors(self, members: ArrayDict) -> Tensors:
         return {name: self._tensor(self._finite(join("observation", name), array)) for name, array in members.items()}
 
     def _finite(self, name: str, array: Array) -> Array:

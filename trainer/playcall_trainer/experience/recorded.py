@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.recordings import Recording
 from playcall.formats.spec import GameSpec, Space
 from playcall.games import Games, Outcome
@@ -38,20 +38,20 @@ class RecordedGames:
         self.count = self.first_recorded + copies
         self._times = np.zeros(copies, int)
 
-    def reset(self, seed: int) -> Members:
+    def reset(self, seed: int) -> ArrayDict:
         self._random = np.random.default_rng(seed)
         self._episodes = [self._next_episode() for _ in self._times]
         self._times[:] = 0
         recorded = self._at_present("observations")
         return _joined(self._live.reset(seed), recorded) if self._live else recorded
 
-    def recorded_actions(self) -> Members:
+    def recorded_actions(self) -> ArrayDict:
         return self._at_present("actions")
 
-    def step(self, actions: Members) -> Outcome:
+    def step(self, actions: ArrayDict) -> Outcome:
         rewards = np.zeros(len(self._times))
         terminated, truncated = np.zeros((2, len(self._times)), bool)
-        finals: Members = {}
+        finals: ArrayDict = {}
         for row, (episode, time) in enumerate(zip(self._episodes, self._times.tolist(), strict=True)):
             rewards[row] = 0 if episode.rewards is None else episode.rewards[time]
             terminated[row] = episode.terminated[time]
@@ -89,12 +89,12 @@ class RecordedGames:
             raise BadInput(f'the episodes in {self.library.path} have no "rewards"; only bc can learn without them')
         return episode
 
-    def _at_present(self, kind: str) -> Members:
+    def _at_present(self, kind: str) -> ArrayDict:
         steps = [(getattr(episode, kind), time) for episode, time in zip(self._episodes, self._times, strict=True)]
         return {name: np.array([members[name][time] for members, time in steps]) for name in steps[0][0]}
 
 
-def _final_observation(episode: Recording, time: int) -> Members:
+def _final_observation(episode: Recording, time: int) -> ArrayDict:
     """What followed this step, if it is the last to play of an episode that was cut short.
 
     Where that was not recorded, the episode's last observation serves, and its last step is not played.

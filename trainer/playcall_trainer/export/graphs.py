@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from playcall.errors import BadInput
 from playcall.formats.graph import graph_inputs, graph_outputs
-from playcall.formats.members import Members, join
+from playcall.formats.members import ArrayDict, join
 from playcall.formats.spec import METADATA_KEY, PolicySpec
 from playcall_trainer.networks.policy import Policy
 from playcall_trainer.tensors import Tensors
@@ -18,7 +18,7 @@ from playcall_trainer.tensors import Tensors
 class Graph(Protocol):
     spec: PolicySpec
 
-    def run(self, feeds: Members) -> Members:
+    def run(self, feeds: ArrayDict) -> ArrayDict:
         """Every output from every input, all under their names in the policy file."""
 
 
@@ -50,7 +50,7 @@ class TorchGraph(nn.Module):
         return [named[name] for name in self.output_names]
 
     @torch.no_grad()
-    def run(self, feeds: Members) -> Members:
+    def run(self, feeds: ArrayDict) -> ArrayDict:
         outputs = self([torch.tensor(feeds[name], device=self.policy.device) for name in self.input_names])
         return {name: tensor.cpu().numpy() for name, tensor in zip(self.output_names, outputs, strict=True)}
 
@@ -68,7 +68,7 @@ class OnnxGraph:
         self.spec = PolicySpec.from_json(metadata[METADATA_KEY])
         self._output_names = [space.name for space in graph_outputs(self.spec)]
 
-    def run(self, feeds: Members) -> Members:
+    def run(self, feeds: ArrayDict) -> ArrayDict:
         return dict(zip(self._output_names, self._session.run(self._output_names, feeds), strict=True))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from playcall.errors import PlaycallError
-from playcall.formats.members import Array, Members, join
+from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.noise import noise
 from playcall.formats.spec import ACTION_MASK, Space
 from playcall_trainer.export.graphs import Graph, TorchGraph
@@ -53,7 +53,7 @@ def check_parity(reference: TorchGraph, exported: Graph) -> None:
             state = {name: expected[join("next_state", name)].copy() for name in state}
 
 
-def example_feeds(graph: TorchGraph, batch: int, random: np.random.Generator) -> Members:
+def example_feeds(graph: TorchGraph, batch: int, random: np.random.Generator) -> ArrayDict:
     """Valid inputs for the first step of an episode, with half the games sampling."""
     spec = graph.spec
     feeds = {join("state", space.name): space.zeros(batch) for space in spec.state}
@@ -101,7 +101,7 @@ def _rows_that_differ(expected: Array, actual: Array, *, rounded: bool) -> Array
 
 
 @torch.no_grad()
-def _near_ties(graph: TorchGraph, feeds: Members, output: str) -> Array:
+def _near_ties(graph: TorchGraph, feeds: ArrayDict, output: str) -> Array:
     """The rows in which rounding alone could change a choice that this output follows from."""
     policy = graph.policy
     observations, state, rewards, sample, draws = graph.arguments({k: torch.tensor(v) for k, v in feeds.items()})

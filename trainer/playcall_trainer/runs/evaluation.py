@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playcall.formats.members import Array, Members, join
+from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.noise import noise
 from playcall.games import Games
 from playcall.games.episodes import Episodes, Viewer, play_episodes
@@ -27,7 +27,7 @@ class LocalPlayer:
         self._step_numbers = np.zeros(count, np.uint64)
         self._state = {space.name: space.zeros(count) for space in graph.spec.state}
 
-    def __call__(self, observations: Members, rewards: Array, starts: Array) -> Members:
+    def __call__(self, observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:
         spec = self._graph.spec
         self._step_numbers += 1
         for array in self._state.values():

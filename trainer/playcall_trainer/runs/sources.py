@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from playcall.formats.members import Members
+from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 from playcall.games import Games, make_games
 from playcall.games.episodes import check_fit
@@ -60,7 +60,7 @@ def describe(actions: tuple[Space, ...]) -> str:
     )
 
 
-def _guess_observations(members: Members) -> tuple[Space, ...]:
+def _guess_observations(members: ArrayDict) -> tuple[Space, ...]:
     return tuple(
         Space(name, rows.dtype, rows.shape[1:], (0,), (255,))
         if rows.dtype == np.uint8 and name != ACTION_MASK
@@ -69,7 +69,7 @@ def _guess_observations(members: Members) -> tuple[Space, ...]:
     )
 
 
-def _guess_actions(first: Members, library: Library) -> tuple[Space, ...]:
+def _guess_actions(first: ArrayDict, library: Library) -> tuple[Space, ...]:
     """A user's arrays say no more than their values do: whole numbers are choices, and the extremes are bounds."""
     extremes = {name: [rows.min(0), rows.max(0)] for name, rows in first.items()}
     for recording in library.everything():

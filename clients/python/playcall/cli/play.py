@@ -11,7 +11,7 @@ import typer
 
 import playcall
 from playcall.cli.options import AsJson, PolicyName
-from playcall.formats.members import Array, Members, pick
+from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
 from playcall.terminal import game_options
 
@@ -78,7 +78,7 @@ def _play(
     def note_truncations(outcome: Outcome) -> None:
         truncations.update(truncated=outcome.truncated, final_observations=outcome.final_observations)
 
-    def player(observations: Members, rewards: Array, starts: Array) -> Members:
+    def player(observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:
         action = agents.step(observations, rewards, starts, **truncations).action
         return {space.name: pick(action, space.name) for space in spec.actions}
 

@@ -11,7 +11,7 @@ import typer
 
 import playcall
 from playcall.cli.options import AsJson, PolicyName
-from playcall.formats.members import Array, Members, join, pick
+from playcall.formats.members import Array, ArrayDict, join, pick
 from playcall.formats.recordings import Recording
 
 
@@ -87,7 +87,7 @@ def _differences(
                 yield Difference(episode, step, join("action", name), served[at].tolist(), recorded[at].tolist())
 
 
-def _observations(recording: Recording, steps: Array) -> Array | Members:
+def _observations(recording: Recording, steps: Array) -> Array | ArrayDict:
     members = {name: column[steps] for name, column in recording.observations.items()}
     return members.get("", members)
 

@@ -11,7 +11,7 @@ from playcall.core.games import Games
 from playcall.core.jobs import Job, Operation
 from playcall.core.steps import Moves, Share, concatenated
 from playcall.errors import BadInput, OverLimit, PlaycallError
-from playcall.formats.members import Members, nest
+from playcall.formats.members import ArrayDict, nest
 from playcall.results import Decision, Policy
 from playcall.snapshots import Snapshot
 
@@ -175,7 +175,7 @@ def _decision_for_one(shares: Sequence[Share]) -> Decision:
     return Decision(nest(_row(answers.actions, row)), outputs, answers.versions.item(row))
 
 
-def _row(arrays: Members, row: int) -> dict[str, Any]:
+def _row(arrays: ArrayDict, row: int) -> dict[str, Any]:
     return {name: array.item(row) if array.ndim == 1 else array[row] for name, array in arrays.items()}
 
 
@@ -185,5 +185,5 @@ def _decision_for_many(shares: Sequence[Share]) -> Decision:
     return Decision(nest(actions), outputs, np.concatenate([answers.versions[rows] for answers, rows in shares]))
 
 
-def _rows(arrays: Members, rows: slice) -> Members:
+def _rows(arrays: ArrayDict, rows: slice) -> ArrayDict:
     return {name: array[rows] for name, array in arrays.items()}

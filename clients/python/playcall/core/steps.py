@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import Space
 from playcall.formats.tensors import WIRE_TYPES, decode
 from playcall.v1 import policy_service_pb2 as wire
@@ -148,8 +148,8 @@ def step_request(steps: Sequence[Step]) -> Any:
 class Answers:
     """A step's reply, decoded once for all the callers that share it."""
 
-    actions: Members
-    outputs: Members
+    actions: ArrayDict
+    outputs: ArrayDict
     versions: Array
     snapshots: list[wire.Snapshot]
 
@@ -173,12 +173,12 @@ def bytes_of(spaces: Sequence[Space]) -> int:
     return sum(space.size * space.dtype.itemsize for space in spaces)
 
 
-def arrays_of(tensors: Sequence[Tensor]) -> Members:
+def arrays_of(tensors: Sequence[Tensor]) -> ArrayDict:
     # Copied, since some games clip an action in place.
     return {tensor.name: decode(tensor).copy() for tensor in tensors}
 
 
-def concatenated(parts: Sequence[Members]) -> Members:
+def concatenated(parts: Sequence[ArrayDict]) -> ArrayDict:
     return parts[0] if len(parts) == 1 else {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 

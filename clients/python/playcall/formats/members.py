@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Members = dict[str, Array]
+ArrayDict = dict[str, Array]
 
 
 def join(prefix: str, key: str) -> str:

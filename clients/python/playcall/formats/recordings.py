@@ -10,7 +10,7 @@ from typing import BinaryIO, Self
 import numpy as np
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members, join
+from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 
 FORMAT_VERSION = 1
@@ -29,14 +29,14 @@ _MASKS = ("action_masks", ACTION_MASK)
 class Recording:
     """One row per step. The last row ends an episode."""
 
-    observations: Members
-    actions: Members
+    observations: ArrayDict
+    actions: ArrayDict
     rewards: Array | None
     """What each action earned."""
     terminated: Array
     truncated: Array
     """Cut short, by a time limit or by the end of the file. Never set together with `terminated`."""
-    final_observations: Members
+    final_observations: ArrayDict
     """One row for each truncated step, or empty if they are not known."""
     spec: PolicySpec | None = None
     """Of the policy that played."""
@@ -88,7 +88,7 @@ class Recording:
         )
 
     @classmethod
-    def _from_arrays(cls, arrays: Members) -> Self:
+    def _from_arrays(cls, arrays: ArrayDict) -> Self:
         if (version := arrays.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
             raise BadInput(f"it has format version {version}, but this Playcall reads {FORMAT_VERSION}")
         observations, actions = _members(arrays, _OBSERVATIONS), _members(arrays, _ACTIONS)
@@ -114,7 +114,7 @@ class Recording:
         return cls(observations, actions, rewards, terminated, truncated, finals, spec, versions)
 
 
-def _read_arrays(path: Path) -> Members:
+def _read_arrays(path: Path) -> ArrayDict:
     with path.open("rb") as file:
         try:
             return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
@@ -124,7 +124,7 @@ def _read_arrays(path: Path) -> Members:
             raise BadInput('it holds Python objects; save each member as its own array, "observations.KEY"') from None
 
 
-def _members(arrays: Members, prefixes: tuple[str, ...]) -> Members:
+def _members(arrays: ArrayDict, prefixes: tuple[str, ...]) -> ArrayDict:
     parts = {key: key.replace("/", ".").partition(".") for key in arrays}
     prefix = next((prefix for prefix in prefixes if any(head.lower() == prefix for head, _, _ in parts.values())), None)
     members = {name: arrays[key] for key, (head, _, name) in parts.items() if head.lower() == prefix}
@@ -134,14 +134,14 @@ def _members(arrays: Members, prefixes: tuple[str, ...]) -> Members:
     return members
 
 
-def _column(arrays: Members, names: tuple[str, ...], count: int) -> Array | None:
+def _column(arrays: ArrayDict, names: tuple[str, ...], count: int) -> Array | None:
     column = _members(arrays, names).get("")
     if column is not None and column.size != count:
         raise BadInput(f'"{names[0]}" has {column.size} entries, but there are {count} actions')
     return None if column is None else column.reshape(count)
 
 
-def _episode_ends(arrays: Members, count: int) -> tuple[Array, Array]:
+def _episode_ends(arrays: ArrayDict, count: int) -> tuple[Array, Array]:
     """Terminal steps and truncated ones. A "done" that is also a time limit is only that."""
     ends, limits, starts = (_column(arrays, names, count) for names in (_ENDS, _TRUNCATED, ("episode_starts",)))
     if ends is None and limits is None and starts is None:
@@ -158,11 +158,11 @@ def _episode_ends(arrays: Members, count: int) -> tuple[Array, Array]:
     return terminated, truncated & ~terminated
 
 
-def _rows(members: Members, rows: slice | Array) -> Members:
+def _rows(members: ArrayDict, rows: slice | Array) -> ArrayDict:
     return {name: array[rows] for name, array in members.items()}
 
 
-def _fit(kind: str, members: Members, spaces: tuple[Space, ...]) -> Members:
+def _fit(kind: str, members: ArrayDict, spaces: tuple[Space, ...]) -> ArrayDict:
     names = [space.name for space in spaces]
     missing, spare = set(names) - members.keys(), members.keys() - set(names)
     if len(missing) == len(spare) == 1 and "" in missing | spare and ACTION_MASK not in missing | spare:

@@ -9,7 +9,7 @@ import numpy as np
 from ale_py.vector_env import AtariVectorEnv
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec
 from playcall.games.spaces import members_of
 from playcall.games.vector import Outcome
@@ -73,13 +73,13 @@ class AtariGames:
         self.actions = members_of(self._consoles.single_action_space)
         self.frames_per_second = _SCREEN_RATE / options.skip
 
-    def reset(self, seed: int) -> Members:
+    def reset(self, seed: int) -> ArrayDict:
         seed %= 2**31 - self.count  # The emulator's seeds are int32.
         if self._twin:
             self._screen = self._twin.reset(seed=seed)[0]
         return {"": self._consoles.reset(seed=seed)[0]}
 
-    def step(self, actions: Members) -> Outcome:
+    def step(self, actions: ArrayDict) -> Outcome:
         if self._twin:
             self._screen = self._twin.step(np.array(actions[""][:1]))[0]
         frames, rewards, terminated, truncated, info = self._consoles.step(np.array(actions[""]))

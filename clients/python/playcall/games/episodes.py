@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import PolicySpec, Space
 from playcall.games.vector import Games, Outcome
 
-Player = Callable[[Members, Array, Array], Members]
+Player = Callable[[ArrayDict, Array, Array], ArrayDict]
 """From observations, the rewards of the previous actions and episode starts, to actions."""
 
 Viewer = Callable[[Array], None]

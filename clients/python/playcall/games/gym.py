@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members, nest, pick
+from playcall.formats.members import Array, ArrayDict, nest, pick
 from playcall.formats.spec import GameSpec
 from playcall.games.hidden import HideElements
 from playcall.games.spaces import members_of
@@ -27,14 +27,14 @@ class GymGames:
         self.frames_per_second = float(first.metadata.get("render_fps") or 30)
         self._next_seeds = list(range(count))
         self._taken: list[list[Any]] = [[] for _ in range(count)]
-        self._seen: Members = {}
+        self._seen: ArrayDict = {}
 
-    def reset(self, seed: int) -> Members:
+    def reset(self, seed: int) -> ArrayDict:
         self._next_seeds = list(range(seed, seed + self.count))
         self._seen = self._stack([self._start_episode(row) for row in range(self.count)])
         return self._seen
 
-    def step(self, actions: Members) -> Outcome:
+    def step(self, actions: ArrayDict) -> Outcome:
         observations, finals, infos = [], [], []
         rewards = np.zeros(self.count)
         terminated, truncated = np.zeros((2, self.count), bool)
@@ -91,14 +91,14 @@ class GymGames:
         self._taken[row] = []
         return observation
 
-    def _stack(self, observations: Sequence[Any]) -> Members:
+    def _stack(self, observations: Sequence[Any]) -> ArrayDict:
         return {
             space.name: np.array([pick(observation, space.name) for observation in observations], space.dtype)
             for space in self.observations
         }
 
 
-def _split(actions: Members) -> list[Any]:
+def _split(actions: ArrayDict) -> list[Any]:
     """Each copy's action, as `env.step` takes it."""
     columns = [rows.tolist() if rows.ndim == 1 else list(rows.copy()) for rows in actions.values()]
     return (
@@ -108,7 +108,7 @@ def _split(actions: Members) -> list[Any]:
     )
 
 
-def _digest(observations: Members) -> int:
+def _digest(observations: ArrayDict) -> int:
     return zlib.crc32(b"".join(array.tobytes() for array in observations.values()))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec, Space
 
 
@@ -12,12 +12,12 @@ from playcall.formats.spec import GameSpec, Space
 class Outcome:
     """One step of every copy. A copy whose episode ended has already begun the next."""
 
-    observations: Members
+    observations: ArrayDict
     rewards: Array
     terminated: Array
     truncated: Array
     """Cut short by a time limit. Never set together with `terminated`."""
-    final_observations: Members
+    final_observations: ArrayDict
     """What each truncated copy saw last: one row for each, in order. Empty if there are none."""
     infos: Sequence[dict[str, Any]] = ()
     """Each copy's `info`, for a game that is stepped through Gymnasium."""
@@ -37,10 +37,10 @@ class Games(Protocol):
     actions: tuple[Space, ...]
     frames_per_second: float
 
-    def reset(self, seed: int) -> Members:
+    def reset(self, seed: int) -> ArrayDict:
         """Starts every copy afresh. The seed decides this episode and all that follow."""
 
-    def step(self, actions: Members) -> Outcome: ...
+    def step(self, actions: ArrayDict) -> Outcome: ...
 
     def frame(self) -> Array:
         """The first copy as a picture, [height, width, 3] of uint8."""

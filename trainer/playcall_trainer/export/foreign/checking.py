@@ -8,7 +8,7 @@ import onnx
 
 from playcall.errors import BadInput
 from playcall.formats.graph import graph_outputs
-from playcall.formats.members import Array, Members, join
+from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import ACTION_MASK, Space
 from playcall_trainer.export.foreign.actions import Action
 from playcall_trainer.export.foreign.mapping import Mapping
@@ -60,7 +60,7 @@ def _compare(expected: Array, actual: Array, where: str) -> None:
         raise Mismatch(f"{where} is {got:g} in row {np.argwhere(wrong)[0, 0]}, but {wanted:g} for that game alone")
 
 
-def _step(original: Original, mapping: Mapping, game: Members) -> Members:
+def _step(original: Original, mapping: Mapping, game: ArrayDict) -> ArrayDict:
     """One game's step by the original, from and to the policy file's names."""
     values = {port: np.full(port.shape, value) for port, value in mapping.constants.items()}
     values |= {state.port: game[join("state", state.space.name)] for state in mapping.states}
@@ -109,7 +109,7 @@ def _bound(action: Action, output: Array) -> Array:
     return np.asarray(np.clip(low + (output + 1.0) / 2 * (high - low) if action.rescaled else output, low, high))
 
 
-def _random_feeds(mapping: Mapping, batch: int, random: np.random.Generator) -> Members:
+def _random_feeds(mapping: Mapping, batch: int, random: np.random.Generator) -> ArrayDict:
     feeds = {"reward": random.normal(size=batch).astype(np.float32)} if mapping.reward else {}
     for space in mapping.spec.observations:
         values = _random_observations(mapping, space, batch, random)

@@ -14,7 +14,7 @@ import onnxruntime
 from google.protobuf.message import DecodeError
 
 from playcall.errors import BadInput
-from playcall.formats.members import Members
+from playcall.formats.members import ArrayDict
 from playcall.formats.spec import METADATA_KEY
 from playcall_trainer.export.foreign.tracing import random_operator, upstream
 
@@ -33,7 +33,7 @@ class Session:
         except Exception as error:  # onnxruntime's errors have no base class of their own.
             raise CannotRun(f"onnxruntime cannot load the graph: {_reason(error)}") from None
 
-    def run(self, tensors: Sequence[str], feeds: Members) -> Members:
+    def run(self, tensors: Sequence[str], feeds: ArrayDict) -> ArrayDict:
         try:
             return dict(zip(tensors, self._session.run(tensors, feeds), strict=True))
         except Exception as error:
@@ -77,7 +77,7 @@ class Original:
             if isinstance(array, np.ndarray)
         }
 
-    def examples(self, tensors: Sequence[str]) -> Members:
+    def examples(self, tensors: Sequence[str]) -> ArrayDict:
         """What any tensors, inner ones too, hold for one game. Running finds shapes that inference would not."""
         if not tensors:
             return {}
@@ -95,7 +95,7 @@ class Original:
             return f"random ({operator})"
         return None if self.inputs_behind(output) else "constant"
 
-    def _ones(self) -> Members:
+    def _ones(self) -> ArrayDict:
         # Not zeros, because a mask of zeros allows nothing.
         return {name: np.ones(port.shape, port.dtype) for name, port in self.inputs.items()}
 

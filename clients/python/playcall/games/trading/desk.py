@@ -8,7 +8,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.games.options import number, one_of, whole_number
 from playcall.games.trading.account import Account, Fill
 from playcall.games.trading.orders import ORDERS, Orders
@@ -73,7 +73,7 @@ class Desk:
         before, self.equity = self._solvent_equity, self.account.equity(self._closes)
         return 100 * math.log(self._solvent_equity / before)
 
-    def observe(self) -> Members:
+    def observe(self) -> ArrayDict:
         if not self.ready:
             raise BadInput(f"an observation needs {self.window + 1} bars, but {self._bars_seen} have been received")
         equity = self._solvent_equity

@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array, Members
+from playcall.formats.members import Array, ArrayDict
 from playcall.games.options import whole_number
 from playcall.games.prices import Reading
 from playcall.games.trading.desk import CLOSE, OPEN, Desk
@@ -13,7 +13,7 @@ from playcall.games.trading.markets import Market, PeriodicMarket, RecordedMarke
 from playcall.games.trading.picture import Record, draw_record
 
 
-class Trading(gymnasium.Env[Members, Array]):
+class Trading(gymnasium.Env[ArrayDict, Array]):
     """An episode's return is 100 * log(final equity / starting cash). It ends early only in ruin."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
@@ -49,7 +49,7 @@ class Trading(gymnasium.Env[Members, Array]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Members, dict[str, Any]]:
+    ) -> tuple[ArrayDict, dict[str, Any]]:
         super().reset(seed=seed)
         lead = self.desk.window + 1
         self.stretch = self.market.stretch(lead, self.np_random)
@@ -63,7 +63,7 @@ class Trading(gymnasium.Env[Members, Array]):
         self._time = 0
         return self.desk.observe(), self._close_the_books()
 
-    def step(self, action: Array) -> tuple[Members, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Array) -> tuple[ArrayDict, float, bool, bool, dict[str, Any]]:
         self.desk.place(action)
         reward = self.desk.receive(self._ahead[self._time])
         self._time += 1
