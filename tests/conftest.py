@@ -29,10 +29,16 @@ def command(server):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests share servers, so they run in one process. The other languages' tests also share a build."""
+    """A file's tests share servers, so they run in one process. One language's tests also share a build."""
     for item in items:
-        folder = item.path.parent.name
-        item.add_marker(pytest.mark.xdist_group(folder if folder == "languages" else f"{folder}.{item.path.stem}"))
+        folder = item.path.parent
+        if folder.parent.name == "languages":
+            group = folder.name
+        elif folder.name == "languages" and "language" in item.fixturenames:
+            group = item.callspec.params["language"]
+        else:
+            group = f"{folder.name}.{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.hookimpl(wrapper=True)

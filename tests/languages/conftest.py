@@ -4,49 +4,33 @@ import pytest
 
 import playcall
 from tests.languages import builds
-from tests.languages.puppets import Puppet, as_json, as_numbers
+from tests.languages.agents_driver import AgentsDriver, as_json, as_numbers
 from tests.support.policies import write_adder, write_chooser, write_recurrent
 from tests.support.servers import Server
-from tests.support.tools import tool
-
-
-@pytest.fixture(scope="session")
-def node():
-    """The program, with the client built."""
-    builds.build_node()
-    return tool("node")
-
-
-@pytest.fixture(scope="session")
-def cpp_build():
-    return builds.build_cpp()
 
 
 @pytest.fixture(params=["node", "cpp"])
 def language(request):
+    """The languages that have `Agents`. The group's tests have their own list."""
     return request.param
 
 
 @pytest.fixture
-def new_puppet(language, request):
+def new_agents(language):
     """Starts clients of one language, which must all exit cleanly after the test."""
-    if language == "node":
-        command, write_call = [request.getfixturevalue("node"), builds.HERE / "puppet.mjs"], as_json
-    else:
-        command, write_call = [request.getfixturevalue("cpp_build") / "puppet"], as_numbers
-    puppets = []
+    command, drivers = builds.programs(language).agents_driver(), []
 
     def start():
-        puppets.append(Puppet(command, write_call))
-        return puppets[-1]
+        drivers.append(AgentsDriver(command, as_json if language == "node" else as_numbers))
+        return drivers[-1]
 
     yield start
-    assert [puppet.stop() for puppet in puppets] == [0] * len(puppets)
+    assert [driver.stop() for driver in drivers] == [0] * len(drivers)
 
 
 @pytest.fixture
-def puppet(new_puppet):
-    return new_puppet()
+def agents(new_agents):
+    return new_agents()
 
 
 @pytest.fixture(scope="session")
@@ -61,6 +45,12 @@ def policies(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(policies):
     with Server(policies) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    with Server() as server:
         yield server
 
 

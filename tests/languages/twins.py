@@ -1,21 +1,21 @@
-"""The same games played twice, by a puppet and by the Python client."""
+"""The same games played twice, by another language's Agents and by the Python client."""
 
 import numpy as np
 
-from tests.languages.puppets import Turn
+from tests.languages.agents_driver import Turn
 
 GAMES = 5
 SEED = 2**63 + 7
 
 
 class Twins:
-    def __init__(self, client, puppet, policy, addresses, *, sample=True, **options):
-        self._puppet = puppet
+    def __init__(self, client, driver, policy, addresses, *, sample=True, **options):
+        self._driver = driver
         self._agents = client.agents(policy, GAMES, sample=sample, seed=SEED)
         spec = client.describe(policy).spec
         self._shape, self._output = (GAMES, *spec.observations[0].shape), spec.outputs[0].name
         self._random = np.random.default_rng(0)
-        puppet.open(policy, addresses, count=GAMES, sample=sample, seed=str(SEED), **options)
+        driver.open(policy, addresses, count=GAMES, sample=sample, seed=str(SEED), **options)
 
     def agree_for(self, steps):
         """Plays on, with rewards and episode starts, and checks that each action and output is exactly Python's."""
@@ -24,7 +24,7 @@ class Twins:
             rewards = self._random.normal(size=GAMES).astype(np.float32)
             starts = self._random.random(GAMES) < 0.1
             games = zip(observations.tolist(), rewards.tolist(), starts.tolist(), strict=True)
-            decisions = self._puppet.step([Turn({"": seen}, *rest) for seen, *rest in games], [self._output])
+            decisions = self._driver.step([Turn({"": seen}, *rest) for seen, *rest in games], [self._output])
             expected = self._agents.step(observations, rewards, starts, outputs=[self._output])
             assert actions(decisions) == _rows(expected.action)
             outputs = [decision["outputs"][self._output] for decision in decisions]

@@ -1,4 +1,4 @@
-"""The Node and C++ clients as processes that a test works one call at a time.
+"""The Node and C++ `Agents` as processes that a test works one call at a time.
 
 A call goes in as one line: JSON for Node, and for C++, which has no JSON parser, the same values in order as numbers.
 One line of JSON comes back: a list of decisions, or an error.
@@ -17,10 +17,10 @@ class Options(NamedTuple):
     snapshot_every_step: bool = False
     timeout_ms: int = 60_000
     token: str = ""
-    tls: "Tls | None" = None
+    tls: "Pems | None" = None
 
 
-class Tls(NamedTuple):
+class Pems(NamedTuple):
     ca: str = ""
     cert: str = ""
     key: str = ""
@@ -47,7 +47,7 @@ class ClientError(Exception):
         self.rows = rows
 
 
-class Puppet:
+class AgentsDriver:
     def __init__(self, command, write_call):
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self._write_call = write_call
@@ -87,7 +87,7 @@ def as_numbers(call):
 
 def _for_node(value):
     match value:
-        case Options() | Tls() | Turn() | Ending():
+        case Options() | Pems() | Turn() | Ending():
             return {_camel_case(name): _for_node(field) for name, field in value._asdict().items()}
         case {"": lone}:
             return _for_node(lone)
@@ -113,7 +113,7 @@ def _for_cpp(value):
         case dict():
             members = [_for_cpp(name) + _for_cpp(isinstance(it, bytes)) + _for_cpp(it) for name, it in value.items()]
             return [len(value), *(number for member in members for number in member)]
-        case list() | Tls() | bytes():
+        case list() | Pems() | bytes():
             return [len(value), *(number for item in value for number in _for_cpp(item))]
         case str():
             return _for_cpp(value.encode())

@@ -1,4 +1,4 @@
-// Lets a test work the C++ client. puppets.py describes the lines that go in and out.
+// Lets a test work the C++ client's Agents. ../agents_driver.py describes the lines that go in and out.
 
 #include <iomanip>
 #include <iostream>

@@ -5,7 +5,7 @@ import pytest
 
 from playcall.formats.tensors import decode
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceServicer, add_PolicyServiceServicer_to_server
-from tests.languages.puppets import ClientError, Ending, Turn
+from tests.languages.agents_driver import ClientError, Ending, Turn
 from tests.languages.twins import Twins, actions
 from tests.support import wire
 from tests.support.servers import free_address
@@ -40,26 +40,26 @@ def tap(server):
 
 @pytest.mark.parametrize("sample", [False, True], ids=["greedy", "sampling"])
 @pytest.mark.parametrize("policy", ["recurrent", "adder"])
-def test_actions_are_the_python_clients(client, puppet, server, policy, sample):
-    Twins(client, puppet, policy, [server.address], sample=sample).agree_for(50)
+def test_actions_are_the_python_clients(client, agents, server, policy, sample):
+    Twins(client, agents, policy, [server.address], sample=sample).agree_for(50)
 
 
-def test_a_dictionary_observation_goes_by_name(puppet, server):
-    puppet.open("chooser", [server.address], count=2)
+def test_a_dictionary_observation_goes_by_name(agents, server):
+    agents.open("chooser", [server.address], count=2)
     masks = [bytes([1, 1, 1]), bytes([1, 0, 1])]
     turns = [Turn({"level": [4], "scores": [1, 3, 2], "action_mask": mask}) for mask in masks]
-    assert actions(puppet.step(turns)) == [[1], [2]]
+    assert actions(agents.step(turns)) == [[1], [2]]
     with pytest.raises(ClientError, match=r'BAD_INPUT: observation "action_mask" in row 1 is missing'):
-        puppet.step([turns[0], Turn({"level": [4], "scores": [1, 3, 2]})])
+        agents.step([turns[0], Turn({"level": [4], "scores": [1, 3, 2]})])
     with pytest.raises(ClientError, match=r"BAD_INPUT: .*level"):
-        puppet.step([turns[0], Turn(turns[1].observation | {"level": [1.5]})])
+        agents.step([turns[0], Turn(turns[1].observation | {"level": [1.5]})])
 
 
-def test_step_numbers_truncations_and_endings_reach_the_server(puppet, tap):
-    puppet.open("adder", [tap.address], count=2)
-    puppet.step([ONES, ONES])
-    puppet.step([ONES, Turn({"": [0, 0]}, 2, episode_start=True, final_observation={"": [3, 4]})])
-    puppet.close([Ending(5, episode_end=True, final_observation={"": [6, 7]}), Ending(8)])
+def test_step_numbers_truncations_and_endings_reach_the_server(agents, tap):
+    agents.open("adder", [tap.address], count=2)
+    agents.step([ONES, ONES])
+    agents.step([ONES, Turn({"": [0, 0]}, 2, episode_start=True, final_observation={"": [3, 4]})])
+    agents.close([Ending(5, episode_end=True, final_observation={"": [6, 7]}), Ending(8)])
 
     first, second, close = tap.requests[1].step, tap.requests[2].step, tap.requests[3].close
     assert (first.step_numbers, second.step_numbers) == ([1, 1], [2, 2])
@@ -71,41 +71,41 @@ def test_step_numbers_truncations_and_endings_reach_the_server(puppet, tap):
         assert decode(call.truncations.final_observations[0]).tolist() == finals
 
 
-def test_a_refused_step_says_why_and_advances_nothing(puppet, server):
-    puppet.open("adder", [server.address], count=2)
-    puppet.step([ONES, ONES])
+def test_a_refused_step_says_why_and_advances_nothing(agents, server):
+    agents.open("adder", [server.address], count=2)
+    agents.step([ONES, ONES])
     with pytest.raises(ClientError, match="BAD_INPUT: the observation in row 1 has 3 numbers") as refusal:
-        puppet.step([ONES, Turn({"": [1, 2, 3]})])
+        agents.step([ONES, Turn({"": [1, 2, 3]})])
     assert refusal.value.rows == [1]
     with pytest.raises(ClientError, match="BAD_INPUT: expected one entry for each of 2 games, not 1"):
-        puppet.step([ONES])
+        agents.step([ONES])
     with pytest.raises(ClientError, match=r"BAD_INPUT: .*wisdom"):
-        puppet.step([ONES, ONES], ["wisdom"])
-    assert actions(puppet.step([ONES, ONES])) == [[2, 2], [2, 2]]
+        agents.step([ONES, ONES], ["wisdom"])
+    assert actions(agents.step([ONES, ONES])) == [[2, 2], [2, 2]]
 
 
-def test_the_server_names_the_rows_at_fault(puppet, server):
-    puppet.open("chooser", [server.address], count=2)
+def test_the_server_names_the_rows_at_fault(agents, server):
+    agents.open("chooser", [server.address], count=2)
     turns = [Turn({"level": [level], "scores": [1, 3, 2], "action_mask": [1, 1, 1]}) for level in (1, 9)]
     with pytest.raises(ClientError, match=r"BAD_INPUT: .*level") as refusal:
-        puppet.step(turns)
+        agents.step(turns)
     assert refusal.value.rows == [1]
 
 
-def test_closed_agents_take_no_step(puppet, server):
-    puppet.open("adder", [server.address])
-    puppet.close([Ending()])
+def test_closed_agents_take_no_step(agents, server):
+    agents.open("adder", [server.address])
+    agents.close([Ending()])
     with pytest.raises(ClientError, match="UNKNOWN_HANDLE: these agents have been closed"):
-        puppet.step([ONES])
+        agents.step([ONES])
 
 
-def test_a_failed_open_says_why(puppet, server):
+def test_a_failed_open_says_why(agents, server):
     nowhere = [free_address(), free_address()]
     with pytest.raises(ClientError, match=f"UNAVAILABLE: no Playcall server .*{nowhere[0]}.*{nowhere[1]}"):
-        puppet.open("adder", nowhere)
+        agents.open("adder", nowhere)
     with pytest.raises(ClientError, match='UNKNOWN_POLICY: there is no policy "chess"'):
-        puppet.open("chess", [server.address])
+        agents.open("chess", [server.address])
     with pytest.raises(ClientError, match="BAD_INPUT: `addresses`"):
-        puppet.open("adder", [])
+        agents.open("adder", [])
     with pytest.raises(ClientError, match="BAD_INPUT: `count`"):
-        puppet.open("adder", [server.address], count=0)
+        agents.open("adder", [server.address], count=0)

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.languages.puppets import ClientError, Turn
+from tests.languages.agents_driver import ClientError, Turn
 from tests.languages.twins import GAMES, Twins, actions
 from tests.support.servers import free_address
 from tests.support.wire import wait_until
@@ -11,10 +11,10 @@ from tests.support.wire import wait_until
 ONES = Turn({"": [1, 1]})
 
 
-def test_games_move_off_a_replica_that_drains_while_they_play(client, new_puppet, new_server, server):
+def test_games_move_off_a_replica_that_drains_while_they_play(client, new_agents, new_server, server):
     leaving = new_server()
     addresses = [leaving.address, free_address(), server.address]
-    pairs = [Twins(client, new_puppet(), "recurrent", addresses, sample=sample) for sample in (False, True)]
+    pairs = [Twins(client, new_agents(), "recurrent", addresses, sample=sample) for sample in (False, True)]
 
     def play(steps):
         for twins in pairs:
@@ -28,9 +28,9 @@ def test_games_move_off_a_replica_that_drains_while_they_play(client, new_puppet
     play(20)
 
 
-def test_idle_games_move_too(client, puppet, new_server):
+def test_idle_games_move_too(client, agents, new_server):
     leaving, staying = new_server(), new_server()
-    twins = Twins(client, puppet, "recurrent", [leaving.address, staying.address])
+    twins = Twins(client, agents, "recurrent", [leaving.address, staying.address])
     twins.agree_for(20)
     leaving.process.terminate()
     assert leaving.process.wait() == 0
@@ -38,9 +38,9 @@ def test_idle_games_move_too(client, puppet, new_server):
     twins.agree_for(20)
 
 
-def test_games_wait_for_their_only_server_to_come_back(client, puppet, new_server):
+def test_games_wait_for_their_only_server_to_come_back(client, agents, new_server):
     only = new_server()
-    twins = Twins(client, puppet, "recurrent", [only.address])
+    twins = Twins(client, agents, "recurrent", [only.address])
     twins.agree_for(20)
     only.process.terminate()
     assert only.process.wait() == 0
@@ -50,12 +50,12 @@ def test_games_wait_for_their_only_server_to_come_back(client, puppet, new_serve
         playing.result()
 
 
-def test_a_killed_replica_loses_its_games_unless_every_step_took_snapshots(client, new_puppet, new_server, server):
+def test_a_killed_replica_loses_its_games_unless_every_step_took_snapshots(client, new_agents, new_server, server):
     doomed = new_server()
     addresses = [doomed.address, server.address]
-    careful = Twins(client, new_puppet(), "recurrent", addresses, snapshot_every_step=True)
+    careful = Twins(client, new_agents(), "recurrent", addresses, snapshot_every_step=True)
     careful.agree_for(20)
-    careless = new_puppet()
+    careless = new_agents()
     careless.open("adder", addresses)
     careless.step([ONES])
 
@@ -66,11 +66,11 @@ def test_a_killed_replica_loses_its_games_unless_every_step_took_snapshots(clien
             careless.step([ONES])
 
 
-def test_open_passes_over_a_replica_that_is_absent_or_full(puppet, new_server, server):
-    puppet.open("adder", [free_address(), new_server("--max-games", 1).address, server.address], count=2)
-    assert actions(puppet.step([ONES, ONES])) == [[1, 1], [1, 1]]
+def test_open_passes_over_a_replica_that_is_absent_or_full(agents, new_server, server):
+    agents.open("adder", [free_address(), new_server("--max-games", 1).address, server.address], count=2)
+    assert actions(agents.step([ONES, ONES])) == [[1, 1], [1, 1]]
 
 
-def test_a_server_that_never_answers_is_given_up(puppet):
+def test_a_server_that_never_answers_is_given_up(agents):
     with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(ClientError, match="no answer in 200 ms"):
-        puppet.open("adder", [f"127.0.0.1:{silent.getsockname()[1]}"], timeout_ms=200)
+        agents.open("adder", [f"127.0.0.1:{silent.getsockname()[1]}"], timeout_ms=200)

@@ -1,8 +1,8 @@
-// Lets a test work the Node client. puppets.py describes the lines that go in and out.
+// Lets a test work the Node client's Agents. ../agents_driver.py describes the lines that go in and out.
 
 import { createInterface } from "node:readline";
 
-import { Agents, PlaycallError } from "../../clients/node/dist/index.js";
+import { Agents, PlaycallError } from "../../../clients/node/dist/index.js";
 
 const revive = (_, value) => (value?.bytes ? Uint8Array.from(value.bytes) : (value ?? undefined));
 

@@ -3,14 +3,16 @@ import re
 import pytest
 
 from tests.deploy.prometheus import Prometheus
-from tests.languages.builds import NODE_CLIENT, run
+from tests.languages.builds import run
+from tests.languages.node.programs import NODE_CLIENT, node
 from tests.support.servers import Server
 from tests.support.wire import wait_until
 from tests.trainer.commands import running
 
 
 @pytest.mark.learning
-def test_a_javascript_game_gets_a_good_agent_just_by_playing(node, tmp_path):
+def test_a_javascript_game_gets_a_good_agent_just_by_playing(tmp_path):
+    learn = [node(), NODE_CLIENT / "examples/learn.js"]
     policies, recorded, prometheus = tmp_path / "policies", tmp_path / "recorded", Prometheus()
     train = ["cartpole-remote", "--from", recorded, "--follow", "--publish", policies, "--out", tmp_path / "run"]
     with (
@@ -20,7 +22,7 @@ def test_a_javascript_game_gets_a_good_agent_just_by_playing(node, tmp_path):
             tmp_path, {"job_name": "playcall", "static_configs": [{"targets": [server.metrics_address]}]}
         ),
     ):
-        output = run(node, NODE_CLIENT / "examples/learn.js", server.address)
+        output = run(*learn, server.address)
         assert float(re.search(r"^mean return (\S+)", output, re.MULTILINE)[1]) >= 450
         wait_until(
             lambda: prometheus.values("sum(playcall_episodes_total)") == [server.metric("playcall_episodes_total")]

@@ -1,7 +1,7 @@
 import pytest
 
+from tests.languages.agents_driver import ClientError, Pems
 from tests.languages.builds import run
-from tests.languages.puppets import ClientError, Tls
 from tests.languages.twins import Twins
 from tests.support.servers import Server
 from tests.support.tools import tool
@@ -35,28 +35,28 @@ def guarded(policies, flags):
 
 @pytest.fixture
 def tls(secrets):
-    return Tls(*((secrets / name).read_text() for name in ("server.crt", "game.crt", "game.key")))
+    return Pems(*((secrets / name).read_text() for name in ("server.crt", "game.crt", "game.key")))
 
 
-def test_games_play_and_move_under_tls_with_a_token(client, puppet, new_server, flags, guarded, tls):
+def test_games_play_and_move_under_tls_with_a_token(client, agents, new_server, flags, guarded, tls):
     leaving = new_server(*flags)
-    twins = Twins(client, puppet, "recurrent", [leaving.address, guarded.address], tls=tls, token=TOKEN)
+    twins = Twins(client, agents, "recurrent", [leaving.address, guarded.address], tls=tls, token=TOKEN)
     twins.agree_for(10)
     leaving.process.terminate()
     assert leaving.process.wait() == 0
     twins.agree_for(10)
 
 
-def test_a_bad_token_is_refused(puppet, guarded, tls):
+def test_a_bad_token_is_refused(agents, guarded, tls):
     for token in ("", "open-barley"):
         with pytest.raises(ClientError, match=f"UNAUTHENTICATED: {guarded.address}: .*token"):
-            puppet.open("adder", [guarded.address], tls=tls, token=token)
+            agents.open("adder", [guarded.address], tls=tls, token=token)
     with pytest.raises(ClientError, match=r"BAD_INPUT: .*no line break") as refusal:
-        puppet.open("adder", [guarded.address], tls=tls, token=TOKEN + "\n")
+        agents.open("adder", [guarded.address], tls=tls, token=TOKEN + "\n")
     assert TOKEN not in str(refusal.value)
 
 
-def test_each_side_must_trust_the_other(puppet, guarded, secrets, tls):
-    for wrong in (None, Tls(tls.ca), tls._replace(ca=(secrets / "stranger.crt").read_text())):
+def test_each_side_must_trust_the_other(agents, guarded, secrets, tls):
+    for wrong in (None, Pems(tls.ca), tls._replace(ca=(secrets / "stranger.crt").read_text())):
         with pytest.raises(ClientError, match=f"UNAVAILABLE: .*{guarded.address}"):
-            puppet.open("adder", [guarded.address], tls=wrong, token=TOKEN)
+            agents.open("adder", [guarded.address], tls=wrong, token=TOKEN)

@@ -1,9 +1,0 @@
-# Takes the client in as a game's own project would.
-cmake_minimum_required(VERSION 3.21)
-project(puppet LANGUAGES CXX)
-
-add_subdirectory(../../clients/cpp playcall)
-target_compile_options(playcall PRIVATE -Wall -Wextra)
-
-add_executable(puppet puppet.cc)
-target_link_libraries(puppet PRIVATE playcall)
