@@ -15,11 +15,11 @@ def play(server: str, policy: str, game: str, steps: int) -> None:
         with closing(make_games(GameSpec(game, trained_on.options if trained_on else {}), 1)) as console:
             decision, score, played = agents.step(console.reset(seed=0)), 0.0, 0
             while True:
-                outcome = console.step({"": decision.action})
-                score, played = score + outcome.rewards[0], played + 1
-                if outcome.ended[0] or played >= steps:
+                time_step = console.step({"": decision.action})
+                score, played = score + time_step.rewards[0], played + 1
+                if time_step.ended[0] or played >= steps:
                     break
-                decision = agents.step(outcome.observations, outcome.rewards)
+                decision = agents.step(time_step.observations, time_step.rewards)
     print(f"score {score:g} after {played} steps")
 
 

@@ -4,7 +4,7 @@ import argparse
 
 import playcall
 from playcall.formats.spec import GameSpec
-from playcall.games.gym import make_one
+from playcall.games import make_one
 
 
 def play(server: str, policy: str, simulator: bool) -> None:

@@ -11,9 +11,8 @@ import numpy as np
 from benchmarks.scores.playing import Played, episodes_of, play
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec, Space
-from playcall.games import make_games
+from playcall.games import make_games, make_one
 from playcall.games.flappy import game as flappy
-from playcall.games.gym import make_one
 from playcall.games.starcraft import screen
 
 _SCRIPTS: dict[str, Callable[[Any, Any], Any]] = {

@@ -12,8 +12,7 @@ import playcall
 from benchmarks.servers import playcall_server
 from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
-from playcall.games import Outcome, make_games
-from playcall.games.atari import is_atari
+from playcall.games import TimeStep, is_atari, make_games
 from playcall.games.episodes import Player, play_episodes
 
 
@@ -34,12 +33,12 @@ def play(game: GameSpec, player: Player, episodes: int, seed: int = 0) -> Played
     """Each episode is the first of its own copy."""
     last_infos: dict[int, dict[str, Any]] = {}
 
-    def note_endings(outcome: Outcome) -> None:
-        for row in np.flatnonzero(outcome.ended).tolist() if outcome.infos else ():
-            last_infos.setdefault(row, outcome.infos[row])
+    def note_endings(time_step: TimeStep) -> None:
+        for row in np.flatnonzero(time_step.ended).tolist() if time_step.infos else ():
+            last_infos.setdefault(row, time_step.infos[row])
 
     with closing(make_games(game, episodes)) as games:
-        played = play_episodes(games, player, episodes, seed, on_outcome=note_endings)
+        played = play_episodes(games, player, episodes, seed, on_step=note_endings)
     return Played(played.mean_return, list(last_infos.values()))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from playcall.formats.spec import GameSpec
-from playcall.games.gym import make_one
+from playcall.games import make_one
 
 
 @dataclass

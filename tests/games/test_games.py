@@ -7,9 +7,8 @@ from gymnasium.utils.env_checker import check_env
 
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec, PolicySpec
-from playcall.games import make_games
+from playcall.games import flatten_space, make_games
 from playcall.games.episodes import check_fit, play_episodes
-from playcall.games.spaces import members_of
 from playcall.games.viewers import open_viewers
 from tests.games.toys import COUNTER, STRICT
 
@@ -59,7 +58,7 @@ def test_recall_pays_only_for_the_cue_after_ten_distractors(mistake, expected):
 
 
 def test_float64_bounds_are_rounded_inward():
-    (space,) = members_of(spaces.Box(-0.1, 0.1, (2,), np.float64))
+    (space,) = flatten_space(spaces.Box(-0.1, 0.1, (2,), np.float64))
     assert -0.1 < space.low[0] < -0.09999999 and 0.09999999 < space.high[0] < 0.1
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join
-from playcall.games import Games, Outcome
+from playcall.games import Games, TimeStep
 from playcall_trainer import ranks
 from playcall_trainer.experience.recorded import RecordedGames
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
@@ -37,7 +37,7 @@ class Step:
     """[1, B]. Only time limits are marked as cuts."""
     prediction: Prediction
     finals: Finals | None
-    outcome: Outcome
+    outcome: TimeStep
 
 
 class Actor(Stateful):

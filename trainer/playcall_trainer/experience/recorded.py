@@ -12,7 +12,7 @@ from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.recordings import Recording
 from playcall.formats.spec import GameSpec, Space
-from playcall.games import Games, Outcome
+from playcall.games import Games, TimeStep
 from playcall_trainer.experience.library import Library
 
 
@@ -48,7 +48,7 @@ class RecordedGames:
     def recorded_actions(self) -> ArrayDict:
         return self._at_present("actions")
 
-    def step(self, actions: ArrayDict) -> Outcome:
+    def step(self, actions: ArrayDict) -> TimeStep:
         rewards = np.zeros(len(self._times))
         terminated, truncated = np.zeros((2, len(self._times)), bool)
         finals: ArrayDict = {}
@@ -61,11 +61,11 @@ class RecordedGames:
             if final or terminated[row]:
                 self._episodes[row], self._times[row] = self._next_episode(), -1
         self._times += 1
-        recorded = Outcome(self._at_present("observations"), rewards, terminated, truncated, finals)
+        recorded = TimeStep(self._at_present("observations"), rewards, terminated, truncated, finals)
         if self._live is None:
             return recorded
         live = self._live.step({name: rows[: self.first_recorded] for name, rows in actions.items()})
-        return Outcome(
+        return TimeStep(
             **{key: _joined(each, vars(recorded)[key]) for key, each in vars(live).items() if key != "infos"}
         )
 

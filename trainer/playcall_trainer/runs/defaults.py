@@ -1,6 +1,6 @@
 """A sound recipe for a game that nobody has tuned."""
 
-from playcall.games.atari import is_atari
+from playcall.games import is_atari
 from playcall_trainer.agents.off_policy import OffPolicySettings
 from playcall_trainer.networks.encoders import is_image
 from playcall_trainer.runs.recipe import Recipe

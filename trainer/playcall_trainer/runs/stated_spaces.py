@@ -7,7 +7,7 @@ from gymnasium import spaces
 from pydantic import NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from playcall.formats.spec import Space
-from playcall.games.spaces import members_of
+from playcall.games import flatten_space
 from playcall_trainer.settings import Settings
 
 
@@ -59,4 +59,4 @@ class StatedSpaces(Settings):
 
 
 def _members(stated: dict[str, StatedSpace]) -> tuple[Space, ...]:
-    return tuple(member for name, space in stated.items() for member in members_of(space.as_gymnasium(), name))
+    return tuple(member for name, space in stated.items() for member in flatten_space(space.as_gymnasium(), name))

@@ -66,16 +66,15 @@ def _play(
     agents: playcall.Agents, game: GameSpec, episodes: int, seed: int, render: bool, video: Path | None
 ) -> "Episodes":
     # Imported here, so that the other commands work without the `games` extra.
-    from playcall.games import make_games
+    from playcall.games import TimeStep, make_games
     from playcall.games.episodes import check_fit, play_episodes
-    from playcall.games.vector import Outcome
     from playcall.games.viewers import open_viewers
 
     spec = agents.policy.spec
     # A server that records must be able to tell a time limit from a terminal state.
     truncations: dict[str, Any] = {}
 
-    def note_truncations(outcome: Outcome) -> None:
+    def note_truncations(outcome: TimeStep) -> None:
         truncations.update(truncated=outcome.truncated, final_observations=outcome.final_observations)
 
     def player(observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:

@@ -1,15 +1,20 @@
-"""Gymnasium games, built the same way for training and for play."""
+"""Games, built the same way for training and for play.
+
+`adapters` runs any Gymnasium or Atari game as a vector, and `episodes` and `viewers` play and show one. The other
+modules are Playcall's own games, which are ordinary Gymnasium environments.
+"""
 
 from dataclasses import replace
 
 import gymnasium
 
 from playcall.formats.spec import GameSpec
-from playcall.games.atari import AtariGames, AtariOptions, is_atari
-from playcall.games.gym import GymGames, make_one
-from playcall.games.vector import Games, Outcome
+from playcall.games.adapters.atari import AtariGames, AtariOptions, is_atari
+from playcall.games.adapters.gym import GymGames, make_one
+from playcall.games.adapters.spaces import flatten_space
+from playcall.games.adapters.vector import Games, TimeStep
 
-__all__ = ["Games", "Outcome", "capped", "make_games"]
+__all__ = ["Games", "TimeStep", "capped", "flatten_space", "is_atari", "make_games", "make_one"]
 
 gymnasium.register("playcall/Beacon-v0", "playcall.games.starcraft.beacon:Beacon", max_episode_steps=240)
 gymnasium.register("playcall/Composite-v0", "playcall.games.composite:Composite")
@@ -19,8 +24,8 @@ gymnasium.register("playcall/Recall-v0", "playcall.games.recall:Recall")
 gymnasium.register("playcall/StarCraft-v0", "playcall.games.starcraft.adapter:StarCraft", nondeterministic=True)
 gymnasium.register("playcall/Trading-v0", "playcall.games.trading.game:Trading")
 
-# A policy that always takes its best action can go round in circles for ever.
-_ENDLESS_STEPS = 10_000
+# A greedy policy can loop forever in a game with no time limit.
+_DEFAULT_TIME_LIMIT = 10_000
 
 
 def make_games(game: GameSpec, count: int, *, render: bool = False) -> Games:
@@ -37,4 +42,4 @@ def capped(game: GameSpec, steps: int | None) -> GameSpec:
         return replace(game, options=game.options | {"max_frames": frames})
     with make_one(game) as env:
         limits = [limit for limit in (env.spec and env.spec.max_episode_steps, steps) if isinstance(limit, int)]
-    return replace(game, options=game.options | {"max_episode_steps": min(limits, default=_ENDLESS_STEPS)})
+    return replace(game, options=game.options | {"max_episode_steps": min(limits, default=_DEFAULT_TIME_LIMIT)})

@@ -8,7 +8,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import PolicySpec, Space
-from playcall.games.vector import Games, Outcome
+from playcall.games.adapters.vector import Games, TimeStep
 
 Player = Callable[[ArrayDict, Array, Array], ArrayDict]
 """From observations, the rewards of the previous actions and episode starts, to actions."""
@@ -36,11 +36,11 @@ def play_episodes(
     episodes: int,
     seed: int,
     viewers: Sequence[Viewer] = (),
-    on_outcome: Callable[[Outcome], None] | None = None,
+    on_step: Callable[[TimeStep], None] | None = None,
 ) -> Episodes:
     """Shares the episodes among the copies beforehand: taking the first to finish would favour short ones.
 
-    Viewers are shown each frame of the first copy's first episode, once the player has seen it. `on_outcome` is told
+    Viewers are shown each frame of the first copy's first episode, once the player has seen it. `on_step` is told
     all that came of each step, for a player that must know of time limits.
     """
     observations = games.reset(seed)
@@ -54,10 +54,10 @@ def play_episodes(
             frame = games.frame()
             for viewer in viewers:
                 viewer(frame)
-        outcome = games.step(actions)
-        if on_outcome:
-            on_outcome(outcome)
-        observations, rewards, starts = outcome.observations, outcome.rewards, outcome.ended
+        time_step = games.step(actions)
+        if on_step:
+            on_step(time_step)
+        observations, rewards, starts = time_step.observations, time_step.rewards, time_step.ended
         returns += rewards
         lengths += 1
         for row in np.flatnonzero(starts):

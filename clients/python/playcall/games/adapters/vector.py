@@ -9,7 +9,7 @@ from playcall.formats.spec import GameSpec, Space
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TimeStep:
     """One step of every copy. A copy whose episode ended has already begun the next."""
 
     observations: ArrayDict
@@ -40,7 +40,7 @@ class Games(Protocol):
     def reset(self, seed: int) -> ArrayDict:
         """Starts every copy afresh. The seed decides this episode and all that follow."""
 
-    def step(self, actions: ArrayDict) -> Outcome: ...
+    def step(self, actions: ArrayDict) -> TimeStep: ...
 
     def frame(self) -> Array:
         """The first copy as a picture, [height, width, 3] of uint8."""

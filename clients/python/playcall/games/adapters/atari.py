@@ -11,8 +11,8 @@ from ale_py.vector_env import AtariVectorEnv
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec
-from playcall.games.spaces import members_of
-from playcall.games.vector import Outcome
+from playcall.games.adapters.spaces import flatten_space
+from playcall.games.adapters.vector import TimeStep
 
 ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
@@ -69,8 +69,8 @@ class AtariGames:
         # The vector environment cannot draw, so a full-size twin of the first copy plays along.
         self._twin = _consoles(rom, 1, replace(options, colour=True), _SCREEN) if render else None
         self._screen: Any = None
-        self.observations = members_of(self._consoles.single_observation_space)
-        self.actions = members_of(self._consoles.single_action_space)
+        self.observations = flatten_space(self._consoles.single_observation_space)
+        self.actions = flatten_space(self._consoles.single_action_space)
         self.frames_per_second = _SCREEN_RATE / options.skip
 
     def reset(self, seed: int) -> ArrayDict:
@@ -79,13 +79,13 @@ class AtariGames:
             self._screen = self._twin.reset(seed=seed)[0]
         return {"": self._consoles.reset(seed=seed)[0]}
 
-    def step(self, actions: ArrayDict) -> Outcome:
+    def step(self, actions: ArrayDict) -> TimeStep:
         if self._twin:
             self._screen = self._twin.step(np.array(actions[""][:1]))[0]
         frames, rewards, terminated, truncated, info = self._consoles.step(np.array(actions[""]))
         truncated = truncated & ~terminated
         finals = {"": info["final_obs"][truncated]} if truncated.any() else {}
-        return Outcome({"": frames}, rewards.astype(float), terminated, truncated, finals)
+        return TimeStep({"": frames}, rewards.astype(float), terminated, truncated, finals)
 
     def frame(self) -> Array:
         return np.asarray(self._screen[0, 0])

@@ -11,15 +11,15 @@ from playcall.formats.spec import Space
 from playcall.formats.tensors import WIRE_TYPES
 
 
-def members_of(space: spaces.Space[Any], name: str = "") -> tuple[Space, ...]:
+def flatten_space(space: spaces.Space[Any], name: str = "") -> tuple[Space, ...]:
     match space:
         case spaces.Dict():
             for key in space:
                 if not isinstance(key, str) or not key or "." in key or key.isdigit():
                     raise BadInput(f"the game's space has the key {key!r}; a key is text with no dot, not only digits")
-            return tuple(member for key, part in space.items() for member in members_of(part, join(name, key)))
+            return tuple(member for key, part in space.items() for member in flatten_space(part, join(name, key)))
         case spaces.Tuple():
-            return tuple(member for at, part in enumerate(space) for member in members_of(part, join(name, str(at))))
+            return tuple(member for at, part in enumerate(space) for member in flatten_space(part, join(name, str(at))))
         case spaces.Discrete():
             return (_choices(name, np.asarray(space.start), np.asarray(space.n)),)
         case spaces.MultiDiscrete():

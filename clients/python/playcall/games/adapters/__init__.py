@@ -1,0 +1,1 @@
+"""Gymnasium and the Arcade Learning Environment behind one interface, `Games`."""
