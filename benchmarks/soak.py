@@ -6,11 +6,7 @@ Run it as `python -m benchmarks.soak`, on Linux. It uses the bare protocol, so t
 import asyncio
 import itertools
 import os
-import re
-import subprocess
-import sys
 import time
-import urllib.request
 from collections.abc import Sequence
 from importlib.resources import files
 from typing import Annotated, Any
@@ -26,6 +22,7 @@ from playcall.formats.tensors import encode
 from playcall.terminal import run_command
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
+from tests.support.servers import Server
 
 POLICY = "cartpole-memory"
 COHORT = 1000
@@ -86,35 +83,26 @@ def main(
 ) -> None:
     """Hold many games open on one server, then churn them and watch its memory."""
     policy = files("playcall_server") / "policies" / f"{POLICY}.onnx"
-    listen = ["--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0", "--device", "cpu"]
-    command = [sys.executable, "-m", "playcall_server", str(policy), *listen]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            line = next((line for line in server.stderr or () if "listening on" in line), None)
-            if line is None:
-                raise PlaycallError("the server did not start; run `playcall-server` to see why")
-            address, metrics_address = re.findall(r"127\.0\.0\.1:\d+", line)
-            asyncio.run(_soak(address, metrics_address, games // COHORT, minutes * 60))
-        finally:
-            server.kill()
+    with Server(policy, "--device", "cpu") as server:
+        asyncio.run(_soak(server, games // COHORT, minutes * 60))
 
 
-async def _soak(address: str, metrics_address: str, cohort_count: int, seconds: float) -> None:
-    async with grpc.aio.insecure_channel(address) as channel:
+async def _soak(server: Server, cohort_count: int, seconds: float) -> None:
+    async with grpc.aio.insecure_channel(server.address) as channel:
         stub = PolicyServiceStub(channel)
         spec = PolicySpec.from_proto((await stub.GetPolicy(wire.GetPolicyRequest(policy=POLICY))).policy.spec)
-        empty, _ = _memory_and_games(metrics_address)
+        empty, _ = _memory_and_games(server)
         cohorts = [Cohort(stub, spec.observations[0], seed) for seed in range(cohort_count)]
         for cohort in cohorts:
             await cohort.open()
             await cohort.step()
-        full, games = _memory_and_games(metrics_address)
+        full, games = _memory_and_games(server)
         state = sum(space.size * space.dtype.itemsize for space in spec.state)
         print(f"{games:,.0f} open games of {POLICY}, on {os.cpu_count()} cores")
         print(f"resident memory: {empty / _MIB:.0f} MiB empty, {full / _MIB:.0f} MiB full")
         print(f"per game: {(full - empty) / games:,.0f} bytes, of which {state:,} are the policy's state")
         print(f"throughput: {await _steps_per_second(cohorts):,.0f} steps/s")
-        await _churn(cohorts, metrics_address, seconds)
+        await _churn(cohorts, server, seconds)
 
 
 async def _steps_per_second(cohorts: list[Cohort]) -> float:
@@ -125,7 +113,7 @@ async def _steps_per_second(cohorts: list[Cohort]) -> float:
     return rounds * len(cohorts) * COHORT / elapsed
 
 
-async def _churn(cohorts: list[Cohort], metrics_address: str, seconds: float) -> None:
+async def _churn(cohorts: list[Cohort], server: Server, seconds: float) -> None:
     print(f"{'seconds':>8}{'games replaced':>16}{'games open':>12}{'resident MiB':>14}")
     leaving, replaced, began = itertools.cycle(cohorts), 0, time.perf_counter()
     for sample in range(1, _MEMORY_SAMPLES + 1):
@@ -134,16 +122,14 @@ async def _churn(cohorts: list[Cohort], metrics_address: str, seconds: float) ->
                 await cohort.replace()
                 replaced += COHORT
             await asyncio.gather(*(cohort.step() for cohort in cohorts))
-        memory, games = _memory_and_games(metrics_address)
+        memory, games = _memory_and_games(server)
         print(f"{elapsed:>8.0f}{replaced:>16,}{games:>12,.0f}{memory / _MIB:>14.1f}", flush=True)
 
 
-def _memory_and_games(metrics_address: str) -> tuple[float, float]:
-    with urllib.request.urlopen(f"http://{metrics_address}/metrics", timeout=_CALL_SECONDS) as reply:
-        values = dict(line.rsplit(" ", 1) for line in reply.read().decode().splitlines() if not line.startswith("#"))
-    if "process_resident_memory_bytes" not in values:
+def _memory_and_games(server: Server) -> tuple[float, float]:
+    if not (memory := server.metric("process_resident_memory_bytes")):
         raise PlaycallError("the server reports its memory only on Linux")
-    return float(values["process_resident_memory_bytes"]), float(values[f'playcall_open_games{{policy="{POLICY}"}}'])
+    return memory, server.metric("playcall_open_games")
 
 
 if __name__ == "__main__":

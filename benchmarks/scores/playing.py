@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 import playcall
-from benchmarks.servers import playcall_server
 from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
 from playcall.games import TimeStep, is_atari, make_games
 from playcall.games.episodes import Player, play_episodes
+from tests.support.servers import Server
 
 
 @dataclass(frozen=True)
@@ -60,5 +60,5 @@ def play_served(
 
 
 def play_file(policy: Path, **options: Any) -> Played:
-    with playcall_server({"scored": policy}) as server, playcall.connect(server.address) as client:
+    with Server(f"scored={policy}", "--device", "cpu") as server, playcall.connect(server.address) as client:
         return play_served(client, "scored", **options)

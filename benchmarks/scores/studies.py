@@ -16,7 +16,6 @@ from torch.nn.functional import cross_entropy
 
 import playcall
 from benchmarks.scores.playing import play_file, play_served
-from benchmarks.servers import playcall_server
 from playcall.games import make_games
 from playcall_trainer.agents.actor_critic import ActorCriticSettings
 from playcall_trainer.agents.maml import MamlSettings
@@ -28,6 +27,7 @@ from playcall_trainer.runs.adaptation import adapt
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.recipe_files import load_recipe
 from playcall_trainer.schedules import Clock
+from tests.support.servers import Server
 
 Findings = dict[str, float]
 
@@ -86,9 +86,9 @@ def adaptation(run: RunFolder) -> Findings:
     """The score is the mean gain over unseen tasks, in its own standard errors."""
     tasks = range(_UNSEEN_TASKS)
     with TemporaryDirectory() as folder, ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        files = {f"task-{task}": Path(folder, f"{task}.onnx") for task in tasks}
+        files = {f"task-{task}": Path(folder, f"task-{task}.onnx") for task in tasks}
         list(pool.map(partial(_export_adapted, run), tasks, files.values()))
-        with playcall_server(files | {"initial": run.policy}) as server:
+        with Server(folder, f"initial={run.policy}", "--device", "cpu") as server:
             play = partial(_play_task, server.address)
             before, after = (list(pool.map(play, names, tasks)) for names in (["initial"] * len(tasks), files))
     gains = [late - early for early, late in zip(before, after, strict=True)]

@@ -1,38 +1,52 @@
-"""Real server processes on loopback."""
+"""Real server processes on loopback, for the tests and the benchmarks."""
 
+import socket
 import subprocess
 import sys
 import tempfile
 import time
 import urllib.error
 import urllib.request
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Self
 
 from prometheus_client.parser import text_string_to_metric_families
+from prometheus_client.samples import Sample
 
-from benchmarks.servers import free_address, listens
+
+def free_address() -> str:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"127.0.0.1:{probe.getsockname()[1]}"
+
+
+def listens(address: str) -> bool:
+    host, port = address.split(":")
+    with socket.socket() as probe:
+        return probe.connect_ex((host, int(port))) == 0
 
 
 class Server:
     """`with Server(folder, "--max-games", 8) as server:` runs playcall-server until the block ends."""
 
-    def __init__(self, *arguments, env=None):
+    def __init__(self, *arguments: object, env: Mapping[str, str] | None = None) -> None:
         self.arguments = [str(argument) for argument in arguments]
         self.env = env
         self.address = free_address()
         self.metrics_address = free_address()
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name) / "log"
         self.start()
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.kill()
         self._folder.cleanup()
 
-    def start(self):
+    def start(self) -> None:
         """Starts the process, again on the same addresses if it has ended, and waits until it listens."""
         listen = ["--listen", self.address, "--metrics-listen", self.metrics_address]
         with self._log.open("a") as log:
@@ -43,28 +57,28 @@ class Server:
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
                 raise AssertionError(f"the server did not start:\n{self.log()}")
-            time.sleep(0.02)
+            time.sleep(0.01)
 
-    def kill(self):
+    def kill(self) -> None:
         self.process.kill()
         self.process.wait()
 
-    def log(self):
+    def log(self) -> str:
         return self._log.read_text()
 
-    def probe(self, path):
+    def probe(self, path: str) -> int:
         """The HTTP status of a path beside /metrics."""
         try:
             with urllib.request.urlopen(f"http://{self.metrics_address}{path}") as reply:
-                return reply.status
+                return int(reply.status)
         except urllib.error.HTTPError as error:
             return error.code
 
-    def metric(self, name, **labels):
+    def metric(self, name: str, **labels: str) -> float:
         """The sum of the samples of that name which have these labels."""
         return sum(sample.value for sample in self.samples(name, **labels))
 
-    def samples(self, name, **labels):
+    def samples(self, name: str, **labels: str) -> list[Sample]:
         with urllib.request.urlopen(f"http://{self.metrics_address}/metrics") as reply:
             # Parsing every line would make polling a metric slow.
             lines = [line for line in reply.read().decode().splitlines() if line.startswith(name)]
