@@ -1,4 +1,4 @@
-"""The example clients, each in its own process against a real server."""
+"""The example clients, today's and the first release's, each in its own process against a real server."""
 
 import subprocess
 import sys
@@ -16,7 +16,6 @@ from tests.games.playing import make, play
 from tests.support.policies import write_policy
 from tests.support.servers import Server
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 STOCKS = GameSpec("playcall/Trading-v0", {"prices": "stocks", "window": 8, "commission": 0.002, "split": "2012-10-01"})
 
 
@@ -67,23 +66,29 @@ def server(tmp_path_factory):
         yield running
 
 
-def run(server, name, *arguments):
-    command = [sys.executable, EXAMPLES / f"{name}_client.py", *arguments, "--server", server.address]
-    return subprocess.check_output(command, text=True).splitlines()
+@pytest.fixture(params=["today's", "the release's"])
+def run(request, server):
+    root = Path(__file__).parents[2] if request.param == "today's" else request.getfixturevalue("release")
+
+    def printed_lines(name, *arguments):
+        command = [sys.executable, root / f"examples/{name}_client.py", *arguments, "--server", server.address]
+        return subprocess.check_output(command, text=True).splitlines()
+
+    return printed_lines
 
 
-def test_the_atari_client_wins_points_at_pong(server):
-    ((_, score, _, steps, _),) = map(str.split, run(server, "atari", "--steps", "400"))
+def test_the_atari_client_wins_points_at_pong(run):
+    ((_, score, _, steps, _),) = map(str.split, run("atari", "--steps", "400"))
     assert int(score) > 0
     assert steps == "400"
 
 
-def test_the_starcraft_client_scores_as_the_scripted_player_does(server):
+def test_the_starcraft_client_scores_as_the_scripted_player_does(run):
     scripted = sum(play(make("Beacon"), scripted_action).rewards)
-    assert run(server, "starcraft", "seeker", "--simulator") == [f"score {scripted:g}"]
+    assert run("starcraft", "seeker", "--simulator") == [f"score {scripted:g}"]
 
 
-def test_the_trading_client_gets_the_orders_of_the_backtest(server):
+def test_the_trading_client_gets_the_orders_of_the_backtest(server, run):
     env = make("Trading", period="test", **STOCKS.options)
     observation, info = env.reset(seed=0)
     reward, over, expected = 0.0, False, []
@@ -93,4 +98,4 @@ def test_the_trading_client_gets_the_orders_of_the_backtest(server):
             for asset, units, price, _ in info["fills"]:
                 expected.append(f"{info['time']} {['AAPL', 'IBM', 'MSFT'][asset]} {units:+.4f} at {price:.4f}")
     assert len(expected) > 50
-    assert run(server, "trading", "trader") == [*expected, f"equity {info['equity']:.2f}"]
+    assert run("trading", "trader") == [*expected, f"equity {info['equity']:.2f}"]
