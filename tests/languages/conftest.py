@@ -5,14 +5,28 @@ import pytest
 import playcall
 from tests.languages import builds
 from tests.languages.agents_driver import AgentsDriver, as_json, as_numbers
+from tests.languages.driver import GroupDriver
 from tests.support.policies import write_adder, write_chooser, write_recurrent
 from tests.support.servers import Server
+from tests.support.tools import tool
+
+TOKEN = "open-sesame"
+SMALL_MESSAGES = ("--max-message-bytes", 2048)
 
 
-@pytest.fixture(params=["node", "cpp"])
-def language(request):
-    """The languages that have `Agents`. The group's tests have their own list."""
-    return request.param
+def pytest_generate_tests(metafunc):
+    """A test of the group runs for every client, and any other for the languages that have `Agents` to compare."""
+    if "group" in metafunc.fixturenames:
+        metafunc.parametrize(("language", "transport"), builds.clients())
+    elif "language" in metafunc.fixturenames:
+        metafunc.parametrize("language", ["node", "cpp"])
+
+
+@pytest.fixture
+def group(language, transport):
+    driver = GroupDriver(builds.programs(language).driver(), transport)
+    yield driver
+    assert driver.stop() == 0
 
 
 @pytest.fixture
@@ -37,6 +51,8 @@ def agents(new_agents):
 def policies(tmp_path_factory):
     folder = tmp_path_factory.mktemp("policies")
     write_adder(folder / "adder.onnx")
+    write_adder(folder / "timed.onnx")
+    write_adder(folder / "wide.onnx", size=2000)
     write_chooser(folder / "chooser.onnx")
     write_recurrent(folder / "recurrent.onnx")
     return folder
@@ -51,6 +67,42 @@ def server(policies):
 @pytest.fixture(scope="session")
 def bundled():
     with Server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def secrets(tmp_path_factory):
+    """A token, and a self-signed certificate with its key for each of the server, the game and a stranger."""
+    folder = tmp_path_factory.mktemp("secrets")
+    (folder / "token").write_text(TOKEN)
+    for name in ("server", "game", "stranger"):
+        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
+        names = ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
+        builds.run(tool("openssl"), "req", "-x509", *key, *names, "-out", f"{name}.crt", cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def flags(secrets):
+    identity = ["--tls-cert", secrets / "server.crt", "--tls-key", secrets / "server.key"]
+    return [*identity, "--tls-client-ca", secrets / "game.crt", "--token-file", secrets / "token"]
+
+
+@pytest.fixture(scope="session")
+def guarded(policies, flags):
+    with Server(policies, *flags) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    return tmp_path_factory.mktemp("recorded")
+
+
+@pytest.fixture(scope="session")
+def limited(policies, recorded):
+    """A second replica, which takes only small messages, and records."""
+    with Server(policies, *SMALL_MESSAGES, "--record", recorded) as server:
         yield server
 
 

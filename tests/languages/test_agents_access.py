@@ -1,36 +1,8 @@
 import pytest
 
 from tests.languages.agents_driver import ClientError, Pems
-from tests.languages.builds import run
+from tests.languages.conftest import TOKEN
 from tests.languages.twins import Twins
-from tests.support.servers import Server
-from tests.support.tools import tool
-
-TOKEN = "open-sesame"
-
-
-@pytest.fixture(scope="module")
-def secrets(tmp_path_factory):
-    """A token, and a self-signed certificate with its key for each of the server, the game and a stranger."""
-    folder = tmp_path_factory.mktemp("secrets")
-    (folder / "token").write_text(TOKEN)
-    for name in ("server", "game", "stranger"):
-        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
-        names = ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
-        run(tool("openssl"), "req", "-x509", *key, *names, "-out", f"{name}.crt", cwd=folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def flags(secrets):
-    identity = ["--tls-cert", secrets / "server.crt", "--tls-key", secrets / "server.key"]
-    return [*identity, "--tls-client-ca", secrets / "game.crt", "--token-file", secrets / "token"]
-
-
-@pytest.fixture(scope="module")
-def guarded(policies, flags):
-    with Server(policies, *flags) as server:
-        yield server
 
 
 @pytest.fixture

@@ -118,7 +118,7 @@ def write_dawdler(path, *, threshold=0):
     return write_policy(path, spec, graph)
 
 
-def write_recurrent(path):
+def write_recurrent(path, *, seed=0):
     """A policy with two states of one shape, whose action is one of four choices, sampled by the Gumbel trick."""
     spec = PolicySpec(
         observations=(Space("", FLOAT, (4,)),),
@@ -128,7 +128,7 @@ def write_recurrent(path):
         noise_size=4,
         uses_reward=True,
     )
-    weights = ", ".join(f"{weight:.3f}" for weight in np.random.default_rng(0).normal(size=16))
+    weights = ", ".join(f"{weight:.3f}" for weight in np.random.default_rng(seed).normal(size=16))
     graph = f"""
         recurrent (float[batch, 4] observation, float[batch, 4] "state.cell", float[batch, 4] "state.hidden",
                    float[batch, 4] noise, bool[batch] sample, float[batch] reward)

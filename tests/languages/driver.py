@@ -1,0 +1,120 @@
+"""Any language's `AgentGroup`, worked through its driver. README.md describes the lines that go in and out."""
+
+import json
+import subprocess
+from typing import NamedTuple
+
+import numpy as np
+
+from tests.languages.builds import ROOT
+
+# Long enough that a busy machine never reaches it.
+PATIENCE_MS = 120_000
+
+
+class DriverError(Exception):
+    """The client's own error, whether it was raised or reported for a key."""
+
+    def __init__(self, reason, message):
+        super().__init__(f"{reason}: {message}")
+        self.reason, self.message = reason, message
+
+
+class Polled(NamedTuple):
+    decisions: dict
+    errors: dict
+    skipped: int
+
+    @property
+    def actions(self):
+        """Each key's lone action, as a flat list."""
+        return {key: np.float32(decision["action"][""]).tolist() for key, decision in self.decisions.items()}
+
+
+class GroupDriver:
+    """An observation is a list of floats, or a dictionary of such lists and of bytes."""
+
+    def __init__(self, command, transport):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self._process = subprocess.Popen(command, cwd=ROOT, encoding="utf-8", **pipes)
+        self._transport = transport
+
+    def address(self, server, *, secure=False):
+        if self._transport == "grpc":
+            return server.address
+        return server.websocket_address.replace("ws://", "wss://") if secure else server.websocket_address
+
+    def open(
+        self,
+        policy,
+        *servers,
+        sample=False,
+        seed=0,
+        hang_timeout_ms=PATIENCE_MS,
+        failover_timeout_ms=PATIENCE_MS,
+        token="",
+        pems=("", "", ""),
+    ):
+        addresses = [self.address(server, secure=bool(pems[0])) for server in servers]
+        self._call("open", policy, addresses, sample, seed, hang_timeout_ms, failover_timeout_ms, token, *pems)
+
+    def describe(self):
+        return self._call("describe")
+
+    def submit(self, key, observation, reward=0, *, outputs=(), snapshot=""):
+        self._call("submit", key, _members(observation), reward, list(outputs), snapshot)
+
+    def finish(self, key, reward=0, *, final_observation=None):
+        self._call("finish", key, reward, [] if final_observation is None else _members(final_observation))
+
+    def poll(self, timeout_ms=PATIENCE_MS):
+        reply = self._call("poll", timeout_ms)
+        errors = {key: DriverError(**error) for key, error in reply["errors"].items()}
+        return Polled(reply["decisions"], errors, reply["skipped"])
+
+    def actions(self, timeout_ms=PATIENCE_MS):
+        """A poll in which nothing may fail."""
+        polled = self.poll(timeout_ms)
+        assert polled.errors == {}
+        return polled.actions
+
+    def save(self, key, path):
+        self._call("save", key, path)
+
+    def close(self):
+        self._call("close")
+
+    def stop(self):
+        """The exit status, once the client has let its process end."""
+        try:
+            self._process.communicate(timeout=60)
+        finally:
+            self._process.kill()
+        return self._process.wait()
+
+    def _call(self, *call):
+        print(*_fields(call), sep="\t", file=self._process.stdin, flush=True)
+        line = self._process.stdout.readline()
+        assert line, f"the driver ended with status {self._process.wait()}"
+        reply = json.loads(line)
+        if "error" in reply:
+            raise DriverError(**reply["error"])
+        return reply
+
+
+def _members(observation):
+    members = observation if isinstance(observation, dict) else {"": observation}
+    return [(name, isinstance(numbers, bytes), list(numbers)) for name, numbers in members.items()]
+
+
+def _fields(value):
+    match value:
+        case tuple():
+            return [field for part in value for field in _fields(part)]
+        case list():
+            return [len(value), *_fields(tuple(value))]
+        case bool():
+            return [int(value)]
+        case float() if np.isnan(value):
+            return ["NaN"]
+    return [value]
