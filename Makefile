@@ -50,11 +50,10 @@ lint: install
 	touch $@
 
 bench: install .peers/installed
-	$(BIN)/python -m benchmarks.serving
-	$(BIN)/python -m benchmarks.serving.capacity
-	$(BIN)/python -m benchmarks.training
+	$(BIN)/python -m benchmarks.serving --keep
+	$(BIN)/python -m benchmarks.serving.capacity --keep
+	$(BIN)/python -m benchmarks.training --keep
 	$(BIN)/python -m benchmarks.report
-	$(BIN)/python -m benchmarks.throughput
 
 scores: install
 	$(BIN)/python -m benchmarks.scores $(foreach name,$(RECIPES),'$(name)')

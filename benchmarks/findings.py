@@ -5,6 +5,7 @@ import os
 import platform
 import re
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 _FILE = Path(__file__).with_name("findings.json")
@@ -22,7 +23,16 @@ def keep(section: str, name: str, found: Any) -> None:
         json.dumps(found), parse_float=lambda x: float(f"{float(x):.4g}")
     )
     _FILE.write_text(json.dumps(findings, indent=1) + "\n")
-    print(f"{section}, {name}: {findings[section][name]}", flush=True)
+
+
+def summary(found: Any, indent: str = "\n  ") -> str:
+    """With each list of rounds reduced to its median, and a line for each contender."""
+    if isinstance(found, dict):
+        separator = indent if any(isinstance(each, dict) for each in found.values()) else "  "
+        return "".join(f"{separator}{name} {summary(each, indent + '  ')}" for name, each in found.items())
+    if isinstance(found, list) and all(isinstance(each, float) for each in found):
+        return f"{median(found):,.5g}"
+    return f"{found:,.5g}" if isinstance(found, float) else str(found)
 
 
 def _hardware() -> str:

@@ -1,21 +1,23 @@
-"""A process that answers one line of JSON with another. It may run in the peers' virtual environment."""
+"""A process that answers one line of JSON with another. It runs today's code, a peer's or the release's."""
 
 import json
-import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tests.support.release import release_environment, unpack_release
+
 ROOT = Path(__file__).parents[1]
 PEERS = ROOT / ".peers"
+RELEASE = PEERS / "release"
 
 
 @dataclass(frozen=True)
-class Worker:
+class WorkerProcess:
     _process: subprocess.Popen[str]
 
     def send(self, message: Any) -> None:
@@ -33,16 +35,25 @@ class Worker:
 
 
 @contextmanager
-def worker(module: str, *arguments: str, peer: bool = False) -> Iterator[Worker]:
+def worker(
+    module: str, *arguments: str, peer: bool = False, env: Mapping[str, str] | None = None, cwd: Path = ROOT
+) -> Iterator[WorkerProcess]:
     python = PEERS / "bin" / "python" if peer else Path(sys.executable)
     if not python.exists():
         raise FileNotFoundError(f"{python} is missing; `make bench` installs the peers")
     command, pipe = [str(python), "-m", module, *arguments], subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=ROOT, env=os.environ) as process:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=cwd, env=env) as process:
         try:
-            yield Worker(process)
+            yield WorkerProcess(process)
         finally:
             process.kill()
+
+
+def first_release() -> dict[str, str]:
+    """The environment in which a process runs the first release. It is unpacked on first use."""
+    if not RELEASE.exists():
+        unpack_release(RELEASE)
+    return release_environment(RELEASE)
 
 
 def messages() -> Iterator[Any]:

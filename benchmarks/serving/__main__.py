@@ -1,47 +1,38 @@
-"""Usage: python -m benchmarks.serving [PATTERN]...  The patterns choose among the workloads."""
+"""Run it as `python -m benchmarks.serving`."""
 
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack
-from fnmatch import fnmatch
 from typing import Any
 
-from benchmarks import findings
-from benchmarks.servers import playcall_server
-from benchmarks.serving.contest import Contender, compare
-from benchmarks.serving.models import OBSERVATIONS, policy_files
-from benchmarks.serving.peers import TRITON_SETTINGS, plain_server, triton_server
-from benchmarks.serving.rounds import LOAD
+from benchmarks.options import BenchmarkOptions, parse_options
+from benchmarks.serving.contenders import CONTENDERS, start_contenders
+from benchmarks.serving.contest import compare
+from benchmarks.serving.in_process import GAMES, compare_with_bare
 from benchmarks.serving.workloads import WORKLOADS, Workload
-from benchmarks.workers import worker
 
 
-def measure(work: Workload, *, triton_streams: bool) -> dict[str, Any]:
-    """On fresh servers and clients."""
-    model, policy = work.model, policy_files()[work.model]
-    with ExitStack() as stack:
-        start = stack.enter_context
-        ours, theirs = ([start(worker(LOAD, peer=peer)) for _ in range(work.processes)] for peer in (False, True))
-        triton = start(triton_server(policy, OBSERVATIONS[model]))
-        contenders = {
-            "Playcall": Contender(start(playcall_server({model: policy})), ours, "ours", [model]),
-            "Triton": Contender(triton, theirs, "triton", list(TRITON_SETTINGS), triton_streams),
-            "Plain grpcio": Contender(start(plain_server(policy)), ours, "plain", [model]),
-        }
-        return compare(work, contenders, policy)
+def measure(work: Workload, options: BenchmarkOptions) -> dict[str, Any]:
+    def attempt(triton_streams: bool) -> dict[str, Any]:
+        with start_contenders(options.contenders, work, triton_streams=triton_streams) as contenders:
+            return compare(work, contenders, options)
+
+    # Triton crashes under 64 streams, and now and then under 64 loops on one stream.
+    try:
+        return attempt(triton_streams=work.clients == 1)
+    except ChildProcessError as error:
+        if "triton" not in options.contenders:
+            raise
+        print(f"{error}; trying once more", file=sys.stderr)
+        return attempt(triton_streams=work.clients == work.loops == 1)
 
 
-def main(patterns: Sequence[str]) -> None:
-    for name, work in WORKLOADS.items():
-        if any(fnmatch(name, pattern) for pattern in patterns):
-            # Triton crashes under 64 streams, and now and then under 64 loops on one stream.
-            try:
-                found = measure(work, triton_streams=work.clients == 1)
-            except ChildProcessError as error:
-                print(f"{error}; trying once more", file=sys.stderr)
-                found = measure(work, triton_streams=work.clients == work.loops == 1)
-            findings.keep("serving", name, found)
+def main() -> None:
+    options = parse_options([*WORKLOADS, *GAMES], CONTENDERS, seconds=1)
+    for name in options.parts:
+        if name in WORKLOADS:
+            options.record("serving", name, measure(WORKLOADS[name], options))
+        else:
+            options.record("in-process", name, compare_with_bare(GAMES[name], options))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["*"])
+    main()

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 State = list[NDArray[Any]]
 
 
-class Bare:
+class BareModel:
     def __init__(self, policy: Path, threads: int, *, spin: bool = False) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
@@ -24,14 +24,17 @@ class Bare:
         self._bytes = {each.name for each in self._model.get_inputs() if each.type == "tensor(uint8)"}
         self._state = [name for name in self._shapes if name.startswith("state")]
         self._outputs = ["action", *(f"next_{name}" for name in self._state)]
+        self._greedy: dict[int, dict[str, NDArray[Any]]] = {}
 
     def initial_state(self, games: int) -> State:
         return [np.zeros((games, *self._shapes[name]), "u1" if name in self._bytes else "f4") for name in self._state]
 
     def step(self, observations: NDArray[Any], state: State) -> tuple[NDArray[Any], State]:
         games = len(observations)
-        greedy = {"sample": np.zeros(games, bool), "noise": np.full((games, *self._shapes["noise"]), 0.5, np.float32)}
-        feeds = {"observation": observations, **greedy, **dict(zip(self._state, state, strict=True))}
+        if games not in self._greedy:
+            noise = np.full((games, *self._shapes["noise"]), 0.5, np.float32)
+            self._greedy[games] = {"sample": np.zeros(games, bool), "noise": noise}
+        feeds = {"observation": observations, **self._greedy[games], **dict(zip(self._state, state, strict=True))}
         actions, *state = self._model.run(self._outputs, feeds)
         return actions, state
 
@@ -48,3 +51,9 @@ class Bare:
             _, state = self.step(script[calls % len(script)], state)
             calls += 1
         return float(calls * script.shape[1] / elapsed)
+
+
+def fastest(policy: Path, script: NDArray[Any], seconds: float) -> BareModel:
+    """On one thread or on every core, whichever steps through the script faster."""
+    models = [BareModel(policy, threads, spin=True) for threads in {1, os.cpu_count() or 1}]
+    return max(models, key=lambda model: model.steps_per_second(script, seconds))

@@ -1,91 +1,112 @@
-"""What one Playcall server holds, and what it costs while idle. Run it as `python -m benchmarks.serving.capacity`."""
+"""What one server holds, and what it costs while idle. Run it as `python -m benchmarks.serving.capacity`."""
 
-import subprocess
-import sys
 import time
-from dataclasses import replace
-from statistics import median
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any
 
 import psutil
 
-from benchmarks import findings
-from benchmarks.servers import Server, free_address, listens, playcall_server
-from benchmarks.serving.models import policy_files
-from benchmarks.serving.rounds import LOAD, cpu_seconds, run_round
+from benchmarks.options import BenchmarkOptions, parse_options
+from benchmarks.serving.contenders import Contender, start_contenders
+from benchmarks.serving.rounds import cpu_seconds
 from benchmarks.serving.workloads import Workload
-from benchmarks.workers import Worker, worker
+from benchmarks.workers import first_release
+from tests.support.servers import Server
 
 HERTZ, BUDGET_MS = 60, 16
-_CLIENT = "ours.asynchronous"
+# The loops are where each search begins.
+REAL_TIME = {
+    "60hz-small-1": Workload("small", "1 game per call", loops=256, targets={("best", "release"): 2.5}),
+    "60hz-small-64": Workload("small", "64 games per call", loops=32, games=64),
+    "60hz-atari-1": Workload("atari", "1 game per call", loops=48),
+}
 _CALL = 250
-_IDLE_SECONDS = 10
+_IDLE_SECONDS = 5
 
 
-def most_games(server: Server, client: Worker, model: str, games: int) -> dict[str, float]:
-    """Doubles the loops until they are late, then halves the gap. A count holds if two rounds of three are in time."""
+@dataclass
+class CapacitySearch:
+    """Doubles the loops until they are late, and then bisects to within a tenth."""
 
-    def p99(loops: int) -> float:
-        load = replace(
-            Workload(model, "", loops=loops, games=games).load(_CLIENT, server.address, model, 2), hertz=HERTZ
-        )
-        rounds = [run_round([client], load, server.pid).p99_ms for _ in range(2)]
+    trying: int
+    held: int = 0
+    late: int = 0
+    p99_ms: float = 0
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.late) and self.late - self.held <= max(1, self.held // 10)
+
+    def advance(self, p99_ms: float) -> None:
+        if p99_ms < BUDGET_MS:
+            self.held, self.p99_ms = self.trying, p99_ms
+        else:
+            self.late = self.trying
+        self.trying = (self.held + self.late) // 2 if self.late else 2 * self.trying
+
+
+def games_held(work: Workload, options: BenchmarkOptions) -> dict[str, Any]:
+    """The contenders' searches take turns. A count holds if two rounds of three are in time."""
+
+    def p99_ms(contender: Contender, loops: int) -> float:
+        load = replace(contender.configurations(work, options.seconds)[0], loops=loops, hertz=HERTZ)
+        rounds = [contender.run(load).p99_ms for _ in range(2)]
         if min(rounds) < BUDGET_MS <= max(rounds):
-            rounds.append(run_round([client], load, server.pid).p99_ms)
+            rounds.append(contender.run(load).p99_ms)
         return sorted(rounds)[1]
 
-    held, latency, tried, late = 0, 0.0, max(16 // games, 1), 0
-    while not late or late - held > max(1, held // 8):
-        if (found := p99(tried)) < BUDGET_MS:
-            held, latency = tried, found
-        else:
-            late = tried
-        tried = (held + late) // 2 if late else 2 * tried
-    return {"games": held * games, "p99_ms": latency}
+    with start_contenders(options.contenders, work) as contenders:
+        searches = {name: CapacitySearch(work.loops) for name in contenders}
+        while unfinished := [name for name, search in searches.items() if not search.finished]:
+            for name in unfinished:
+                searches[name].advance(p99_ms(contenders[name], searches[name].trying))
+    return {name: {"games": each.held * work.games, "p99_ms": each.p99_ms} for name, each in searches.items()}
 
 
-def growth(client: Worker) -> None:
-    """Steps all the open games in turn, each count on a fresh server."""
-    costs: dict[int, list[tuple[float, float]]] = {1000: [], 10_000: [], 100_000: []}
-    for _ in range(3):
-        for games, rounds in costs.items():
-            with playcall_server({"small": policy_files()["small"]}) as server:
-                load = Workload("small", "", loops=games // _CALL, games=_CALL).load(
-                    _CLIENT, server.address, "small", 2
-                )
-                played = run_round([client], replace(load, in_turn=True), server.pid)
-                rounds.append((played.server_microseconds, played.server_megabytes))
-    for games, rounds in costs.items():
-        microseconds, megabytes = zip(*rounds, strict=True)
-        findings.keep("growth", str(games), {"server_microseconds": microseconds, "megabytes": median(megabytes)})
+def cost_by_open_games(options: BenchmarkOptions) -> dict[str, list[float]]:
+    """The server's CPU time for each step, with all its open games stepped in turn."""
+    costs = {}
+    for games in 1000, 10_000, 100_000:
+        work = Workload("small", "", loops=games // _CALL, games=_CALL)
+        with start_contenders(["grpc"], work) as contenders:
+            load = replace(contenders["grpc"].configurations(work, options.seconds)[0], in_turn=True)
+            costs[str(games)] = [contenders["grpc"].run(load).server_microseconds for _ in range(3)]
+    return costs
 
 
-def idle() -> None:
-    """With the bundled policies, from launch until a connection is taken."""
-    starts = []
-    for last in (False,) * 4 + (True,):
-        address, began = free_address(), time.perf_counter()
-        command = [sys.executable, "-m", "playcall_server", "--listen", address, "--metrics-listen", free_address()]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
-            while server.poll() is None and not listens(address):
-                time.sleep(0.005)
-            starts.append(time.perf_counter() - began)
-            if last:
-                time.sleep(1)
-                before = cpu_seconds(process := psutil.Process(server.pid))
-                time.sleep(_IDLE_SECONDS)
-                findings.keep("idle", "percent_of_a_core", 100 * (cpu_seconds(process) - before) / _IDLE_SECONDS)
-                findings.keep("idle", "megabytes", process.memory_info().rss / 1e6)
-            server.kill()
-    findings.keep("idle", "start_seconds", starts)
+def idle(options: BenchmarkOptions) -> dict[str, Any]:
+    """With the bundled policies. A start is from launch until every port takes a connection."""
+    servers: dict[str, Callable[[], Server]] = {
+        "grpc": lambda: Server(websocket=False),
+        "websocket": lambda: Server(websocket=True),
+        "release": lambda: Server(websocket=False, env=first_release()),
+    }
+    found: dict[str, Any] = {name: {"start_seconds": []} for name in options.contenders}
+    for _ in range(options.rounds):
+        for name in found:
+            server, began = servers[name](), time.perf_counter()
+            with server:
+                found[name]["start_seconds"].append(time.perf_counter() - began)
+    with ExitStack() as stack:
+        processes = {name: psutil.Process(stack.enter_context(servers[name]()).process.pid) for name in found}
+        time.sleep(1)
+        before = {name: cpu_seconds(process) for name, process in processes.items()}
+        time.sleep(_IDLE_SECONDS)
+        for name, process in processes.items():
+            found[name]["percent_of_a_core"] = 100 * (cpu_seconds(process) - before[name]) / _IDLE_SECONDS
+            found[name]["megabytes"] = process.memory_info().rss / 1e6
+    return found
 
 
 def main() -> None:
-    idle()
-    with worker(LOAD) as client:
-        growth(client)
-        with playcall_server(policy_files()) as server:
-            for model, games in ("small", 1), ("small", 64), ("atari", 1):
-                findings.keep("capacity", f"{model} {games}", most_games(server, client, model, games))
+    options = parse_options(["idle", "growth", *REAL_TIME], ["grpc", "websocket", "release"], seconds=1.5)
+    for name in options.parts:
+        if name in REAL_TIME:
+            options.record("60 Hz", name, games_held(REAL_TIME[name], options))
+        else:
+            options.record("capacity", name, idle(options) if name == "idle" else cost_by_open_games(options))
 
 
 if __name__ == "__main__":

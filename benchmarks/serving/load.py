@@ -1,4 +1,4 @@
-"""One process of game loops. It is told a `Load`, opens its games, says so, and runs when it is told again."""
+"""One process of game loops. Given a `Load`, it opens its games and warms up, and then waits for the signal to run."""
 
 import asyncio
 import gc
@@ -6,6 +6,7 @@ import importlib
 import time
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -36,7 +37,9 @@ class Load:
     hertz: float = 0
     """Without it, a loop steps again as soon as it is answered."""
     in_turn: bool = False
-    """One call at a time, round all the loops."""
+    """One call at a time, cycling through the loops."""
+    ca: str = ""
+    """With TLS, the server's certificate."""
 
 
 def script(load: Load) -> NDArray[Any]:
@@ -50,23 +53,24 @@ def script(load: Load) -> NDArray[Any]:
 async def run(load: Load) -> dict[str, Any]:
     module, _, function = load.client.partition(".")
     connect = getattr(importlib.import_module(f"benchmarks.serving.clients.{module}"), function)
+    connect = partial(connect, ca=load.ca) if load.ca else connect
     observations = list(script(load))
     async with AsyncExitStack() as stack:
         openers = [await stack.enter_async_context(connect(load.address)) for _ in range(load.clients)]
         opening = (each(load.model, load.games) for each in openers for _ in range(load.loops))
         steps: list[Step] = [await stack.enter_async_context(each) for each in opening]
 
-        async def rehearse(step: Step) -> list[Any]:
+        async def warm_up(step: Step) -> list[Any]:
             return [np.ravel(await step(each)).tolist() for each in observations[: 2 if load.in_turn else None]]
 
-        actions = await asyncio.gather(*map(rehearse, steps))
+        actions = await asyncio.gather(*map(warm_up, steps))
         # A full collection of what was imported takes longer than a frame.
         gc.collect()
         gc.freeze()
-        answer({"actions": actions[0], "alike": all(each == actions[0] for each in actions)})
+        answer({"actions": actions[0], "identical": all(each == actions[0] for each in actions)})
         await asyncio.to_thread(next, messages())
 
-        began, latencies = time.perf_counter(), list[float]()
+        began, cpu_before, latencies = time.perf_counter(), time.process_time(), list[float]()
 
         async def loop(own: list[Step], phase: float) -> None:
             for number in count():
@@ -81,9 +85,9 @@ async def run(load: Load) -> dict[str, Any]:
 
         groups = [steps] if load.in_turn else [[step] for step in steps]
         await asyncio.gather(*(loop(group, at / len(groups)) for at, group in enumerate(groups)))
-        seconds = time.perf_counter() - began
+        timing = {"seconds": time.perf_counter() - began, "cpu_seconds": time.process_time() - cpu_before}
         median, worst = np.percentile(latencies, [50, 99]) * 1000
-        answer({"steps": len(latencies) * load.games, "seconds": seconds, "median_ms": median, "p99_ms": worst})
+        answer({"steps": len(latencies) * load.games, "median_ms": median, "p99_ms": worst} | timing)
         await asyncio.to_thread(next, messages())
     gc.unfreeze()
     return {}

@@ -20,8 +20,9 @@ _ACTIONS = Space("", np.dtype(np.int64), (), (0,), (5,), discrete=True)
 
 def policy_files() -> dict[str, Path]:
     files = {name: ROOT / "runs" / "bench" / f"{name}.onnx" for name in _NETWORKS}
+    trainer_changed = max(source.stat().st_mtime for source in (ROOT / "trainer").rglob("*.py"))
     for name, path in files.items():
-        if not path.exists():
+        if not path.exists() or path.stat().st_mtime < trainer_changed:
             _export(name, path)
     return files
 

@@ -1,4 +1,4 @@
-"""Starts the servers that Playcall is compared with."""
+"""Starts the servers that Playcall is compared with. Each gives its address and its process id."""
 
 import multiprocessing
 import os
@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 import grpc
 import psutil
 
-from benchmarks import plain
-from benchmarks.servers import Server, free_address
+from benchmarks.serving import plain
 from benchmarks.workers import PEERS, ROOT
 from playcall.formats.spec import Space
+from tests.support.servers import free_address
 
 TRITON_SETTINGS = {"one-thread": (1, 1), "two-threads": (1, 2), "two-instances": (2, 1)}
 """Each is a model of its own: its instances, and the onnxruntime threads of each."""
@@ -38,7 +38,7 @@ parameters {{key: "threads", value {{string_value: "{threads}"}}}}
 
 
 @contextmanager
-def triton_server(policy: Path, observation: Space) -> Iterator[Server]:
+def triton_server(policy: Path, observation: Space) -> Iterator[tuple[str, int]]:
     address = free_address()
     host, port = address.split(":")
     with TemporaryDirectory() as temporary:
@@ -65,13 +65,13 @@ def triton_server(policy: Path, observation: Space) -> Iterator[Server]:
             try:
                 with grpc.insecure_channel(address, [("grpc.max_reconnect_backoff_ms", 200)]) as channel:
                     grpc.channel_ready_future(channel).result(timeout=60)
-                yield Server(address, server.pid)
+                yield address, server.pid
             finally:
                 _end(server)
 
 
 def _end(server: subprocess.Popen[bytes]) -> None:
-    """Gently first, so that it takes its back ends and their shared memory with it."""
+    """SIGTERM first, so that Triton stops its back ends and frees their shared memory."""
     server.terminate()
     try:
         server.wait(15)
@@ -81,13 +81,13 @@ def _end(server: subprocess.Popen[bytes]) -> None:
 
 
 @contextmanager
-def plain_server(policy: Path, threads: int = 4) -> Iterator[Server]:
+def plain_server(policy: Path, threads: int = 4) -> Iterator[tuple[str, int]]:
     address = free_address()
     # A forked child would inherit gRPC's threads in a broken state.
     process = multiprocessing.get_context("spawn").Process(target=plain.serve, args=(policy, address, threads))
     process.start()
     try:
         assert process.pid
-        yield Server(address, process.pid)
+        yield address, process.pid
     finally:
         process.kill()

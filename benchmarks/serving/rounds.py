@@ -8,7 +8,7 @@ from typing import Any
 import psutil
 
 from benchmarks.serving.load import Load
-from benchmarks.workers import Worker
+from benchmarks.workers import WorkerProcess
 from playcall.errors import PlaycallError
 
 LOAD = "benchmarks.serving.load"
@@ -23,30 +23,31 @@ class Round:
     p99_ms: float
     server_microseconds: float
     """Of CPU time, for each step."""
-    server_megabytes: float
+    client_microseconds: float
 
 
-def run_round(workers: Sequence[Worker], load: Load, server_pid: int) -> Round:
+def run_round(workers: Sequence[WorkerProcess], load: Load, server_pid: int) -> Round:
     def ask_all(message: Any) -> list[Any]:
         for worker in workers:
             worker.send(message)
         return [worker.receive() for worker in workers]
 
     server = psutil.Process(server_pid)
-    rehearsals = ask_all(asdict(load))
-    if not all(each["alike"] and each["actions"] == rehearsals[0]["actions"] for each in rehearsals):
+    warm_ups = ask_all(asdict(load))
+    if not all(each["identical"] and each["actions"] == warm_ups[0]["actions"] for each in warm_ups):
         raise PlaycallError(f"loops with the same observations got different actions from {load.client}")
     before = cpu_seconds(server)
     results = ask_all("go")
-    spent, held = cpu_seconds(server) - before, server.memory_info().rss
+    spent = cpu_seconds(server) - before
     ask_all("close")
+    steps = sum(each["steps"] for each in results)
     return Round(
-        actions=rehearsals[0]["actions"],
+        actions=warm_ups[0]["actions"],
         steps_per_second=sum(each["steps"] / each["seconds"] for each in results),
         median_ms=median(each["median_ms"] for each in results),
         p99_ms=max(each["p99_ms"] for each in results),
-        server_microseconds=1e6 * spent / sum(each["steps"] for each in results),
-        server_megabytes=held / 1e6,
+        server_microseconds=1e6 * spent / steps,
+        client_microseconds=1e6 * sum(each["cpu_seconds"] for each in results) / steps,
     )
 
 

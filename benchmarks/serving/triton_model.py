@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import triton_python_backend_utils as backend
 
-from benchmarks.serving.bare import Bare, State
+from benchmarks.serving.bare import BareModel, State
 
 
 class TritonPythonModel:
     def initialize(self, arguments: dict[str, str]) -> None:
         given = {key: each["string_value"] for key, each in json.loads(arguments["model_config"])["parameters"].items()}
-        self._model = Bare(Path(given["policy"]), int(given["threads"]))
+        self._model = BareModel(Path(given["policy"]), int(given["threads"]))
         self._states: dict[int, State] = {}
 
     def execute(self, requests: list[Any]) -> list[Any]:

@@ -1,1 +1,1 @@
-"""Playcall beside Stable-Baselines3. Each side is a worker that trains for so many steps when it is asked to."""
+"""Playcall beside its first release and Stable-Baselines3. Each is a worker that trains a given number of steps."""

@@ -11,20 +11,20 @@ SEEDS = 3
 
 def race(name: str, threads: int) -> dict[str, list[dict[str, Any]]]:
     """`threads` are those of Stable-Baselines3."""
-    heats = [_heat(name, threads, seed) for seed in range(SEEDS)]
-    return {side: [heat[side] for heat in heats] for side in heats[0]}
+    runs = [_race_once(name, threads, seed) for seed in range(SEEDS)]
+    return {side: [run[side] for run in runs] for side in runs[0]}
 
 
-def _heat(name: str, threads: int, seed: int) -> dict[str, dict[str, Any]]:
+def _race_once(name: str, threads: int, seed: int) -> dict[str, dict[str, Any]]:
     """The sides take turns, and the clock stops while they are evaluated."""
     case = CASES[name]
     with (
         worker(OURS, name, "cpu", str(seed), "tuned") as ours,
         worker(THEIRS, name, "cpu", str(seed), str(threads), peer=True) as theirs,
     ):
-        sides = {"Playcall": ours, "Stable-Baselines3": theirs}
+        sides = {"playcall": ours, "sb3": theirs}
         runs = {title: {"steps": 0, "seconds": 0.0, "best": -1e9} | side.receive() for title, side in sides.items()}
-        while racing := [title for title, run in runs.items() if _goes_on(run, case)]:
+        while racing := [title for title, run in runs.items() if _unfinished(run, case)]:
             for title in racing:
                 run, trained = runs[title], sides[title].ask(case.evaluate_every)
                 run |= {key: run[key] + trained[key] for key in trained}
@@ -32,5 +32,5 @@ def _heat(name: str, threads: int, seed: int) -> dict[str, dict[str, Any]]:
     return runs
 
 
-def _goes_on(run: dict[str, Any], case: Case) -> bool:
+def _unfinished(run: dict[str, Any], case: Case) -> bool:
     return bool(run["best"] < case.score and run["steps"] + case.evaluate_every < run["most_steps"])

@@ -30,11 +30,16 @@ def listens(address: str) -> bool:
 class Server:
     """`with Server(folder, "--max-games", 8) as server:` runs playcall-server until the block ends."""
 
-    def __init__(self, *arguments: object, env: Mapping[str, str] | None = None) -> None:
+    def __init__(self, *arguments: object, env: Mapping[str, str] | None = None, websocket: bool = False) -> None:
         self.arguments = [str(argument) for argument in arguments]
         self.env = env
         self.address = free_address()
         self.metrics_address = free_address()
+        self._websocket_listen = ["--websocket-listen", free_address()] if websocket else []
+
+    @property
+    def websocket_address(self) -> str:
+        return f"{'wss' if '--tls-cert' in self.arguments else 'ws'}://{self._websocket_listen[1]}"
 
     def __enter__(self) -> Self:
         self._folder = tempfile.TemporaryDirectory()
@@ -48,12 +53,12 @@ class Server:
 
     def start(self) -> None:
         """Starts the process, again on the same addresses if it has ended, and waits until it listens."""
-        listen = ["--listen", self.address, "--metrics-listen", self.metrics_address]
+        listen = ["--listen", self.address, "--metrics-listen", self.metrics_address, *self._websocket_listen]
         with self._log.open("a") as log:
             command = [sys.executable, "-m", "playcall_server", *self.arguments, *listen]
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=self.env)
         deadline = time.monotonic() + 60
-        while not (listens(self.address) and listens(self.metrics_address)):
+        while not all(map(listens, listen[1::2])):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
                 raise AssertionError(f"the server did not start:\n{self.log()}")

@@ -1,4 +1,4 @@
-"""Playcall's public clients."""
+"""Playcall's public clients, today's or the first release's. The address chooses the transport."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,7 +10,7 @@ from benchmarks.serving.clients import Open, Step
 
 
 @asynccontextmanager
-async def asynchronous(address: str) -> AsyncIterator[Open]:
+async def asynchronous(address: str, ca: str = "") -> AsyncIterator[Open]:
     @asynccontextmanager
     async def open_games(model: str, games: int) -> AsyncIterator[Step]:
         opening: Any = client.agent(model) if games == 1 else client.agents(model, games)
@@ -21,12 +21,12 @@ async def asynchronous(address: str) -> AsyncIterator[Open]:
 
             yield step
 
-    async with playcall.aio.connect(address) as client:
+    async with playcall.aio.connect(address, tls=playcall.Tls(ca=ca) if ca else False) as client:
         yield open_games
 
 
 @asynccontextmanager
-async def blocking(address: str) -> AsyncIterator[Open]:
+async def blocking(address: str, ca: str = "") -> AsyncIterator[Open]:
     @asynccontextmanager
     async def open_games(model: str, games: int) -> AsyncIterator[Step]:
         opening: Any = client.agent(model) if games == 1 else client.agents(model, games)
@@ -37,5 +37,5 @@ async def blocking(address: str) -> AsyncIterator[Open]:
 
             yield step
 
-    with playcall.connect(address) as client:
+    with playcall.connect(address, tls=playcall.Tls(ca=ca) if ca else False) as client:
         yield open_games
