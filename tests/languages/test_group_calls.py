@@ -147,6 +147,25 @@ def test_finishing_an_unknown_key_does_nothing(orc, episodes):
     assert episodes() == [1, 20]
 
 
+def test_an_agent_that_took_no_step_has_no_episode(orc, episodes):
+    orc.submit("elf", [math.nan, 0], 10)
+    assert orc.poll().errors.keys() == {"elf"}
+    orc.finish("elf", 20)
+    assert orc.actions() == {}
+    assert episodes() == [0, 0]
+
+
+@pytest.mark.parametrize("final_observation", [[1, 2, 3], [math.nan, 0]], ids=["shape", "nan"])
+def test_a_bad_final_observation_never_turns_a_time_limit_into_a_death(orc, server, episodes, final_observation):
+    orc.submit("elf", [1, 1])
+    orc.actions()
+    orc.finish("orc", 10, final_observation=final_observation)
+    orc.finish("elf", 20, final_observation=[1, 1])
+    assert {key: error.reason for key, error in orc.poll().errors.items()} == {"orc": "BAD_INPUT"}
+    wait_until(lambda: orc.actions() or server.metric("playcall_open_games", policy="adder") == 0)
+    assert episodes() == [1, 20]
+
+
 def test_leaving_sends_the_finishes_and_ends_no_other_episode(orc, server, episodes):
     orc.submit("elf", [1, 1])
     orc.actions()

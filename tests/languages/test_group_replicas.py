@@ -4,6 +4,7 @@ import pytest
 from tests.languages.conftest import SMALL_MESSAGES
 from tests.languages.driver import PATIENCE_MS
 from tests.languages.faults import paused
+from tests.support.policies import write_adder
 from tests.support.servers import Server
 from tests.support.wire import wait_until
 
@@ -150,6 +151,28 @@ def test_an_agent_outlives_a_time_with_no_replica(group, new_server):
 
     wait_until(answered)
     assert actions == {"orc": [13, 13]}
+
+
+def test_an_agent_whose_version_is_gone_says_so_until_it_is_finished(group, tmp_path):
+    first = write_adder(tmp_path / "adder/1.onnx")
+    with Server(tmp_path) as only:
+        group.open("adder", only)
+        group.submit("orc", [1, 1])
+        assert group.actions() == {"orc": [1, 1]}
+        only.kill()
+        first.unlink()
+        write_adder(tmp_path / "adder/2.onnx", gain=10)
+        only.start()
+        for total in (10, 20):
+            group.submit("orc", [1, 1])
+            group.submit("elf", [1, 1])
+            polled = group.poll()
+            assert polled.actions == {"elf": [total, total]}
+            assert polled.errors["orc"].reason == "VERSION_GONE" and "orc" in polled.errors["orc"].message
+        group.finish("orc")
+        group.submit("orc", [1, 1])
+        assert group.actions() == {"orc": [10, 10]}
+        group.close()
 
 
 @pytest.fixture(autouse=True)
