@@ -14,7 +14,7 @@ ONES = Turn({"": [1, 1]})
 
 
 class Tap(PolicyServiceServicer):
-    """Passes streams on to a real server, and keeps their requests."""
+    """Passes streams on to a real server, and keeps the requests that step or close games."""
 
     def __init__(self, server):
         self.address, self.requests = free_address(), []
@@ -23,9 +23,10 @@ class Tap(PolicyServiceServicer):
     def Play(self, requests, context):
         with wire.Play(self._stub) as play:
             for request in requests:
-                self.requests.append(request)
                 call = request.WhichOneof("call")
-                yield play.call(**{call: getattr(request, call)})
+                if request.step.handles or request.close.handles:
+                    self.requests.append(request)
+                yield play.call(id=request.id, **{call: getattr(request, call)})
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ def test_step_numbers_truncations_and_endings_reach_the_server(agents, tap):
     agents.step([ONES, Turn({"": [0, 0]}, 2, episode_start=True, final_observation={"": [3, 4]})])
     agents.close([Ending(5, episode_end=True, final_observation={"": [6, 7]}), Ending(8)])
 
-    first, second, close = tap.requests[1].step, tap.requests[2].step, tap.requests[3].close
+    first, second, close = tap.requests[0].step, tap.requests[1].step, tap.requests[2].close
     assert (first.step_numbers, second.step_numbers) == ([1, 1], [2, 2])
     assert (second.rewards, second.episode_starts) == ([0, 2], [False, True])
     assert (close.rewards, close.episode_ends) == ([5, 8], [True, False])

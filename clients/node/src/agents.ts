@@ -1,31 +1,32 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { platform } from "#platform";
 
-import { hasReason, PlaycallError } from "./errors.js";
-import type { OpenRequest } from "./generated/playcall/v1/OpenRequest.js";
-import type { PlayRequest } from "./generated/playcall/v1/PlayRequest.js";
-import type { Snapshot } from "./generated/playcall/v1/Snapshot.js";
-import type { Space__Output as Space } from "./generated/playcall/v1/Space.js";
-import type { Truncations } from "./generated/playcall/v1/Truncations.js";
-import { Stream, type Tls } from "./stream.js";
-import { decode, encode, type Action, type Observation } from "./tensors.js";
+import { Agent } from "./core/agent.js";
+import type { StepInput } from "./core/calls.js";
+import { ReplicaPool, type PoolOptions } from "./core/pool.js";
+import { SerialQueue } from "./core/queue.js";
+import { checkDurations, settlesWithin } from "./core/timeouts.js";
+import { badInput, expected, PlaycallError, TimedOut } from "./errors.js";
+import { withoutVersion, type Policy } from "./policy.js";
+import { checkSnapshot, newGames, Snapshot } from "./snapshot.js";
+import { encode, isReward, type Decision, type Observation } from "./tensors.js";
 
-const RETRY_PAUSE_MS = 100;
+const NO_SERVER = "no Playcall server took the games";
 
-export interface Options {
-  /** Replicas as HOST:PORT, tried in turn. The default is localhost:50051. */
+export interface Options extends PoolOptions {
+  /** Replicas as HOST:PORT or ws:// URLs. The default is localhost:50051, or in a browser ws://localhost:50052. */
   addresses?: readonly string[];
   /** How many games to play at once. The default is one. */
   count?: number;
   /** Sample actions instead of taking the best. */
   sample?: boolean;
-  /** Game r samples with `seed + r`. By default the server chooses. */
+  /** Game r samples with `seed + r`. The default is a random seed. */
   seed?: number | bigint;
-  /** Fetch the games' memory with every step, so that they outlive a replica that is killed. */
+  /** Saved games to resume. They bring their own count, seeds and, unless it is given, `sample`. */
+  snapshot?: Snapshot;
+  /** Fetch the games' memory with every step, so that a failover has nothing to replay. */
   snapshotEveryStep?: boolean;
-  /** How long to wait for an answer, or for a replica to move to. The default is 30 seconds. */
+  /** How long a call waits, and the default of `failoverTimeoutMs`. The default is 30 seconds. */
   timeoutMs?: number;
-  tls?: Tls;
-  token?: string;
 }
 
 /** What one game has to say at a step. */
@@ -47,191 +48,183 @@ export interface Ending {
   finalObservation?: Observation;
 }
 
-export interface Decision {
-  action: Action;
-  outputs: Record<string, number | number[]>;
-  /** The version of the policy that answered. */
-  version: number;
+interface Step {
+  inputs: StepInput[];
+  decisions: Promise<Decision[]>;
 }
 
-/** The agents of a vector of games, which step together and move together from replica to replica. */
+/** The agents of a vector of games, which step together. */
 export class Agents {
-  readonly #policy;
-  readonly #options;
-  #spaces: Space[] = [];
-  #nextAddress = 0;
-  #stream?: Stream;
-  #handles: string[] = [];
-  #stepNumber = 0;
-  /** The games as they are now, or empty while only their replica knows that. */
-  #snapshots: Snapshot[] = [];
+  readonly #name;
+  readonly #sample;
+  readonly #timeoutMs;
+  readonly #pool;
+  readonly #agents;
+  readonly #queue = new SerialQueue();
+  /** The last step, if its caller stopped waiting for it. */
+  #late?: Step;
   #closed = false;
-  #queue: Promise<unknown> = Promise.resolve();
 
   /** "pong" follows the policy's current version from episode to episode; "pong@3" never moves. */
   static async open(policy: string, options: Options = {}): Promise<Agents> {
     const agents = new Agents(policy, options);
-    const { count, seed } = agents.#options;
-    const seeds = seed === undefined ? [] : Array.from({ length: count }, (_, row) => `${BigInt(seed) + BigInt(row)}`);
-    await agents.#inTurn(() => agents.#openAnywhere({ count, seeds }));
+    try {
+      await agents.#inTime(agents.#open());
+    } catch (error) {
+      agents.#pool.close();
+      throw error instanceof TimedOut ? new PlaycallError("UNAVAILABLE", `${NO_SERVER}: ${error.message}`) : error;
+    }
     return agents;
   }
 
   private constructor(policy: string, options: Options) {
-    const { addresses = ["localhost:50051"], count = 1, timeoutMs = 30_000 } = options;
-    if (!Array.isArray(addresses) || !addresses.length) throw badInput("`addresses` needs at least one HOST:PORT");
+    const { addresses = [platform.defaultAddress], snapshot, seed, snapshotEveryStep, timeoutMs = 30_000 } = options;
+    const { count = snapshot?.games?.length ?? 1, sample = snapshot?.sample ?? false } = options;
     if (!Number.isInteger(count) || count < 1) throw badInput(`\`count\` must be 1 or more, not ${count}`);
-    this.#policy = policy;
-    this.#options = { ...options, addresses, count, timeoutMs };
+    if (snapshot) checkSnapshot(snapshot, policy, count);
+    if (snapshot && seed !== undefined) throw badInput("a snapshot carries its own seeds, so it takes no `seed`");
+    checkDurations({ timeoutMs });
+    const newGame = newGames(seed);
+    const games = snapshot?.games ?? Array.from({ length: count }, (_, row) => newGame(row));
+
+    this.#name = withoutVersion(policy);
+    this.#sample = sample;
+    this.#timeoutMs = timeoutMs;
+    this.#pool = new ReplicaPool(addresses, { ...options, failoverTimeoutMs: options.failoverTimeoutMs ?? timeoutMs });
+    this.#agents = games.map((game) => new Agent(this.#pool, { policy, sample, snapshotEveryStep }, game));
   }
 
-  /** Takes one turn for each game, and gives one decision for each. `outputs` names extras, such as "value". */
+  /** What the policy takes and gives. */
+  get policy(): Policy {
+    return this.#agents[0].policy!;
+  }
+
+  /**
+   * Takes one turn for each game, and gives one decision for each. `outputs` names extras, such as "value".
+   * After `TimedOut`, the same turns again wait for that step's decisions, and other turns are the next step.
+   */
   async step(turns: readonly Turn[], outputs: readonly string[] = []): Promise<Decision[]> {
-    this.#checkCount(turns);
+    this.#checkCall(turns);
     // Encoded before any wait, so that the game may overwrite its arrays as soon as this returns.
+    const names = [...outputs];
+    const inputs = turns.map((turn, row) => ({
+      observation: encode(this.policy.observations, turn.observation, "observation", row),
+      ...this.#encodeEnding(turn, row),
+      episodeStart: Boolean(turn.episodeStart),
+      outputs: names,
+      atomic: true,
+    }));
+    const late = this.#late;
+    this.#late = undefined;
     const step = {
-      observations: encode(this.#spaces, new Map(turns.map((turn, row) => [row, turn.observation]))),
-      rewards: turns.map((turn) => turn.reward ?? 0),
-      episodeStarts: turns.map((turn) => turn.episodeStart ?? false),
-      truncations: this.#truncations(turns),
-      outputs: [...outputs],
-      wantSnapshots: this.#options.snapshotEveryStep,
+      inputs,
+      decisions: this.#queue.run(() => (late ? this.#stepAfter(late, inputs) : this.#step(inputs))),
     };
-    return this.#inTurn(async () => {
-      const stepNumbers = step.rewards.map(() => this.#stepNumber + 1);
-      const reply = (await this.#call((handles) => ({ step: { ...step, handles, stepNumbers } }))).step!;
-      this.#stepNumber += 1;
-      this.#snapshots = reply.snapshots;
-      const extras = decode(reply.outputs, stepNumbers.length);
-      return decode(reply.actions, stepNumbers.length).map((members, row) => ({
-        action: members[""] ?? members,
-        outputs: extras[row],
-        version: reply.versions[row],
-      }));
-    });
-  }
-
-  /** Ends the games. With one ending for each, the server also learns what their last actions earned. */
-  close(endings?: readonly Ending[]): Promise<void> {
-    return this.#inTurn(async () => {
-      try {
-        if (endings) await this.#report(endings);
-      } finally {
-        this.#closed = true;
-        this.#leave();
-      }
-    });
-  }
-
-  async #report(endings: readonly Ending[]): Promise<void> {
-    this.#checkCount(endings);
-    const close = {
-      rewards: endings.map((ending) => ending.reward ?? 0),
-      episodeEnds: endings.map((ending) => ending.episodeEnd ?? false),
-      truncations: this.#truncations(endings),
-    };
-    await this.#call((handles) => ({ close: { ...close, handles } }));
-  }
-
-  /** Calls the games' replica, first finding them another if they have none or it turns out to be dead. */
-  async #call(request: (handles: string[]) => PlayRequest) {
-    if (this.#closed) throw new PlaycallError("UNKNOWN_HANDLE", "these agents have been closed");
-    if (this.#stream) {
-      try {
-        return await this.#stream.call(request(this.#handles));
-      } catch (error) {
-        if (!hasReason(error, "UNAVAILABLE")) throw error;
-        if (!this.#snapshots.length) {
-          throw new PlaycallError("UNAVAILABLE", `the games were lost with their replica, ${error.message}`);
-        }
-        this.#leave();
-      }
-    }
-    const stream = await this.#reopen();
-    return stream.call(request(this.#handles));
-  }
-
-  async #moveFrom(stream: Stream): Promise<void> {
-    if (stream !== this.#stream) return;
-    const reply = await stream.call({ close: { handles: this.#handles, wantSnapshots: true } });
-    this.#snapshots = reply.close!.snapshots;
-    this.#leave();
-    await this.#openAnywhere({ snapshots: this.#snapshots });
-  }
-
-  async #reopen(): Promise<Stream> {
-    const deadline = performance.now() + this.#options.timeoutMs;
-    for (;;) {
-      try {
-        return await this.#openAnywhere({ snapshots: this.#snapshots });
-      } catch (error) {
-        if (!isTransient(error) || performance.now() > deadline) throw error;
-        await sleep(RETRY_PAUSE_MS);
-      }
-    }
-  }
-
-  /** Tries each address once, starting after the one that was tried last. */
-  async #openAnywhere(games: OpenRequest): Promise<Stream> {
-    const { addresses } = this.#options;
-    const refusals: PlaycallError[] = [];
-    while (refusals.length < addresses.length) {
-      try {
-        return await this.#openAt(addresses[this.#nextAddress++ % addresses.length], games);
-      } catch (error) {
-        if (!isTransient(error)) throw error;
-        refusals.push(error);
-      }
-    }
-    const causes = refusals.map((refusal) => refusal.message).join("; ");
-    throw new PlaycallError(refusals.at(-1)!.reason, `no Playcall server took the games: ${causes}`);
-  }
-
-  async #openAt(address: string, games: OpenRequest): Promise<Stream> {
-    // Nobody awaits a move. If it fails, the next call meets the same trouble and reports it.
-    const stream: Stream = new Stream(address, this.#options, () => void this.#inTurn(() => this.#moveFrom(stream)));
     try {
-      const reply = await stream.call({ open: { ...games, policy: this.#policy, sample: this.#options.sample } });
-      this.#handles = reply.open!.handles;
-      this.#spaces = reply.open!.policy!.spec!.observations;
-      return (this.#stream = stream);
+      return await this.#inTime(step.decisions);
     } catch (error) {
-      stream.close();
+      if (error instanceof TimedOut) this.#late = step;
       throw error;
     }
   }
 
-  #leave(): void {
-    this.#stream?.close();
-    this.#stream = undefined;
+  /** The games as they are after the last step. `Agents.open` resumes them. */
+  async snapshot(): Promise<Snapshot> {
+    this.#checkCall(this.#agents);
+    const games = await this.#inTime(this.#queue.run(() => this.#forAll((agent) => agent.snapshot())));
+    return new Snapshot(this.#name, this.#sample, games);
   }
 
-  /** Runs jobs one after another, so that a move never falls inside a step. */
-  #inTurn<Result>(job: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(job);
-    this.#queue = result.catch(() => {});
-    return result;
-  }
-
-  #truncations(games: readonly (Turn | Ending)[]): Truncations | undefined {
-    const finals = new Map<number, Observation>();
-    for (const [row, { finalObservation }] of games.entries()) {
-      if (finalObservation !== undefined) finals.set(row, finalObservation);
+  /** Ends the games. With one ending for each, the server also learns what their last actions earned. */
+  async close(endings?: readonly Ending[]): Promise<void> {
+    try {
+      if (endings) await this.#report(endings);
+    } finally {
+      // Steps that were called for come first, unless they have already timed out.
+      const waitMs = this.#closed || this.#late ? 0 : this.#timeoutMs;
+      this.#closed = true;
+      await settlesWithin(
+        waitMs,
+        this.#queue.run(() => Promise.resolve()),
+      );
+      this.#pool.close();
     }
-    return finals.size ? { rows: [...finals.keys()], finalObservations: encode(this.#spaces, finals) } : undefined;
   }
 
-  #checkCount(games: readonly unknown[]): void {
-    const { count } = this.#options;
+  async #open(): Promise<void> {
+    await this.#pool.connected(NO_SERVER);
+    await this.#forAll((agent) => agent.open());
+  }
+
+  /** All of the games advance, or none. They may be in several messages, so those that did are taken back. */
+  async #step(inputs: StepInput[]): Promise<Decision[]> {
+    const histories = this.#agents.map((agent) => agent.history);
+    try {
+      return await this.#forAll((agent, row) => agent.step(inputs[row]));
+    } catch (error) {
+      await this.#forAll((agent, row) => agent.rewind(histories[row]));
+      throw error;
+    }
+  }
+
+  /** `late` has settled by the time this runs. */
+  async #stepAfter(late: Step, inputs: StepInput[]): Promise<Decision[]> {
+    const outcome = await late.decisions.catch(expected);
+    const isRetry = inputs.every((input, row) => sameInput(input, late.inputs[row]));
+    if (!(outcome instanceof PlaycallError)) return isRetry ? outcome : this.#step(inputs);
+    if (isRetry) return this.#step(inputs);
+    // Going on would leave a gap in the agents' memory that nobody has heard of.
+    const message = `the step that timed out has since failed, and this one was not taken: ${outcome.message}`;
+    throw new PlaycallError(outcome.reason, message, outcome.rows);
+  }
+
+  async #report(endings: readonly Ending[]): Promise<void> {
+    this.#checkCall(endings);
+    const inputs = endings.map((ending, row) => ({
+      ...this.#encodeEnding(ending, row),
+      episodeEnd: Boolean(ending.episodeEnd),
+    }));
+    this.#closed = true;
+    await this.#inTime(this.#queue.run(() => this.#forAll((agent, row) => agent.close(inputs[row]))));
+  }
+
+  #encodeEnding({ reward, finalObservation: final }: Turn | Ending, row: number) {
+    if (!isReward(reward ?? 0)) throw badInput(`the reward in row ${row}, ${reward}, is not a finite float32`, [row]);
+    const spaces = this.policy.observations;
+    const finalObservation = final === undefined ? undefined : encode(spaces, final, "final observation", row);
+    return { reward: reward ?? 0, finalObservation };
+  }
+
+  /** Waits for every game. If any fail, the error names the rows that were at fault. */
+  async #forAll<Result>(call: (agent: Agent, row: number) => Promise<Result>): Promise<Result[]> {
+    const results = await Promise.all(this.#agents.map((agent, row) => call(agent, row).catch(expected)));
+    const errors = results.filter((result) => result instanceof PlaycallError);
+    if (!errors.length) return results as Result[];
+    const { reason, message } = errors.find((error) => error.rows.length) ?? errors[0];
+    const rows = results.flatMap((result, row) => (result instanceof PlaycallError && result.rows.length ? [row] : []));
+    const where = rows.length ? ` (in ${rows.length === 1 ? "row" : "rows"} ${rows.join(", ")})` : "";
+    throw new PlaycallError(reason, message + where, rows);
+  }
+
+  async #inTime<Result>(call: Promise<Result>): Promise<Result> {
+    if (await settlesWithin(this.#timeoutMs, call)) return call;
+    throw new TimedOut([`no answer in ${this.#timeoutMs} ms`, this.#pool.causes()].filter(Boolean).join(": "));
+  }
+
+  #checkCall(games: readonly unknown[]): void {
+    if (this.#closed) throw new PlaycallError("UNKNOWN_HANDLE", "these agents have been closed");
+    const count = this.#agents.length;
     if (games.length !== count) throw badInput(`expected one entry for each of ${count} games, not ${games.length}`);
   }
 }
 
-/** Another replica, or the same one later, may do better. */
-function isTransient(error: unknown): error is PlaycallError {
-  return hasReason(error, "UNAVAILABLE", "DRAINING", "OVER_LIMIT");
-}
-
-function badInput(message: string): PlaycallError {
-  return new PlaycallError("BAD_INPUT", message);
+function sameInput(one: StepInput, other: StepInput): boolean {
+  const sameBytes = (bytes: Uint8Array, member: number) =>
+    bytes.every((byte, at) => byte === other.observation[member][at]);
+  return (
+    one.reward === other.reward &&
+    one.episodeStart === other.episodeStart &&
+    one.outputs.join() === other.outputs.join() &&
+    one.observation.every(sameBytes)
+  );
 }

@@ -1,9 +1,9 @@
-import type { Reason__Output } from "./generated/playcall/v1/Reason.js";
+import type { Reason as WireReason } from "./generated/playcall/v1/policy_service.js";
 
 type Unprefixed<Name> = Name extends `REASON_${infer Rest}` ? Rest : never;
 
-/** The protocol's reasons, such as "BAD_INPUT", and the two ways in which a stream itself fails. */
-export type Reason = Unprefixed<Reason__Output> | "UNAVAILABLE" | "UNAUTHENTICATED";
+/** The protocol's reasons, such as "BAD_INPUT", and the ways in which a connection itself fails. */
+export type Reason = Unprefixed<WireReason> | "UNAVAILABLE" | "UNAUTHENTICATED" | "PERMISSION_DENIED";
 
 export class PlaycallError extends Error {
   override readonly name = "PlaycallError";
@@ -11,13 +11,30 @@ export class PlaycallError extends Error {
   constructor(
     readonly reason: Reason,
     message: string,
-    /** The games at fault, where the error belongs to some only. */
+    /** The games at fault, where the error belongs to some of a vector's games only. */
     readonly rows: readonly number[] = [],
   ) {
     super(message);
   }
 }
 
-export function hasReason(error: unknown, ...reasons: Reason[]): error is PlaycallError {
+/** The caller has stopped waiting, but the call goes on. A step that timed out is still taken, once. */
+export class TimedOut extends PlaycallError {
+  constructor(message: string) {
+    super("UNAVAILABLE", message);
+  }
+}
+
+export function hasReason(error: unknown, ...reasons: Reason[]): boolean {
   return error instanceof PlaycallError && reasons.includes(error.reason);
+}
+
+export function badInput(message: string, rows?: readonly number[]): PlaycallError {
+  return new PlaycallError("BAD_INPUT", message, rows);
+}
+
+/** For a `catch`: anything but our own error is a bug, and is thrown on. */
+export function expected(error: unknown): PlaycallError {
+  if (error instanceof PlaycallError) return error;
+  throw error;
 }

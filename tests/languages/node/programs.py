@@ -8,6 +8,7 @@ from tests.support.tools import tool
 
 HERE = Path(__file__).parent
 NODE_CLIENT = ROOT / "clients/node"
+TRANSPORTS = ("grpc",)
 
 _QUIET_NPM = {"npm_config_audit": "false", "npm_config_fund": "false", "npm_config_update_notifier": "false"}
 
@@ -26,6 +27,14 @@ def node():
     shutil.rmtree(NODE_CLIENT / "dist", ignore_errors=True)
     npm("run", "prepare")
     return tool("node")
+
+
+def driver():
+    return [node(), HERE / "driver.mjs"]
+
+
+def npcs():
+    return [node(), ROOT / "benchmarks/npcs/game.mjs"]
 
 
 def agents_driver():

@@ -1,0 +1,71 @@
+import { platform } from "#platform";
+
+import { ReplicaPool, type PoolOptions, type ReplicaStatus } from "./core/pool.js";
+import { checkDurations } from "./core/timeouts.js";
+import { AgentGroup, type GroupOptions, type Key } from "./group.js";
+import { policyFromWire, type Policy } from "./policy.js";
+
+export interface ConnectOptions extends PoolOptions {
+  /** How long to go on trying if no server answers. By default each address is tried once. */
+  waitMs?: number;
+}
+
+/** Connects to replicas: HOST:PORT for gRPC, which only Node has, or a ws:// or wss:// URL. */
+export async function connect(
+  addresses: string | readonly string[] = platform.defaultAddress,
+  options: ConnectOptions = {},
+): Promise<Client> {
+  const { waitMs = 0 } = options;
+  checkDurations({ waitMs });
+  const list = typeof addresses === "string" ? addresses.split(",").map((address) => address.trim()) : addresses;
+  const pool = new ReplicaPool(list, options);
+  try {
+    await pool.connected("no Playcall server answers", waitMs);
+  } catch (error) {
+    pool.close();
+    throw error;
+  }
+  return new Client(pool);
+}
+
+/** One connection to each replica, shared by any number of groups. */
+export class Client {
+  readonly #pool;
+  readonly #groups = new Set<AgentGroup>();
+
+  constructor(pool: ReplicaPool) {
+    this.#pool = pool;
+  }
+
+  /** How each replica stands now, for a status line. */
+  get replicas(): ReplicaStatus[] {
+    return this.#pool.status;
+  }
+
+  /** "pong" gives each new agent the current version; "pong@3" always that one. */
+  group<K extends Key = Key>(policy: string, options: GroupOptions = {}): AgentGroup<K> {
+    const group: AgentGroup<K> = new AgentGroup(this.#pool, policy, options, () => this.#groups.delete(group));
+    this.#groups.add(group);
+    return group;
+  }
+
+  async describe(policy: string): Promise<Policy> {
+    const { getPolicy } = await this.#pool.anywhere((connection) => connection.call({ getPolicy: { policy } }));
+    return policyFromWire(getPolicy!.policy!);
+  }
+
+  /** The current version of every policy. */
+  async policies(): Promise<Policy[]> {
+    const { listPolicies } = await this.#pool.anywhere((connection) => connection.call({ listPolicies: {} }));
+    return listPolicies!.policies.map(policyFromWire);
+  }
+
+  /** Closes its groups, waiting at most `timeoutMs` for them, and then its connections. */
+  async close(timeoutMs?: number): Promise<void> {
+    try {
+      await Promise.all(Array.from(this.#groups, (group) => group.close(timeoutMs)));
+    } finally {
+      this.#pool.close();
+    }
+  }
+}

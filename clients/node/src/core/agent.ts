@@ -1,0 +1,217 @@
+import { expected, hasReason, PlaycallError } from "../errors.js";
+import type { Policy } from "../policy.js";
+import type { GameSnapshot } from "../snapshot.js";
+import { bytesOf, type Decision } from "../tensors.js";
+import type { CloseInput, OpenGame, StepInput } from "./calls.js";
+import type { Connection, Resident } from "./connection.js";
+import { History } from "./history.js";
+import type { ReplicaPool } from "./pool.js";
+import { SerialQueue } from "./queue.js";
+
+// The log may weigh this many snapshots, so renewing those is a small part of the traffic.
+const LOG_TO_SNAPSHOT_BYTES = 16;
+// A replay takes a round trip for each step, however light the steps are.
+const MAX_LOGGED_STEPS = 64;
+const NO_ENDING: CloseInput = { reward: 0, episodeEnd: false };
+
+export interface AgentOptions {
+  policy: string;
+  sample: boolean;
+  snapshotEveryStep?: boolean;
+}
+
+interface Placement extends OpenGame {
+  connection: Connection;
+}
+
+/**
+ * One game that outlives its replica: when the connection is lost or drains, it is rebuilt on another.
+ * Its calls run one at a time. It is written as if it were alone, and the connection batches its calls with others'.
+ */
+export class Agent implements Resident {
+  history: History;
+  readonly #pool;
+  readonly #options;
+  /** So that a move never falls inside a step. */
+  readonly #queue = new SerialQueue();
+  #policy?: Policy;
+  #maxLoggedSteps = 0;
+  #placement?: Placement;
+  #closed = false;
+
+  constructor(pool: ReplicaPool, options: AgentOptions, snapshot: GameSnapshot) {
+    this.#pool = pool;
+    this.#options = options;
+    this.history = new History(snapshot);
+  }
+
+  /** Known once it has been open. */
+  get policy(): Policy | undefined {
+    return this.#policy;
+  }
+
+  /** Makes sure that it is open on some replica. */
+  open(): Promise<Policy> {
+    return this.#queue.run(() => this.#withFailover((game) => Promise.resolve(game.policy)));
+  }
+
+  /** If it fails, the agent is as it was. */
+  step(input: StepInput): Promise<Decision> {
+    const step = async (game: Placement) => {
+      const { history } = this;
+      const wantSnapshot = this.#options.snapshotEveryStep || history.steps.length >= this.#maxLoggedSteps;
+      const row = { game, input, stepNumber: history.lastStepNumber + 1n, replay: false, wantSnapshot };
+      const result = await game.connection.steps.add(row, input.atomic);
+      this.history = history.after(input, result);
+      return result.decision;
+    };
+    return this.#queue.run(() =>
+      this.#withFailover(step).catch((error: unknown) => {
+        // A new episode needs no memory, so it does not matter that the version which made the memory is gone.
+        if (!input.episodeStart || !hasReason(error, "VERSION_GONE")) throw error;
+        this.history = this.history.forgotten();
+        return this.#withFailover(step);
+      }),
+    );
+  }
+
+  snapshot(): Promise<GameSnapshot> {
+    return this.#queue.run(async () => {
+      if (this.history.steps.length) await this.#withFailover((game) => this.#renewSnapshot(game));
+      return this.history.snapshot;
+    });
+  }
+
+  /** Goes back to an earlier `history`, if it has moved on since. */
+  rewind(history: History): Promise<void> {
+    return this.#queue.run(async () => {
+      if (this.history.lastStepNumber === history.lastStepNumber) return;
+      this.history = history;
+      await this.#leave();
+    });
+  }
+
+  /** Only an `ending` is worth rebuilding a lost game for. */
+  close(ending?: CloseInput): Promise<void> {
+    const report = async (game: Placement) => {
+      await game.connection.closes.add({ game, input: ending! });
+      game.connection.agents.delete(this);
+      this.#placement = undefined;
+    };
+    return this.#queue.run(async () => {
+      try {
+        if (ending) await this.#withFailover(report);
+      } catch (error) {
+        // No replica can count an episode of a version that is gone.
+        if (!hasReason(error, "VERSION_GONE")) throw error;
+      } finally {
+        this.#closed = true;
+        await this.#leave();
+      }
+    });
+  }
+
+  evacuate(): Promise<void> {
+    return this.#queue.run(async () => {
+      const game = this.#placement;
+      if (!game?.connection.draining) return;
+      // Without a new snapshot, the log still leads to the same place.
+      await this.#renewSnapshot(game).catch(expected);
+      await this.#leave();
+      this.#pool.balancer.evacuated.add(this);
+    });
+  }
+
+  moveTo(connection: Connection): Promise<boolean> {
+    const from = this.#placement;
+    return this.#queue.run(async () => {
+      // Something else has happened to it while the move waited its turn.
+      if (this.#closed || this.#placement !== from) return true;
+      try {
+        if (from && !from.connection.failure) await this.#renewSnapshot(from);
+        await this.#rebuildOn(connection);
+        return true;
+      } catch (error) {
+        expected(error);
+        return false;
+      }
+    });
+  }
+
+  /** Does `work` where the game is, or else rebuilds it on a replica first. */
+  async #withFailover<Result>(work: (game: Placement) => Promise<Result>): Promise<Result> {
+    if (this.#placement && !this.#placement.connection.failure) {
+      try {
+        return await work(this.#placement);
+      } catch (error) {
+        if (!hasReason(error, "UNAVAILABLE")) throw error;
+      }
+    }
+    const wasOpen = this.#policy !== undefined;
+    return this.#pool.anywhere(async (connection) => work(await this.#rebuildOn(connection)), wasOpen);
+  }
+
+  /** Opens the snapshot and replays the log. Only then does it leave where it was, so a failure loses nothing. */
+  async #rebuildOn(connection: Connection): Promise<Placement> {
+    if (this.#placement?.connection === connection) await this.#leave();
+    const { policy, sample } = this.#options;
+    connection.agents.add(this);
+    let game: Placement | undefined;
+    try {
+      game = { connection, ...(await connection.opens.add({ policy, sample, snapshot: this.history.snapshot })) };
+      await this.#replay(game);
+    } catch (error) {
+      connection.agents.delete(this);
+      if (game) void discard(game);
+      throw error;
+    }
+    void this.#leave();
+    this.#policy = game.policy;
+    this.#maxLoggedSteps = maxLoggedSteps(game.policy);
+    return (this.#placement = game);
+  }
+
+  async #replay(game: Placement): Promise<void> {
+    const { snapshot, steps } = this.history;
+    for (const [index, input] of steps.entries()) {
+      const row = {
+        game,
+        input,
+        stepNumber: snapshot.stepNumber + BigInt(index + 1),
+        replay: true,
+        wantSnapshot: false,
+      };
+      const { decision } = await game.connection.steps.add(row);
+      // A server lets any version stand in at an episode start, but this episode has already begun.
+      if (decision.version !== snapshot.version) {
+        const gone = `${game.policy.name}@${snapshot.version}`;
+        throw new PlaycallError("VERSION_GONE", `the episode under way needs "${gone}", which is gone`, [0]);
+      }
+    }
+  }
+
+  /** Repeats the last step number, which advances nothing, to ask for a snapshot. */
+  async #renewSnapshot(game: Placement): Promise<void> {
+    const { steps, lastStepNumber } = this.history;
+    if (!steps.length) return;
+    const row = { game, input: steps.at(-1)!, stepNumber: lastStepNumber, replay: true, wantSnapshot: true };
+    this.history = new History((await game.connection.steps.add(row)).snapshot!);
+  }
+
+  async #leave(): Promise<void> {
+    const game = this.#placement;
+    this.#placement = undefined;
+    game?.connection.agents.delete(this);
+    if (game && !game.connection.failure) await discard(game);
+  }
+}
+
+/** Closes a game with nothing more to tell. If that fails, it ends with its stream. */
+async function discard(game: Placement): Promise<void> {
+  await game.connection.closes.add({ game, input: NO_ENDING }).catch(expected);
+}
+
+function maxLoggedSteps({ state, observations }: Policy): number {
+  const stepsPerSnapshot = Math.max(1, bytesOf(state) / bytesOf(observations));
+  return Math.min(MAX_LOGGED_STEPS, LOG_TO_SNAPSHOT_BYTES * stepsPerSnapshot);
+}

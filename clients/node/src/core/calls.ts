@@ -1,0 +1,158 @@
+// One game's share of an Open, Step or Close, and how many of those make a message.
+
+import type * as wire from "../generated/playcall/v1/policy_service.js";
+import { policyFromWire, type Policy, type Space } from "../policy.js";
+import type { GameSnapshot } from "../snapshot.js";
+import { decode, stack, type Decision, type EncodedObservation } from "../tensors.js";
+
+export type Request = Omit<wire.PlayRequest, "id">;
+
+/** A kind of call that takes many games at once. */
+export interface Call<Row, Result> {
+  /** Rows with the same key can share a message. */
+  key(row: Row): string;
+  /** At least what a message of these rows needs besides the rows. */
+  fixedBytes(row: Row): number;
+  /** At least what the row adds to a message. */
+  rowBytes(row: Row): number;
+  request(rows: Row[]): Request;
+  results(response: wire.PlayResponse): Result[];
+}
+
+export interface StepInput {
+  observation: EncodedObservation;
+  reward: number;
+  outputs: readonly string[];
+  episodeStart?: boolean;
+  finalObservation?: EncodedObservation;
+  /** If another row of its message is refused, this one fails with it instead of being sent again. */
+  atomic?: boolean;
+}
+
+export interface StepResult {
+  decision: Decision;
+  /** The game after the step, if any row of the message asked for it. */
+  snapshot?: GameSnapshot;
+}
+
+export interface CloseInput {
+  reward: number;
+  episodeEnd: boolean;
+  finalObservation?: EncodedObservation;
+}
+
+/** A game that is open on some connection. */
+export interface OpenGame {
+  handle: string;
+  policy: Policy;
+}
+
+export interface OpenRow {
+  policy: string;
+  sample: boolean;
+  snapshot: GameSnapshot;
+}
+
+export interface StepRow {
+  game: OpenGame;
+  input: StepInput;
+  stepNumber: bigint;
+  replay: boolean;
+  wantSnapshot: boolean;
+}
+
+export interface CloseRow {
+  game: OpenGame;
+  input: CloseInput;
+}
+
+// Upper bounds on the tags, lengths and scalars of a message, of a row and of a tensor.
+const MESSAGE_BYTES = 64;
+const ROW_BYTES = 48;
+const TENSOR_BYTES = 48;
+
+export const OPEN: Call<OpenRow, OpenGame> = {
+  key: ({ policy, sample }) => `${policy} ${sample}`,
+  fixedBytes: ({ policy }) => MESSAGE_BYTES + textBytes(policy),
+  rowBytes: ({ snapshot }) => ROW_BYTES + snapshot.state.length,
+  request(rows) {
+    const { policy, sample } = rows[0];
+    return { open: { policy, sample, count: rows.length, seeds: [], snapshots: rows.map((row) => row.snapshot) } };
+  },
+  results({ open }) {
+    const policy = policyFromWire(open!.policy!);
+    return open!.handles.map((handle) => ({ handle, policy }));
+  },
+};
+
+export const STEP: Call<StepRow, StepResult> = {
+  key: ({ game, input, replay }) => `${game.policy.name} ${replay} ${input.outputs.join()}`,
+  fixedBytes: ({ game, input }) => MESSAGE_BYTES + 2 * headerBytes(game) + textBytes(input.outputs.join("  ")),
+  rowBytes: ({ game, input }) =>
+    ROW_BYTES + game.handle.length + size(input.observation) + size(input.finalObservation),
+  request(rows) {
+    const [{ game, input, replay }] = rows;
+    const inputs = rows.map((row) => row.input);
+    return {
+      step: {
+        handles: rows.map((row) => row.game.handle),
+        observations: stack(
+          game.policy.observations,
+          inputs.map((each) => each.observation),
+        ),
+        rewards: inputs.map((each) => each.reward),
+        episodeStarts: inputs.map((each) => each.episodeStart ?? false),
+        stepNumbers: rows.map((row) => row.stepNumber),
+        outputs: [...input.outputs],
+        wantSnapshots: rows.some((row) => row.wantSnapshot),
+        replay,
+        truncations: truncations(game.policy.observations, inputs),
+      },
+    };
+  },
+  results: ({ step }) => decode(step!).map((decision, row) => ({ decision, snapshot: step!.snapshots[row] })),
+};
+
+export const CLOSE: Call<CloseRow, void> = {
+  key: ({ game }) => game.policy.name,
+  fixedBytes: ({ game }) => MESSAGE_BYTES + headerBytes(game),
+  rowBytes: ({ game, input }) => ROW_BYTES + game.handle.length + size(input.finalObservation),
+  request(rows) {
+    const inputs = rows.map((row) => row.input);
+    return {
+      close: {
+        handles: rows.map((row) => row.game.handle),
+        rewards: inputs.map((input) => input.reward),
+        episodeEnds: inputs.map((input) => input.episodeEnd),
+        truncations: truncations(rows[0].game.policy.observations, inputs),
+        wantSnapshots: false,
+      },
+    };
+  },
+  results: () => [],
+};
+
+/** Closes no games. A live server answers it at once, however slow its policies are. */
+export const PROBE: Request = {
+  close: { handles: [], rewards: [], episodeEnds: [], wantSnapshots: false, truncations: undefined },
+};
+
+function truncations(spaces: Space[], inputs: (StepInput | CloseInput)[]): wire.Truncations | undefined {
+  const finals = inputs.map((input) => input.finalObservation).filter((final) => final !== undefined);
+  if (!finals.length) return undefined;
+  const rows = inputs.flatMap((input, row) => (input.finalObservation ? [row] : []));
+  return { rows, finalObservations: stack(spaces, finals) };
+}
+
+function headerBytes({ policy }: OpenGame): number {
+  return policy.observations.reduce((bytes, { name }) => bytes + TENSOR_BYTES + textBytes(name), 0);
+}
+
+function size(observation: EncodedObservation = []): number {
+  return observation.reduce((bytes, member) => bytes + member.length, 0);
+}
+
+/** UTF-8 takes at most three bytes for each UTF-16 unit. */
+function textBytes(text: string): number {
+  return 3 * text.length;
+}

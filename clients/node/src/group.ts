@@ -1,0 +1,268 @@
+import { platform } from "#platform";
+
+import { Agent } from "./core/agent.js";
+import type { CloseInput } from "./core/calls.js";
+import type { ReplicaPool } from "./core/pool.js";
+import { checkDurations, settlesWithin } from "./core/timeouts.js";
+import { badInput, expected, PlaycallError } from "./errors.js";
+import { withoutVersion } from "./policy.js";
+import { checkSnapshot, newGames, Snapshot } from "./snapshot.js";
+import { copy, encode, isReward, type Decision, type Observation } from "./tensors.js";
+
+// A timer may fire this much after its time.
+const TIMER_SLACK_MS = 1;
+
+export type Key = string | number | bigint;
+
+export interface GroupOptions {
+  /** Sample actions instead of taking the best. A resumed agent does as it did, unless this is given. */
+  sample?: boolean;
+  /** The nth agent spawned, from 0, samples with `seed + n`. The default is a random seed. */
+  seed?: number | bigint;
+}
+
+export interface SubmitOptions {
+  /** Extras to return with the decision, such as "value". */
+  outputs?: readonly string[];
+  /** A saved game for a new key to resume. */
+  snapshot?: Snapshot;
+}
+
+/** An agent, with what the game has said of it that is not sent yet. */
+interface Member {
+  key: Key;
+  agent: Agent;
+  sample: boolean;
+  /** The rewards that no step has delivered. */
+  reward: number;
+  waiting?: { observation: Observation; outputs: readonly string[] };
+  ending?: { episodeEnd: boolean; finalObservation?: Observation };
+  /** A poll has seen what is waiting or ending, so it is sent as soon as the agent is free. */
+  due: boolean;
+  busy: boolean;
+  stepped: boolean;
+}
+
+/** Agents that spawn, think and die at their own pace. `submit` and `finish` take notes, and `poll` sends them. */
+export class AgentGroup<K extends Key = Key> {
+  readonly #pool;
+  readonly #policy;
+  readonly #sample;
+  readonly #newGame;
+  readonly #onClose;
+  readonly #members = new Map<Key, Member>();
+  readonly #noted = new Set<Member>();
+  #decisions = new Map<Key, Decision>();
+  #newErrors = new Map<Key, PlaycallError>();
+  #errors = new Map<Key, PlaycallError>();
+  #spawned = 0;
+  #skipped = 0;
+  #busyMembers = 0;
+  readonly #idleWaiters = new Set<() => void>();
+  #closed = false;
+
+  constructor(pool: ReplicaPool, policy: string, { sample, seed }: GroupOptions, onClose: () => void) {
+    if (typeof policy !== "string") throw badInput('a policy is named as "pong" or "pong@3"');
+    this.#pool = pool;
+    this.#policy = policy;
+    this.#sample = sample;
+    this.#newGame = newGames(seed);
+    this.#onClose = onClose;
+  }
+
+  /** The errors that the last poll found, by key. */
+  get errors(): ReadonlyMap<K, PlaycallError> {
+    return this.#errors as Map<K, PlaycallError>;
+  }
+
+  /** How many observations were replaced by a newer one before they could be sent. */
+  get skipped(): number {
+    return this.#skipped;
+  }
+
+  /** Asks for a decision. A new key spawns an agent. `reward` is what its previous action earned. */
+  submit(key: K, observation: Observation, reward = 0, { outputs = [], snapshot }: SubmitOptions = {}): void {
+    this.#checkOpen();
+    if (snapshot && this.#members.has(key)) throw badInput(`${label(key)} is alive, so it cannot resume a snapshot`);
+    if (!Array.isArray(outputs) || !outputs.every((name) => typeof name === "string")) {
+      throw badInput('`outputs` is a list of names, such as ["value"]');
+    }
+    const member = this.#members.get(key) ?? this.#spawn(key, snapshot);
+    if (!this.#addReward(member, reward)) return;
+    if (member.waiting) this.#skipped += 1;
+    member.waiting = { observation: copy(observation), outputs: [...outputs] };
+    this.#noted.add(member);
+  }
+
+  /** Ends an agent's episode with its last reward. If a time limit ended it, give what it showed last. */
+  finish(key: K, reward = 0, { finalObservation }: { finalObservation?: Observation } = {}): void {
+    this.#checkOpen();
+    const member = this.#members.get(key);
+    if (!member) return;
+    this.#addReward(member, reward);
+    this.#end(member, {
+      episodeEnd: true,
+      finalObservation: finalObservation == null ? undefined : copy(finalObservation),
+    });
+  }
+
+  /**
+   * Sends what has been noted, and gives the decisions that have arrived since the last poll.
+   * It returns once nothing is outstanding, or at its timeout.
+   */
+  async poll(timeoutMs = Infinity): Promise<Map<K, Decision>> {
+    this.#checkOpen();
+    await this.#flush(timeoutMs);
+    const decisions = this.#decisions;
+    this.#decisions = new Map();
+    return decisions as Map<K, Decision>;
+  }
+
+  /** The agent as it is after the last step that a poll has sent. */
+  async snapshot(key: K): Promise<Snapshot> {
+    this.#checkOpen();
+    const member = this.#members.get(key);
+    if (!member) throw new PlaycallError("UNKNOWN_HANDLE", `there is no ${label(key)} in this group`);
+    try {
+      return new Snapshot(withoutVersion(this.#policy), member.sample, [await member.agent.snapshot()]);
+    } catch (error) {
+      throw naming(key, error);
+    }
+  }
+
+  /** Sends the finishes that are noted, and closes the other agents with no episode end. */
+  async close(timeoutMs = this.#pool.failoverTimeoutMs): Promise<void> {
+    if (this.#closed) return;
+    checkDurations({ timeoutMs });
+    this.#closed = true;
+    for (const member of this.#members.values()) this.#end(member, { episodeEnd: false });
+    await this.#flush(timeoutMs);
+    this.#onClose();
+  }
+
+  #spawn(key: Key, snapshot?: Snapshot): Member {
+    if (typeof key !== "string" && typeof key !== "bigint" && !Number.isInteger(key)) {
+      throw badInput(`a key is a string or an integer, not ${String(key)}`);
+    }
+    if (snapshot) checkSnapshot(snapshot, this.#policy, 1);
+    const sample = Boolean(this.#sample ?? snapshot?.sample);
+    const game = snapshot?.games[0] ?? this.#newGame(this.#spawned);
+    const agent = new Agent(this.#pool, { policy: this.#policy, sample }, game);
+    const member = { key, agent, sample, reward: 0, due: false, busy: false, stepped: false };
+    this.#spawned += 1;
+    this.#members.set(key, member);
+    return member;
+  }
+
+  #addReward(member: Member, reward: number): boolean {
+    const valid = isReward(reward) && isReward(member.reward + reward);
+    if (valid) member.reward += reward;
+    else this.#report(member, badInput(`the reward ${String(reward)} is not a finite float32`));
+    return valid;
+  }
+
+  #end(member: Member, ending: Member["ending"]): void {
+    member.ending = ending;
+    member.waiting = undefined;
+    this.#members.delete(member.key);
+    this.#decisions.delete(member.key);
+    this.#noted.add(member);
+  }
+
+  async #flush(timeoutMs: number): Promise<void> {
+    checkDurations({ timeoutMs });
+    const deadline = performance.now() + timeoutMs - TIMER_SLACK_MS;
+    for (const member of this.#noted) {
+      member.due = true;
+      if (!member.busy) void this.#run(member);
+    }
+    this.#noted.clear();
+    // Even with no time to wait: the messages are made in the first turn, and written and read in the second.
+    await nextTurn();
+    await nextTurn();
+    if (this.#busyMembers && performance.now() < deadline) await this.#idle(deadline - performance.now());
+    this.#errors = this.#newErrors;
+    this.#newErrors = new Map();
+  }
+
+  async #idle(timeoutMs: number): Promise<void> {
+    let wake!: () => void;
+    const idle = new Promise<void>((resolve) => (wake = resolve));
+    this.#idleWaiters.add(wake);
+    await settlesWithin(timeoutMs, idle);
+    this.#idleWaiters.delete(wake);
+  }
+
+  async #run(member: Member): Promise<void> {
+    member.busy = true;
+    this.#busyMembers += 1;
+    while (member.due && member.waiting) await this.#step(member);
+    if (member.due && member.ending) await this.#close(member);
+    member.busy = member.due = false;
+    if (--this.#busyMembers === 0) this.#idleWaiters.forEach((wake) => wake());
+  }
+
+  async #step(member: Member): Promise<void> {
+    // Opened first, so that after a long failover it is the newest observation that is sent.
+    const policy = await member.agent.open().catch(expected);
+    const { waiting, reward } = member;
+    if (!waiting) return;
+    member.waiting = undefined;
+    member.due = false;
+    member.reward = 0;
+    try {
+      if (policy instanceof PlaycallError) throw policy;
+      const observation = encode(policy.observations, waiting.observation);
+      const decision = await member.agent.step({ observation, reward, outputs: waiting.outputs });
+      member.stepped = true;
+      if (!member.ending) this.#decisions.set(member.key, decision);
+    } catch (error) {
+      member.reward += reward;
+      if (!member.ending) this.#report(member, error);
+    }
+  }
+
+  async #close(member: Member): Promise<void> {
+    this.#noted.delete(member);
+    const worthReporting = member.stepped && member.ending!.episodeEnd;
+    try {
+      await member.agent.close(worthReporting ? this.#lastWords(member) : undefined);
+    } catch (error) {
+      this.#report(member, error);
+    }
+  }
+
+  #lastWords(member: Member): CloseInput {
+    const { reward, agent, ending } = member;
+    if (ending!.finalObservation === undefined) return { reward, episodeEnd: true };
+    try {
+      const finalObservation = encode(agent.policy!.observations, ending!.finalObservation, "final observation");
+      return { reward, episodeEnd: true, finalObservation };
+    } catch (error) {
+      this.#report(member, error);
+      // Ending it without that observation would pass a time limit off as a terminal state.
+      return { reward, episodeEnd: false };
+    }
+  }
+
+  #report({ key }: Member, error: unknown): void {
+    this.#newErrors.set(key, naming(key, error));
+  }
+
+  #checkOpen(): void {
+    if (this.#closed || this.#pool.closed) throw new PlaycallError("UNKNOWN_HANDLE", "this group has been closed");
+  }
+}
+
+function nextTurn(): Promise<void> {
+  return new Promise((resolve) => platform.defer(resolve));
+}
+
+function naming(key: Key, error: unknown): PlaycallError {
+  const { reason, message } = expected(error);
+  return new PlaycallError(reason, `${label(key)}: ${message}`);
+}
+
+function label(key: Key): string {
+  return typeof key === "string" ? `agent "${key}"` : `agent ${key}`;
+}

@@ -1,0 +1,69 @@
+// Lets a test work an AgentGroup. ../README.md describes the lines that go in and out.
+
+import { readFileSync, writeFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+import { connect, PlaycallError, Snapshot } from "../../../clients/node/dist/index.js";
+
+let fields, client, group, policy;
+
+const text = () => fields.shift();
+const number = () => Number(text());
+const flag = () => text() === "1";
+const list = (read) => Array.from({ length: number() }, read);
+const file = (path) => (path ? readFileSync(path) : undefined);
+
+function observation() {
+  const members = list(() => [text(), (flag() ? Uint8Array : Float32Array).from(list(number))]);
+  if (!members.length) return undefined;
+  return members[0][0] === "" ? members[0][1] : Object.fromEntries(members);
+}
+
+const mapValues = (entries, change) => Object.fromEntries(Array.from(entries, ([key, value]) => [key, change(value)]));
+const flatLists = (members) => mapValues(Object.entries(members), (numbers) => [numbers].flat());
+const writeError = ({ reason, message }) => ({ reason, message });
+
+function writeDecision({ action, outputs, version }) {
+  const members = typeof action === "number" || Array.isArray(action) ? { "": action } : action;
+  return { action: flatLists(members), outputs: flatLists(outputs), version };
+}
+
+const commands = {
+  async open() {
+    policy = text();
+    const [addresses, sample, seed] = [list(text), flag(), BigInt(text())];
+    const [hangTimeoutMs, failoverTimeoutMs, token] = [number(), number(), text()];
+    const tls = { ca: file(text()), cert: file(text()), key: file(text()) };
+    client = await connect(addresses, { hangTimeoutMs, failoverTimeoutMs, token, tls: tls.ca && tls });
+    group = client.group(policy, { sample, seed });
+  },
+  async describe() {
+    const { name, version, observations, actions, outputs } = await client.describe(policy);
+    return { name, version, observations, actions, outputs };
+  },
+  submit() {
+    const [key, seen, reward, outputs, saved] = [text(), observation(), number(), list(text), file(text())];
+    group.submit(key, seen, reward, { outputs, snapshot: saved && Snapshot.parse(saved) });
+  },
+  finish: () => group.finish(text(), number(), { finalObservation: observation() }),
+  async poll() {
+    const decisions = mapValues(await group.poll(number()), writeDecision);
+    return { decisions, errors: mapValues(group.errors, writeError), skipped: group.skipped };
+  },
+  async save() {
+    const snapshot = await group.snapshot(text());
+    writeFileSync(text(), JSON.stringify(snapshot));
+  },
+  close: () => client.close(),
+};
+
+for await (const line of createInterface(process.stdin)) {
+  fields = line.split("\t");
+  try {
+    console.log(JSON.stringify((await commands[text()]()) ?? {}));
+  } catch (error) {
+    if (!(error instanceof PlaycallError)) throw error;
+    console.log(JSON.stringify({ error: writeError(error) }));
+  }
+}
+await client?.close();
