@@ -17,8 +17,8 @@ def test_a_short_random_token_is_read_exactly(encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-def test_accents_and_the_euro_sign_are_read_exactly(encoding):
-    text = "Datum;Eröffnung;Schluss\r\n02.01.2024;1,50 €;1,60 €\r\n"
+@pytest.mark.parametrize("text", ["Datum;Eröffnung\r\n02.01.2024;1,50 €\r\n", "Date;Close\n2024-01-12;€5\n"])
+def test_accents_and_the_euro_sign_are_read_exactly(encoding, text):
     assert decode(text.encode(encoding)) == text
 
 

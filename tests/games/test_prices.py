@@ -5,7 +5,8 @@ from typer.testing import CliRunner
 
 from playcall.cli import app
 from playcall.errors import BadInput
-from playcall.games.prices import Reading, read_prices, spell_times
+from playcall.games.prices import ReadOptions, format_times, read_prices
+from tests.games.playing import make
 
 DAYS = ["2024-01-12", "2024-01-15"]
 MINUTES = ["2024-01-12T09:30:00", "2024-01-12T09:31:00"]
@@ -72,7 +73,7 @@ EXPORTS = {
 def read(tmp_path):
     def written_and_read(text, encoding="utf-8", **reading):
         (tmp_path / "X.csv").write_bytes(text.encode(encoding))
-        return read_prices([tmp_path / "X.csv"], Reading(**reading))
+        return read_prices([tmp_path / "X.csv"], ReadOptions(**reading))
 
     return written_and_read
 
@@ -81,12 +82,12 @@ def closes(assets):
     return {name: series.bars[:, 3].tolist() for name, series in assets.items()}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("source", EXPORTS)
 def test_every_export_gives_the_same_bars(read, source, encoding):
     times, text = EXPORTS[source]
     ((name, series),) = read(text, encoding).items()
-    assert (name, spell_times(series.times), series.bars.tolist()) == ("X", times, BARS)
+    assert (name, format_times(series.times), series.bars.tolist()) == ("X", times, BARS)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ def test_every_export_gives_the_same_bars(read, source, encoding):
     ],
 )
 def test_a_date_may_be_spelled_in_many_ways(read, spelling):
-    assert spell_times(read(f"Date,Close\n{spelling},5")["X"].times) == ["2024-01-31"]
+    assert format_times(read(f"Date,Close\n{spelling},5")["X"].times) == ["2024-01-31"]
 
 
 @pytest.mark.parametrize(
@@ -132,9 +133,41 @@ def test_an_option_settles_an_ambiguous_date(read):
     text = "Date,Close\n01/01/2024,5\n01/02/2024,6"
     with pytest.raises(BadInput, match=r'line 3: "01/02/2024" is ambiguous.*--dates day-first\|month-first'):
         read(text)
-    assert spell_times(read(text, dates="day-first")["X"].times)[-1] == "2024-02-01"
-    assert spell_times(read(text, dates="month-first")["X"].times)[-1] == "2024-01-02"
-    assert spell_times(read(text + "\n13/02/2024,7")["X"].times)[1] == "2024-02-01"
+    assert format_times(read(text, dates="day-first")["X"].times)[-1] == "2024-02-01"
+    assert format_times(read(text, dates="month-first")["X"].times)[-1] == "2024-01-02"
+    assert format_times(read(text + "\n13/02/2024,7")["X"].times)[1] == "2024-02-01"
+
+
+@pytest.mark.parametrize(
+    ("cell", "time"),
+    [
+        ("2024-02-01 9:30 PM", "2024-02-01T21:30:00"),
+        ("20240201 93000", "2024-02-01T09:30:00"),
+        ("1. Februar 2024 09:30 GMT+0100", "2024-02-01T08:30:00"),
+        ("01-Feb-60 09:30", "1960-02-01T09:30:00"),
+        ("01/02/59 09:30", "2059-02-01T09:30:00"),
+    ],
+)
+def test_a_time_is_read_as_it_was_meant(read, cell, time):
+    assert format_times(read(f"Date,Close\n{cell},5", dates="day-first")["X"].times) == [time]
+
+
+@pytest.mark.parametrize(
+    "cell", ["01/13/2024", "2024-13-01", "32/01/24", "45-Jan-24", "Jan 2024", "24年1月2日", "12.5"]
+)
+def test_a_date_is_never_completed_or_rearranged(read, cell):
+    with pytest.raises(BadInput, match=r"line 3: .* is not a date"):
+        read(f"Date,Close\n2024-01-12,5\n{cell},6", dates="day-first")
+
+
+def test_an_option_overrules_the_detected_encoding(tmp_path):
+    path = tmp_path / "X.csv"
+    path.write_bytes("Дата;Ticker;Close\n12.01.2024;ГАЗП;5\n15.01.2024;ГАЗП;6".encode("cp1251"))
+    printed = CliRunner().invoke(app, ["prices", str(path), "--encoding", "cp1251"]).stdout
+    assert printed == "ГАЗП: 2 rows from 2024-01-12 to 2024-01-15, last close 6\n"
+    assert make("Trading", prices=str(path), encoding="cp1251").unwrapped.market.names == ["ГАЗП"]
+    with pytest.raises(BadInput, match=r"X\.csv: the text is not in utf-8"):
+        read_prices([path], ReadOptions(encoding="utf-8"))
 
 
 def test_an_option_settles_an_ambiguous_number(read):
@@ -146,7 +179,7 @@ def test_an_option_settles_an_ambiguous_number(read):
 
 
 @pytest.mark.parametrize(
-    ("row", "complaint"),
+    ("row", "message"),
     [
         ("2024-01-15,5,0,1", "the close price 0 is not positive"),
         ("2024-01-15,-37.6,5,1", "the open price -37.6 is not positive"),
@@ -157,16 +190,16 @@ def test_an_option_settles_an_ambiguous_number(read):
         ("2024-01-15,5,1", "it has 3 fields, but the table has 4"),
     ],
 )
-def test_a_bad_row_is_refused_by_its_line_or_skipped(read, row, complaint):
+def test_a_bad_row_is_refused_by_its_line_or_skipped(read, row, message):
     text = f"Prices\n\nDate,Open,Close,Volume\n2024-01-12,4,4.5,1\n{row}\n2024-01-16,6,6.5,1"
-    with pytest.raises(BadInput, match=f"X.csv: line 5: {complaint}.*--skip-bad-rows"):
+    with pytest.raises(BadInput, match=f"X.csv: line 5: {message}.*--skip-bad-rows"):
         read(text)
     skipping = read(text, skip_bad_rows=True)
     assert (closes(skipping), skipping["X"].skipped) == ({"X": [4.5, 6.5]}, 1)
 
 
 @pytest.mark.parametrize(
-    ("text", "complaint"),
+    ("text", "message"),
     [
         ("", "the file is empty"),
         ("Ticker,Date,Close\nA,2024-01-12,1\nA.,2024-01-15,2", 'line 3: the ticker "A." is "A" further up'),
@@ -184,8 +217,8 @@ def test_a_bad_row_is_refused_by_its_line_or_skipped(read, row, complaint):
         ("Date,Close\n2024-01-12,1\n2024-01-12,2", "line 3: X has other prices for 2024-01-12.* on line 2"),
     ],
 )
-def test_a_file_that_cannot_be_read_says_why(read, text, complaint):
-    with pytest.raises(BadInput, match=complaint):
+def test_a_file_that_cannot_be_read_says_why(read, text, message):
+    with pytest.raises(BadInput, match=message):
         read(text)
 
 

@@ -10,7 +10,7 @@ from playcall.errors import BadInput, PlaycallError
 
 _EXTRAS = {
     "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "prometheus_client", "uvloop"),
-    "games": ("gymnasium", "ale_py", "imageio", "PIL", "pygame"),
+    "games": ("gymnasium", "ale_py", "imageio", "PIL", "pygame", "dateutil"),
     "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "filelock"),
 }
 

@@ -1,4 +1,4 @@
-"""`playcall prices`: what the trading game would understand of some price files."""
+"""`playcall prices`: how the trading game would read some price files."""
 
 import json
 from pathlib import Path
@@ -16,15 +16,18 @@ def prices(
     skip_bad_rows: Annotated[
         bool, typer.Option("--skip-bad-rows", help="Leave out rows that are unreadable or have a price of 0 or less.")
     ] = False,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Such as utf-8 or cp1251. By default it is detected.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what is understood of price files."""
+    """Show the assets, dates and last close that are read from price files."""
     # Imported here, so that the other commands work without the `games` extra.
-    from playcall.games.prices import Reading, read_prices, spell_times
+    from playcall.games.prices import ReadOptions, format_times, read_prices
 
     assets: dict[str, dict[str, Any]] = {}
-    for name, series in read_prices(files, Reading(dates, decimal, skip_bad_rows)).items():
-        times = spell_times(series.times)
+    for name, series in read_prices(files, ReadOptions(dates, decimal, skip_bad_rows, encoding)).items():
+        times = format_times(series.times)
         assets[name] = {
             "rows": len(times),
             "first": times[0],

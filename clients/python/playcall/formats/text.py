@@ -25,4 +25,6 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     # A random token looks like noise. So it must not be refused as noise, nor be offered UTF-16, as which it looks
     # like Chinese. Real UTF-16 without a byte order mark has zero bytes.
     candidates = _CANDIDATES + ["utf_16_le"] * (0 in content)
-    return str(from_bytes(content, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False).best())
+    matches = from_bytes(content, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
+    # Bytes are almost never valid Unicode by chance, though a short "€5" in UTF-8 scores better as cp1252.
+    return str(max(matches, key=lambda match: match.encoding.startswith("utf")))

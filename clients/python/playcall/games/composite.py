@@ -9,16 +9,16 @@ from playcall.errors import BadInput
 from playcall.formats.members import Array
 from playcall.formats.spec import ACTION_MASK, GameSpec
 from playcall.games.adapters.gym import make_one
-from playcall.games.options import refusal
+from playcall.games.options import bad_option
 
 Named = dict[str, Any]
 
 
 class Composite(gymnasium.Env[Named, Named]):
-    """Observations and actions are dictionaries by member. The composite resets its members itself.
+    """Observations and actions are dictionaries by member game. The composite resets its members itself.
 
     A member *rests* for the step after its episode: it shows its final observation, and its action is ignored.
-    The composite pays what each member earns in its first episode, and is cut short once all have finished one.
+    The reward is the sum of the members' rewards in their first episodes. It is truncated once all have finished one.
     `info["members"]` has each one's own `reward`, `terminated` and `resting`, and `info[NAME]` its first return so far.
     """
 
@@ -27,7 +27,7 @@ class Composite(gymnasium.Env[Named, Named]):
     def __init__(self, games: Any = None, render_mode: str | None = None) -> None:
         games = {"cartpole": "CartPole-v1", "acrobot": "Acrobot-v1"} if games is None else games
         if not isinstance(games, dict) or not games or "members" in games:
-            raise refusal("games", 'a dictionary of games, under any names but "members"', games)
+            raise bad_option("games", 'a dictionary of games, under any names but "members"', games)
         self.render_mode = render_mode
         self._games = {name: make_one(_spec(game), render=render_mode is not None) for name, game in games.items()}
         for name, game in self._games.items():
@@ -47,7 +47,7 @@ class Composite(gymnasium.Env[Named, Named]):
         return {name: self._start(name) for name in self._games}, {}
 
     def step(self, action: Named) -> tuple[Named, float, bool, bool, Named]:
-        observations, members, paid = {}, {}, 0.0
+        observations, members, total = {}, {}, 0.0
         for name, game in self._games.items():
             if name in self._resting:
                 self._resting.remove(name)
@@ -57,12 +57,12 @@ class Composite(gymnasium.Env[Named, Named]):
             observations[name], reward, terminated, truncated, _ = game.step(action[name])
             members[name] = {"reward": float(reward), "terminated": bool(terminated), "resting": False}
             if name not in self._finished:
-                paid += float(reward)
+                total += float(reward)
                 self._returns[name] += float(reward)
             if terminated or truncated:
                 self._resting.add(name)
                 self._finished.add(name)
-        return observations, paid, False, len(self._finished) == len(self._games), {"members": members} | self._returns
+        return observations, total, False, len(self._finished) == len(self._games), {"members": members} | self._returns
 
     def render(self) -> Any:
         frames: list[Array] = [np.asarray(game.render()) for game in self._games.values()]
@@ -83,4 +83,4 @@ def _spec(game: Any) -> GameSpec:
         case {"id": str(game_id), **rest} if ":" not in game_id and rest.keys() <= {"options"}:
             if isinstance(options := rest.get("options", {}), dict):
                 return GameSpec(game_id, options)
-    raise refusal("games", "a registered id, or {id, options}, for each member", game)
+    raise bad_option("games", "a registered id, or {id, options}, for each member", game)

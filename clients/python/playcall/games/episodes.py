@@ -21,7 +21,7 @@ class Episodes:
     returns: list[float]
     lengths: list[int]
     last_rewards: Array
-    """What each copy's last action earned: the player has not been told."""
+    """The reward of each copy's last action, which the player has not yet received."""
     last_ended: Array
     """Whether that action finished an episode."""
 
@@ -38,10 +38,10 @@ def play_episodes(
     viewers: Sequence[Viewer] = (),
     on_step: Callable[[TimeStep], None] | None = None,
 ) -> Episodes:
-    """Shares the episodes among the copies beforehand: taking the first to finish would favour short ones.
+    """Assigns the episodes to the copies beforehand: taking the first to finish would favour short ones.
 
-    Viewers are shown each frame of the first copy's first episode, once the player has seen it. `on_step` is told
-    all that came of each step, for a player that must know of time limits.
+    Viewers are shown each frame of the first copy's first episode, once the player has seen it. `on_step`
+    receives each whole time step, for a player that reports truncations.
     """
     observations = games.reset(seed)
     rewards, starts = np.zeros(games.count), np.ones(games.count, bool)
@@ -75,13 +75,13 @@ def check_fit(games: Games, spec: PolicySpec) -> None:
         ("observations", games.observations, spec.observations),
         ("actions", games.actions, spec.actions),
     ):
-        if _outline(of_game) != _outline(of_policy):
-            raise BadInput(f"the game's {kind} are {_outline(of_game)}, but the policy's are {_outline(of_policy)}")
+        if _describe(of_game) != _describe(of_policy):
+            raise BadInput(f"the game's {kind} are {_describe(of_game)}, but the policy's are {_describe(of_policy)}")
 
 
-def _outline(spaces: tuple[Space, ...]) -> str:
-    def outline(space: Space) -> str:
+def _describe(spaces: tuple[Space, ...]) -> str:
+    def describe(space: Space) -> str:
         choices = f" of {sum(space.choices)} choices" if space.discrete else ""
         return f"{space.name} {list(space.shape)}{choices}".strip()
 
-    return ", ".join(sorted(map(outline, spaces)))
+    return ", ".join(sorted(map(describe, spaces)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from playcall.formats.members import Array
 from playcall.games.canvas import BLUE, GOLD, GREEN, GREY, SLATE, STEEL, Canvas, Point
-from playcall.games.options import number, refusal
+from playcall.games.options import bad_option, number
 
 Cell = tuple[int, int]
 
@@ -34,7 +34,7 @@ _TILE, _CAPTION = 32, 36
 
 
 class FourRooms(gymnasium.Env[Array, np.int64]):
-    """Pays 1 for reaching the goal from a random start. The actions are up, right, down and left.
+    """The reward is 1 for reaching the goal from a random start. The actions are up, right, down and left.
 
     An observation has three planes: the walls, the goal and the player.
     """
@@ -43,7 +43,7 @@ class FourRooms(gymnasium.Env[Array, np.int64]):
 
     def __init__(self, goal: Any = (9, 9), detour_cost: float = 0, render_mode: str | None = None) -> None:
         if not isinstance(goal, list | tuple) or tuple(goal) not in _FLOOR:
-            raise refusal("goal", "the [row, column] of a cell that is not a wall", goal)
+            raise bad_option("goal", "the [row, column] of a cell that is not a wall", goal)
         self.render_mode = render_mode
         self.observation_space = gymnasium.spaces.Box(0, 255, (3, *_WALLS.shape), np.uint8)
         self.action_space = gymnasium.spaces.Discrete(len(_MOVES))
@@ -51,19 +51,19 @@ class FourRooms(gymnasium.Env[Array, np.int64]):
         self._detour_cost = number("detour_cost", detour_cost, 0)
         self._distances = _distances_to(self._goal)
         self._starts = [cell for cell in _FLOOR if cell != self._goal]
-        self._scenery = np.zeros((3, *_WALLS.shape), np.uint8)
-        self._scenery[0, _WALLS] = self._scenery[1, *self._goal] = 255
+        self._background = np.zeros((3, *_WALLS.shape), np.uint8)
+        self._background[0, _WALLS] = self._background[1, *self._goal] = 255
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         self._path = [self._starts[self.np_random.integers(len(self._starts))]]
-        return self._observe(), self._report()
+        return self._observe(), self._info()
 
     def step(self, action: np.int64) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         self._path.append(_moved(self._path[-1], _MOVES[action]))
         arrived = self._path[-1] == self._goal
         detour = 1 + self._distances[self._path[-1]] - self._distances[self._path[-2]]
-        return self._observe(), arrived - self._detour_cost * detour, arrived, False, self._report()
+        return self._observe(), arrived - self._detour_cost * detour, arrived, False, self._info()
 
     def render(self) -> Any:
         side = len(_WALLS) * _TILE
@@ -78,16 +78,16 @@ class FourRooms(gymnasium.Env[Array, np.int64]):
         canvas.disc(_centre(self._path[0]), 5, BLUE)
         canvas.disc(_centre(self._path[-1]), 10, GOLD)
         canvas.text((10, _CAPTION / 2), f"Step {len(self._path) - 1}")
-        caption = "shortest path {shortest_path}, over by {steps_over_shortest}".format_map(self._report())
+        caption = "shortest path {shortest_path}, over by {steps_over_shortest}".format_map(self._info())
         canvas.text((side - 10, _CAPTION / 2), caption, GREY, anchor="rm")
         return canvas.pixels()
 
     def _observe(self) -> Array:
-        planes = self._scenery.copy()
+        planes = self._background.copy()
         planes[2, *self._path[-1]] = 255
         return planes
 
-    def _report(self) -> dict[str, Any]:
+    def _info(self) -> dict[str, Any]:
         shortest, left = self._distances[self._path[0]], self._distances[self._path[-1]]
         return {"shortest_path": shortest, "steps_over_shortest": len(self._path) - 1 + left - shortest}
 

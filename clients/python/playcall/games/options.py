@@ -6,23 +6,28 @@ from collections.abc import Collection
 from playcall.errors import BadInput
 
 
-def whole_number(name: str, value: object, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int) or value < least:
-        raise refusal(name, f"a whole number from {least}", value)
+def whole_number(name: str, value: object, minimum: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or value < minimum:
+        raise bad_option(name, f"a whole number from {minimum}", value)
     return value
 
 
-def number(name: str, value: object, least: float, most: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most or value == math.inf:
-        raise refusal(name, f"a number from {least:g}" + (f" to {most:g}" if most < math.inf else ""), value)
+def number(name: str, value: object, minimum: float, maximum: float = math.inf) -> float:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float)
+        or not minimum <= value <= maximum
+        or value == math.inf
+    ):
+        raise bad_option(name, f"a number from {minimum:g}" + (f" to {maximum:g}" if maximum < math.inf else ""), value)
     return float(value)
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
-        raise refusal(name, " or ".join(f'"{choice}"' for choice in choices), value)
+        raise bad_option(name, " or ".join(f'"{choice}"' for choice in choices), value)
     return value
 
 
-def refusal(name: str, wanted: str, value: object) -> BadInput:
-    return BadInput(f'the option "{name}" takes {wanted}, not {value!r}')
+def bad_option(name: str, expected: str, value: object) -> BadInput:
+    return BadInput(f'the option "{name}" takes {expected}, not {value!r}')

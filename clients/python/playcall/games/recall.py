@@ -12,7 +12,7 @@ _CUE_COLOUR, _DISTRACTOR_COLOUR, _CHOICE_COLOUR = (250, 200, 40), (110, 110, 130
 
 
 class Recall(gymnasium.Env[Array, np.int64]):
-    """Pays 1 for naming the cue at the last step. Without memory that happens once in `symbols` episodes.
+    """The reward is 1 for naming the cue at the last step. Without memory, the return is 1 / `symbols`.
 
     An observation is a one-hot symbol, then a flag for "this is the cue" and a flag for "choose now".
     """

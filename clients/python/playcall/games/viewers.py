@@ -12,7 +12,7 @@ from playcall.errors import BadInput
 from playcall.formats.members import Array
 from playcall.games.episodes import Viewer
 
-_SMALLEST_HEIGHT = 400
+_MIN_HEIGHT = 400
 
 
 @contextmanager
@@ -66,5 +66,5 @@ def _window(frames_per_second: float) -> Iterator[Viewer]:
 
 
 def _enlarged(frame: Array) -> Array:
-    scale = -(-_SMALLEST_HEIGHT // frame.shape[0])
+    scale = -(-_MIN_HEIGHT // frame.shape[0])
     return np.repeat(np.repeat(frame, scale, axis=0), scale, axis=1)

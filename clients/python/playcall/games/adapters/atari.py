@@ -65,24 +65,24 @@ class AtariGames:
         rom = gymnasium.registry[game.id].kwargs["game"]
         options = AtariOptions.of(game)
         self.spec, self.count = game, count
-        self._consoles = _consoles(rom, count, options, (options.size, options.size))
-        # The vector environment cannot draw, so a full-size twin of the first copy plays along.
-        self._twin = _consoles(rom, 1, replace(options, colour=True), _SCREEN) if render else None
+        self._emulators = _make_emulators(rom, count, options, (options.size, options.size))
+        # The vector environment cannot draw, so a full-size emulator replays the first copy's actions.
+        self._renderer = _make_emulators(rom, 1, replace(options, colour=True), _SCREEN) if render else None
         self._screen: Any = None
-        self.observations = flatten_space(self._consoles.single_observation_space)
-        self.actions = flatten_space(self._consoles.single_action_space)
+        self.observations = flatten_space(self._emulators.single_observation_space)
+        self.actions = flatten_space(self._emulators.single_action_space)
         self.frames_per_second = _SCREEN_RATE / options.skip
 
     def reset(self, seed: int) -> ArrayDict:
         seed %= 2**31 - self.count  # The emulator's seeds are int32.
-        if self._twin:
-            self._screen = self._twin.reset(seed=seed)[0]
-        return {"": self._consoles.reset(seed=seed)[0]}
+        if self._renderer:
+            self._screen = self._renderer.reset(seed=seed)[0]
+        return {"": self._emulators.reset(seed=seed)[0]}
 
     def step(self, actions: ArrayDict) -> TimeStep:
-        if self._twin:
-            self._screen = self._twin.step(np.array(actions[""][:1]))[0]
-        frames, rewards, terminated, truncated, info = self._consoles.step(np.array(actions[""]))
+        if self._renderer:
+            self._screen = self._renderer.step(np.array(actions[""][:1]))[0]
+        frames, rewards, terminated, truncated, info = self._emulators.step(np.array(actions[""]))
         truncated = truncated & ~terminated
         finals = {"": info["final_obs"][truncated]} if truncated.any() else {}
         return TimeStep({"": frames}, rewards.astype(float), terminated, truncated, finals)
@@ -98,12 +98,12 @@ class AtariGames:
         return False
 
     def close(self) -> None:
-        self._consoles.close()
-        if self._twin:
-            self._twin.close()
+        self._emulators.close()
+        if self._renderer:
+            self._renderer.close()
 
 
-def _consoles(rom: str, count: int, options: AtariOptions, size: tuple[int, int]) -> AtariVectorEnv:
+def _make_emulators(rom: str, count: int, options: AtariOptions, size: tuple[int, int]) -> AtariVectorEnv:
     return AtariVectorEnv(
         rom,
         count,

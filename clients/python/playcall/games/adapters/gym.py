@@ -26,45 +26,51 @@ class GymGames:
         self.actions = flatten_space(first.action_space)
         self.frames_per_second = float(first.metadata.get("render_fps") or 30)
         self._next_seeds = list(range(count))
-        self._taken: list[list[Any]] = [[] for _ in range(count)]
-        self._seen: ArrayDict = {}
+        self._episode_actions: list[list[Any]] = [[] for _ in range(count)]
+        self._observations: ArrayDict = {}
 
     def reset(self, seed: int) -> ArrayDict:
         self._next_seeds = list(range(seed, seed + self.count))
-        self._seen = self._stack([self._start_episode(row) for row in range(self.count)])
-        return self._seen
+        self._observations = self._stack([self._start_episode(row) for row in range(self.count)])
+        return self._observations
 
     def step(self, actions: ArrayDict) -> TimeStep:
         observations, finals, infos = [], [], []
         rewards = np.zeros(self.count)
         terminated, truncated = np.zeros((2, self.count), bool)
         for row, (copy, action) in enumerate(zip(self._copies, _split(actions), strict=True)):
-            self._taken[row].append(action)
-            observation, rewards[row], over, out_of_time, info = copy.step(action)
+            self._episode_actions[row].append(action)
+            observation, rewards[row], over, timed_out, info = copy.step(action)
             infos.append(info)
             if over:
                 terminated[row] = True
-            elif out_of_time:
+            elif timed_out:
                 truncated[row] = True
                 # Copied now, since a game may write its next observation into the same array.
                 finals.append(nest({name: rows[0] for name, rows in self._stack([observation]).items()}))
-            observations.append(self._start_episode(row) if over or out_of_time else observation)
-        self._seen = self._stack(observations)
-        return TimeStep(self._seen, rewards, terminated, truncated, self._stack(finals) if finals else {}, infos)
+            observations.append(self._start_episode(row) if over or timed_out else observation)
+        self._observations = self._stack(observations)
+        return TimeStep(
+            self._observations, rewards, terminated, truncated, self._stack(finals) if finals else {}, infos
+        )
 
     def frame(self) -> Array:
         return np.asarray(self._copies[0].render())
 
     def save(self) -> Any:
-        """Each episode's seed and the actions since, which is enough for any game that its seed decides."""
+        """Each episode's seed and the actions since, which restores any deterministic game."""
         taken = [
             [
                 {space.name: np.asarray(pick(action, space.name)).tolist() for space in self.actions}
                 for action in episode
             ]
-            for episode in self._taken
+            for episode in self._episode_actions
         ]
-        return {"seeds": [seed - self.count for seed in self._next_seeds], "taken": taken, "seen": _digest(self._seen)}
+        return {
+            "seeds": [seed - self.count for seed in self._next_seeds],
+            "taken": taken,
+            "seen": _checksum(self._observations),
+        }
 
     def restore(self, saved: Any) -> bool:
         self._next_seeds = list(saved["seeds"])
@@ -73,13 +79,13 @@ class GymGames:
             observation = self._start_episode(row)
             for members in episode:
                 (action,) = _split({space.name: np.array([members[space.name]], space.dtype) for space in self.actions})
-                self._taken[row].append(action)
-                observation, _, over, out_of_time, _ = self._copies[row].step(action)
-                if over or out_of_time:
+                self._episode_actions[row].append(action)
+                observation, _, over, timed_out, _ = self._copies[row].step(action)
+                if over or timed_out:
                     return False
             observations.append(observation)
-        self._seen = self._stack(observations)
-        return bool(_digest(self._seen) == saved["seen"])
+        self._observations = self._stack(observations)
+        return bool(_checksum(self._observations) == saved["seen"])
 
     def close(self) -> None:
         for copy in self._copies:
@@ -88,7 +94,7 @@ class GymGames:
     def _start_episode(self, row: int) -> Any:
         observation, _ = self._copies[row].reset(seed=self._next_seeds[row])
         self._next_seeds[row] += self.count
-        self._taken[row] = []
+        self._episode_actions[row] = []
         return observation
 
     def _stack(self, observations: Sequence[Any]) -> ArrayDict:
@@ -108,7 +114,7 @@ def _split(actions: ArrayDict) -> list[Any]:
     )
 
 
-def _digest(observations: ArrayDict) -> int:
+def _checksum(observations: ArrayDict) -> int:
     return zlib.crc32(b"".join(array.tobytes() for array in observations.values()))
 
 

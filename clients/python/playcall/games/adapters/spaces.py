@@ -1,4 +1,4 @@
-"""Gymnasium's spaces as the flat members that a policy has."""
+"""Flattens a Gymnasium space into a policy's named arrays."""
 
 from typing import Any
 

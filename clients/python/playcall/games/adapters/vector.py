@@ -16,9 +16,9 @@ class TimeStep:
     rewards: Array
     terminated: Array
     truncated: Array
-    """Cut short by a time limit. Never set together with `terminated`."""
+    """Ended by a time limit. Never set together with `terminated`."""
     final_observations: ArrayDict
-    """What each truncated copy saw last: one row for each, in order. Empty if there are none."""
+    """The last observation of each truncated copy, in order. Empty if there are none."""
     infos: Sequence[dict[str, Any]] = ()
     """Each copy's `info`, for a game that is stepped through Gymnasium."""
 
@@ -38,7 +38,7 @@ class Games(Protocol):
     frames_per_second: float
 
     def reset(self, seed: int) -> ArrayDict:
-        """Starts every copy afresh. The seed decides this episode and all that follow."""
+        """Resets every copy. The seed determines this episode and all that follow."""
 
     def step(self, actions: ArrayDict) -> TimeStep: ...
 
@@ -46,9 +46,9 @@ class Games(Protocol):
         """The first copy as a picture, [height, width, 3] of uint8."""
 
     def save(self) -> Any:
-        """Where every copy stands, in plain numbers, lists and dictionaries."""
+        """The state of every copy, as plain numbers, lists and dictionaries."""
 
     def restore(self, saved: Any) -> bool:
-        """Says whether the copies are again as they were saved. If not, they need a `reset`."""
+        """Returns whether the saved state was restored. If not, the copies need a `reset`."""
 
     def close(self) -> None: ...

@@ -1,4 +1,4 @@
-"""The bird and the pipes. Lengths are shares of the sky's height, and times are steps."""
+"""The bird and the pipes. Lengths are fractions of the screen's height, and times are steps."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 BIRD_RADIUS, PIPE_WIDTH, GAP, SPACING = 0.03, 0.12, 0.28, 0.6
 FLAP, FALL, SCROLL = 0.028, 0.004, 0.02
 _REACH = PIPE_WIDTH / 2 + BIRD_RADIUS
-_LEEWAY = GAP / 2 - BIRD_RADIUS
+_CLEARANCE = GAP / 2 - BIRD_RADIUS
 _PIPES_AHEAD = 3
 
 
@@ -24,14 +24,14 @@ class Flight:
         self._random = random
         self.position, self.height, self.velocity = 0.0, 0.5, 0.0
         self.cleared = self.crashed = 0
-        # At the usual speed, each pipe is left behind just before a multiple of 30 steps.
+        # At speed 1, each pipe is left behind just before a multiple of 30 steps.
         self.ahead = deque(self._pipe(SPACING * (count + 1) - 2 * _REACH) for count in range(_PIPES_AHEAD))
         self.behind: Pipe | None = None
 
     @property
-    def astray(self) -> float:
+    def distance_from_gap(self) -> float:
         """How far the bird is above or below the heights at which it would fit through the next gap."""
-        return max(abs(self.height - self.ahead[0].gap_height) - _LEEWAY, 0.0)
+        return max(abs(self.height - self.ahead[0].gap_height) - _CLEARANCE, 0.0)
 
     def advance(self, flap: bool, gravity: float, speed: float) -> float:
         """Returns 1 on leaving a pipe untouched, -1 on first touching one, and otherwise 0."""
@@ -46,7 +46,7 @@ class Flight:
             self.ahead.append(self._pipe(self.ahead[-1].position + SPACING))
             self.cleared += not pipe.hit
             return float(not pipe.hit)
-        if self.position > pipe.position - _REACH and self.astray and not pipe.hit:
+        if self.position > pipe.position - _REACH and self.distance_from_gap and not pipe.hit:
             pipe.hit = True
             self.crashed += 1
             return -1.0

@@ -1,6 +1,6 @@
 """Reads price files as people download them."""
 
-from playcall.games.prices.reader import Series, price_files, read_prices, spell_times
-from playcall.games.prices.table import Reading
+from playcall.games.prices.reader import Series, format_times, price_files, read_prices
+from playcall.games.prices.table import ReadOptions
 
-__all__ = ["Reading", "Series", "price_files", "read_prices", "spell_times"]
+__all__ = ["ReadOptions", "Series", "format_times", "price_files", "read_prices"]

@@ -1,4 +1,4 @@
-"""What a column's name says that it holds."""
+"""Recognises a column by its header."""
 
 import re
 import unicodedata
@@ -24,16 +24,16 @@ _RANKS = {role: {name: rank for rank, name in enumerate(names.split())} for role
 PRICES = ("open", "high", "low", "close", "adjusted")
 
 
-def plain(name: str) -> str:
-    """Only the letters, without accents or a remark in brackets: "4. Close (USD)*" is "close"."""
-    unremarked = re.sub(r"\(.*\)|\[.*\]", "", name) or name
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFD", unremarked.casefold())))
+def normalise_name(name: str) -> str:
+    """Only the letters, without accents or text in brackets: "4. Close (USD)*" is "close"."""
+    without_brackets = re.sub(r"\(.*\)|\[.*\]", "", name) or name
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFD", without_brackets.casefold())))
 
 
 def columns_of(role: str, names: dict[int, str]) -> list[int]:
     """The columns that have the best name for a role. Several mean that the header repeats itself."""
-    words = {column: plain(name) for column, name in names.items()}
-    # Apart from its fellows, a "C" or a "T" is a ticker.
+    words = {column: normalise_name(name) for column, name in names.items()}
+    # One-letter names count only if all of O, H, L and C are there. Otherwise "C" or "T" is a ticker.
     initials = {"o", "h", "l", "c"} <= set(words.values())
     known = {word: rank for word, rank in _RANKS[role].items() if initials or len(word) > 1}
     ranks = {column: known[word] for column, word in words.items() if word in known}

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 from playcall.errors import BadInput
-from playcall.games.prices.columns import PRICES, columns_of, plain, split_asset
-from playcall.games.prices.numbers import is_gap, is_number
+from playcall.games.prices.columns import PRICES, columns_of, normalise_name, split_asset
+from playcall.games.prices.numbers import is_missing, is_number
 from playcall.games.prices.text import BadLine, Row, split_rows
 from playcall.games.prices.times import is_time
 
@@ -17,7 +17,7 @@ Columns = dict[str, int]
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     separator: str
     first_line: int
     width: int
@@ -27,14 +27,14 @@ class Layout:
     clock: int | None = None
     ticker: int | None = None
     guessed: bool = False
-    """There is no header, so the order of the prices is only the customary one."""
+    """There is no header, so the prices are assumed to be open, high, low and close."""
 
     def time_of(self, cells: list[str]) -> str:
         clock = "" if self.clock is None else cells[self.clock]
         return f"{cells[self.date]} {clock}" if _CLOCK.fullmatch(clock) else cells[self.date]
 
 
-def find_layout(lines: list[str]) -> Layout:
+def detect_layout(lines: list[str]) -> TableLayout:
     if not any(map(str.strip, lines)):
         raise BadInput("the file is empty")
     tables = {separator: split_rows(lines[:_LINES_SEARCHED], separator) for separator in _SEPARATORS}
@@ -45,27 +45,27 @@ def find_layout(lines: list[str]) -> Layout:
     raise BadInput('no table of prices was found; it needs a "Date" column and a "Close" column')
 
 
-def _named_fields(separator: str, rows: list[Row]) -> Layout | None:
+def _named_fields(separator: str, rows: list[Row]) -> TableLayout | None:
     for at, row in enumerate(rows):
         names = dict(enumerate(row.cells))
         if not (columns_of("close", names) or columns_of("adjusted", names)):
             continue
         # pandas writes two rows of names, for the fields and for the tickers, in either order.
         for tickers in rows[max(at - 1, 0) : at + 2]:
-            if {plain(row.cells[0]), plain(tickers.cells[0])} == {"price", "ticker"}:
+            if {normalise_name(row.cells[0]), normalise_name(tickers.cells[0])} == {"price", "ticker"}:
                 fields = dict(enumerate(zip(tickers.cells[1:], row.cells[1:], strict=False), 1))
-                return Layout(separator, max(row.line, tickers.line) + 1, _width(row), 0, _assets(row, fields))
+                return TableLayout(separator, max(row.line, tickers.line) + 1, _width(row), 0, _assets(row, fields))
         if layout := _with_times(separator, row, rows[at + 1 :]):
             return replace(layout, assets={"": _price_columns(row, names)}, ticker=_column("ticker", row, names))
     return None
 
 
-def _column_per_asset(separator: str, rows: list[Row]) -> Layout | None:
+def _column_per_asset(separator: str, rows: list[Row]) -> TableLayout | None:
     for index, row in enumerate(rows):
         layout = _with_times(separator, row, rows[index + 1 :])
         if layout is None or any(map(is_time, row.cells)):
             continue
-        body = [below for below in rows[index + 1 :] if not is_gap(_cell(below, layout.date))]
+        body = [below for below in rows[index + 1 :] if not is_missing(_cell(below, layout.date))]
         if not _starts_with_time(body, layout.date):
             continue
         names = {at: name for at, name in enumerate(row.cells) if name and at not in (layout.date, layout.clock)}
@@ -76,7 +76,7 @@ def _column_per_asset(separator: str, rows: list[Row]) -> Layout | None:
     return None
 
 
-def _no_header(separator: str, rows: list[Row]) -> Layout | None:
+def _no_header(separator: str, rows: list[Row]) -> TableLayout | None:
     for at, row in enumerate(rows):
         width = _width(row)
         clock = 1 if width > 2 and (":" in row.cells[1] or re.fullmatch(r"0\d{5}", row.cells[1])) else None
@@ -90,11 +90,11 @@ def _no_header(separator: str, rows: list[Row]) -> Layout | None:
         if len(prices) not in (1, 4):
             raise BadLine(row.line, 'these columns need a header that names "Date" and "Close"')
         columns = {role: start + offset for offset, role in enumerate(PRICES[:4] if len(prices) == 4 else ["close"])}
-        return Layout(separator, row.line, width, 0, {"": columns}, clock, guessed=True)
+        return TableLayout(separator, row.line, width, 0, {"": columns}, clock, guessed=True)
     return None
 
 
-def _with_times(separator: str, header: Row, below: list[Row]) -> Layout | None:
+def _with_times(separator: str, header: Row, below: list[Row]) -> TableLayout | None:
     names = dict(enumerate(header.cells))
     unnamed_index = not header.cells[0] and _starts_with_time(below, 0)  # As pandas writes it.
     dates = columns_of("date", names) or ([0] if unnamed_index else [])
@@ -103,7 +103,7 @@ def _with_times(separator: str, header: Row, below: list[Row]) -> Layout | None:
     clock = next((column for column in columns_of("clock", names) if column != dates[0]), None)
     if len([column for column in dates if column != clock]) > 1:
         raise BadLine(header.line, f'the header has more than one "{names[dates[0]]}" column')
-    return Layout(separator, header.line + 1, _width(header), dates[0], {}, clock)
+    return TableLayout(separator, header.line + 1, _width(header), dates[0], {}, clock)
 
 
 def _starts_with_time(rows: list[Row], column: int) -> bool:
@@ -112,7 +112,7 @@ def _starts_with_time(rows: list[Row], column: int) -> bool:
 
 def _holds_text(rows: list[Row], column: int) -> bool:
     cells = [_cell(row, column) for row in rows]
-    return not (any(map(is_number, cells)) or all(map(is_gap, cells)))
+    return not (any(map(is_number, cells)) or all(map(is_missing, cells)))
 
 
 def _cell(row: Row, column: int) -> str:

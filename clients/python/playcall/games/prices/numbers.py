@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 
-from playcall.games.prices.text import BadLine, remedy
+from playcall.games.prices.text import BadLine, option_hint
 
 DECIMALS = {"point": ".", "comma": ","}
 
 _ENOUGH_VOTES = 25
-_GAPS = {"", "-", "--", ".", "\u2013", "\u2014", "null", "none", "nan", "na", "n/a", "#n/a", "nd"}
+_MISSING = {"", "-", "--", ".", "\u2013", "\u2014", "null", "none", "nan", "na", "n/a", "#n/a", "nd"}
 _CODES = "USDT?|EUR|GBP|GBX|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|TRY|RUB"
 _CURRENCY = re.compile(rf"\s*(?:[A-Z]{{0,2}}[$¢£¥\u20a0-\u20bf]|{_CODES}|Rs\.?|kr\.?|zł|Kč|円|元)\s*")
 
@@ -24,8 +24,8 @@ _FORMS = {"point": _form(".", ","), "comma": _form(",", ".")}
 _TO_PLAIN = {"point": str.maketrans("", "", ", '\u2019"), "comma": str.maketrans(",", ".", ". '\u2019")}
 
 
-def is_gap(cell: str) -> bool:
-    return cell.lower() in _GAPS
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
 
 
 def is_number(cell: str) -> bool:
@@ -41,24 +41,25 @@ def read_number(cell: str, decimal: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def find_decimal(cells: Sequence[tuple[int, str]], separator: str) -> str:
+def detect_decimal(cells: Sequence[tuple[int, str]], separator: str) -> str:
     """The decimal mark of a file's prices, each given with its line."""
-    votes, doubtful, any_whole = [], [], False
+    votes, ambiguous, any_whole = [], [], False
     for line, cell in cells:
         point, comma = read_number(cell, "point"), read_number(cell, "comma")
         if (point is None) != (comma is None):
             votes.append("comma" if point is None else "point")
         elif point != comma:
-            doubtful.append((line, cell, point, comma))
+            ambiguous.append((line, cell, point, comma))
         elif point is not None:
             any_whole = True
         if len(votes) == _ENOUGH_VOTES:
             break
-    if votes or not doubtful:
+    if votes or not ambiguous:
         return max(DECIMALS, key=votes.count)
-    # Each mark is now followed by three digits. Custom settles that, unless 1.002 stands beside 998.
-    customary = "comma" if separator == ";" else "point"
-    if all(DECIMALS[customary] in cell for _, cell, *_ in doubtful) and (separator == "," or not any_whole):
-        return customary
-    line, cell, point, comma = doubtful[0]
-    raise BadLine(line, f'"{cell}" could be {point:g} or {comma:g}; {remedy("decimal", *DECIMALS)}')
+    # Each mark is now followed by three digits. The separator's convention decides, unless whole
+    # numbers cast doubt on it, as 998 does beside 1.002.
+    conventional = "comma" if separator == ";" else "point"
+    if all(DECIMALS[conventional] in cell for _, cell, *_ in ambiguous) and (separator == "," or not any_whole):
+        return conventional
+    line, cell, point, comma = ambiguous[0]
+    raise BadLine(line, f'"{cell}" could be {point:g} or {comma:g}; {option_hint("decimal", *DECIMALS)}')

@@ -10,7 +10,7 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array
-from playcall.games.prices.table import Quote, Reading, read_quotes
+from playcall.games.prices.table import Quote, ReadOptions, read_quotes
 
 
 @dataclass(frozen=True)
@@ -21,15 +21,15 @@ class Series:
     """[times, 4]: open, high, low and close, all adjusted by the same factor."""
     adjusted: bool
     skipped: int
-    """Gaps, and bad rows that were left out."""
+    """Rows with no close, and bad rows that were left out."""
 
 
-def read_prices(paths: Iterable[Path], reading: Reading | None = None) -> dict[str, Series]:
-    """A folder stands for the price files in it. Files that name the same asset are joined."""
+def read_prices(paths: Iterable[Path], options: ReadOptions | None = None) -> dict[str, Series]:
+    """A folder means every price file in it. Files that name the same asset are joined."""
     by_asset: dict[str, list[Quote]] = defaultdict(list)
     skipped = Counter[str]()
     for path in price_files(paths):
-        quotes, left_out = read_quotes(path, reading or Reading())
+        quotes, left_out = read_quotes(path, options or ReadOptions())
         skipped += left_out
         for quote in quotes:
             by_asset[quote.asset].append(quote)
@@ -55,7 +55,7 @@ def price_files(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
-def spell_times(times: Array) -> list[str]:
+def format_times(times: Array) -> list[str]:
     """In ISO form, and as plain dates if all are at midnight."""
     daily = (times == times.astype("datetime64[D]")).all()
     return [str(text) for text in np.datetime_as_string(times, "D" if daily else "s")]

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from playcall.errors import BadInput
-from playcall.games.options import one_of, refusal
-from playcall.games.prices.layout import Columns, Layout, find_layout
-from playcall.games.prices.numbers import DECIMALS, find_decimal, is_gap, is_number, read_number
-from playcall.games.prices.text import BadLine, Row, read_lines, remedy, split_rows
-from playcall.games.prices.times import ORDERS, find_order, on_one_clock, read_time
+from playcall.games.options import bad_option, one_of
+from playcall.games.prices.layout import Columns, TableLayout, detect_layout
+from playcall.games.prices.numbers import DECIMALS, detect_decimal, is_missing, is_number, read_number
+from playcall.games.prices.text import BadLine, Row, option_hint, read_lines, split_rows
+from playcall.games.prices.times import ORDERS, detect_order, drop_zones, read_time
 
 _SUMMARY = re.compile(r"(grand )?totals?|sum|average|mean", re.IGNORECASE)
 _EVENT = re.compile(r"dividend|split", re.IGNORECASE)
@@ -23,19 +23,22 @@ Bar = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Settles what a file leaves open."""
+class ReadOptions:
+    """Overrides what would otherwise be detected from a file."""
 
     dates: str | None = None
     decimal: str | None = None
     skip_bad_rows: bool = False
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         for name, value, choices in (("dates", self.dates, ORDERS), ("decimal", self.decimal, DECIMALS)):
             if value is not None:
                 one_of(name, value, choices)
         if not isinstance(self.skip_bad_rows, bool):
-            raise refusal("skip_bad_rows", "true or false", self.skip_bad_rows)
+            raise bad_option("skip_bad_rows", "true or false", self.skip_bad_rows)
+        if not isinstance(self.encoding, str | None):
+            raise bad_option("encoding", "a name such as utf-8 or cp1251", self.encoding)
 
 
 class Quote(NamedTuple):
@@ -48,34 +51,34 @@ class Quote(NamedTuple):
 
 
 class _BadRow(BadLine):
-    def __init__(self, line: int, complaint: str) -> None:
-        super().__init__(line, f"{complaint}; to leave out such rows, {remedy('skip_bad_rows')}")
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(line, f"{message}; to leave out such rows, {option_hint('skip_bad_rows')}")
 
 
-def read_quotes(path: Path, reading: Reading) -> tuple[list[Quote], Counter[str]]:
-    """A file's quotes, and for each asset the number of gaps and of bad rows that were skipped."""
+def read_quotes(path: Path, options: ReadOptions) -> tuple[list[Quote], Counter[str]]:
+    """A file's quotes, and for each asset the number of rows that were skipped."""
     try:
-        quotes, skipped = _Table(path, reading).read()
+        quotes, skipped = _TableReader(path, options).read()
         if not quotes:
             raise BadInput("there are no rows of prices")
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
-    times = on_one_clock([quote.time for quote in quotes])
+    times = drop_zones([quote.time for quote in quotes])
     return [quote._replace(time=time) for quote, time in zip(quotes, times, strict=True)], skipped
 
 
-class _Table:
-    def __init__(self, path: Path, reading: Reading) -> None:
-        lines = read_lines(path)
-        self._path, self._skip_bad_rows = path, reading.skip_bad_rows
-        self._layout = layout = find_layout(lines)
+class _TableReader:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        lines = read_lines(path, options.encoding)
+        self._path, self._skip_bad_rows = path, options.skip_bad_rows
+        self._layout = layout = detect_layout(lines)
         self._rows = [row for row in split_rows(lines, layout.separator) if row.line >= layout.first_line]
         self._price_columns = [column for columns in layout.assets.values() for column in columns.values()]
         whole = [row for row in self._rows if _fits(row, layout)]
-        prices = [(line, cells[at]) for line, cells in whole for at in self._price_columns if not is_gap(cells[at])]
-        self._order = reading.dates or find_order([(line, layout.time_of(cells)) for line, cells in whole])
-        self._decimal = reading.decimal or find_decimal(prices, layout.separator)
-        filled = {at for at in self._price_columns if not all(is_gap(cells[at]) for _, cells in whole)}
+        prices = [(line, cells[at]) for line, cells in whole for at in self._price_columns if not is_missing(cells[at])]
+        self._order = options.dates or detect_order([(line, layout.time_of(cells)) for line, cells in whole])
+        self._decimal = options.decimal or detect_decimal(prices, layout.separator)
+        filled = {at for at in self._price_columns if not all(is_missing(cells[at]) for _, cells in whole)}
         self._assets = {
             name: {role: at for role, at in columns.items() if at in filled} for name, columns in layout.assets.items()
         }
@@ -86,7 +89,7 @@ class _Table:
         for row in self._rows:
             cells = row.cells + [""] * (layout.width - len(row.cells))
             time = read_time(layout.time_of(cells), self._order)
-            if self._is_remark(cells, dated=time is not None):
+            if self._is_annotation(cells, dated=time is not None):
                 continue
             for asset, columns in self._assets.items():
                 try:
@@ -102,8 +105,8 @@ class _Table:
                 skipped[asset] += 1
         return quotes, skipped
 
-    def _is_remark(self, cells: list[str], dated: bool) -> bool:
-        """A dividend or a split; or with no date, a row of units, a note, a total or the header again."""
+    def _is_annotation(self, cells: list[str], dated: bool) -> bool:
+        """A dividend or a split, or an undated row of units, notes, totals or repeated headers."""
         prices = [cells[at] for at in self._price_columns]
         if dated:
             return any(map(_EVENT.search, prices))
@@ -127,7 +130,7 @@ class _Table:
             if not any(is_number(cell) for at, cell in enumerate(row.cells) if at != layout.date):
                 return None
             raise _BadRow(row.line, f"it has {len(row.cells)} fields, but the table has {layout.width}")
-        given = {role: self._price(row, role, at) for role, at in columns.items() if not is_gap(row.cells[at])}
+        given = {role: self._price(row, role, at) for role, at in columns.items() if not is_missing(row.cells[at])}
         close = given.get("adjusted" if "adjusted" in columns else "close")
         if close is None:
             return None
@@ -150,6 +153,6 @@ class _Table:
         return price
 
 
-def _fits(row: Row, layout: Layout) -> bool:
-    """A row of another width has been cut short or has slipped sideways, so none of its cells can be trusted."""
+def _fits(row: Row, layout: TableLayout) -> bool:
+    """A row of another width is truncated or shifted, so none of its cells can be trusted."""
     return len(row.cells) >= layout.width and not any(row.cells[layout.width :])

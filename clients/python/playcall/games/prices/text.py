@@ -1,6 +1,5 @@
 """From a file's bytes to rows of cells."""
 
-import codecs
 import csv
 import re
 import unicodedata
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from playcall.errors import BadInput
+from playcall.formats.text import decode
 
 
 class Row(NamedTuple):
@@ -16,39 +16,28 @@ class Row(NamedTuple):
 
 
 class BadLine(BadInput):
-    def __init__(self, line: int, complaint: str) -> None:
-        super().__init__(f"line {line}: {complaint}")
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(f"line {line}: {message}")
 
 
-def remedy(option: str, *values: str) -> str:
-    """Names an option both as the command and as the game spell it."""
+def option_hint(option: str, *values: str) -> str:
+    """Names an option both as a flag and as a game option."""
     flag = f"--{option.replace('_', '-')} {'|'.join(values)}".strip()
     return f'pass {flag}, or set the game option "{option}"'
 
 
-def read_lines(path: Path) -> list[str]:
+def read_lines(path: Path, encoding: str | None) -> list[str]:
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise BadInput("this is a workbook or an archive; save or unpack it as CSV")
     # Compatibility forms turn full-width digits and no-break spaces into plain ones.
-    return re.split(r"\r\n|\r|\n", unicodedata.normalize("NFKC", _decode(data)))
+    return re.split(r"\r\n|\r|\n", unicodedata.normalize("NFKC", decode(data, encoding)))
 
 
 def split_rows(lines: list[str], separator: str) -> list[Row]:
     """Each line is split alone, so that a stray quote cannot swallow the rows below it. Empty rows are left out."""
     rows = [Row(number, _cells(line, separator)) for number, line in enumerate(lines, 1)]
     return [row for row in rows if any(row.cells)]
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if data[1:4:2] == b"\0\0":
-        return data.decode("utf-16-le", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def _cells(line: str, separator: str) -> list[str]:

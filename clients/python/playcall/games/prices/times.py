@@ -1,34 +1,31 @@
-"""Dates and times as they are commonly spelled, and as Unix and spreadsheets count them."""
+"""Dates and times: as text, as Unix timestamps and as spreadsheet serial numbers."""
 
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, time, timedelta, timezone
 from functools import lru_cache
 
-from playcall.games.prices.text import BadLine, remedy
+from dateutil.parser import parse
+
+from playcall.games.prices.text import BadLine, option_hint
 
 ORDERS = ("day-first", "month-first")
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# dateutil would make a date of a price such as "12.5", so it is given only cells with a day, a month and a year.
+_FIELD = r"\d{4}(?!\d)|\d\d?(?!\d)|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_SUFFIX = r"(?:(?<=\D)[a-z]{,6}|st|nd|rd|th|日)?"
+_THREE_FIELDS = r"[-/., 年月]{,2}".join(f"(?P<{name}>{_FIELD}){_SUFFIX}" for name in ("first", "middle", "last"))
+# The year comes first, the month has a name, or the form is 31/01/24. In "24. 1. 12" the year would be a guess.
+_KNOWN_FORM = r"(?=\d{4}|.{,6}[a-z]{3}|\d\d?(?P<mark>[-/.])\d\d?(?P=mark)\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_YEAR = r"(?P<year>\d{4}|\d\d)"
+# It also takes "GMT+0100" for an hour behind UTC, and "93000" for no time at all, so it is not given the clock.
 _CLOCK = (
     r"(?:(?:t|,? |_)(?P<hour>\d\d?)[:-]?(?P<minute>\d\d)(?:[:-]?(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
 )
-_SPELLINGS = [
-    re.compile(_WEEKDAY + date + _CLOCK)
-    for date in (
-        r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)日?",
-        r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
-        rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<other>\d\d?)(?P=mark){_YEAR}",
-        rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<name>[a-z]{{3,9}})[.,]?[-/ ]?{_YEAR}",
-        rf"(?P<name>[a-z]{{3,9}})\.?[-/ ](?P<day>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ]){_YEAR}",
-        r"(?P<year>\d{4})[-/ ](?P<name>[a-z]{3,9})[-/ ](?P<day>\d\d?)",
-    )
-]
-_RUN_TOGETHER = re.compile(r"((?:19|20)\d{6})(\d{4}|\d{6})")
-_COUNT = re.compile(r"(\d+)(?:[.,](\d+))?")
+_DATE_TIME = re.compile(_WEEKDAY + _KNOWN_FORM + _THREE_FIELDS + _CLOCK)
+_COMPACT_DATE = re.compile(rf"^({_WEEKDAY}(?:19|20)\d\d)(\d\d)(\d\d)(\d{{4}}$|\d{{6}}$|(?!\d))")
+_NUMBER = re.compile(r"(\d+)(?:[.,]\d+)?")
 _SPREADSHEET_DIGITS, _SPREADSHEET_EPOCH = 5, datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNIX_TICKS_BY_DIGITS = {9 + 3 * power + extra: 1000**power for power in range(4) for extra in (0, 1)}
@@ -40,67 +37,71 @@ def is_time(cell: str) -> bool:
 
 def read_time(cell: str, order: str) -> datetime | None:
     """A time that names no zone is taken as UTC."""
-    if together := _RUN_TOGETHER.fullmatch(cell):
-        cell = " ".join(together.groups())
+    if not (match := _match(cell)):
+        return _from_number(cell)
     try:
-        parts = _parts(cell)
-        return _spelled(parts, order) if parts else _counted(cell)
+        return _with_clock(_read_date(match["first"], match["middle"], match["last"], order), match.groupdict(""))
     except ValueError:
         return None
 
 
-def find_order(cells: Sequence[tuple[int, str]]) -> str:
+def detect_order(cells: Sequence[tuple[int, str]]) -> str:
     """Whether a file's dates, each given with its line, put the day or the month first."""
-    doubtful = None
+    ambiguous = None
     for line, cell in cells:
-        parts = _parts(cell)
-        if "first" not in parts:
+        match = _match(cell)
+        if not (match and match["mark"]):
             continue
-        first, other = int(parts["first"]), int(parts["other"])
-        if max(first, other) > len(_MONTHS):
-            return "day-first" if first > other else "month-first"
+        first, second = map(int, match.group("first", "middle"))
+        if max(first, second) > 12:
+            return "day-first" if first > second else "month-first"
         # Where dates are written with dots, the day comes first.
-        if first != other and parts["mark"] != ".":
-            doubtful = doubtful or (line, cell)
-    if doubtful:
-        line, cell = doubtful
-        raise BadLine(line, f'"{cell}" is ambiguous: day or month could come first; {remedy("dates", *ORDERS)}')
+        if first != second and match["mark"] != ".":
+            ambiguous = ambiguous or (line, cell)
+    if ambiguous:
+        line, cell = ambiguous
+        raise BadLine(line, f'"{cell}" is ambiguous: day or month could come first; {option_hint("dates", *ORDERS)}')
     return "day-first"
 
 
-def on_one_clock(times: Sequence[datetime]) -> list[datetime]:
+def drop_zones(times: Sequence[datetime]) -> list[datetime]:
     """Daily bars keep their own dates, so that markets in different zones line up. Other bars move to UTC."""
     daily = all(moment.time() == time.min for moment in times)
     return [(moment if daily else moment.astimezone(UTC)).replace(tzinfo=None) for moment in times]
 
 
-@lru_cache(maxsize=2**14)  # A file of several assets repeats each date.
-def _parts(cell: str) -> dict[str, str]:
-    text = " ".join(cell.lower().split())
-    match = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
-    return match.groupdict("") if match else {}
+@lru_cache(maxsize=2**14)  # A file of several assets repeats each time.
+def _match(cell: str) -> re.Match[str] | None:
+    text = _COMPACT_DATE.sub(lambda date: f"{date[1]}-{date[2]}-{date[3]} {date[4]}".strip(), cell.lower())
+    return _DATE_TIME.fullmatch(" ".join(text.split()))
 
 
-def _spelled(parts: dict[str, str], order: str) -> datetime:
-    if "first" in parts:
-        day, month = map(int, (parts["first"], parts["other"])[:: 1 if order == "day-first" else -1])
-    else:
-        day, month = int(parts["day"]), _MONTHS.index(parts["name"][:3]) + 1 if "name" in parts else int(parts["month"])
-    year, hour = int(parts["year"]), int(parts["hour"] or 0)
-    if len(parts["year"]) == 2:
-        year += 1900 if year >= 60 else 2000
-    if not 1000 <= year < 3000:
-        raise ValueError(year)
-    if parts["half"]:
-        hour = hour % 12 + 12 * (parts["half"] == "pm")
-    offset = timedelta(hours=int(parts["zone_hours"] or 0), minutes=int(parts["zone_minutes"] or 0))
-    zone = timezone(-offset if parts["sign"] == "-" else offset)
-    minute = datetime(year, month, day, hour, int(parts["minute"] or 0), tzinfo=zone)
-    return minute + timedelta(seconds=float(parts["second"] or 0))
+@lru_cache(maxsize=2**14)  # Intraday bars repeat each date.
+def _read_date(first: str, middle: str, last: str, order: str) -> datetime:
+    year_first = len(first) == 4
+    if not year_first and len(last) == 2:
+        last = ("19" if last >= "60" else "20") + last  # dateutil's own pivot moves with the calendar.
+    date = parse(f"{first}-{middle}-{last}", dayfirst=not year_first and order == "day-first")
+    # dateutil swaps the fields of a date that is impossible in the order asked for.
+    month = middle if year_first or order == "day-first" else first
+    swapped = (first + middle).isdigit() and date.month != int(month)
+    if swapped or f"{date.year}" != (first if year_first else last) or not 1000 <= date.year < 3000:
+        raise ValueError(date)
+    return date
 
 
-def _counted(cell: str) -> datetime | None:
-    match = _COUNT.fullmatch(cell)
+def _with_clock(date: datetime, clock: dict[str, str]) -> datetime:
+    hour = int(clock["hour"] or 0)
+    if clock["half"]:
+        hour = hour % 12 + 12 * (clock["half"] == "pm")
+    offset = timedelta(hours=int(clock["zone_hours"] or 0), minutes=int(clock["zone_minutes"] or 0))
+    zone = timezone(-offset if clock["sign"] == "-" else offset)
+    minute = date.replace(hour=hour, minute=int(clock["minute"] or 0), tzinfo=zone)
+    return minute + timedelta(seconds=float(clock["second"] or 0))
+
+
+def _from_number(cell: str) -> datetime | None:
+    match = _NUMBER.fullmatch(cell)
     if not match:
         return None
     digits, count = len(match[1]), float(cell.replace(",", "."))

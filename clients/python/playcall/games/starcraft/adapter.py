@@ -6,7 +6,7 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array
-from playcall.games.options import refusal, whole_number
+from playcall.games.options import bad_option, whole_number
 from playcall.games.starcraft.screen import ScreenGame
 
 try:
@@ -28,7 +28,7 @@ class StarCraft(ScreenGame):
         self, map_name: str = "MoveToBeacon", size: int = 28, skip: int = 8, render_mode: str | None = None
     ) -> None:
         if not isinstance(map_name, str):
-            raise refusal("map_name", "the name of a map", map_name)
+            raise bad_option("map_name", "the name of a map", map_name)
         super().__init__(map_name, size, render_mode)
         self._map_name, self._skip = map_name, whole_number("skip", skip, 1)
         self._game: Any = None

@@ -13,7 +13,7 @@ _STRIDE, _RADIUS = 1.3 / 28, 2 / 28
 
 
 class Beacon(ScreenGame):
-    """A marine walks toward the chosen pixel. Stepping on the beacon pays 1 and moves the beacon elsewhere."""
+    """A marine walks toward the chosen pixel. Reaching the beacon gives a reward of 1, and moves the beacon."""
 
     def __init__(self, size: int = 28, render_mode: str | None = None) -> None:
         super().__init__("Beacon simulator", size, render_mode)
@@ -22,7 +22,7 @@ class Beacon(ScreenGame):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         self._score, self._target = 0.0, None
-        self._marine: tuple[float, float] = self._somewhere()
+        self._marine: tuple[float, float] = self._random_position()
         self._move_beacon()
         return self.screen(), {}
 
@@ -45,12 +45,12 @@ class Beacon(ScreenGame):
     def _marine_pixel(self) -> tuple[int, int]:
         return round(self._marine[0]), round(self._marine[1])
 
-    def _somewhere(self) -> tuple[int, int]:
+    def _random_position(self) -> tuple[int, int]:
         row, column = self.np_random.integers(self._radius, self.size - self._radius, size=2).tolist()
         return row, column
 
     def _move_beacon(self) -> None:
-        while math.dist(centre := self._somewhere(), self._marine) < 3 * self._radius:
+        while math.dist(centre := self._random_position(), self._marine) < 3 * self._radius:
             pass
         rows, columns = np.ogrid[: self.size, : self.size]
         inside = np.hypot(rows - centre[0], columns - centre[1]) < self._radius + 0.5

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 _PRECISION = 1e-12
-_SMALLEST_TRADE = 1e-9
+_MIN_TRADE = 1e-9
 
 
 class Fill(NamedTuple):
@@ -42,7 +42,7 @@ class Account:
         fills = []
         for asset, share in shares.items():
             cost = share * after - values[asset]
-            if abs(cost) > _SMALLEST_TRADE * before:
+            if abs(cost) > _MIN_TRADE * before:
                 fill = Fill(asset, cost / prices[asset], prices[asset], self._rate * abs(cost))
                 self.units[asset] = share * after / fill.price
                 self.cash -= cost + fill.commission

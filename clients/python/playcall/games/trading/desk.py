@@ -16,7 +16,7 @@ from playcall.games.trading.orders import ORDERS, Orders
 OPEN, HIGH, LOW, CLOSE = range(4)
 
 _RUIN = 0.01
-_MOST_COMMISSION = 0.1
+_MAX_COMMISSION = 0.1
 
 
 class Desk:
@@ -31,16 +31,16 @@ class Desk:
             external=spaces.Box(-np.inf, np.inf, (window, 4 * assets)),
             internal=spaces.Box(-np.inf, np.inf, (assets + 2,)),
         )
-        self.commission = number("commission", commission, 0, _MOST_COMMISSION)
+        self.commission = number("commission", commission, 0, _MAX_COMMISSION)
         self.starting_cash = number("cash", cash, 1)
         self.clear()
 
     def clear(self) -> None:
-        """Back to the starting cash, with no bar seen."""
+        """Resets to the starting cash and an empty window."""
         self.account = Account(self.assets, self.starting_cash, self.commission)
         self.equity = self.starting_cash
         self.fills: list[Fill] = []
-        """What the latest bar's open filled."""
+        """The orders that were filled at the latest bar's open."""
         self._waiting: dict[int, float] = {}
         self._changes = np.zeros((self.window, self.assets, 4), np.float32)
         self._closes: list[float] = []
@@ -70,13 +70,13 @@ class Desk:
         self._bars_seen += 1
         self.fills = self.account.rebalance(self._waiting, columns[OPEN])
         self._waiting = {}
-        before, self.equity = self._solvent_equity, self.account.equity(self._closes)
-        return 100 * math.log(self._solvent_equity / before)
+        before, self.equity = self._floored_equity, self.account.equity(self._closes)
+        return 100 * math.log(self._floored_equity / before)
 
     def observe(self) -> ArrayDict:
         if not self.ready:
             raise BadInput(f"an observation needs {self.window + 1} bars, but {self._bars_seen} have been received")
-        equity = self._solvent_equity
+        equity = self._floored_equity
         shares = [value / equity for value in (*self.account.values(self._closes), self.account.cash)]
         return {
             "external": self._changes.reshape(self.window, -1).copy(),
@@ -88,6 +88,6 @@ class Desk:
         self._waiting = self.orders.shares(np.asarray(action), self.account.units)
 
     @property
-    def _solvent_equity(self) -> float:
-        # A short position can lose more than everything, and that has no logarithm.
+    def _floored_equity(self) -> float:
+        # A short position can make equity negative, where its logarithm is undefined.
         return max(self.equity, _RUIN * self.starting_cash)

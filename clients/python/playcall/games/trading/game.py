@@ -7,14 +7,14 @@ import gymnasium
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.games.options import whole_number
-from playcall.games.prices import Reading
+from playcall.games.prices import ReadOptions
 from playcall.games.trading.desk import CLOSE, OPEN, Desk
 from playcall.games.trading.markets import Market, PeriodicMarket, RecordedMarket, load_series
-from playcall.games.trading.picture import Record, draw_record
+from playcall.games.trading.picture import TradeHistory, draw_history
 
 
 class Trading(gymnasium.Env[ArrayDict, Array]):
-    """An episode's return is 100 * log(final equity / starting cash). It ends early only in ruin."""
+    """An episode's return is 100 * log(final equity / starting cash). It terminates only if 99% is lost."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
 
@@ -33,11 +33,12 @@ class Trading(gymnasium.Env[ArrayDict, Array]):
         decimal: str | None = None,
         skip_bad_rows: bool = False,
         render_mode: str | None = None,
+        encoding: str | None = None,
     ) -> None:
         length = None if length is None else whole_number("length", length, 1)
         self.market: Market
         if prices != "periodic":
-            series = load_series(prices, assets, Reading(dates, decimal, skip_bad_rows))
+            series = load_series(prices, assets, ReadOptions(dates, decimal, skip_bad_rows, encoding))
             self.market = RecordedMarket(series, "train" if period is None else period, split, length)
         elif period or split:
             raise BadInput('the periodic market has no dates; "period" and "split" need the option "prices"')
@@ -58,10 +59,10 @@ class Trading(gymnasium.Env[ArrayDict, Array]):
             self.desk.receive(bar)
         self._ahead = self.stretch.bars[lead:]
         shown = slice(lead - 1, None)
-        self._record = Record(self.market.names, self.stretch.labels[shown], self.stretch.bars[shown, :, CLOSE])
-        self._held = self._buy_and_hold()
+        self._history = TradeHistory(self.market.names, self.stretch.labels[shown], self.stretch.bars[shown, :, CLOSE])
+        self._buy_and_hold_equity = self._buy_and_hold()
         self._time = 0
-        return self.desk.observe(), self._close_the_books()
+        return self.desk.observe(), self._record_step()
 
     def step(self, action: Array) -> tuple[ArrayDict, float, bool, bool, dict[str, Any]]:
         self.desk.place(action)
@@ -69,13 +70,13 @@ class Trading(gymnasium.Env[ArrayDict, Array]):
         self._time += 1
         ruined = self.desk.ruined
         out_of_bars = self._time == len(self._ahead) and not ruined
-        return self.desk.observe(), reward, ruined, out_of_bars, self._close_the_books()
+        return self.desk.observe(), reward, ruined, out_of_bars, self._record_step()
 
     def render(self) -> Any:
-        return draw_record(self._record)
+        return draw_history(self._history)
 
     def oracle_action(self) -> Array:
-        """The orders of a scripted player who has seen the next bar. It is a yardstick, and no way to trade."""
+        """The orders of an oracle that sees the next bar: a baseline, which no real trader can follow."""
         coming = self._ahead[self._time]
         return self.desk.orders.best(coming[:, CLOSE] / coming[:, OPEN])
 
@@ -85,13 +86,13 @@ class Trading(gymnasium.Env[ArrayDict, Array]):
         cash = self.desk.starting_cash
         return [cash, *(cash / (1 + self.desk.commission) * growth).tolist()]
 
-    def _close_the_books(self) -> dict[str, Any]:
-        desk, held = self.desk, self._held[self._time]
-        self._record.add(desk.equity, held, desk.fills)
+    def _record_step(self) -> dict[str, Any]:
+        desk, buy_and_hold = self.desk, self._buy_and_hold_equity[self._time]
+        self._history.add(desk.equity, buy_and_hold, desk.fills)
         return {
-            "time": self._record.labels[self._time],
+            "time": self._history.labels[self._time],
             "equity": desk.equity,
-            "buy_and_hold": held,
+            "buy_and_hold": buy_and_hold,
             "commission": desk.account.commission_paid,
             "fills": desk.fills,
         }

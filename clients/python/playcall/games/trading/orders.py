@@ -46,7 +46,7 @@ class DiscreteOrders:
         return np.where(growth > 1, BUY, SELL)
 
 
-class Weights:
+class WeightOrders:
     """One weight for each asset and a last for cash. They are scaled to add up to 1; all zeros means all cash."""
 
     def __init__(self, assets: int) -> None:
@@ -64,4 +64,4 @@ class Weights:
         return np.asarray(np.arange(len(with_cash)) == with_cash.argmax(), np.float32)
 
 
-ORDERS: dict[str, type[DiscreteOrders | Weights]] = {"discrete": DiscreteOrders, "weights": Weights}
+ORDERS: dict[str, type[DiscreteOrders | WeightOrders]] = {"discrete": DiscreteOrders, "weights": WeightOrders}

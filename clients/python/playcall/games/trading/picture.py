@@ -13,23 +13,23 @@ from playcall.games.trading.account import Fill
 _WIDTH, _HEIGHT, _LEFT, _RIGHT = 800, 500, 72, 784
 _EQUITY_PANEL, _PRICE_PANEL = (40, 240), (280, 470)
 _ASSET_COLOURS = BLUE, (190, 140, 250), (110, 220, 226), (240, 160, 200), WHITE
-_MOST_NAMES = 5
-_SMALLEST_MARKED = 0.02
+_MAX_NAMES = 5
+_MIN_MARKED_SHARE = 0.02
 
 
 @dataclass
-class Record:
+class TradeHistory:
     names: list[str]
     labels: list[str]
     closes: Array
     """[time, assets] for the whole episode. Only those up to the latest equity are drawn."""
     equity: list[float] = field(default_factory=list)
-    held: list[float] = field(default_factory=list)
+    buy_and_hold: list[float] = field(default_factory=list)
     fills: list[list[Fill]] = field(default_factory=list)
 
-    def add(self, equity: float, held: float, fills: list[Fill]) -> None:
+    def add(self, equity: float, buy_and_hold: float, fills: list[Fill]) -> None:
         self.equity.append(equity)
-        self.held.append(held)
+        self.buy_and_hold.append(buy_and_hold)
         self.fills.append(fills)
 
 
@@ -61,40 +61,42 @@ class _Panel:
         return self._bottom + (self._top - self._bottom) * (value - self._low) / (self._high - self._low)
 
 
-def draw_record(record: Record) -> Array:
+def draw_history(history: TradeHistory) -> Array:
     canvas = Canvas(_WIDTH, _HEIGHT)
-    _draw_equity(canvas, record)
-    _draw_prices(canvas, record)
-    canvas.text((_LEFT, _HEIGHT - 15), record.labels[0], GREY, 12)
-    canvas.text((_RIGHT, _HEIGHT - 15), record.labels[-1], GREY, 12, "rm")
+    _draw_equity(canvas, history)
+    _draw_prices(canvas, history)
+    canvas.text((_LEFT, _HEIGHT - 15), history.labels[0], GREY, 12)
+    canvas.text((_RIGHT, _HEIGHT - 15), history.labels[-1], GREY, 12, "rm")
     return canvas.pixels()
 
 
-def _draw_equity(canvas: Canvas, record: Record) -> None:
-    equity, held = curves = np.array([record.equity, record.held])
-    panel = _Panel(canvas, _EQUITY_PANEL, curves, len(record.labels) - 1)
-    panel.plot(held, GREY, 1.5)
+def _draw_equity(canvas: Canvas, history: TradeHistory) -> None:
+    equity, buy_and_hold = curves = np.array([history.equity, history.buy_and_hold])
+    panel = _Panel(canvas, _EQUITY_PANEL, curves, len(history.labels) - 1)
+    panel.plot(buy_and_hold, GREY, 1.5)
     panel.plot(equity, GOLD, 2)
     y = _EQUITY_PANEL[0] - 18
     canvas.text((_LEFT, y), f"Equity {equity[-1]:,.0f} ({equity[-1] / equity[0] - 1:+.1%})", GOLD)
-    canvas.text((_LEFT + 250, y), f"Buy and hold {held[-1]:,.0f} ({held[-1] / held[0] - 1:+.1%})", GREY)
-    canvas.text((_RIGHT, y), record.labels[len(equity) - 1], WHITE, anchor="rm")
+    canvas.text(
+        (_LEFT + 250, y), f"Buy and hold {buy_and_hold[-1]:,.0f} ({buy_and_hold[-1] / buy_and_hold[0] - 1:+.1%})", GREY
+    )
+    canvas.text((_RIGHT, y), history.labels[len(equity) - 1], WHITE, anchor="rm")
 
 
-def _draw_prices(canvas: Canvas, record: Record) -> None:
-    first = record.closes[0]
-    indexed = 100 * record.closes[: len(record.equity)] / first
-    panel = _Panel(canvas, _PRICE_PANEL, indexed, len(record.labels) - 1)
+def _draw_prices(canvas: Canvas, history: TradeHistory) -> None:
+    first = history.closes[0]
+    indexed = 100 * history.closes[: len(history.equity)] / first
+    panel = _Panel(canvas, _PRICE_PANEL, indexed, len(history.labels) - 1)
     y = _PRICE_PANEL[0] - 16
     canvas.text((_LEFT, y), "Prices, from 100", WHITE, 13)
-    for asset, (name, colour) in enumerate(zip(record.names, cycle(_ASSET_COLOURS))):
+    for asset, (name, colour) in enumerate(zip(history.names, cycle(_ASSET_COLOURS))):
         panel.plot(indexed[:, asset], colour, 1.5)
-        if asset < _MOST_NAMES:
+        if asset < _MAX_NAMES:
             canvas.text((_LEFT + 130 + 90 * asset, y), name[:10], colour, 13)
     canvas.text((_RIGHT - 44, y), "bought", GREEN, 13, "rm")
     canvas.text((_RIGHT, y), "sold", RED, 13, "rm")
-    for time, fills in enumerate(record.fills):
+    for time, fills in enumerate(history.fills):
         for fill in fills:
-            # Weights trade a little on every bar, which would bury the trades that matter.
-            if abs(fill.units * fill.price) >= min(_SMALLEST_MARKED, 0.5 / len(first)) * record.equity[time]:
+            # WeightOrders trade a little on every bar, which would bury the trades that matter.
+            if abs(fill.units * fill.price) >= min(_MIN_MARKED_SHARE, 0.5 / len(first)) * history.equity[time]:
                 panel.mark(time - 1, 100 * fill.price / first[fill.asset], fill.units > 0)
