@@ -60,6 +60,10 @@ class Goal:
 
 _NO_MEMORY = "network.memory=[]", "network.last_action=false"
 _STOCKS = "game.options.prices=stocks", "game.options.assets=null", "steps=60000", "evaluation.stop_at=null"
+_PPO = (
+    "agent={kind: ppo, rollout: 48, epochs: 4, discount: 0.95, gae_lambda: 0.9, learning_rate: {start: 3e-3}}",
+    "steps=200000",
+)
 _BEAT_CONSTANTS: dict[str, float] = dict.fromkeys(("pixel control", "value replay", "reward prediction"), Under(1))
 
 CORE = (
@@ -111,6 +115,7 @@ RESEARCH = (
         variant=Variant("flappy-maml", "as ordinary pre-training", ("agent.shots=0", "agent.inner.rollout=432")),
         study=studies.adaptation,
     ),
+    Goal("flappy-ordinary", variant=Variant("flappy-maml", "as ordinary PPO", _PPO), study=studies.unseen_tasks),
     *(Goal(f"flappy-{agent}", 0.9, counts="cleared_share") for agent in ("a2c", "ppo", "drqn")),
     Goal("beacon-dqn", OfScripted(0.9)),
     Goal("trading-unreal", OfScripted(0.8), study=studies.heads_against_constants, also=_BEAT_CONSTANTS),

@@ -5,7 +5,7 @@ import shutil
 from benchmarks.scores.baselines import baselines
 from benchmarks.scores.goals import Goal
 from benchmarks.scores.playing import play_file
-from benchmarks.scores.studies import Findings, adaptation, test_period
+from benchmarks.scores.studies import Findings, adaptation, test_period, unseen_tasks
 from playcall.formats.spec import GameSpec
 from playcall_trainer.runs.devices import Device, choose_device
 from playcall_trainer.runs.folder import RunFolder
@@ -30,7 +30,7 @@ def measure(goal: Goal, seed: int, folder: RunFolder) -> Findings:
 def measure_baselines(goal: Goal) -> Findings:
     """Only Playcall's own games have them, and only where the score is that of playing the game."""
     game = goal.recipe().evaluation_game
-    if not (game and game.id.startswith("playcall/")) or goal.study is adaptation:
+    if not (game and game.id.startswith("playcall/")) or goal.study in (adaptation, unseen_tasks):
         return {}
     if goal.study is test_period:
         game = GameSpec(game.id, game.options | {"period": "test"})

@@ -96,6 +96,12 @@ def adaptation(run: RunFolder) -> Findings:
     return {"score": fmean(gains) / error, "return before": fmean(before), "after": fmean(after)}
 
 
+def unseen_tasks(run: RunFolder) -> Findings:
+    """The mean return on the episodes that `adaptation` plays, with no adaptation."""
+    with Server(f"trained={run.policy}", "--device", "cpu") as server:
+        return {"score": fmean(_play_task(server.address, "trained", task) for task in range(_UNSEEN_TASKS))}
+
+
 def _export_adapted(run: RunFolder, task: int, path: Path) -> None:
     """However the weights were trained, they get the shots of MAML's recipe."""
     checkpoint = replace(run.load_last(), recipe=load_recipe("flappy-maml"))
