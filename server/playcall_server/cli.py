@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from playcall.errors import BadInput
+from playcall.terminal import VersionFlag
 from playcall_server.address import Address
 from playcall_server.core.runtime import Device
 from playcall_server.edge.access import Access
@@ -76,6 +77,7 @@ def main(
     record_buffer_bytes: Annotated[
         int, _recording("N", "The most bytes of a policy's steps that wait in memory.")
     ] = DEFAULT_BUFFER_BYTES,
+    version: VersionFlag = False,
 ) -> None:
     """Serve policies to games over gRPC."""
     for flag, seconds in (("--idle-timeout", idle_timeout), ("--watch-interval", watch_interval)):

@@ -1,10 +1,12 @@
-"""What the three commands share: a user's mistake ends in one line and a non-zero exit."""
+"""What the three commands share: --version, and errors that end in one line and a non-zero exit status."""
 
 import importlib
 import json
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from playcall.errors import BadInput, PlaycallError
 
@@ -15,8 +17,29 @@ _EXTRAS = {
 }
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version  # Slow to import, and every start would pay for it.
+
+        print(f"Playcall {version('playcall')}")
+        raise typer.Exit
+
+
+VersionFlag = Annotated[
+    bool,
+    # Without the last setting, the server would take a PLAYCALL_VERSION in its environment for this flag.
+    typer.Option(
+        "--version", callback=_print_version, is_eager=True, help="Print the version.", allow_from_autoenv=False
+    ),
+]
+
+
+def version_option(version: VersionFlag = False) -> None:
+    """The `callback` of a typer app that has subcommands."""
+
+
 def run_command(module: str, extras: str = "") -> None:
-    """Runs the typer `app` of `module`. `extras` are all that it needs, where one missing means more are."""
+    """Runs the typer `app` of `module`. If a package is missing, the error names `extras`, or else its own extra."""
     try:
         importlib.import_module(module).app()
     except ModuleNotFoundError as error:

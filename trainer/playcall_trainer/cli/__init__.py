@@ -2,10 +2,12 @@
 
 import typer
 
+from playcall.terminal import version_option
 from playcall_trainer.cli import adapt, evaluate, files, importing, train
 
 app = typer.Typer(
     help="Learn game-playing agents and export them as policy files.",
+    callback=version_option,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

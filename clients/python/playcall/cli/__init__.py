@@ -8,10 +8,12 @@ from playcall.cli.play import play
 from playcall.cli.policies import describe, list_policies
 from playcall.cli.prices import prices
 from playcall.cli.verify import verify
+from playcall.terminal import version_option
 
 app = typer.Typer(
     name="playcall",
     help="Play games against the policies of a Playcall server.",
+    callback=version_option,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
