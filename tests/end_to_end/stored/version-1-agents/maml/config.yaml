@@ -1,0 +1,106 @@
+format_version: 1
+description: ''
+game:
+  id: playcall/Flappy-v0
+  options:
+    gravity:
+    - 0.5
+    - 2
+  copies: 2
+episodes: null
+spaces: null
+steps: 64
+seed: 0
+sample: false
+start_from: null
+precision: float32
+network:
+  frames: 1
+  combine_frames: stack
+  normalise: true
+  encoder: null
+  encoders: {}
+  units:
+  - 4
+  last_action: false
+  last_reward: false
+  memory: []
+  head_units: []
+  activation: tanh
+  initialiser: orthogonal
+  noisy: false
+agent:
+  kind: maml
+  discount: 0.99
+  learning_rate:
+    kind: constant
+    start: 0.01
+    floor: 0.0
+    delay: 0
+    steps: null
+  optimiser:
+    kind: adam
+    epsilon: 1.0e-05
+    weight_decay: 0.0
+    clip_norm: 0.5
+    clip_value: null
+  rewards:
+    normalise: false
+    scale: 1.0
+    clip: null
+  inner:
+    kind: a2c
+    discount: 0.99
+    learning_rate:
+      kind: constant
+      start: 0.001
+      floor: 0.0
+      delay: 0
+      steps: null
+    optimiser:
+      kind: adam
+      epsilon: 1.0e-05
+      weight_decay: 0.0
+      clip_norm: 0.5
+      clip_value: null
+    rewards:
+      normalise: false
+      scale: 1.0
+      clip: null
+    continuous_head: gaussian
+    initial_std: 0.5
+    alpha: 200.0
+    policy_weight: 1.0
+    entropy_weight:
+      kind: constant
+      start: 0.0
+      floor: 0.0
+      delay: 0
+      steps: null
+    rollout: 2
+    shared_trunk: false
+    value_loss: squared
+    value_weight: 1.0
+    self_imitation: null
+    auxiliary: null
+    n_step: null
+    gae_lambda: null
+    standardise_advantages: false
+  shots: 1
+  tasks: 2
+  task_option: task
+  gradient_at: adapted
+evaluation:
+  every: null
+  delay: 0
+  episodes: 0
+  max_steps: null
+  stop_at: null
+  stop_below: null
+  game_options: {}
+checkpoints:
+  every: null
+  keep: 1
+sweep:
+  trials: 20
+  space: {}
