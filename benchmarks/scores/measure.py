@@ -7,7 +7,7 @@ from benchmarks.scores.goals import Goal
 from benchmarks.scores.playing import play_file
 from benchmarks.scores.studies import Findings, adaptation, test_period, unseen_tasks
 from playcall.formats.spec import GameSpec
-from playcall_trainer.runs.devices import Device, choose_device
+from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.logs import read_metrics
 from playcall_trainer.runs.recipe_files import load_recipe
@@ -19,7 +19,7 @@ def measure(goal: Goal, seed: int, folder: RunFolder) -> Findings:
     recipe = goal.recipe(seed)
     if not (folder.policy.exists() and load_recipe(str(folder.config)) == recipe):
         shutil.rmtree(folder.path, ignore_errors=True)
-        train(recipe, folder, choose_device(Device.AUTO, recipe.agent))
+        train(recipe, folder, choose_device(DeviceChoice.AUTO, recipe.agent))
     found = goal.study(folder) if goal.study else {}
     if "score" not in found:
         found["score"] = goal.score(play_file(folder.policy))

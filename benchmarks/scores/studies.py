@@ -19,8 +19,8 @@ from benchmarks.scores.playing import play_file, play_served
 from playcall.games import make_games
 from playcall_trainer.agents.actor_critic import ActorCriticSettings
 from playcall_trainer.agents.maml import MamlSettings
-from playcall_trainer.agents.unreal import Attempt, AuxiliaryTasks
-from playcall_trainer.experience.actor import Actor
+from playcall_trainer.agents.unreal import AuxiliaryOutput, AuxiliaryTasks
+from playcall_trainer.experience.games import GameSource
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.networks.hierarchy import Hierarchy
 from playcall_trainer.runs.adaptation import adapt
@@ -44,31 +44,31 @@ def heads_against_constants(run: RunFolder) -> Findings:
     assert recipe.game and isinstance(agent, ActorCriticSettings) and agent.auxiliary
     torch.manual_seed(0)
     with closing(make_games(recipe.game.spec, _HELD_OUT_GAMES)) as games, torch.no_grad():
-        actor = Actor(games, policy, Clock(1), recipe.seed + 1000, agent.discount, agent.rewards)
+        source = GameSource(games, policy, Clock(1), recipe.seed + 1000, agent.discount, agent.rewards)
         longer = agent.auxiliary.model_copy(update={"batch": 32, "sequence_length": _JUDGED + _HORIZON})
-        tasks = AuxiliaryTasks(longer, actor)
-        tasks.heads.load_state_dict(last.ranks[0]["agent"]["auxiliary"]["heads"])
+        tasks = AuxiliaryTasks(longer, source)
+        tasks.heads.load_state_dict(last.ranks[0]["agent"]["addons"]["auxiliary"]["heads"])
         for _ in range(_HELD_OUT_STEPS):
-            tasks.remember(actor.step(actor.sample))
+            tasks.replay.add(source.step(policy.sample))
         batch = tasks.replay.sample()
         prediction, judged = tasks.unroll(batch), batch.weights[:_JUDGED] > 0
         # A sequence that runs into the newest step is cut short there.
         judged &= (batch.weights[-2:] > 0).any(0)
         signs = tasks.reward_prediction(1024)
         assert signs, "the games gave no three steps in a row"
-        commonness = signs.targets.bincount(minlength=3).log().expand_as(signs.guesses)
+        commonness = signs.targets.bincount(minlength=3).log().expand_as(signs.predictions)
         return {
             "pixel control": _unexplained(tasks.pixel_control(batch, prediction), judged),
             "value replay": _unexplained(tasks.value_replay(batch, prediction), judged),
             "reward prediction": float(
-                cross_entropy(signs.guesses, signs.targets) / cross_entropy(commonness, signs.targets)
+                cross_entropy(signs.predictions, signs.targets) / cross_entropy(commonness, signs.targets)
             ),
         }
 
 
-def _unexplained(attempt: Attempt, judged: Tensor) -> float:
-    guesses, targets = attempt.guesses[:_JUDGED][judged], attempt.targets[:_JUDGED][judged]
-    return float((guesses - targets).square().mean() / (targets - targets.mean(0)).square().mean())
+def _unexplained(attempt: AuxiliaryOutput, judged: Tensor) -> float:
+    predictions, targets = attempt.predictions[:_JUDGED][judged], attempt.targets[:_JUDGED][judged]
+    return float((predictions - targets).square().mean() / (targets - targets.mean(0)).square().mean())
 
 
 def shuffled_goals(run: RunFolder) -> Findings:

@@ -20,16 +20,17 @@ def main(name: str, device: str, seed: str, tuned: str = "") -> None:
     seeded = [f"seed={seed}"]
     recipe = load_recipe(case.tuned, seeded) if tuned else parse_recipe(case.recipe, name, seeded)
     learner = Learner(recipe, torch.device(device))
+    assert recipe.evaluation_game
     answer({"weights": sum(each.numel() for each in learner.policy.parameters()), "most_steps": recipe.steps})
     for message in messages():
         if message == "evaluate":
-            with closing(make_games(learner.games.spec, EVALUATION_EPISODES)) as games:
+            with closing(make_games(recipe.evaluation_game, EVALUATION_EPISODES)) as games:
                 graph = TorchGraph(learner.policy, learner.policy.spec())
                 answer(evaluate(graph, games, EVALUATION_EPISODES, seed=0, sample=False).mean_return)
             continue
         before, began = learner.clock.steps, time.perf_counter()
         while learner.clock.steps < before + message:
-            learner.play_and_learn()
+            learner.train_round()
         answer({"steps": learner.clock.steps - before, "seconds": time.perf_counter() - began})
 
 

@@ -15,7 +15,7 @@ from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs.evaluation import LocalPlayer
 from tests.support.servers import Server
 from tests.trainer.commands import trainer
-from tests.trainer.learners import learner, practised
+from tests.trainer.learners import learner, trained
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def clumsy(tmp_path_factory):
     torch.manual_seed(0)
     agent = learner("CartPole-v1", {"rollout": 16}, memory="lstm", frames=2, last_action=True, last_reward=True)
     path = tmp_path_factory.mktemp("policies") / "clumsy.onnx"
-    export_policy(practised(agent).policy, agent.policy.spec(GameSpec("CartPole-v1")), path)
+    export_policy(trained(agent).policy, agent.policy.spec(GameSpec("CartPole-v1")), path)
     return path
 
 

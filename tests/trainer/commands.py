@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from playcall_trainer.cli import app
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.recipe_files import load_recipe
-from playcall_trainer.runs.training import Run
+from playcall_trainer.runs.training import TrainingRun
 
 TRAINER = [sys.executable, "-m", "playcall_trainer"]
 
@@ -27,7 +27,7 @@ def learn(arguments, path, resume=False):
     """`trainer train` without the export."""
     recipe = load_recipe(arguments[0], [each.removeprefix("--set=") for each in arguments[1:]])
     with ExitStack() as resources:
-        Run(recipe, RunFolder(path), torch.device("cpu"), resources, resume=resume).learn()
+        TrainingRun(recipe, RunFolder(path), torch.device("cpu"), resources, resume=resume).learn()
     return RunFolder(path)
 
 

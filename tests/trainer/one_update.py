@@ -8,7 +8,7 @@ import torch
 
 from playcall_trainer import ranks
 from playcall_trainer.tensors import select
-from tests.trainer.learners import learner, practised
+from tests.trainer.learners import learner, trained
 
 AGENTS = {
     "ppo": {"kind": "ppo", "rollout": 24, "epochs": 1, "minibatches": 1},
@@ -19,21 +19,21 @@ AGENTS = {
 def prepare(kind):
     """The same agent and rollout of 8 games, in any process that is still on its own."""
     torch.manual_seed(0)
-    agent = practised(learner("CartPole-v1", AGENTS[kind] | {"optimiser": {"clip_norm": None}}, memory="lstm"))
+    agent = trained(learner("CartPole-v1", AGENTS[kind] | {"optimiser": {"clip_norm": None}}, memory="lstm"))
     return agent, agent.collect()
 
 
 def gradient_and_statistics(agent, rollout):
     agent.update(rollout)
-    return [parameter.grad for parameter in agent.policy.parameters()], agent.policy.senses.state_dict()
+    return [parameter.grad for parameter in agent.policy.parameters()], agent.policy.preprocessor.state_dict()
 
 
 def share(rollout, games):
     columns = slice(None), games
-    after_cuts = replace(rollout.after_cuts, outputs=select(rollout.after_cuts.outputs, columns))
-    assert not rollout.trajectory.cuts[:-1].any()
+    bootstrap = replace(rollout.bootstrap, outputs=select(rollout.bootstrap.outputs, columns))
+    assert not rollout.trajectory.truncations[:-1].any()
     parts = {name: select(getattr(rollout, name), columns) for name in ("trajectory", "log_probs", "outputs")}
-    return replace(rollout, after_cuts=after_cuts, **parts)
+    return replace(rollout, bootstrap=bootstrap, **parts)
 
 
 if __name__ == "__main__":

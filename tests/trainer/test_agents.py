@@ -6,7 +6,7 @@ from torch.testing import assert_close
 
 from playcall.errors import BadInput
 from playcall_trainer.agents.optimiser import Optimiser, OptimiserSettings
-from playcall_trainer.agents.targets import Target, TargetSettings
+from playcall_trainer.agents.targets import TargetNetwork, TargetSettings
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs.defaults import default_document
@@ -14,7 +14,7 @@ from playcall_trainer.runs.evaluation import evaluate
 from playcall_trainer.runs.recipe_files import parse_recipe
 from playcall_trainer.schedules import Clock, constant
 from tests.games.toys import COUNTER, PLAYABLE
-from tests.trainer.learners import learner, practised, strict
+from tests.trainer.learners import learner, strict, trained
 
 REPLAY = {
     "start": 10,
@@ -57,11 +57,11 @@ def every_pair():
 def trains_exports_and_plays(agent, folder):
     policy = agent.policy
     before = [parameter.clone() for parameter in policy.network.trunk.parameters()]
-    practised(agent)
+    trained(agent)
     assert not any(map(torch.equal, before, policy.network.trunk.parameters()))
     export_policy(policy, policy.spec(), folder / "policy.onnx")
     # The game itself refuses an action outside its space or its mask.
-    evaluate(open_policy_file(folder / "policy.onnx"), agent.actor.games, episodes=6, seed=0, sample=True)
+    evaluate(open_policy_file(folder / "policy.onnx"), agent.source.games, episodes=6, seed=0, sample=True)
 
 
 @pytest.mark.parametrize(("kind", "memory", "spaces"), list(every_pair()))
@@ -114,7 +114,7 @@ def test_every_agents_defaults_learn_from_any_space_or_name_what_they_cannot_pla
     for spaces in PLAYABLE:
         document = default_document(parse_recipe({"game": strict(spaces), "agent": {"kind": kind}}, "test"))
         try:
-            practised(learner(strict(spaces), document["agent"] | BRIEF[kind], **document["network"]))
+            trained(learner(strict(spaces), document["agent"] | BRIEF[kind], **document["network"]))
         except BadInput as error:
             refused[spaces] = str(error)
     continuous = {"box", "unbounded", "integers", "tuple", "dict"}
@@ -141,8 +141,8 @@ QUICK_REPLAY = {"start": 10, "updates": 4, "replay": {"batch": 16}, "target": {"
 def test_a_time_limit_is_not_a_terminal_state(settings, output):
     game = {"id": COUNTER, "options": {"increment": 0}, "copies": 2}
     common = {"discount": 0.9, "learning_rate": {"start": 0.3, "floor": 0.02, "steps": 1500}}
-    agent = practised(learner(game, settings | common, units=[]), rounds=150)
-    values = agent.policy.predict(agent.actor.peek().view, {}).outputs[output]
+    agent = trained(learner(game, settings | common, units=[]), rounds=150)
+    values = agent.policy.predict(agent.source.peek().observations, {}).outputs[output]
     assert_close(values, torch.full_like(values, 10), atol=0.2, rtol=0)
 
 
@@ -152,13 +152,13 @@ def test_a_time_limit_is_not_a_terminal_state(settings, output):
 def test_a_target_is_copied_averaged_or_absent(settings, expected):
     network = torch.nn.Linear(1, 1)
     torch.nn.init.zeros_(network.bias)
-    target = Target(network, settings and TargetSettings(**settings))
+    target = TargetNetwork(network, settings and TargetSettings(**settings))
     torch.nn.init.constant_(network.bias, 8)
-    assert [target.follow() or target.network.bias.item() for _ in range(3)] == expected
+    assert [target.update() or target.network.bias.item() for _ in range(3)] == expected
 
 
 def test_a_critics_batch_norms_learn_their_statistics():
-    agent = practised(learner(strict("channels-last"), {"kind": "sac"} | REPLAY, encoder=PIXELS, units=[4]))
+    agent = trained(learner(strict("channels-last"), {"kind": "sac"} | REPLAY, encoder=PIXELS, units=[4]))
     saved = agent.critics.state_dict()
     for weights in saved["_networks"], saved["_target"]["network"]:
         means = [tensor for name, tensor in weights.items() if name.endswith("running_mean")]
@@ -183,7 +183,7 @@ def test_the_optimiser_steps_and_clips_as_torchs_own_does(kind):
 @pytest.mark.parametrize(("share", "rises"), [(1.0, True), (0.1, False)])
 def test_discrete_sacs_temperature_moves_toward_its_target_entropy(share, rises):
     agent = learner(strict("masked"), {"kind": "sac", "entropy_share": share, "learning_rate": 0.01} | REPLAY)
-    practised(agent, rounds=5)
+    trained(agent, rounds=5)
     assert (agent.temperature["log"].exp() > agent.settings.initial_temperature) == rises
 
 

@@ -16,7 +16,7 @@ from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.runs.evaluation import summarise
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.logs import read_metrics
-from playcall_trainer.runs.publishing import Shelf
+from playcall_trainer.runs.publishing import Publisher
 from tests.games.toys import COUNTER, PLAYABLE, STRICT
 from tests.support.policies import write_adder
 from tests.trainer.commands import settings, trainer
@@ -123,14 +123,14 @@ def test_seeds_of_one_recipe_share_a_band_and_tensorboard_has_the_same_numbers(r
     )
 
 
-def test_publishing_adds_the_next_version_unless_a_server_would_pass_it_over(run, tmp_path):
+def test_publishing_adds_the_next_version_unless_a_server_would_skip_it(run, tmp_path):
     shutil.copy(run / "policy.onnx", tmp_path / "pole.onnx")
     trainer("train", "--out", run, "--resume", "--publish", tmp_path, "--name", "pole")
     (tmp_path / "pole/7.onnx").write_bytes(b"damaged")
-    assert Shelf(tmp_path, "pole").publish(run / "policy.onnx").name == "8.onnx"
+    assert Publisher(tmp_path, "pole").publish(run / "policy.onnx").name == "8.onnx"
     assert (tmp_path / "pole/2.onnx").read_bytes() == (run / "policy.onnx").read_bytes()
     with pytest.raises(BadInput, match="other observations or actions"):
-        Shelf(tmp_path, "pole").publish(write_adder(tmp_path / "adder.onnx"))
+        Publisher(tmp_path, "pole").publish(write_adder(tmp_path / "adder.onnx"))
     assert sorted(path.name for path in tmp_path.glob("pole/[!.]*")) == ["2.onnx", "7.onnx", "8.onnx"]
 
 

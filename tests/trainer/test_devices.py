@@ -4,10 +4,9 @@ import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
 
 from playcall_trainer.networks.precision import encoding_in
-from playcall_trainer.runs.devices import Device, choose_device
+from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.recipe_files import load_recipe
 from tests.trainer.kinds import CASES, PPO
 from tests.trainer.learners import learner, strict
@@ -17,7 +16,9 @@ class NoStrays(TorchDispatchMode):
     """Fails on any operation but a copy that mixes the two devices. A single number may come from the CPU."""
 
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
-        devices = {each.device.type for each in tree_leaves((args, kwargs)) if torch.is_tensor(each) and each.ndim}
+        given = [*args, *(kwargs or {}).values()]
+        leaves = [each for part in given for each in (part if isinstance(part, list | tuple) else [part])]
+        devices = {each.device.type for each in leaves if torch.is_tensor(each) and each.ndim}
         assert len(devices) < 2 or function is torch.ops.aten.copy_.default, f"{function} was given a CPU tensor"
         return function(*args, **kwargs or {})
 
@@ -37,7 +38,7 @@ def test_nothing_strays_from_the_device_and_an_update_never_waits_for_it(name):
         for _ in range(2):
             with DownloadsAreZeros():
                 experience = agent.collect()
-            with agent.policy.perturbed():
+            with agent.policy.parameter_noise():
                 report = agent.update(experience)
     assert report and all(value.is_meta for value in report.values())
 
@@ -51,10 +52,10 @@ def test_those_checks_can_fail():
 
 def test_bfloat16_rounds_the_encoders_and_leaves_the_rest_float32():
     agent = learner(strict("channels-last"), PPO, memory="lstm", normalise=False)
-    view, state = agent.actor.peek().view, agent.policy.initial_state(3)
-    exact = agent.policy.predict(view, state).outputs["value"]
+    stacked, state = agent.source.peek().observations, agent.policy.initial_state(3)
+    exact = agent.policy.predict(stacked, state).outputs["value"]
     with encoding_in("bfloat16"):
-        rounded = agent.policy.predict(view, state).outputs["value"]
+        rounded = agent.policy.predict(stacked, state).outputs["value"]
         report = agent.update(agent.collect())
     assert 0 < (exact - rounded).abs().max() < 0.05
     assert {each.dtype for each in (rounded, *report.values(), *agent.policy.parameters())} == {torch.float32}
@@ -62,5 +63,7 @@ def test_bfloat16_rounds_the_encoders_and_leaves_the_rest_float32():
 
 def test_auto_leaves_the_gpu_to_the_agents_that_can_use_it(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    chosen = [choose_device(Device.AUTO, load_recipe(name).agent).type for name in ("cartpole-a2c", "cartpole-a3c")]
+    chosen = [
+        choose_device(DeviceChoice.AUTO, load_recipe(name).agent).type for name in ("cartpole-a2c", "cartpole-a3c")
+    ]
     assert chosen == ["cuda", "cpu"]

@@ -7,7 +7,7 @@ from playcall_trainer.export import writing
 from playcall_trainer.export.graphs import OnnxGraph, TorchGraph
 from playcall_trainer.export.parity import ExportMismatch, check_parity
 from playcall_trainer.export.writing import export_policy, to_onnx
-from tests.trainer.learners import learner, practised, strict
+from tests.trainer.learners import learner, strict, trained
 
 BRIEF = {"rollout": 16, "epochs": 2, "learning_rate": 0.01}
 
@@ -16,7 +16,7 @@ BRIEF = {"rollout": 16, "epochs": 2, "learning_rate": 0.01}
 def graph():
     torch.manual_seed(0)
     agent = learner(strict("dict"), BRIEF, memory="lstm", frames=2, last_action=True, last_reward=True)
-    policy = practised(agent).policy
+    policy = trained(agent).policy
     return TorchGraph(policy, policy.spec())
 
 

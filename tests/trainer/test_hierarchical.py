@@ -15,9 +15,9 @@ def played(share):
     one_step = {"batch": 400, "sequence_length": 1}
     given = {"kind": "hierarchical", "period": PERIOD, "game_reward_share": share, "discount": 0.5, "rollout": 50}
     agent = learner(strict("masked"), given | {"replay": one_step, "meta": {"n_step": 1, "replay": one_step}})
-    agent.policy.learn_statistics(agent.actor.peek().view)
-    steps, remember = [], agent.remember
-    agent.remember = lambda step: (steps.append(step), remember(step))
+    agent.policy.update_statistics(agent.source.peek().observations)
+    steps, store = [], agent.store
+    agent.store = lambda step: (steps.append(step), store(step))
     agent.collect()
     episodes = []
     for game in range(3):
@@ -39,9 +39,9 @@ def test_a_goal_is_credited_with_the_rewards_of_just_the_steps_it_governed():
         for start in range(0, len(steps), PERIOD):
             governed = steps[start : start + PERIOD]
             (chosen,) = {goal(step, game) for step in governed}
-            discount = 0.5 ** len(governed) * (not governed[-1].outcome.terminated[game])
+            discount = 0.5 ** len(governed) * (not governed[-1].timestep.terminated[game])
             seen = steps[start - 1].prediction.features[0, game].sum().item() if start else 0
-            expected.append([seen, chosen, sum(step.outcome.rewards[game] for step in governed), discount])
+            expected.append([seen, chosen, sum(step.timestep.rewards[game] for step in governed), discount])
     batch = agent.meta_replay.sample()
     found = [batch.inputs["observation"][0].sum((1, 2)), batch.actions[0, :, 0], batch.sums[0], batch.discounts[0]]
     gaps = (torch.stack(found, 1)[:, None] - torch.tensor(expected).float()).abs().amax(-1)
@@ -52,12 +52,12 @@ def test_a_goal_is_credited_with_the_rewards_of_just_the_steps_it_governed():
 
 @pytest.mark.parametrize("share", [0, 0.25])
 @torch.no_grad()
-def test_the_controller_is_paid_the_rise_in_the_best_value_and_its_share(share):
+def test_the_controller_is_rewarded_with_the_rise_in_the_best_value_and_its_share(share):
     agent, episodes = played(share)
 
     def best_value(features, step):
-        advice = agent.policy.network.manager.advise(features[0], step.trajectory.first_state)
-        return advice.outputs["q_values"][0].amax(-1)
+        prediction = agent.policy.network.manager.predict_goals(features[0], step.trajectory.first_state)
+        return prediction.outputs["q_values"][0].amax(-1)
 
     expected = {}
     for game, steps in episodes:
@@ -66,7 +66,7 @@ def test_the_controller_is_paid_the_rise_in_the_best_value_and_its_share(share):
             if following:
                 after, before = (best_value(each.prediction.features, following) for each in (following, step))
                 reward = reward + (after - before)[game]
-            seen = agent.policy.senses(step.trajectory.view)["observation.board"][0, game].sum().item()
+            seen = agent.policy.preprocessor(step.trajectory.observations)["observation.board"][0, game].sum().item()
             expected[seen] = torch.stack([reward, torch.tensor(goal(step, game))])
     batch = agent.replay.sample()
     wanted = torch.stack([expected[board.sum().item()] for board in batch.inputs["observation.board"][0]])

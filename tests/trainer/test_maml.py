@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -20,14 +22,13 @@ def test_the_gradient_on_a_quadratic(shots, at_initial, expected):
     weight = torch.tensor(1.0, requires_grad=True)
 
     def loss():
-        return (weight - 5) ** 2
+        return (weight - 5) ** 2, {}
 
-    def adapt():
-        for _ in range(shots):
-            weight.data -= 0.25 * torch.autograd.grad(loss(), weight)[0]
-        return loss
+    initial = [weight.detach().clone()]
+    for _ in range(shots):
+        weight.data -= 0.25 * torch.autograd.grad(loss()[0], weight)[0]
 
-    assert first_order_gradient([weight], adapt, at_initial=at_initial) == [expected]
+    assert first_order_gradient([weight], initial, loss, at_initial=at_initial) == ([expected], {})
     assert weight == 1
 
 
@@ -36,16 +37,16 @@ def test_only_the_outer_step_stays_and_it_is_the_mean_over_fresh_tasks(inner):
     maml = {"kind": "maml", "tasks": 3, "shots": 2, "inner": {"kind": inner, "rollout": 4, "learning_rate": 0.1}}
     outer = {"learning_rate": 0.5, "optimiser": {"kind": "sgd", "clip_norm": None}}
     agent, tasks = learner(FLAPPY, maml | outer), []
-    step = agent.actor.step
-    agent.actor.step = lambda *a, **k: tasks.append(agent.actor.games.spec.options["task"]) or step(*a, **k)
+    step = agent.source.step
+    agent.source.step = lambda *a, **k: tasks.append(agent.source.games.spec.options["task"]) or step(*a, **k)
     before = [parameter.clone() for parameter in agent.policy.parameters()]
-    lessons = agent.collect()
+    results = agent.collect()
     assert all(map(torch.equal, before, agent.policy.parameters()))
     assert [tasks.count(task) for task in set(tasks)] == [(2 + 1) * 4] * 3
     assert min(tasks) >= FIRST_TRAINING_TASK
-    agent.update(lessons)
+    agent.update(results)
     for at, (old, new) in enumerate(zip(before, agent.policy.parameters(), strict=True)):
-        torch.testing.assert_close(new, old - 0.5 * sum(lesson.gradients[at] for lesson in lessons) / 3)
+        torch.testing.assert_close(new, old - 0.5 * sum(result.gradients[at] for result in results) / 3)
 
 
 def test_adapt_exports_other_weights_for_the_new_task(tmp_path):
@@ -69,12 +70,18 @@ def test_adapting_keeps_the_scale_of_the_rewards(tmp_path, monkeypatch):
     run = learn(["flappy-a2c", *arguments], tmp_path)
     counts = []
     monkeypatch.setattr(
-        adaptation, "take_shots", lambda agent, _: counts.append(agent.actor.shape_rewards.moments.count)
+        adaptation, "inner_loop", lambda agent, _: counts.append(agent.source.reward_shaper.moments.count)
     )
-    trainer("adapt", run.path, "--game-option", "gravity=2", "-o", tmp_path / "adapted.onnx")
+    adapting = "--game-option", "gravity=2", "-o", tmp_path / "adapted.onnx"
+    trainer("adapt", run.best, *adapting)
+    assert counts.pop() == run.load_best().steps
+
+    # In the first format, only a checkpoint that can be resumed held the scale.
+    replace(run.load_best(), reward_statistics={}).save(run.best)
+    trainer("adapt", run.path, *adapting)
     assert counts == [run.load_last().steps]
     with pytest.raises(BadInput, match="pass the run's folder"):
-        trainer("adapt", run.best, "--game-option", "gravity=2", "-o", tmp_path / "adapted.onnx")
+        trainer("adapt", run.best, *adapting)
 
 
 def test_a_game_without_tasks_is_refused_before_a_folder_is_made(tmp_path):

@@ -11,7 +11,7 @@ from playcall_trainer.networks.memories.peephole_lstm import PeepholeLstm
 from playcall_trainer.networks.memories.stack import Stack
 from playcall_trainer.networks.memories.window import Window
 from playcall_trainer.networks.settings import NetworkSettings
-from playcall_trainer.tensors import forget
+from playcall_trainer.tensors import reset_state
 
 MEMORIES = ["window", "rnn", "gru", "lstm", "peephole_lstm", "stack", ["gru", ["lstm", "stack"], "window"]]
 
@@ -28,7 +28,7 @@ def test_a_whole_sequence_equals_single_steps_across_episode_starts(layers):
     first = state = random_state(memory, 7)
     stepped = []
     for time in range(12):
-        output, state = memory.unroll(inputs[time : time + 1], forget(state, starts[time]))
+        output, state = memory.unroll(inputs[time : time + 1], reset_state(state, starts[time]))
         stepped.append(output)
 
     whole, last = memory.unroll(inputs, first, starts)

@@ -5,7 +5,7 @@ import torch
 from torch.testing import assert_close
 
 from playcall.errors import BadInput
-from tests.trainer.learners import learner, practised
+from tests.trainer.learners import learner, trained
 
 
 class Wage(gymnasium.Env):
@@ -37,9 +37,9 @@ def test_each_member_has_its_own_rewards_discount_and_ends():
     settings = {"kind": "multitask_dqn", "discount": 0.9, "discounts": {"hasty": 0.5}, "n_step": 3, "start": 10}
     settings |= {"updates": 4, "replay": {"batch": 8, "sequence_length": 4}, "target": {"rate": 0.3}}
     settings |= {"learning_rate": {"start": 0.3, "floor": 0.01, "steps": 800}}
-    agent = practised(learner(COMPOSITE, settings, units=[], normalise=False), rounds=120)
+    agent = trained(learner(COMPOSITE, settings, units=[], normalise=False), rounds=120)
     agent.restart()
-    q_values = agent.policy.predict(agent.actor.peek().view, {}).outputs["q_values"][0, 0]
+    q_values = agent.policy.predict(agent.source.peek().observations, {}).outputs["q_values"][0, 0]
     assert_close(q_values, torch.tensor([10.0, 10, -2, -2, 3, 3]), atol=0.2, rtol=0)
 
 

@@ -3,10 +3,10 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from playcall_trainer.networks.dictionaries import Dictionaries
+from playcall_trainer.networks.dictionaries import NeuralDictionaries
 from tests.games.toys import COUNTER
 from tests.trainer.commands import learn, settings
-from tests.trainer.learners import learner, practised
+from tests.trainer.learners import learner, trained
 
 
 class BruteForce:
@@ -34,22 +34,24 @@ class BruteForce:
 @pytest.mark.parametrize("neighbours", [1, 3])
 def test_lookup_update_and_eviction_match_brute_force(neighbours):
     random = np.random.default_rng(0)
-    held, expected = Dictionaries(2, 6, 3, neighbours), [BruteForce(), BruteForce()]
+    dictionaries, expected = NeuralDictionaries(2, 6, 3, neighbours), [BruteForce(), BruteForce()]
     for _ in range(40):
         query = torch.tensor(random.normal(size=(1, 3))).float()
-        slots = held.nearest(query)
-        assert_close(held.nearest_of(query, torch.tensor([1])), slots[:, 1])
-        found = held.blend(query[:, None], slots, held.keys[slots], held.values[slots])
+        slots = dictionaries.nearest(query)
+        assert_close(dictionaries.nearest_of(query, torch.tensor([1])), slots[:, 1])
+        found = dictionaries.kernel_average(query[:, None], slots, dictionaries.keys[slots], dictionaries.values[slots])
         np.testing.assert_allclose(found[0], [each.look_up(query[0].numpy(), neighbours) for each in expected], 0, 1e-5)
         for rank in range(neighbours):
-            held.touch(slots[..., rank])
+            dictionaries.touch(slots[..., rank])
 
         keys, returns = random.normal(size=(3, 3)).astype(np.float32), random.normal(size=3)
         actions, fingerprints = random.integers(2, size=3), random.integers(12, size=3)
-        held.write(torch.tensor(keys), actions, returns, fingerprints, rate=0.25)
+        dictionaries.write(torch.tensor(keys), actions, returns, fingerprints, rate=0.25)
         for action, *entry in zip(actions, fingerprints, keys, returns, strict=True):
             expected[action].write(*entry)
-    assert [set(each.tolist()) for each in held.fingerprints.split(6)] == [set(each.entries) for each in expected]
+    assert [set(each.tolist()) for each in dictionaries.fingerprints.split(6)] == [
+        set(each.entries) for each in expected
+    ]
 
 
 def nec(**changes):
@@ -59,23 +61,23 @@ def nec(**changes):
 
 def test_n_step_returns_are_written_when_the_episode_ends():
     agent = nec(n_step=3)
-    held = agent.policy.network.head.dictionaries
+    dictionaries = agent.policy.network.head.dictionaries
     agent.collect()
-    assert not held.values.any()
+    assert not dictionaries.values.any()
     agent.collect()
-    assert sorted(held.values[held.values > 0].tolist()) == [1, 1.5, 1.75, 1.75, 1.75]
+    assert sorted(dictionaries.values[dictionaries.values > 0].tolist()) == [1, 1.5, 1.75, 1.75, 1.75]
 
 
 def test_replay_trains_the_encoder_the_keys_and_the_values():
-    agent = practised(nec(), rounds=3)
-    held = agent.policy.network.head.dictionaries
-    learnt = [held.keys, held.values, *agent.policy.network.trunk.parameters()]
+    agent = trained(nec(), rounds=3)
+    dictionaries = agent.policy.network.head.dictionaries
+    learnt = [dictionaries.keys, dictionaries.values, *agent.policy.network.trunk.parameters()]
     fresh = agent.collect()
     before = [each.clone() for each in learnt]
     agent.update(fresh)
     assert not any(map(torch.equal, before, learnt))
-    filled = held.values != 0
-    assert_close(held.squared_lengths[filled], held.keys[filled].square().sum(-1))
+    filled = dictionaries.values != 0
+    assert_close(dictionaries.squared_lengths[filled], dictionaries.keys[filled].square().sum(-1))
 
 
 @pytest.mark.parametrize(("steps", "warned"), [(8, True), (300, False)])

@@ -22,20 +22,20 @@ def random_episodes():
     return rewards, 0.9 * (torch.rand(20, 6) > 0.15), next_values, torch.rand(20, 6) < 0.15
 
 
-def brute_force_return(rewards, discounts, next_values, cuts, start, n):
+def brute_force_return(rewards, discounts, next_values, truncations, start, n):
     total, weight = 0.0, 1.0
     for time in range(start, start + n):
         total, weight = total + weight * rewards[time], weight * discounts[time]
-        if cuts[time] or time == len(rewards) - 1:
+        if truncations[time] or time == len(rewards) - 1:
             break
     return total + weight * next_values[time]
 
 
 def test_lambda_returns_by_hand():
     rewards, next_values = tensor([[1.0], [2.0], [3.0], [4.0]]), tensor([[10.0], [20.0], [30.0], [40.0]])
-    discounts, cuts = tensor([[0.5], [0.5], [0.0], [0.5]]), tensor([[False], [True], [False], [False]])
+    discounts, truncations = tensor([[0.5], [0.5], [0.0], [0.5]]), tensor([[False], [True], [False], [False]])
     # The second step hit a time limit, and the third was terminal. The first is 1 + (10 + 12) / 4.
-    assert lambda_returns(rewards, discounts, next_values, cuts, 0.5).flatten().tolist() == [6.5, 12, 3, 24]
+    assert lambda_returns(rewards, discounts, next_values, truncations, 0.5).flatten().tolist() == [6.5, 12, 3, 24]
 
 
 @pytest.mark.parametrize("decay", [0.0, 0.7, 1.0])

@@ -43,7 +43,7 @@ def test_two_ranks_reach_the_cartpole_score_with_one_writer_and_resume_exactly(t
     assert json.loads(trainer("eval", run.path, "--episodes", 100, "--json").stdout)["mean_return"] >= 495
 
     unbroken = run.load_last()
-    first, second = (state["actor"]["_observations"][""] for state in unbroken.ranks)
+    first, second = (state["source"]["_observations"][""] for state in unbroken.ranks)
     assert first.shape == (8, 4) and not torch.equal(first, second)
     run.checkpoints()[-1].unlink()
     assert "Resuming" in torchrun(tmp_path / "second", *train, "--resume")
@@ -52,9 +52,9 @@ def test_two_ranks_reach_the_cartpole_score_with_one_writer_and_resume_exactly(t
 
 def test_a3c_workers_move_the_shared_weights_by_themselves_and_are_watched():
     with closing(Learner(load_recipe("cartpole-a3c", ["steps=5000"]), torch.device("cpu"))) as learner:
-        learner.play_and_learn()
+        learner.train_round()
         agent = learner.agent
-        (worker,) = agent._others
+        (worker,) = agent._workers
         ours = agent.policy.network.head.logits.weight.clone()
         worker.join()
         assert worker.exitcode == 0 and 4700 < agent.shared.steps.value <= 5000
@@ -63,10 +63,10 @@ def test_a3c_workers_move_the_shared_weights_by_themselves_and_are_watched():
         assert_close(agent.policy.state_dict(), agent.shared.policy.state_dict(), rtol=0, atol=0)
 
     with closing(Learner(load_recipe("cartpole-a3c"), torch.device("cpu"))) as learner:
-        learner.play_and_learn()
+        learner.train_round()
         learner.agent.close()
         with pytest.raises(PolicyFailed, match="a3c worker ended"):
-            learner.play_and_learn()
+            learner.train_round()
 
 
 POOR = """

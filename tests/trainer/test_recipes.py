@@ -4,7 +4,7 @@ import pytest
 
 from playcall.errors import BadInput
 from playcall_trainer.runs.recipe_files import bundled_recipes, load_recipe, recipe_text
-from playcall_trainer.runs.sources import outline
+from playcall_trainer.runs.sources import game_spaces
 
 CLEAN = "game: CartPole-v1\ndescription: café\nsteps: 1000000\nagent:\n  kind: ppo\n  learning_rate: 0.0003\n"
 AS_JSON = {"game": "CartPole-v1", "description": "café", "steps": 1e6, "agent": {"kind": "ppo", "learning_rate": 3e-4}}
@@ -82,6 +82,6 @@ def test_a_misspelt_recipe_name_gets_a_suggestion():
 def test_a_bundled_recipe_builds_and_survives_being_saved(load, name):
     recipe = load_recipe(name)
     if recipe.game or recipe.spaces:
-        spaces = outline(recipe)
+        spaces = game_spaces(recipe)
         assert recipe.build_policy(spaces.observations, spaces.actions).spec().actions == spaces.actions
     assert load(recipe_text(recipe)) == recipe

@@ -53,13 +53,13 @@ def test_recorded_steps_reach_the_learner_with_their_actions_and_endings(tmp_pat
     path = save(tmp_path / "own.npz", obs=[[1.0], [2.0], [3.0]], actions=[2, 0, 1], rewards=[10, 20, 30], **ending)
     document = {"episodes": {"path": path, "copies": 1}, "agent": {"kind": "dqn", "discount": 0.5}}
     with learner(**document, network={"last_action": True}) as own:
-        steps = [own.actor.step(own.agent.explore) for _ in range(6)]
+        steps = [own.source.step(own.agent.explore) for _ in range(6)]
     taken = [step.trajectory for step in steps]
-    assert [step.view["observation"].item() for step in taken] == seen
+    assert [step.observations["observation"].item() for step in taken] == seen
     assert [(step.actions.item(), step.rewards.item()) for step in taken] == [([2, 0, 1][n - 1], 10 * n) for n in seen]
-    assert taken[1].view["last_action"].flatten().tolist() == [0, 0, 1]
+    assert taken[1].observations["last_action"].flatten().tolist() == [0, 0, 1]
     assert [step.discounts.item() for step in taken] == discounts
-    assert [step.finals.view["observation"].item() for step in steps if step.finals] == finals
+    assert [step.finals.observations["observation"].item() for step in steps if step.finals] == finals
 
 
 @pytest.mark.parametrize("agent", ["bc", "ddpg", "sac"])
@@ -80,7 +80,7 @@ def test_a_users_own_continuous_arrays_teach_the_right_action_in_the_games_units
     own_keys = {"rollout": 2} if agent == "bc" else own_keys
     with learner(episodes=path, spaces=spaces, agent={"kind": agent} | own_keys) as own:
         for _ in range(220):
-            own.play_and_learn()
+            own.train_round()
     inputs = {"": torch.tensor([[3.0], [7.0]])}, {}, torch.zeros(2), torch.zeros(2).bool(), torch.full((2, 2), 0.5)
     assert own.policy(*inputs)[0][""].flatten().tolist() == pytest.approx([3, 7], abs=0.5)
 
@@ -91,19 +91,27 @@ def test_episodes_can_be_learnt_from_beside_a_game(tmp_path):
     with learner(
         game={"id": "CartPole-v1", "copies": 3}, episodes=episodes, agent={"kind": "dqn", "rollout": 30}
     ) as own:
-        steps = concatenate([own.actor.step(own.agent.explore).trajectory for _ in range(30)])
+        steps = concatenate([own.source.step(own.agent.explore).trajectory for _ in range(30)])
     assert (steps.rewards == torch.tensor([1, 1, 1, 7, 7])).all()
     assert steps.actions[:, 3:].all() and not steps.actions[:, :3].all()
 
 
-def test_arrays_alone_train_with_no_recipe_and_a_damaged_file_is_passed_over(tmp_path):
+def test_a_rollout_has_no_log_probability_for_a_recorded_action(tmp_path):
+    path = save(tmp_path / "own.npz", obs=np.full((4, 4), 3.0), actions=[1] * 4, rewards=[7] * 4, dones=[0, 0, 0, 1])
+    episodes = {"path": path, "copies": 2, "beside_game": True}
+    with learner(game={"id": "CartPole-v1", "copies": 1}, episodes=episodes, agent="sac") as own:
+        rollout = own.source.rollout(own.policy.sample, 3)
+    assert rollout.log_probs.isnan().tolist() == [[False, True, True]] * 3
+
+
+def test_arrays_alone_train_with_no_recipe_and_a_damaged_file_is_skipped(tmp_path):
     games, steps = make_games(GameSpec("CartPole-v1"), 1), []
     seen = games.reset(0)[""]
     for _ in range(2000):
         action = (seen[:, 2] + seen[:, 3] / 2 > 0).astype(int)
-        outcome = games.step({"": action})
-        steps.append((seen[0], action[0], outcome.ended[0]))
-        seen = outcome.observations[""]
+        timestep = games.step({"": action})
+        steps.append((seen[0], action[0], timestep.ended[0]))
+        seen = timestep.observations[""]
     save(tmp_path / "data/good.npz", **dict(zip(("obs", "actions", "dones"), zip(*steps, strict=True), strict=True)))
     (tmp_path / "data/half.npz").write_bytes((tmp_path / "data/good.npz").read_bytes()[:900])
     shutil.copy(tmp_path / "data/half.npz", tmp_path / "data/.being-written.npz")
@@ -142,5 +150,5 @@ def test_the_bounds_of_actions_come_from_every_file_and_a_lone_cut_step_is_left_
     save(tmp_path / "a.npz", obs=[[1.0], [9.0]], actions=[[-2.0], [0.0]], dones=[1, 0])
     save(tmp_path / "b.npz", obs=[[2.0]], actions=[[5.0]], dones=[1])
     with learner(episodes=str(tmp_path), agent="bc") as own:
-        assert [(space.low, space.high) for space in own.outline.actions] == [((-2,), (5,))]
-        assert own.agent.collect().view["observation"].unique().tolist() == [1, 2]
+        assert [(space.low, space.high) for space in own.spaces.actions] == [((-2,), (5,))]
+        assert own.agent.collect().observations["observation"].unique().tolist() == [1, 2]

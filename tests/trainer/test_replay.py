@@ -14,7 +14,7 @@ def filled(game, steps, n_step=3, replay=None, **network):
     """An agent that has played and not learnt, with every step that it took."""
     settings = {"kind": "dqn", "discount": 0.9, "n_step": n_step, "replay": {"batch": 200} | (replay or {})}
     agent = learner(game, settings, normalise=False, **network)
-    played = [agent.actor.step(agent.explore) for _ in range(steps)]
+    played = [agent.source.step(agent.explore) for _ in range(steps)]
     for step in played:
         agent.replay.add(step)
     return agent, played
@@ -26,11 +26,11 @@ def brute_force(played, time, game, n):
     for now in range(time, time + n):
         step = played[now].trajectory
         total, discount = total + discount * step.rewards[0, game], discount * step.discounts[0, game]
-        if step.cuts[0, game]:
-            return total, discount, select(played[now].finals.view, (0, int(step.cuts[0, :game].sum())))
-        if discount == 0 or (now + 2 == len(played) and not played[-1].trajectory.cuts[0, game]):
+        if step.truncations[0, game]:
+            return total, discount, select(played[now].finals.observations, (0, int(step.truncations[0, :game].sum())))
+        if discount == 0 or (now + 2 == len(played) and not played[-1].trajectory.truncations[0, game]):
             break
-    return total, discount, select(played[now + 1].trajectory.view, (0, game))
+    return total, discount, select(played[now + 1].trajectory.observations, (0, game))
 
 
 @pytest.mark.parametrize("prioritised", [False, True])
@@ -39,14 +39,14 @@ def test_transitions_match_brute_force_across_episodes_and_the_write_head(capaci
     replay = {"capacity": capacity, "prioritised": prioritised}
     agent, played = filled(strict("masked"), 60, replay=replay, frames=3, last_action=True, last_reward=True)
     history = concatenate([step.trajectory for step in played])
-    assert history.cuts.any() and (history.discounts == 0).any()
-    boards = history.view["observation.board"][:, :, 0]
+    assert history.truncations.any() and (history.discounts == 0).any()
+    boards = history.observations["observation.board"][:, :, 0]
     batch, times = agent.replay.sample(), set()
     for column in range(200):
         seen = select(batch.inputs_now, (0, column))
         ((time, game),) = (boards == seen["observation.board"][0]).all(-1).nonzero().tolist()
         total, discount, following = brute_force(played, time, game, 3)
-        assert_close(seen, select(agent.policy.senses(history.view), (time, game)))
+        assert_close(seen, select(agent.policy.preprocessor(history.observations), (time, game)))
         assert_close((batch.sums[0, column], batch.discounts[0, column]), (total, discount))
         assert_close(batch.actions[0, column], history.actions[time, game])
         if discount:
@@ -69,11 +69,11 @@ def test_sequences_replay_what_acting_gave_and_bootstrap_from_the_right_row(memo
     assert 0 < batch.weights.mean() < 1
     for row, column in batch.weights.nonzero().tolist():
         board = batch.inputs_now["observation.board"][row, column]
-        ((time, game),) = (history.view["observation.board"] == board).flatten(2).all(-1).nonzero().tolist()
-        total, discount, view = brute_force(played, time, game, 3)
+        ((time, game),) = (history.observations["observation.board"] == board).flatten(2).all(-1).nonzero().tolist()
+        total, discount, stacked = brute_force(played, time, game, 3)
         assert_close(now[row, column], acted[time, game])
         assert_close((batch.sums[row, column], batch.discounts[row, column]), (total, discount))
-        later = (history.view["observation.board"] == view["observation.board"]).flatten(2).all(-1)
+        later = (history.observations["observation.board"] == stacked["observation.board"]).flatten(2).all(-1)
         if discount and later.any():
             assert_close(following[row, column], acted[later][0])
 
@@ -85,7 +85,7 @@ def test_padding_does_not_change_a_loss():
 
 def test_a_frame_is_stored_once_as_bytes():
     agent, _ = filled(strict("channels-last"), 2, replay={"capacity": 300}, frames=4)
-    frames = agent.replay._ring.stored.view["observation"]
+    frames = agent.replay._ring.stored.observations["observation"]
     assert frames.dtype == torch.uint8 and frames.shape[1:] == (22, 20, 3) and len(frames) < 320
 
 
@@ -99,10 +99,10 @@ def test_combined_replay_has_the_newest_transition_in_every_batch():
 def test_priorities_set_the_chances_and_weights_undo_them():
     sampler = PrioritisedSampler(30, exponent=0.5)
     slots = np.array([0, 7, 8, 29])
-    sampler.admit(slots)
+    sampler.activate(slots)
     sampler.reprioritise(slots, torch.tensor([1.0, -4.0, 9.0, 16.0]))
-    sampler.drop(slots[2:3])
-    sampler.admit(np.array([15]))
+    sampler.deactivate(slots[2:3])
+    sampler.activate(np.array([15]))
     counts = np.bincount(sampler.draw(22_000), minlength=30)
     assert np.flatnonzero(counts).tolist() == [0, 7, 15, 29]
     np.testing.assert_allclose(counts[[0, 7, 15, 29]], [2000, 4000, 8000, 8000], rtol=0.06)

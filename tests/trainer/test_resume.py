@@ -141,7 +141,7 @@ def test_atari_resumes_with_fresh_episodes_and_says_so(tmp_path, capsys):
     assert "start fresh episodes" in capsys.readouterr().err
     assert (before["target"]["_updates"], after["target"]["_updates"]) == (4, 8)
     # The last steps before the break lead nowhere, so nothing is learnt from them.
-    assert (~after["replay"]["_ring"]["whole"][:112]).nonzero().flatten().tolist() == [78, 79, 110, 111]
+    assert (~after["replay"]["_ring"]["complete"][:112]).nonzero().flatten().tolist() == [78, 79, 110, 111]
 
 
 def test_a_run_starts_from_anothers_weights(unbroken, tmp_path):

@@ -4,10 +4,9 @@ import torch
 from torch.testing import assert_close
 
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
-from playcall_trainer.experience.rollouts import collect_rollout
 from playcall_trainer.experience.trajectory import as_sequences
 from tests.games.toys import COUNTER
-from tests.trainer.learners import learner, practised, strict
+from tests.trainer.learners import learner, strict, trained
 
 BATCH_NORM = {"kind": "conv2d", "layers": [{"channels": 4, "stride": 4, "batch_norm": True}]}
 
@@ -15,12 +14,12 @@ BATCH_NORM = {"kind": "conv2d", "layers": [{"channels": 4, "stride": 4, "batch_n
 @pytest.mark.parametrize(("spaces", "encoder"), [("dict", None), ("masked", None), ("channels-last", BATCH_NORM)])
 def test_replaying_a_recurrent_rollout_gives_what_acting_gave(spaces, encoder):
     network = {"memory": "lstm", "frames": 2, "last_action": True, "last_reward": True, "encoder": encoder}
-    agent = practised(learner(strict(spaces), {"rollout": 24, "epochs": 1}, **network), rounds=1)
+    agent = trained(learner(strict(spaces), {"rollout": 24, "epochs": 1}, **network), rounds=1)
     rollout = agent.collect()
     assert rollout.trajectory.starts[1:].any()
     for length in (24, 6):
         steps = as_sequences(rollout.trajectory, length)
-        replayed = agent.policy.predict(steps.view, steps.first_state, steps.starts)
+        replayed = agent.policy.predict(steps.observations, steps.first_state, steps.starts)
         assert_close(replayed.outputs, as_sequences(rollout.outputs, length))
         assert_close(replayed.distribution.log_prob(steps.actions), as_sequences(rollout.log_probs, length))
 
@@ -29,7 +28,7 @@ def test_replaying_a_recurrent_rollout_gives_what_acting_gave(spaces, encoder):
 def test_each_step_bootstraps_from_the_observation_that_truly_followed(length):
     agent = learner({"id": COUNTER, "copies": 2}, {"rollout": length}, normalise=False)
     rollout = agent.collect()
-    seen = rollout.trajectory.view["observation"]
+    seen = rollout.trajectory.observations["observation"]
     assert seen[:, 0].flatten().tolist() == [0, 1, 2, 3, 4, 0, 1, 2, 3, 4][:length]
     assert_close(rollout.next_values, agent.policy.predict({"observation": seen + 1}, {}).outputs["value"])
 
@@ -51,7 +50,7 @@ def test_whole_episodes_are_each_games_first_few_and_the_elite_are_the_best():
 def test_rewards_are_shaped_for_learning_but_scores_stay_raw():
     agent = learner({"id": COUNTER, "copies": 1}, {"rollout": 10, "rewards": {"scale": 4, "clip": 3}})
     assert agent.collect().trajectory.rewards.unique().tolist() == [3]
-    assert agent.actor.finished == [5, 5]
+    assert agent.source.episode_returns == [5, 5]
 
 
 def test_normalised_rewards_do_not_depend_on_the_games_scale():
@@ -60,11 +59,11 @@ def test_normalised_rewards_do_not_depend_on_the_games_scale():
     assert_close([small(row, carried) for row in rewards], [large(1000 * row, carried) for row in rewards])
 
 
-def test_a_critic_that_waits_for_the_rollout_judges_it_as_one_that_does_not():
+def test_a_critic_that_runs_once_per_rollout_agrees_with_one_that_runs_every_step():
     def rollout(keep):
         torch.manual_seed(0)
-        actor = learner(strict("tuple"), frames=2, last_action=True, normalise=False).actor
-        return collect_rollout(actor, actor.sample, 12, keep)
+        source = learner(strict("tuple"), frames=2, last_action=True, normalise=False).source
+        return source.rollout(source.policy.sample, 12, keep)
 
     later, at_once = rollout(None), rollout(lambda step: step.prediction.outputs["value"])
     assert later.next_values.std() > 0

@@ -3,7 +3,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from playcall_trainer.experience.finished import FinishedReplay, FinishedReplaySettings
+from playcall_trainer.experience.episode_replay import EpisodeReplay, EpisodeReplaySettings
 from playcall_trainer.objectives.policy_gradients import self_imitation_losses
 from tests.games.toys import COUNTER
 from tests.trainer.learners import learner, strict
@@ -17,10 +17,10 @@ def test_only_steps_that_beat_their_value_are_imitated():
     assert (log_probs.grad.tolist(), values.grad.tolist()) == ([-2, 0], [-2, 0])
 
 
-def replay_of(game, capacity, worth, n_step=None):
-    actor = learner(game, {"discount": 0.5}, normalise=False).actor
-    settings = FinishedReplaySettings(capacity=capacity, batch=200)
-    return actor, FinishedReplay(settings, actor.policy, actor.games.count, worth, n_step)
+def replay_of(game, capacity, value, n_step=None):
+    source = learner(game, {"discount": 0.5}, normalise=False).source
+    settings = EpisodeReplaySettings(capacity=capacity, batch=200)
+    return source, EpisodeReplay(settings, source.policy, source.games.count, value, n_step)
 
 
 def eight(prediction):
@@ -28,36 +28,38 @@ def eight(prediction):
 
 
 @pytest.mark.parametrize(("n_step", "expected"), [(None, [2.1875, 2.375, 2.75, 3.5, 5]), (2, [3.5, 3.5, 3.5, 3.5, 5])])
-def test_a_step_is_replayed_once_its_episode_ends_and_a_time_limit_leans_on_the_value(n_step, expected):
-    actor, replay = replay_of({"id": COUNTER, "copies": 1}, 100, eight, n_step)
+def test_a_step_is_replayed_once_its_episode_ends_and_a_time_limit_bootstraps_from_the_value(n_step, expected):
+    source, replay = replay_of({"id": COUNTER, "copies": 1}, 100, eight, n_step)
     for _ in range(4):
-        replay.add(actor.step(actor.sample))
+        replay.add(source.step(source.policy.sample))
     assert not replay.ready
     for _ in range(3):
-        replay.add(actor.step(actor.sample))
+        replay.add(source.step(source.policy.sample))
     batch = replay.sample()
-    seen = batch.steps.view["observation"].flatten().long()
+    seen = batch.steps.observations["observation"].flatten().long()
     assert_close(batch.returns[0], torch.tensor(expected)[seen])
     assert set(batch.slots) == set(range(5))
 
 
 @pytest.mark.parametrize("capacity", [12, 300])
 def test_returns_match_brute_force_as_the_ring_turns(capacity):
-    actor, replay = replay_of(strict("shares"), capacity, eight)
+    source, replay = replay_of(strict("shares"), capacity, eight)
     episodes, expected = [[], [], []], {}
     for _ in range(60):
-        step = actor.step(actor.sample)
+        step = source.step(source.policy.sample)
         replay.add(step)
         for game, episode in enumerate(episodes):
-            episode.append((step.trajectory.view["observation"][0, game, 0, 0].item(), step.outcome.rewards[game]))
-            if step.outcome.ended[game]:
-                total = 8.0 * step.outcome.truncated[game]
+            episode.append(
+                (step.trajectory.observations["observation"][0, game, 0, 0].item(), step.timestep.rewards[game])
+            )
+            if step.timestep.ended[game]:
+                total = 8.0 * step.timestep.truncated[game]
                 while episode:
                     seen, reward = episode.pop()
                     expected[seen] = total = reward + 0.5 * total
         if replay.ready:
             batch = replay.sample()
-            wanted = [expected[seen] for seen in batch.steps.view["observation"][0, :, 0, 0].tolist()]
+            wanted = [expected[seen] for seen in batch.steps.observations["observation"][0, :, 0, 0].tolist()]
             np.testing.assert_allclose(batch.returns[0], wanted, atol=1e-5)
     assert len(expected) > 150
 

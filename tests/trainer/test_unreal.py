@@ -6,7 +6,7 @@ from torch.testing import assert_close
 
 from playcall_trainer.objectives.auxiliary import cell_changes, pixel_control_returns, reward_classes
 from tests.games.toys import COUNTER
-from tests.trainer.learners import learner, practised, strict
+from tests.trainer.learners import learner, strict, trained
 
 
 class Payday(gymnasium.Env):
@@ -36,7 +36,7 @@ def watched(game, rounds=5, **auxiliary):
     critic.bias.data.fill_(4)
     for _ in range(rounds):
         agent.collect()
-    return agent.auxiliary
+    return agent.addons.auxiliary
 
 
 def by_first_observation(batch, targets):
@@ -51,11 +51,11 @@ def test_a_cells_change_is_the_mean_over_its_pixels_and_channels():
     assert cell_changes(series, 2).tolist() == [[[2, 0]], [[0, 2]]]
 
 
-def test_pixel_returns_stop_at_an_end_and_lean_on_the_best_value_at_a_cut():
+def test_pixel_returns_stop_at_an_end_and_bootstrap_from_the_best_value_at_a_cut():
     changes, next_best = torch.tensor([1.0, 50, 2, 4, 8]), torch.tensor([99.0, 99, 6, 99, 10])
-    goes_on, cuts = torch.tensor([1, 0, 1, 1, 1]).bool(), torch.tensor([0, 0, 1, 0, 0]).bool()
+    continues, truncations = torch.tensor([1, 0, 1, 1, 1]).bool(), torch.tensor([0, 0, 1, 0, 0]).bool()
     returns = pixel_control_returns(
-        changes[:, None, None], goes_on[:, None], next_best[:, None, None], cuts[:, None], 0.5
+        changes[:, None, None], continues[:, None], next_best[:, None, None], truncations[:, None], 0.5
     )
     assert returns.flatten().tolist() == [1, 0, 5, 10.5, 13]
 
@@ -78,7 +78,7 @@ def test_value_replay_bootstraps_except_at_an_end():
 
 
 def test_reward_prediction_sees_three_steps_of_one_episode_and_a_reward_half_the_time():
-    inputs, rewards = watched("Payday-v0").replay.lead_ups(400)
+    inputs, rewards = watched("Payday-v0").replay.examples(400)
     days = inputs["observation"][:, :, 0, 0]
     assert (days.diff(dim=0) == 1).all()
     assert (rewards == 2 * (days[-1] == 7)).all()
@@ -102,6 +102,6 @@ def test_each_task_alone_trains_the_trunk_and_none_is_in_the_policy(task):
     plain = {"kind": "a2c", "shared_trunk": True, "policy_weight": 0, "value_weight": 0}
     agent, other = (learner(strict("masked"), each, memory="gru") for each in (plain | {"auxiliary": weights}, plain))
     before = [parameter.clone() for parameter in agent.policy.network.trunk.encoders.parameters()]
-    practised(agent)
+    trained(agent)
     assert not any(map(torch.equal, before, agent.policy.network.trunk.encoders.parameters()))
     assert agent.policy.state_dict().keys() == other.policy.state_dict().keys()

@@ -1,4 +1,4 @@
-"""The processes that torchrun started for one run. Without torchrun there is one, and all of this costs nothing."""
+"""The processes that torchrun started for one run. Without torchrun there is one, and these functions do nothing."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -21,8 +21,8 @@ def joined(device: torch.device) -> Iterator[None]:
     if device.type == "cuda":
         backend = "cpu:gloo,cuda:nccl"
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
-    meeting = os.environ.get("PLAYCALL_RENDEZVOUS", "env://")
-    distributed.init_process_group(backend, init_method=meeting, world_size=size, rank=int(os.environ["RANK"]))
+    rendezvous = os.environ.get("PLAYCALL_RENDEZVOUS", "env://")
+    distributed.init_process_group(backend, init_method=rendezvous, world_size=size, rank=int(os.environ["RANK"]))
     try:
         yield
     finally:
@@ -47,7 +47,7 @@ def average(tensors: Sequence[Tensor]) -> None:
 
 
 def moments(batch: Tensor) -> tuple[Tensor, Tensor]:
-    """The mean and variance along the first axis of every rank's equally long batch together."""
+    """The mean and variance along the first axis over all ranks' batches, which are equally long."""
     variance, mean = torch.var_mean(batch.detach(), dim=0, correction=0)
     if count() > 1:
         own = mean.clone()
@@ -72,9 +72,9 @@ def gather(state: Any) -> list[Any]:
     own = to_bytes(state)
     # A leading byte of 1 marks where the padding ends.
     padded = torch.frombuffer(bytearray((b"\1" + own).rjust(highest(len(own)) + 1, b"\0")), dtype=torch.uint8)
-    everyones = [torch.empty_like(padded) for _ in range(count())]
-    distributed.all_gather(everyones, padded)
-    return [from_bytes(each.numpy().tobytes().lstrip(b"\0")[1:]) for each in everyones]
+    gathered = [torch.empty_like(padded) for _ in range(count())]
+    distributed.all_gather(gathered, padded)
+    return [from_bytes(each.numpy().tobytes().lstrip(b"\0")[1:]) for each in gathered]
 
 
 def from_first(state: Any) -> Any:

@@ -31,7 +31,7 @@ def align(flags: Tensor, like: Tensor) -> Tensor:
     return flags.reshape(flags.shape + (1,) * (like.ndim - flags.ndim))
 
 
-def forget(state: Tensors, starts: Tensor) -> Tensors:
+def reset_state(state: Tensors, starts: Tensor) -> Tensors:
     """Zeroes the rows of a state [B, ...] where an episode starts."""
     return {name: tensor.masked_fill(align(starts, tensor), 0) for name, tensor in state.items()}
 

@@ -1,4 +1,4 @@
-"""The two ways across between main memory and the device that trains."""
+"""Copies between main memory and the training device."""
 
 import torch
 from torch import Tensor
@@ -15,5 +15,5 @@ def upload(array: Array, device: torch.device) -> Tensor:
 
 
 def download(tensor: Tensor) -> Array:
-    """Waits for the device, so it has no place inside an update."""
+    """Waits for the device, so an update must not call it."""
     return tensor.cpu().numpy()

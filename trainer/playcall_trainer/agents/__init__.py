@@ -1,4 +1,4 @@
-"""One short file per algorithm. To add one, write its file and name its settings in `AnyAgent`."""
+"""One file per algorithm. To add one, write its file and name its settings in `AnyAgent`."""
 
 from typing import Annotated
 

@@ -6,16 +6,18 @@ from pydantic import PositiveInt, model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
-from playcall_trainer.agents.actor_critic import ActorCritic, ActorCriticSettings
-from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.rollouts import Rollout
+from playcall_trainer.agents.actor_critic import ActorCriticSettings
+from playcall_trainer.agents.addons import Addons
+from playcall_trainer.agents.base import Algorithm
+from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.experience.trajectory import Rollout
 from playcall_trainer.networks.network import Prediction
-from playcall_trainer.objectives.policy_gradients import policy_gradient_loss, standardised
+from playcall_trainer.objectives.policy_gradients import actor_critic_loss, policy_gradient_loss, standardised
 from playcall_trainer.objectives.returns import lambda_returns, n_step_returns
 from playcall_trainer.objectives.values import value_loss
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Fraction
-from playcall_trainer.tensors import Tensors
+from playcall_trainer.tensors import Tensors, detached
 
 
 class AdvantageSettings(ActorCriticSettings):
@@ -37,36 +39,59 @@ class AdvantageSettings(ActorCriticSettings):
 class A2cSettings(AdvantageSettings):
     kind: Literal["a2c"] = "a2c"
 
-    def build(self, actor: Actor) -> "A2c[A2cSettings]":
-        return A2c(self, actor)
+    def build(self, source: ExperienceSource) -> "A2c[A2cSettings]":
+        return A2c(self, source)
 
 
-Own = TypeVar("Own", bound=AdvantageSettings)
+SettingsT = TypeVar("SettingsT", bound=AdvantageSettings)
 
 
-class A2c(ActorCritic[Own]):
-    def improve(self, rollout: Rollout) -> Tensors:
-        return self.descend(self.loss_terms(rollout))
+class A2c(Algorithm[SettingsT, Rollout]):
+    def __init__(self, settings: SettingsT, source: ExperienceSource) -> None:
+        self.addons = Addons(settings, source)
+        super().__init__(settings, source, self.addons.parameters())
 
-    def loss_terms(self, rollout: Rollout) -> Tensors:
+    def collect(self) -> Rollout:
+        return self.source.rollout(self.explore, self.settings.rollout, self.addons.on_step)
+
+    def update(self, rollout: Rollout) -> Tensors:
+        report = self.optimise(rollout) | self.addons.imitate(self.optimiser)
+        self.policy.update_statistics(rollout.trajectory.observations)
+        return report
+
+    def optimise(self, rollout: Rollout) -> Tensors:
+        """One gradient step."""
+        loss, terms = self.addons.add_auxiliary_loss(*self.loss(rollout))
+        self.optimiser.minimise(loss)
+        return detached(terms)
+
+    def loss(self, rollout: Rollout) -> tuple[Tensor, Tensors]:
+        """The total, and its terms."""
         steps = rollout.trajectory
-        return self.judge(rollout, self.policy.predict(steps.view, steps.first_state, steps.starts))
+        return self._loss(rollout, self.policy.predict(steps.observations, steps.first_state, steps.starts))
 
-    def judge(self, rollout: Rollout, prediction: Prediction) -> Tensors:
+    def restart(self) -> None:
+        super().restart()
+        self.addons.end_episodes()
+
+    def _loss(self, rollout: Rollout, prediction: Prediction) -> tuple[Tensor, Tensors]:
+        settings = self.settings
         advantages = self._returns(rollout) - prediction.outputs["value"]
         signal = advantages
-        if self.settings.standardise_advantages:
+        if settings.standardise_advantages:
             signal = standardised(advantages, *ranks.moments(advantages.flatten()))
         log_probs = prediction.distribution.log_prob(rollout.trajectory.actions)
-        return {
+        terms = {
             "policy_loss": policy_gradient_loss(log_probs, signal).mean(),
-            "value_loss": value_loss(advantages, self.settings.value_loss).mean(),
+            "value_loss": value_loss(advantages, settings.value_loss).mean(),
             "entropy": prediction.distribution.entropy().mean(),
         }
+        weights = settings.policy_weight, settings.value_weight, settings.entropy_weight.at(self.clock)
+        return actor_critic_loss(terms["policy_loss"], terms["value_loss"], terms["entropy"], *weights), terms
 
     def _returns(self, rollout: Rollout) -> Tensor:
         steps, settings = rollout.trajectory, self.settings
-        given = steps.rewards, steps.discounts, rollout.next_values, steps.cuts
+        given = steps.rewards, steps.discounts, rollout.next_values, steps.truncations
         if settings.n_step is not None:
             return n_step_returns(*given, settings.n_step)
         return lambda_returns(*given, 1.0 if settings.gae_lambda is None else settings.gae_lambda)

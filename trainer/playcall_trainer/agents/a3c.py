@@ -19,9 +19,10 @@ from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.spec import GameSpec
 from playcall.games import make_games
 from playcall_trainer.agents.a2c import A2c, AdvantageSettings
-from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.rollouts import Rollout
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.experience.games import GameSource
+from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.experience.trajectory import Rollout
+from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Tensors
 
@@ -42,23 +43,23 @@ class A3cSettings(AdvantageSettings):
     def data_parallel(self) -> bool:
         return False
 
-    def build(self, actor: Actor) -> "A3c":
-        if actor.policy.device.type != "cpu":
+    def build(self, source: ExperienceSource) -> "A3c":
+        if source.policy.device.type != "cpu":
             raise BadInput("a3c shares its weights through main memory; pass --device cpu")
-        return A3c(self, actor)
+        return A3c(self, source)
 
 
-class Shared:
+class SharedPolicy:
     """The weights and the count of steps that every worker sees."""
 
-    def __init__(self, policy: Policy, clock: Clock) -> None:
+    def __init__(self, policy: TorchPolicy, clock: Clock) -> None:
         self.policy = copy.deepcopy(policy).share_memory()
         self.total = clock.total
         self.steps: Synchronized[int] = multiprocessing.get_context("spawn").Value("q", clock.steps)
 
 
-class Worker(A2c[A3cSettings]):
-    shared: Shared
+class A3cWorker(A2c[A3cSettings]):
+    shared: SharedPolicy
 
     def collect(self) -> Rollout:
         self.policy.load_state_dict(self.shared.policy.state_dict())
@@ -77,21 +78,21 @@ class Worker(A2c[A3cSettings]):
 
     @property
     def steps_per_round(self) -> int:
-        return self.settings.rollout * self.actor.games.count
+        return self.settings.rollout * self.source.count
 
 
-class A3c(Worker):
-    """Also starts the other workers, and alone keeps the normalisers."""
+class A3c(A3cWorker):
+    """Also starts the other workers, and is the only one to update the shared normalisers."""
 
-    def __init__(self, settings: A3cSettings, actor: Actor) -> None:
-        super().__init__(settings, actor)
-        self._others: list[BaseProcess] = []
+    def __init__(self, settings: A3cSettings, source: ExperienceSource) -> None:
+        super().__init__(settings, source)
+        self._workers: list[BaseProcess] = []
 
     def collect(self) -> Rollout:
         # Not before the first round, so that they start from any weights that were loaded.
-        if not self._others:
-            self._start_others()
-        self._check_others()
+        if not self._workers:
+            self._start_workers()
+        self._check_workers()
         return super().collect()
 
     def update(self, rollout: Rollout) -> Tensors:
@@ -101,41 +102,44 @@ class A3c(Worker):
         return report
 
     def close(self) -> None:
-        for process in self._others:
+        for process in self._workers:
             process.kill()
             process.join()
 
-    def _start_others(self) -> None:
-        context, games = multiprocessing.get_context("spawn"), self.actor.games
-        self.shared = Shared(self.policy, self.clock)
+    def _start_workers(self) -> None:
+        context, source = multiprocessing.get_context("spawn"), self.source
+        self.shared = SharedPolicy(self.policy, self.clock)
         events = [context.Event() for _ in range(self.settings.workers - 1)]
         for ready in events:
-            arguments = self.settings, self.shared, games.spec, games.count, int(torch.randint(2**31, ())), ready
-            self._others.append(context.Process(target=_work, args=arguments, daemon=True))
-            self._others[-1].start()
+            arguments = self.settings, self.shared, source.game, source.count, int(torch.randint(2**31, ())), ready
+            self._workers.append(context.Process(target=_work, args=arguments, daemon=True))
+            self._workers[-1].start()
         for ready in events:
             while not ready.wait(0.1):
-                self._check_others()
+                self._check_workers()
 
-    def _check_others(self) -> None:
-        for process in self._others:
+    def _check_workers(self) -> None:
+        for process in self._workers:
             if process.exitcode:
                 raise PolicyFailed(f"an a3c worker ended with status {process.exitcode}")
 
 
-def _work(settings: A3cSettings, shared: Shared, game: GameSpec, copies: int, seed: int, ready: Event) -> None:
-    # Ctrl-C and a scheduler's SIGTERM reach every process, but it is for the run to save and end the workers.
+def _work(settings: A3cSettings, shared: SharedPolicy, game: GameSpec, copies: int, seed: int, ready: Event) -> None:
+    # Ctrl-C and a scheduler's SIGTERM reach every process, but only the main one should act on them.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    games, policy, run = make_games(game, copies), copy.deepcopy(shared.policy), multiprocessing.parent_process()
-    worker = Worker(settings, Actor(games, policy, Clock(shared.total), seed, settings.discount, settings.rewards))
+    policy, parent = copy.deepcopy(shared.policy), multiprocessing.parent_process()
+    games = make_games(game, copies)
+    worker = A3cWorker(
+        settings, GameSource(games, policy, Clock(shared.total), seed, settings.discount, settings.rewards)
+    )
     worker.shared = shared
     ready.set()
-    # Room is left for a round of every worker, so that together they never overrun.
+    # Stop early enough that the workers' last rounds together do not exceed the run's steps.
     last_start = shared.total - 2 * settings.workers * worker.steps_per_round
-    while shared.steps.value <= last_start and run and run.is_alive():
-        with policy.perturbed():
+    while shared.steps.value <= last_start and parent and parent.is_alive():
+        with policy.parameter_noise():
             worker.update(worker.collect())
-        worker.actor.finished.clear()
+        worker.source.episode_returns.clear()

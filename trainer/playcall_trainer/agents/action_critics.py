@@ -1,4 +1,4 @@
-"""The critics of (observation, action) that DDPG and SAC climb."""
+"""The Q(observation, action) critics of DDPG and SAC."""
 
 from typing import Any
 
@@ -6,9 +6,9 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from playcall_trainer.agents.off_policy import OffPolicyAgent, OffPolicySettings
-from playcall_trainer.agents.targets import Target
-from playcall_trainer.experience.replay import Batch
+from playcall_trainer.agents.off_policy import OffPolicyAlgorithm, OffPolicySettings
+from playcall_trainer.agents.targets import TargetNetwork
+from playcall_trainer.experience.replay import ReplayBatch
 from playcall_trainer.networks.normaliser import BatchNorms
 from playcall_trainer.networks.q_heads import ActionCritic
 from playcall_trainer.networks.settings import NetworkSettings
@@ -25,21 +25,23 @@ class ActionCriticSettings(OffPolicySettings):
 
     def check(self, network: NetworkSettings) -> None:
         if network.memory:
-            raise ValueError(f'{self.kind} takes no memory, as its critic has none; "network.frames" gives both a past')
+            raise ValueError(
+                f'{self.kind} takes no memory, as its critic has none; "network.frames" gives both a history'
+            )
 
 
 class Critics(Stateful):
-    """Each learns the same targets, and the lowest of their values counts (Fujimoto et al., 2018)."""
+    """Each is fitted to the same targets, and their minimum is used (Fujimoto et al., 2018)."""
 
     saved = ("_networks", "_target", "_optimiser")
 
-    def __init__(self, agent: OffPolicyAgent[Any], count: int) -> None:
+    def __init__(self, agent: OffPolicyAlgorithm[Any], count: int) -> None:
         self._agent = agent
         settings, policy = agent.settings, agent.policy
-        self._networks = nn.ModuleList(ActionCritic(policy.senses) for _ in range(count)).to(policy.device).eval()
+        self._networks = nn.ModuleList(ActionCritic(policy.preprocessor) for _ in range(count)).to(policy.device).eval()
         self._batch_norms = BatchNorms(self._networks)
-        self._target = Target(self._networks, settings.target)
-        self._optimiser = agent.optimiser_of(self._networks.parameters(), settings.critic_learning_rate)
+        self._target = TargetNetwork(self._networks, settings.target)
+        self._optimiser = agent.make_optimiser(self._networks.parameters(), settings.critic_learning_rate)
 
     def value(self, inputs: Tensors, actions: Tensor) -> Tensor:
         return _values(self._networks, inputs, actions).amin(0)
@@ -47,15 +49,15 @@ class Critics(Stateful):
     def target_value(self, inputs: Tensors, actions: Tensor) -> Tensor:
         return _values(self._target.network, inputs, actions).amin(0)
 
-    def fit(self, batch: Batch, next_values: Tensor) -> Tensors:
+    def fit(self, batch: ReplayBatch, next_values: Tensor) -> Tensors:
         targets = batch.sums + batch.discounts * next_values
-        actions = self._agent.policy.senses.actions.features(batch.actions)
+        actions = self._agent.policy.preprocessor.actions.features(batch.actions)
         if len(batch.slots) > 1:
-            self._batch_norms.learn_from(lambda: _values(self._networks, batch.inputs_now, actions))
+            self._batch_norms.update_statistics(lambda: _values(self._networks, batch.inputs_now, actions))
         errors = targets - _values(self._networks, batch.inputs_now, actions)
         loss = weighted_mean(value_loss(errors, self._agent.settings.value_loss).sum(0), batch.weights)
         self._optimiser.minimise(loss)
-        self._target.follow()
+        self._target.update()
         self._agent.replay.reprioritise(batch, errors.movedim(0, -1))
         return {"q_loss": loss.detach(), "q_value": targets.mean()}
 

@@ -7,17 +7,17 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 from torch import nn
 
 from playcall_trainer.agents.optimiser import Optimiser, OptimiserSettings
-from playcall_trainer.experience.actor import Actor
 from playcall_trainer.experience.rewards import RewardSettings
+from playcall_trainer.experience.source import ExperienceSource, Explorer
 from playcall_trainer.networks.network import Network
-from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Fraction, Settings
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors
 
-Source = Literal["games", "recordings"]
+SourceKind = Literal["games", "recordings"]
 
 
 class AgentSettings(Settings, ABC):
@@ -26,58 +26,66 @@ class AgentSettings(Settings, ABC):
     learning_rate: Schedule = constant(3e-4)
     optimiser: OptimiserSettings = OptimiserSettings()
     rewards: RewardSettings = RewardSettings()
-    learns_from: ClassVar[set[Source]] = {"games"}
+    learns_from: ClassVar[set[SourceKind]] = {"games"}
     needs_cpu: ClassVar[bool] = False
 
     @property
     def data_parallel(self) -> bool:
-        """Whether processes under torchrun can share the work: each must take the same steps in every round."""
+        """Whether it can run under torchrun, where every process must take the same gradient steps."""
         return False
 
     def check(self, network: NetworkSettings) -> None:
-        """Raises ValueError for a network that makes no sense with this algorithm."""
+        """Raises ValueError for a network that this algorithm cannot train."""
 
     @abstractmethod
-    def build_network(self, senses: Senses) -> Network:
+    def build_network(self, preprocessor: Preprocessor) -> Network:
         """The part that acts and is exported. Raises BadInput for a game that the algorithm cannot play."""
 
     @abstractmethod
-    def build(self, actor: Actor) -> "Agent[Any, Any]": ...
+    def build(self, source: ExperienceSource) -> "Algorithm[Any, Any]": ...
 
 
-Own = TypeVar("Own", bound=AgentSettings)
-Experience = TypeVar("Experience")
+SettingsT = TypeVar("SettingsT", bound=AgentSettings)
+ExperienceT = TypeVar("ExperienceT")
 
 
-class Agent(Stateful, ABC, Generic[Own, Experience]):
-    """The loop calls `update(collect())` until the clock runs out."""
+class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
+    """The training loop calls `update(collect())` until the run is out of steps."""
 
-    def __init__(self, settings: Own, actor: Actor) -> None:
+    def __init__(
+        self, settings: SettingsT, source: ExperienceSource, extra_parameters: Iterable[nn.Parameter] = ()
+    ) -> None:
+        """`extra_parameters` are trained together with the policy's, but are not exported."""
         self.settings = settings
-        self.actor = actor
-        self.policy = actor.policy
-        self.clock = actor.clock
-        self.optimiser = self.optimiser_of(self.policy.parameters())
+        self.source = source
+        self.policy = source.policy
+        self.clock = source.clock
+        self.explore: Explorer = self.policy.sample
+        self.optimiser = self.make_optimiser([*self.policy.parameters(), *extra_parameters])
 
     @abstractmethod
-    def collect(self) -> Experience:
-        """Plays for one round."""
+    def collect(self) -> ExperienceT:
+        """Asks the source for one round's experience."""
 
     @abstractmethod
-    def update(self, experience: Experience) -> Tensors:
-        """Learns, and returns the scalars worth plotting."""
+    def update(self, experience: ExperienceT) -> Tensors:
+        """Learns from it, and returns the scalars to log."""
 
-    def optimiser_of(self, parameters: Iterable[nn.Parameter], learning_rate: Schedule | None = None) -> Optimiser:
+    def make_optimiser(self, parameters: Iterable[nn.Parameter], learning_rate: Schedule | None = None) -> Optimiser:
         return Optimiser(parameters, self.settings.optimiser, learning_rate or self.settings.learning_rate, self.clock)
 
     def restart(self) -> None:
-        """Abandons the episodes under way."""
-        self.actor.restart()
+        """Abandons the episodes in progress."""
+        self.source.restart()
 
     def close(self) -> None:
-        """Ends anything that the agent started."""
+        """Stops anything that the agent started."""
 
     def saved_names(self) -> Iterable[str]:
-        """Every attribute of its own that has a `state_dict`, so that no agent can forget one."""
-        own = vars(self).keys() - {"actor", "policy"}
+        """Every attribute that has a `state_dict`, so that a subclass cannot leave one out of its checkpoints."""
+        own = vars(self).keys() - {"source", "policy"}
         return sorted(name for name in own if hasattr(getattr(self, name), "state_dict"))
+
+
+Agent = Algorithm
+"""Its name in the first release."""

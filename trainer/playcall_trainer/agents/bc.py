@@ -1,12 +1,12 @@
-"""Behaviour cloning: makes the recorded actions likely."""
+"""Behaviour cloning: maximises the likelihood of the recorded actions."""
 
 from typing import ClassVar, Literal
 
 from pydantic import PositiveInt
 
 from playcall_trainer.agents.actor_critic import PolicyGradientSettings
-from playcall_trainer.agents.base import Agent, Source
-from playcall_trainer.experience.actor import Actor
+from playcall_trainer.agents.base import Algorithm, SourceKind
+from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Trajectory
 from playcall_trainer.schedules import Schedule
 from playcall_trainer.tensors import Tensors, concatenate
@@ -16,21 +16,21 @@ class BcSettings(PolicyGradientSettings):
     kind: Literal["bc"] = "bc"
     learning_rate: Schedule = Schedule(start=3e-3)
     rollout: PositiveInt = 16
-    """Steps of each episode per update, and how far back a memory learns."""
-    learns_from: ClassVar[set[Source]] = {"recordings"}
+    """Steps of each episode per update, and of backpropagation through time."""
+    learns_from: ClassVar[set[SourceKind]] = {"recordings"}
 
-    def build(self, actor: Actor) -> "Bc":
-        return Bc(self, actor)
+    def build(self, source: ExperienceSource) -> "Bc":
+        return Bc(self, source)
 
 
-class Bc(Agent[BcSettings, Trajectory]):
+class Bc(Algorithm[BcSettings, Trajectory]):
     def collect(self) -> Trajectory:
-        return concatenate([self.actor.step(self.actor.sample).trajectory for _ in range(self.settings.rollout)])
+        return concatenate([self.source.step(self.explore).trajectory for _ in range(self.settings.rollout)])
 
     def update(self, steps: Trajectory) -> Tensors:
         settings = self.settings
-        distribution = self.policy.predict(steps.view, steps.first_state, steps.starts).distribution
+        distribution = self.policy.predict(steps.observations, steps.first_state, steps.starts).distribution
         loss, entropy = -distribution.log_prob(steps.actions).mean(), distribution.entropy().mean()
         self.optimiser.minimise(settings.policy_weight * loss - settings.entropy_weight.at(self.clock) * entropy)
-        self.policy.learn_statistics(steps.view)
+        self.policy.update_statistics(steps.observations)
         return {"policy_loss": loss.detach(), "entropy": entropy.detach()}

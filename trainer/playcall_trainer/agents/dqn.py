@@ -5,13 +5,13 @@ from typing import Literal, Self, TypeVar
 from pydantic import model_validator
 from torch import Tensor
 
-from playcall_trainer.agents.off_policy import OffPolicyAgent, OffPolicySettings
+from playcall_trainer.agents.off_policy import OffPolicyAlgorithm, OffPolicySettings
 from playcall_trainer.agents.q_settings import QSettings
-from playcall_trainer.agents.targets import Target
-from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.replay import Batch, Replay
+from playcall_trainer.agents.targets import TargetNetwork
+from playcall_trainer.experience.replay import ReplayBatch, ReplayBuffer
+from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.network import Network, Prediction
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.objectives.q_learning import greedy_value, q_errors
 from playcall_trainer.objectives.values import ValueLoss, value_loss, weighted_mean
 from playcall_trainer.tensors import Tensors, detached
@@ -19,7 +19,7 @@ from playcall_trainer.tensors import Tensors, detached
 
 class QLearningSettings(QSettings, OffPolicySettings):
     double: bool = False
-    """Choose the next action with the network, and value it with the target."""
+    """Choose the next action with the network, and evaluate it with the target network."""
     value_loss: ValueLoss = "huber"
 
     @model_validator(mode="after")
@@ -28,11 +28,11 @@ class QLearningSettings(QSettings, OffPolicySettings):
             raise ValueError("double Q-learning needs a target network")
         return self
 
-    def loss(self, batch: Batch, policy: Policy, target: Network, replay: Replay) -> Tensors:
-        """The n-step loss of a batch, whose errors become its priorities."""
+    def loss(self, batch: ReplayBatch, policy: TorchPolicy, target: Network, replay: ReplayBuffer) -> Tensors:
+        """The n-step loss of a batch. Also updates its priorities from the TD errors."""
 
         def q(prediction: Prediction) -> Tensor:
-            return policy.senses.actions.table(prediction.outputs["q_values"])
+            return policy.preprocessor.actions.table(prediction.outputs["q_values"])
 
         next_q = batch.next(target, q)
         selector = batch.next(policy.network, q) if self.double else next_q
@@ -48,23 +48,24 @@ class QLearningSettings(QSettings, OffPolicySettings):
 class DqnSettings(QLearningSettings):
     kind: Literal["dqn"] = "dqn"
 
-    def build(self, actor: Actor) -> "Dqn[DqnSettings]":
-        return Dqn(self, actor)
+    def build(self, source: ExperienceSource) -> "Dqn[DqnSettings]":
+        return Dqn(self, source)
 
 
-Own = TypeVar("Own", bound=QLearningSettings)
+SettingsT = TypeVar("SettingsT", bound=QLearningSettings)
 
 
-class Dqn(OffPolicyAgent[Own]):
-    def __init__(self, settings: Own, actor: Actor) -> None:
-        super().__init__(settings, actor, settings.exploration.build(actor))
-        self.target = Target(self.policy.network, settings.target)
+class Dqn(OffPolicyAlgorithm[SettingsT]):
+    def __init__(self, settings: SettingsT, source: ExperienceSource) -> None:
+        super().__init__(settings, source)
+        self.explore = settings.exploration.build(source)
+        self.target = TargetNetwork(self.policy.network, settings.target)
 
-    def learn(self, batch: Batch) -> Tensors:
+    def learn(self, batch: ReplayBatch) -> Tensors:
         terms = self.loss_terms(batch)
         self.optimiser.minimise(terms["q_loss"])
-        self.target.follow()
+        self.target.update()
         return detached(terms)
 
-    def loss_terms(self, batch: Batch) -> Tensors:
+    def loss_terms(self, batch: ReplayBatch) -> Tensors:
         return self.settings.loss(batch, self.policy, self.target.network, self.replay)

@@ -1,4 +1,7 @@
-"""Two Q-learners, after Kulkarni et al., 2016. One sets goals; the other is paid for raising the first one's hopes."""
+"""Hierarchical DQN, after Kulkarni et al., 2016.
+
+A meta-controller sets goals. The controller's intrinsic reward is the rise in the meta-controller's value.
+"""
 
 from dataclasses import replace
 from typing import ClassVar, Literal
@@ -8,16 +11,16 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
-from playcall_trainer.agents.base import Source
+from playcall_trainer.agents.base import SourceKind
 from playcall_trainer.agents.dqn import Dqn, QLearningSettings
-from playcall_trainer.agents.targets import Target
-from playcall_trainer.experience.actor import Actor, Step
+from playcall_trainer.agents.targets import TargetNetwork
 from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
-from playcall_trainer.experience.replay import Batch, Replay, ReplaySettings
-from playcall_trainer.experience.trajectory import Finals, Trajectory
-from playcall_trainer.networks.hierarchy import Hierarchy, Manager
+from playcall_trainer.experience.replay import ReplayBatch, ReplayBuffer, ReplaySettings
+from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.experience.trajectory import FinalObservations, Trajectory, Transition
+from playcall_trainer.networks.hierarchy import Hierarchy, MetaController
+from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.q_heads import QHead, QValues
-from playcall_trainer.networks.senses import Senses
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.settings import Settings
 from playcall_trainer.tensors import Tensors, detached, select
@@ -25,7 +28,7 @@ from playcall_trainer.transfers import download, upload
 
 
 class MetaSettings(Settings):
-    """A step of the meta-controller is a period."""
+    """One step of the meta-controller is `period` steps of the game."""
 
     memory_size: PositiveInt = 32
     n_step: PositiveInt = 2
@@ -40,48 +43,50 @@ class HierarchicalSettings(QLearningSettings):
     goals: int = Field(4, ge=2)
     period: PositiveInt = 4
     game_reward_share: NonNegativeFloat = 1.0
-    """Of the controller's reward. Zero is the classic form."""
+    """The weight of the game's reward in the controller's. Zero is the classic form."""
     goal_units: tuple[PositiveInt, ...] = Field((64,), min_length=1)
     """Layers over the controller's features and its goal."""
     meta: MetaSettings = MetaSettings()
-    learns_from: ClassVar[set[Source]] = {"games"}
+    learns_from: ClassVar[set[SourceKind]] = {"games"}
 
-    def build_network(self, senses: Senses) -> Hierarchy:
-        trunk = Trunk(senses)
-        join, size = senses.settings.layers.mlp(trunk.size + self.goals, self.goal_units)
-        manager = Manager(trunk.size, self.goals, self.period, self.meta.memory_size)
-        return Hierarchy(trunk, manager, join, QHead(QValues(size, senses, self.head), self.sample_epsilon))
+    def build_network(self, preprocessor: Preprocessor) -> Hierarchy:
+        trunk = Trunk(preprocessor)
+        join, size = preprocessor.settings.layers.mlp(trunk.size + self.goals, self.goal_units)
+        manager = MetaController(trunk.size, self.goals, self.period, self.meta.memory_size)
+        return Hierarchy(trunk, manager, join, QHead(QValues(size, preprocessor, self.head), self.sample_epsilon))
 
-    def build(self, actor: Actor) -> "Hierarchical":
-        return Hierarchical(self, actor)
+    def build(self, source: ExperienceSource) -> "Hierarchical":
+        return Hierarchical(self, source)
 
 
 class Hierarchical(Dqn[HierarchicalSettings]):
-    """The controller learns as any DQN does, with its goal as part of each stored view."""
+    """The controller learns as any DQN does, with its goal as part of each stored observation."""
 
-    def __init__(self, settings: HierarchicalSettings, actor: Actor) -> None:
-        super().__init__(settings, actor)
+    def __init__(self, settings: HierarchicalSettings, source: ExperienceSource) -> None:
+        super().__init__(settings, source)
         meta = self._manager.meta
-        self.explore_goals = settings.meta.exploration.build(actor)
-        self.meta_replay = Replay(settings.meta.replay, meta, actor.games.count, settings.meta.n_step, self.clock)
-        self.meta_target = Target(meta.network, settings.target)
-        self.meta_optimiser = self.optimiser_of(meta.parameters())
+        self.explore_goals = settings.meta.exploration.build(source)
+        self.meta_replay = ReplayBuffer(settings.meta.replay, meta, source.count, settings.meta.n_step, self.clock)
+        self.meta_target = TargetNetwork(meta.network, settings.target)
+        self.meta_optimiser = self.make_optimiser(meta.parameters())
 
     def collect(self) -> Tensors:
-        with self._manager.exploring(lambda advice: self.explore_goals(advice, self.actor.starts[None])):
+        # Discrete explorers do not read the episode starts.
+        no_starts = torch.zeros(1, self.source.count, dtype=torch.bool, device=self.policy.device)
+        with self._manager.exploring(lambda prediction: self.explore_goals(prediction, no_starts)):
             return super().collect()
 
     @torch.no_grad()
-    def remember(self, step: Step) -> None:
+    def store(self, step: Transition) -> None:
         steps = step.trajectory
-        # Only now is it known what the previous action did to the meta-controller's hopes.
-        self.replay.credit(self._rise_in_value(step).masked_fill(steps.starts[0], 0))
-        view = steps.view | {"goal": step.prediction.state["goal"][None]}
+        # The previous action's intrinsic reward depends on this step's features.
+        self.replay.add_reward(self._rise_in_value(step).masked_fill(steps.starts[0], 0))
+        stacked = steps.observations | {"goal": step.prediction.state["goal"][None]}
         rewards = self.settings.game_reward_share * steps.rewards
-        own = replace(steps, view=view, states=self._own_memory(steps.states), rewards=rewards)
+        own = replace(steps, observations=stacked, states=self._own_memory(steps.states), rewards=rewards)
         finals = step.finals and replace(step.finals, states=self._own_memory(step.finals.states))
         self.replay.add(replace(step, trajectory=own, finals=finals))
-        self._remember_goals(step)
+        self._store_goals(step)
 
     def update(self, fresh: Tensors) -> Tensors:
         report = super().update(fresh)
@@ -97,38 +102,40 @@ class Hierarchical(Dqn[HierarchicalSettings]):
     def _own_memory(self, states: Tensors) -> Tensors:
         return {name: states[name] for name in self.policy.network.trunk.memory.state_shapes}
 
-    def _rise_in_value(self, step: Step) -> Tensor:
+    def _rise_in_value(self, step: Transition) -> Tensor:
         state = step.trajectory.first_state
         before, after = (
-            self._manager.advise(features, state).outputs["q_values"][0].amax(-1)
+            self._manager.predict_goals(features, state).outputs["q_values"][0].amax(-1)
             for features in (state["features"], step.prediction.features[0])
         )
         return after - before
 
-    def _remember_goals(self, step: Step) -> None:
-        """A goal's row is written when it is picked, and gathers the rewards of the steps that it governs."""
+    def _store_goals(self, step: Transition) -> None:
+        """A goal's row is written when it is picked, and accumulates the rewards of the steps until the next."""
         steps, picked = step.trajectory, step.prediction.outputs["goal"][..., None]
-        seen = self._as_meta_sees(steps.states)
+        seen = self._meta_observations(steps.states)
         nothing_yet = torch.zeros_like(steps.rewards), torch.ones_like(steps.discounts)
-        rows = Trajectory(seen.view, seen.states, steps.starts, picked, *nothing_yet, steps.cuts)
+        rows = Trajectory(seen.observations, seen.states, steps.starts, picked, *nothing_yet, steps.truncations)
         due = np.flatnonzero(download(steps.states["countdown"][0, :, 0]) == 0)
         if len(due):
             self.meta_replay.write(due, select(rows, (slice(None), upload(due, self.policy.device))))
-        self.meta_replay.credit(steps.rewards[0], steps.discounts[0])
+        self.meta_replay.add_reward(steps.rewards[0], steps.discounts[0])
         if step.finals:
-            self.meta_replay.write_finals(replace(step, trajectory=rows, finals=self._as_meta_sees(step.finals.states)))
+            self.meta_replay.write_finals(
+                replace(step, trajectory=rows, finals=self._meta_observations(step.finals.states))
+            )
 
-    def _as_meta_sees(self, states: Tensors) -> Finals:
+    def _meta_observations(self, states: Tensors) -> FinalObservations:
         memory = {name: states[name] for name in self._manager.meta.network.state_shapes}
-        return Finals(self._manager.view(states["features"]), memory)
+        return FinalObservations(self._manager.observations(states["features"]), memory)
 
-    def _learn_goals(self, batch: Batch) -> Tensors:
+    def _learn_goals(self, batch: ReplayBatch) -> Tensors:
         terms = self.settings.loss(batch, self._manager.meta, self.meta_target.network, self.meta_replay)
         self.meta_optimiser.minimise(terms["q_loss"])
-        self.meta_target.follow()
+        self.meta_target.update()
         return detached(terms)
 
     @property
-    def _manager(self) -> Manager:
+    def _manager(self) -> MetaController:
         assert isinstance(self.policy.network, Hierarchy)
         return self.policy.network.manager

@@ -1,8 +1,8 @@
-"""First-order model-agnostic meta-learning (Finn et al., 2017): weights that a few updates fit to any one task."""
+"""First-order model-agnostic meta-learning (Finn et al., 2017): initial weights that adapt in a few updates."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import torch
@@ -12,17 +12,16 @@ from torch import Tensor
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
 from playcall.games import make_games
-from playcall_trainer.agents.a2c import A2cSettings
-from playcall_trainer.agents.actor_critic import ActorCritic
-from playcall_trainer.agents.base import Agent, AgentSettings
-from playcall_trainer.agents.ppo import PpoSettings
-from playcall_trainer.experience.actor import Actor
+from playcall_trainer.agents.a2c import A2c, A2cSettings
+from playcall_trainer.agents.base import AgentSettings, Algorithm
+from playcall_trainer.agents.ppo import Ppo, PpoSettings
+from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.network import Network
-from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.tensors import Tensors, average, concatenate, detached
 
 FIRST_TRAINING_TASK = 2**24
-"""Those below are left for honest scores."""
+"""Tasks below this are held out for scoring."""
 
 
 class MamlSettings(AgentSettings):
@@ -31,7 +30,7 @@ class MamlSettings(AgentSettings):
     kind: Literal["maml"] = "maml"
     inner: Annotated[PpoSettings | A2cSettings, Field(discriminator="kind")] = A2cSettings(rollout=128)
     shots: NonNegativeInt = 1
-    """Inner updates per task. With none, the outer optimiser simply learns all tasks at once."""
+    """Inner updates per task. With none, this is plain multi-task training."""
     tasks: PositiveInt = 4
     """Per outer update."""
     task_option: str = "task"
@@ -47,96 +46,81 @@ class MamlSettings(AgentSettings):
                 raise ValueError(f'both loops share one {key}; set "agent.{key}", not "agent.inner.{key}"')
         return self
 
-    def build_network(self, senses: Senses) -> Network:
-        return self.inner.build_network(senses)
+    def build_network(self, preprocessor: Preprocessor) -> Network:
+        return self.inner.build_network(preprocessor)
 
-    def build(self, actor: Actor) -> "Maml":
+    def build(self, source: ExperienceSource) -> "Maml":
         try:
-            make_games(self.task(actor.games.spec, FIRST_TRAINING_TASK), 1).close()
+            make_games(self.task(source, FIRST_TRAINING_TASK), 1).close()
         except BadInput as error:
             raise BadInput(
                 f'maml gives each task\'s number to the option that "agent.task_option" names: {error}'
             ) from None
-        return Maml(self, actor)
+        return Maml(self, source)
 
-    def task(self, game: GameSpec, number: int) -> GameSpec:
-        return replace(game, options=game.options | {self.task_option: number})
+    def task(self, source: ExperienceSource, number: int) -> GameSpec:
+        assert source.game, "maml learns only from games"
+        return replace(source.game, options=source.game.options | {self.task_option: number})
 
 
-def take_shots(agent: ActorCritic[Any], shots: int) -> None:
-    """The normalisers stay as they are, for they are part of what every task starts from."""
+def inner_loop(agent: Ppo | A2c[Any], shots: int) -> None:
+    """Adapts the weights to the source's task. The normalisers stay fixed, as part of the shared initialisation."""
     for _ in range(shots):
-        agent.improve(agent.collect())
+        agent.optimise(agent.collect())
 
 
 def first_order_gradient(
-    parameters: Sequence[Tensor], adapt: Callable[[], Callable[[], Tensor]], *, at_initial: bool
-) -> list[Tensor]:
-    """`adapt` changes the parameters, and returns the loss of fresh experience. They are put back afterwards."""
-    initial = [parameter.detach().clone() for parameter in parameters]
+    parameters: Sequence[Tensor],
+    initial: Sequence[Tensor],
+    loss: Callable[[], tuple[Tensor, Tensors]],
+    *,
+    at_initial: bool,
+) -> tuple[list[Tensor], Tensors]:
+    """The gradient of `loss` at the adapted `parameters` or at their `initial` values, and the loss's terms.
 
-    @torch.no_grad()
-    def put_back() -> None:
-        for parameter, value in zip(parameters, initial, strict=True):
-            parameter.copy_(value)
-
-    loss = adapt()
+    Either way the parameters end at their initial values.
+    """
     if at_initial:
-        put_back()
-    gradients = torch.autograd.grad(loss(), parameters, materialize_grads=True)
-    put_back()
-    return list(gradients)
+        _assign(parameters, initial)
+    total, terms = loss()
+    gradients = torch.autograd.grad(total, parameters, materialize_grads=True)
+    _assign(parameters, initial)
+    return list(gradients), detached(terms)
+
+
+@torch.no_grad()
+def _assign(parameters: Sequence[Tensor], values: Sequence[Tensor]) -> None:
+    for parameter, value in zip(parameters, values, strict=True):
+        parameter.copy_(value)
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """What one task gave."""
-
+class TaskResult:
     gradients: list[Tensor]
-    view: Tensors
+    observations: Tensors
     report: Tensors
 
 
-class Maml(Agent[MamlSettings, list[Lesson]]):
-    def collect(self) -> list[Lesson]:
+class Maml(Algorithm[MamlSettings, list[TaskResult]]):
+    def collect(self) -> list[TaskResult]:
         tasks = torch.randint(FIRST_TRAINING_TASK, 2**31, (self.settings.tasks,)).tolist()
-        return [self._study(task) for task in tasks]
+        return [self._run_task(task) for task in tasks]
 
-    def update(self, lessons: list[Lesson]) -> Tensors:
-        gradients = zip(*(lesson.gradients for lesson in lessons), strict=True)
-        self.optimiser.follow([torch.stack(each).mean(0) for each in gradients])
-        self.policy.learn_statistics(concatenate([lesson.view for lesson in lessons]))
-        return average([lesson.report for lesson in lessons])
+    def update(self, results: list[TaskResult]) -> Tensors:
+        gradients = zip(*(result.gradients for result in results), strict=True)
+        self.optimiser.apply_gradients([torch.stack(each).mean(0) for each in gradients])
+        self.policy.update_statistics(concatenate([result.observations for result in results]))
+        return average([result.report for result in results])
 
-    def _study(self, task: int) -> Lesson:
-        settings = self.settings
-        view: Tensors = {}
-        report: Tensors = {}
-        inner = settings.inner.build(self.actor)
-
-        def adapt() -> Callable[[], Tensor]:
-            take_shots(inner, settings.shots)
+    def _run_task(self, task: int) -> TaskResult:
+        settings, parameters = self.settings, list(self.policy.parameters())
+        initial = [parameter.detach().clone() for parameter in parameters]
+        inner = settings.inner.build(self.source)
+        with self.source.playing(settings.task(self.source, task)):
+            inner_loop(inner, settings.shots)
             rollout = inner.collect()
-            view.update(rollout.trajectory.view)
-
-            def loss() -> Tensor:
-                terms = inner.loss_terms(rollout)
-                report.update(detached(terms), adapted_reward=rollout.trajectory.rewards.mean())
-                return settings.inner.total_loss(terms, self.clock)
-
-            return loss
-
-        with self._playing(task):
-            parameters = list(self.policy.parameters())
-            gradients = first_order_gradient(parameters, adapt, at_initial=settings.gradient_at == "initial")
-        return Lesson(gradients, view, report)
-
-    @contextmanager
-    def _playing(self, task: int) -> Iterator[None]:
-        own = self.actor.games
-        with closing(make_games(self.settings.task(own.spec, task), own.count)) as self.actor.games:
-            self.actor.restart()
-            try:
-                yield
-            finally:
-                self.actor.games = own
+        gradients, terms = first_order_gradient(
+            parameters, initial, partial(inner.loss, rollout), at_initial=settings.gradient_at == "initial"
+        )
+        steps = rollout.trajectory
+        return TaskResult(gradients, steps.observations, terms | {"adapted_reward": steps.rewards.mean()})

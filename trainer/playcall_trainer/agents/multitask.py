@@ -12,14 +12,15 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from playcall.errors import BadInput
-from playcall_trainer.agents.base import Source
+from playcall_trainer.agents.base import SourceKind
 from playcall_trainer.agents.dqn import Dqn, QLearningSettings
-from playcall_trainer.experience.actor import Actor, Step
-from playcall_trainer.experience.replay import Batch, Replay
+from playcall_trainer.experience.replay import ReplayBatch, ReplayBuffer
 from playcall_trainer.experience.rewards import RewardShaper
+from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.experience.trajectory import Transition
 from playcall_trainer.networks.network import Network, Prediction
-from playcall_trainer.networks.q_heads import QHead, Tails
-from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.preprocessing import Preprocessor
+from playcall_trainer.networks.q_heads import MemberQValues, QHead
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.objectives.q_learning import q_of
@@ -36,45 +37,48 @@ class MultitaskSettings(QLearningSettings):
     kind: Literal["multitask_dqn"] = "multitask_dqn"
     head: Literal["plain", "duelling"] = "plain"
     tail_units: tuple[PositiveInt, ...] = ()
-    """Layers of each member's own, after the shared ones."""
+    """Hidden layers for each member, after the shared ones."""
     discounts: dict[str, Fraction] = {}
     """For single members, in place of `discount`."""
-    learns_from: ClassVar[set[Source]] = {"games"}
+    learns_from: ClassVar[set[SourceKind]] = {"games"}
 
     def check(self, network: NetworkSettings) -> None:
         if network.memory or network.frames > 1:
             raise ValueError("multitask_dqn takes no memory and no frames: its members' episodes start at other times")
 
-    def build_network(self, senses: Senses) -> Network:
-        trunk = Trunk(senses)
-        return Network(trunk, QHead(Tails(trunk.size, senses, self.head, self.tail_units), self.sample_epsilon))
+    def build_network(self, preprocessor: Preprocessor) -> Network:
+        trunk = Trunk(preprocessor)
+        return Network(
+            trunk, QHead(MemberQValues(trunk.size, preprocessor, self.head, self.tail_units), self.sample_epsilon)
+        )
 
-    def build(self, actor: Actor) -> "Multitask":
-        if actor.games.spec.id != COMPOSITE:
+    def build(self, source: ExperienceSource) -> "Multitask":
+        if not source.game or source.game.id != COMPOSITE:
             raise BadInput(f'multitask_dqn plays "{COMPOSITE}"; for one game use "dqn"')
-        return Multitask(self, actor)
+        return Multitask(self, source)
 
 
 class Multitask(Dqn[MultitaskSettings]):
-    """Learns from short sequences, since each member's return stops at a row of its own."""
+    """Learns from short sequences, since each member's episodes end at different steps."""
 
-    def __init__(self, settings: MultitaskSettings, actor: Actor) -> None:
-        super().__init__(settings, actor)
-        owners = [space.name.partition(".")[0] for space in actor.games.actions for _ in space.choices]
+    def __init__(self, settings: MultitaskSettings, source: ExperienceSource) -> None:
+        super().__init__(settings, source)
+        spaces = self.policy.preprocessor.actions.spaces
+        owners = [space.name.partition(".")[0] for space in spaces for _ in space.choices]
         self._members = list(dict.fromkeys(owners))
         for name in settings.discounts.keys() - set(owners):
             raise BadInput(f'"agent.discounts" names "{name}", but the members are {self._members}')
         self._owners = torch.tensor([self._members.index(name) for name in owners], device=self.policy.device)
         self._discounts = np.array([settings.discounts.get(name, settings.discount) for name in self._members], "f")
-        self.shapers = nn.ModuleList(RewardShaper(settings.rewards, actor.games.count) for _ in self._members)
+        self.shapers = nn.ModuleList(RewardShaper(settings.rewards, source.count) for _ in self._members)
         self.shapers.to(self.policy.device)
 
-    def build_replay(self) -> Replay:
-        return Replay(self.settings.replay, self.policy, self.actor.games.count, 1, self.clock, sequences=True)
+    def build_replay(self) -> ReplayBuffer:
+        return ReplayBuffer(self.settings.replay, self.policy, self.source.count, 1, self.clock, sequences=True)
 
-    def remember(self, step: Step) -> None:
+    def store(self, step: Transition) -> None:
         earned, terminated, resting = (
-            np.array([[info["members"][name][key] for name in self._members] for info in step.outcome.infos])
+            np.array([[info["members"][name][key] for name in self._members] for info in step.timestep.infos])
             for key in ("reward", "terminated", "resting")
         )
         rewards, discounts, carried, playing = (
@@ -84,17 +88,19 @@ class Multitask(Dqn[MultitaskSettings]):
         carried = carried * ~step.trajectory.starts[0, :, None]
         shaped = torch.stack([shape(rewards[:, at], carried[:, at]) for at, shape in enumerate(self.shapers)], 1)
         own = {"rewards": shaped[None], "discounts": discounts[None], "playing": playing[None]}
-        self.replay.add(replace(step, trajectory=replace(step.trajectory, view=step.trajectory.view | own)))
+        self.replay.add(
+            replace(step, trajectory=replace(step.trajectory, observations=step.trajectory.observations | own))
+        )
 
-    def loss_terms(self, batch: Batch) -> Tensors:
-        """Everything is [L, B, branches], with each branch under the rewards of its member."""
+    def loss_terms(self, batch: ReplayBatch) -> Tensors:
+        """All tensors are [L, B, branches]. Each branch learns from its own member's rewards."""
         rewards, discounts, playing = (batch.inputs[k][..., self._owners] for k in ("rewards", "discounts", "playing"))
         q = self._q(self.policy.network(batch.inputs, {}))
         with torch.no_grad():
             next_q = self._q(self.target.network(batch.inputs, {}))[1:]
             next_values = q_of(next_q, (q[1:] if self.settings.double else next_q).argmax(-1))
-            cuts = batch.cuts[..., None] | ~playing[1:]
-            targets = n_step_returns(rewards[:-1], discounts[:-1], next_values, cuts, self.settings.n_step)
+            truncations = batch.truncations[..., None] | ~playing[1:]
+            targets = n_step_returns(rewards[:-1], discounts[:-1], next_values, truncations, self.settings.n_step)
         errors = (targets - q_of(q[:-1], batch.actions)) * playing[:-1]
         self.replay.reprioritise(batch, errors)
         weights = batch.weights[..., None] * playing[:-1]
@@ -104,4 +110,4 @@ class Multitask(Dqn[MultitaskSettings]):
         return {"q_loss": by_member.sum()} | {f"{name}_q_loss": by_member[at] for at, name in enumerate(self._members)}
 
     def _q(self, prediction: Prediction) -> Tensor:
-        return self.policy.senses.actions.table(prediction.outputs["q_values"])
+        return self.policy.preprocessor.actions.table(prediction.outputs["q_values"])

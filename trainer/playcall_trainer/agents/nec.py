@@ -9,12 +9,13 @@ from pydantic import NonNegativeFloat, PositiveInt, model_validator
 from torch import Tensor
 
 from playcall.formats.members import Array
-from playcall_trainer.agents.replaying import ReplayingAgent, ReplayingSettings
-from playcall_trainer.experience.actor import Actor, Step
+from playcall_trainer.agents.replay_based import ReplayAlgorithm, ReplayAlgorithmSettings
+from playcall_trainer.experience.episode_replay import EpisodeReplay, EpisodeReplaySettings, ReturnBatch
 from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
-from playcall_trainer.experience.finished import FinishedReplay, FinishedReplaySettings, Returned
-from playcall_trainer.networks.dictionaries import EpisodicHead, EpisodicNetwork, Recalled
-from playcall_trainer.networks.senses import Senses
+from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.experience.trajectory import Transition
+from playcall_trainer.networks.dictionaries import EpisodicDistribution, EpisodicHead, EpisodicNetwork
+from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.objectives.values import value_loss
@@ -23,7 +24,7 @@ from playcall_trainer.tensors import Tensors
 from playcall_trainer.transfers import download
 
 
-class NecSettings(ReplayingSettings):
+class NecSettings(ReplayAlgorithmSettings):
     kind: Literal["nec"] = "nec"
     entries: PositiveInt = 5000
     """In each action's dictionary."""
@@ -32,10 +33,10 @@ class NecSettings(ReplayingSettings):
     write_rate: Fraction = 0.3
     """How far an exact match moves toward its new return."""
     dictionary_learning_rate: NonNegativeFloat = 0.1
-    """Of plain gradient steps on the keys and values that a batch looked up."""
+    """For SGD on the keys and values that a batch looked up."""
     n_step: PositiveInt = 50
     updates: PositiveInt = 1
-    replay: FinishedReplaySettings = FinishedReplaySettings()
+    replay: EpisodeReplaySettings = EpisodeReplaySettings()
     exploration: DiscreteExploration = EpsilonGreedyExploration()
     sample_epsilon: Fraction = 0.05
 
@@ -47,53 +48,55 @@ class NecSettings(ReplayingSettings):
 
     def check(self, network: NetworkSettings) -> None:
         if network.memory:
-            raise ValueError('nec takes no memory, as it matches observations; "network.frames" gives it a past')
+            raise ValueError('nec takes no memory, as it matches observations; "network.frames" gives it a history')
 
-    def build_network(self, senses: Senses) -> EpisodicNetwork:
-        trunk = Trunk(senses)
-        head = EpisodicHead(trunk.size, senses, self.entries, self.key_size, self.neighbours, self.sample_epsilon)
+    def build_network(self, preprocessor: Preprocessor) -> EpisodicNetwork:
+        trunk = Trunk(preprocessor)
+        head = EpisodicHead(trunk.size, preprocessor, self.entries, self.key_size, self.neighbours, self.sample_epsilon)
         return EpisodicNetwork(trunk, head)
 
-    def build(self, actor: Actor) -> "Nec":
-        return Nec(self, actor)
+    def build(self, source: ExperienceSource) -> "Nec":
+        return Nec(self, source)
 
 
-class Nec(ReplayingAgent[NecSettings, Returned]):
-    replay: FinishedReplay
+class Nec(ReplayAlgorithm[NecSettings, ReturnBatch]):
+    replay: EpisodeReplay
 
-    def __init__(self, settings: NecSettings, actor: Actor) -> None:
-        super().__init__(settings, actor)
-        self.explore = settings.exploration.build(actor)
-        self.replay = FinishedReplay(
-            settings.replay, self.policy, actor.games.count, lambda p: p.outputs["q_values"].amax(-1), settings.n_step
+    def __init__(self, settings: NecSettings, source: ExperienceSource) -> None:
+        super().__init__(settings, source)
+        self.explore = settings.exploration.build(source)
+        self.replay = EpisodeReplay(
+            settings.replay, self.policy, source.count, lambda p: p.outputs["q_values"].amax(-1), settings.n_step
         )
 
     @torch.no_grad()
-    def remember(self, step: Step) -> None:
-        assert isinstance(step.prediction.distribution, Recalled)
+    def store(self, step: Transition) -> None:
+        assert isinstance(step.prediction.distribution, EpisodicDistribution)
         self._head.dictionaries.touch(step.prediction.distribution.neighbours)
         for slots in self.replay.add(step):
             self._write(self.replay.read(slots))
 
-    def _write(self, episode: Returned) -> None:
+    def _write(self, episode: ReturnBatch) -> None:
         actions, returns = download(episode.steps.actions[0, :, 0].long()), download(episode.returns[0])
-        fingerprints = _fingerprints(episode.steps.view)
+        fingerprints = _fingerprints(episode.steps.observations)
         self._head.dictionaries.write(self._keys(episode), actions, returns, fingerprints, self.settings.write_rate)
 
-    def learn(self, batch: Returned) -> Tensors:
-        queries, held = self._keys(batch), self._head.dictionaries
-        slots = held.nearest_of(queries.detach(), batch.steps.actions[0, :, 0].long())
-        entries = held.keys[slots].requires_grad_(), held.values[slots].requires_grad_()
-        errors = batch.returns - held.blend(queries, slots, *entries)
+    def learn(self, batch: ReturnBatch) -> Tensors:
+        queries, dictionaries = self._keys(batch), self._head.dictionaries
+        slots = dictionaries.nearest_of(queries.detach(), batch.steps.actions[0, :, 0].long())
+        entries = dictionaries.keys[slots].requires_grad_(), dictionaries.values[slots].requires_grad_()
+        errors = batch.returns - dictionaries.kernel_average(queries, slots, *entries)
         loss = value_loss(errors, "squared").mean()
         gradients = torch.autograd.grad(loss, entries, retain_graph=True)
         self.optimiser.minimise(loss)
-        held.nudge(slots, *(-self.settings.dictionary_learning_rate * gradient for gradient in gradients))
+        dictionaries.apply_updates(
+            slots, *(-self.settings.dictionary_learning_rate * gradient for gradient in gradients)
+        )
         self.replay.reprioritise(batch, errors)
         return {"q_loss": loss.detach(), "q_value": batch.returns.mean()}
 
-    def _keys(self, batch: Returned) -> Tensor:
-        features, _ = self.policy.network.trunk(self.policy.senses(batch.steps.view), {}, None)
+    def _keys(self, batch: ReturnBatch) -> Tensor:
+        features, _ = self.policy.network.trunk(self.policy.preprocessor(batch.steps.observations), {}, None)
         keys: Tensor = self._head.embed(features[0])
         return keys
 
@@ -103,7 +106,7 @@ class Nec(ReplayingAgent[NecSettings, Returned]):
         return self.policy.network.head
 
 
-def _fingerprints(view: Tensors) -> Array:
-    rows = zip(*(download(tensor[0]) for tensor in view.values()), strict=True)
+def _fingerprints(stacked: Tensors) -> Array:
+    rows = zip(*(download(tensor[0]) for tensor in stacked.values()), strict=True)
     digests = [blake2b(b"".join(part.tobytes() for part in row), digest_size=8).digest() for row in rows]
     return np.frombuffer(b"".join(digests), np.int64)

@@ -1,4 +1,4 @@
-"""Gradient steps, with the schedule and the clipping that a recipe asks for."""
+"""Gradient steps, with a learning-rate schedule and gradient clipping."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -7,14 +7,14 @@ from typing import Any, Literal
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from playcall_trainer import ranks
 from playcall_trainer.schedules import Clock, Schedule
 from playcall_trainer.settings import Settings
 
-_ADAM_KERNELS: dict[str, Callable[..., None]] = {"adam": torch._fused_adam_, "adamw": torch._fused_adamw_}
-# The moments of a dead unit decay into subnormal numbers, on which a CPU is many times slower. They are zeroed first.
-_NEGLIGIBLE, _SWEEP_EVERY = 1e-30, 128
+# A dead unit's moments decay into subnormal numbers, on which a CPU is many times slower. They are flushed to zero.
+_FLUSH_BELOW, _FLUSH_EVERY = 1e-30, 128
 
 
 class OptimiserSettings(Settings):
@@ -23,9 +23,9 @@ class OptimiserSettings(Settings):
     """Added to the denominator of an adaptive step."""
     weight_decay: NonNegativeFloat = 0.0
     clip_norm: PositiveFloat | None = 0.5
-    """The most that the whole gradient may measure."""
+    """Maximum gradient norm."""
     clip_value: PositiveFloat | None = None
-    """The most that any one element of it may be."""
+    """Maximum absolute value of each element of the gradient."""
 
 
 class Optimiser:
@@ -46,21 +46,17 @@ class Optimiser:
             "sgd": partial(torch.optim.SGD, fused=fused),
         }
         self._inner = makers[settings.kind](self._parameters, weight_decay=settings.weight_decay)
-        self._kernel: Callable[..., None] | None = None
-        if fused and settings.kind in _ADAM_KERNELS:
-            (beta1, beta2), plain = self._inner.defaults["betas"], {"amsgrad": False, "maximize": False}
-            given = {"beta1": beta1, "beta2": beta2, "eps": settings.epsilon, "weight_decay": settings.weight_decay}
-            self._kernel = partial(_ADAM_KERNELS[settings.kind], **given, **plain)
+        self._fused_adam = fused and settings.kind in ("adam", "adamw")
 
     def minimise(self, loss: Tensor) -> None:
-        """One step down the gradient. Parameters that are not this optimiser's are left without one."""
+        """One gradient step. Only this optimiser's parameters receive a gradient."""
         for parameter in self._parameters:
             parameter.grad = None
         loss.backward(inputs=self._parameters)
         self._step()
 
-    def follow(self, gradients: Iterable[Tensor]) -> None:
-        """One step down a gradient that was worked out elsewhere."""
+    def apply_gradients(self, gradients: Iterable[Tensor]) -> None:
+        """One step along gradients that were computed elsewhere."""
         for parameter, gradient in zip(self._parameters, gradients, strict=True):
             parameter.grad = torch.empty_like(parameter).copy_(gradient)
         self._step()
@@ -76,27 +72,56 @@ class Optimiser:
             nn.utils.clip_grad_value_(moved, settings.clip_value, foreach=True)
         excess = None
         if settings.clip_norm:
-            norm = torch.linalg.vector_norm(torch._C._nn.flatten_dense_tensors(gradients))
+            norm = torch.linalg.vector_norm(torch.cat([gradient.flatten() for gradient in gradients]))
             excess = norm.div_(settings.clip_norm).clamp_(min=1)
         states = [self._inner.state[parameter] for parameter in moved]
-        if self._kernel is None or not all(states):
-            if excess is not None:
-                torch._foreach_div_(gradients, excess)
-            self._inner.param_groups[0]["lr"] = rate
-            self._inner.step()
+        # `step` creates each parameter's state on first use.
+        if self._fused_adam and all(states):
+            self._adam_step(list(moved), gradients, states, rate, excess)
             return
-        # Torch's own kernel on torch's own state. For a small network, `step` costs several times what the kernel does.
+        if excess is not None:
+            for gradient in gradients:
+                gradient.div_(excess)
+        self._inner.param_groups[0]["lr"] = rate
+        self._inner.step()
+
+    def _adam_step(
+        self,
+        parameters: list[Tensor],
+        gradients: list[Tensor],
+        states: list[dict[str, Tensor]],
+        rate: float,
+        excess: Tensor | None,
+    ) -> None:
+        """Torch's functional Adam, which clips inside its kernel. For a small network `step` costs twice as much."""
         means, squares, counts = ([state[key] for state in states] for key in ("exp_avg", "exp_avg_sq", "step"))
-        torch._foreach_add_(counts, torch.ones_like(counts[0]), alpha=1)
-        self._kernel(list(moved), gradients, means, squares, [], counts, lr=rate, grad_scale=excess)
-        if self._steps % _SWEEP_EVERY == 0:
+        settings, (beta1, beta2) = self._settings, self._inner.defaults["betas"]
+        adam(
+            parameters,
+            gradients,
+            means,
+            squares,
+            [],
+            counts,
+            fused=True,
+            grad_scale=excess,
+            decoupled_weight_decay=settings.kind == "adamw",
+            amsgrad=False,
+            beta1=beta1,
+            beta2=beta2,
+            lr=rate,
+            weight_decay=settings.weight_decay,
+            eps=settings.epsilon,
+            maximize=False,
+        )
+        if self._steps % _FLUSH_EVERY == 0:
             for moment in (*means, *squares):
-                moment.masked_fill_(moment.abs() < _NEGLIGIBLE, 0)
+                moment.masked_fill_(moment.abs() < _FLUSH_BELOW, 0)
 
     def state_dict(self) -> dict[str, Any]:
         return self._inner.state_dict()
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._inner.load_state_dict(state)
-        # So that a resumed run sweeps at the same steps as an unbroken one.
+        # So that a resumed run flushes at the same steps as an uninterrupted one.
         self._steps = max((int(each.get("step", 0)) for each in state["state"].values()), default=0)

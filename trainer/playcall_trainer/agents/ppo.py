@@ -11,16 +11,17 @@ from pydantic import PositiveInt, model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
-from playcall_trainer.agents.actor_critic import ActorCritic, ActorCriticSettings
-from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.rollouts import Rollout
-from playcall_trainer.experience.trajectory import Trajectory, as_sequences
-from playcall_trainer.objectives.policy_gradients import clipped_surrogate_loss, standardised
+from playcall_trainer.agents.actor_critic import ActorCriticSettings
+from playcall_trainer.agents.addons import Addons
+from playcall_trainer.agents.base import Algorithm
+from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.experience.trajectory import Rollout, Trajectory, as_sequences
+from playcall_trainer.objectives.policy_gradients import actor_critic_loss, clipped_surrogate_loss, standardised
 from playcall_trainer.objectives.returns import lambda_returns
 from playcall_trainer.objectives.values import value_loss
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Fraction
-from playcall_trainer.tensors import Tensors, average, map_tensors
+from playcall_trainer.tensors import Tensors, average, detached, map_tensors
 
 
 class PpoSettings(ActorCriticSettings):
@@ -31,7 +32,7 @@ class PpoSettings(ActorCriticSettings):
     minibatches: PositiveInt = 4
     """Per epoch. With a memory, a minibatch holds whole sequences."""
     sequence_length: PositiveInt | None = None
-    """How far back a memory learns. The default is the whole rollout."""
+    """Steps of backpropagation through time. The default is the whole rollout."""
 
     @model_validator(mode="after")
     def _sequences_fit(self) -> Self:
@@ -39,14 +40,14 @@ class PpoSettings(ActorCriticSettings):
             raise ValueError(f"a sequence_length of {self.sequence_length} does not divide a rollout of {self.rollout}")
         return self
 
-    def build(self, actor: Actor) -> "Ppo":
-        return Ppo(self, actor)
+    def build(self, source: ExperienceSource) -> "Ppo":
+        return Ppo(self, source)
 
 
 @dataclass(frozen=True)
-class Batch:
+class PpoBatch:
     trajectory: Trajectory
-    log_probs: Tensor
+    old_log_probs: Tensor
     returns: Tensor
     advantages: Tensor
 
@@ -54,38 +55,65 @@ class Batch:
         return replace(self, advantages=standardised(self.advantages, *ranks.moments(self.advantages.flatten())))
 
 
-class Ppo(ActorCritic[PpoSettings]):
-    def improve(self, rollout: Rollout) -> Tensors:
+class Ppo(Algorithm[PpoSettings, Rollout]):
+    def __init__(self, settings: PpoSettings, source: ExperienceSource) -> None:
+        self.addons = Addons(settings, source)
+        super().__init__(settings, source, self.addons.parameters())
+
+    def collect(self) -> Rollout:
+        return self.source.rollout(self.explore, self.settings.rollout, self.addons.on_step)
+
+    def update(self, rollout: Rollout) -> Tensors:
+        report = self.optimise(rollout) | self.addons.imitate(self.optimiser)
+        # Only now, so that every epoch normalised the observations as the behaviour policy did.
+        self.policy.update_statistics(rollout.trajectory.observations)
+        return report
+
+    def optimise(self, rollout: Rollout) -> Tensors:
+        """Several epochs of minibatch gradient steps."""
+        reports = []
+        for minibatch in self._minibatches(self._estimate_advantages(rollout)):
+            loss, terms = self.addons.add_auxiliary_loss(*self._loss(minibatch))
+            self.optimiser.minimise(loss)
+            reports.append(detached(terms))
+        return average(reports)
+
+    def _estimate_advantages(self, rollout: Rollout) -> PpoBatch:
+        """Generalised advantage estimation."""
+        steps, gae_lambda = rollout.trajectory, self.settings.gae_lambda
+        returns = lambda_returns(steps.rewards, steps.discounts, rollout.next_values, steps.truncations, gae_lambda)
+        return PpoBatch(steps, rollout.log_probs, returns, advantages=returns - rollout.outputs["value"])
+
+    def _minibatches(self, batch: PpoBatch) -> Iterator[PpoBatch]:
+        """Shuffles single steps, or sequences for a recurrent policy. Advantages are standardised per minibatch."""
         settings = self.settings
-        length = (settings.sequence_length or settings.rollout) if self.policy.recurrent else 1
-        batch = as_sequences(self._batch(rollout), length)
-        return average([self.descend(self._terms(minibatch)) for minibatch in self._minibatches(batch)])
-
-    def loss_terms(self, rollout: Rollout) -> Tensors:
-        return self._terms(self._batch(rollout).standardised())
-
-    def _minibatches(self, batch: Batch) -> Iterator[Batch]:
-        epochs, count = self.settings.epochs, batch.returns.shape[1]
-        parts = min(self.settings.minibatches, count)
+        batch = as_sequences(batch, (settings.sequence_length or settings.rollout) if self.policy.recurrent else 1)
+        count = batch.returns.shape[1]
+        parts = min(settings.minibatches, count)
         if parts == 1:
-            yield from repeat(batch.standardised(), epochs)
+            yield from repeat(batch.standardised(), settings.epochs)
             return
-        for _ in range(epochs):
+        for _ in range(settings.epochs):
             for rows in torch.randperm(count, device=self.policy.device).tensor_split(parts):
                 yield map_tensors(partial(torch.index_select, dim=1, index=rows), batch).standardised()
 
-    def _batch(self, rollout: Rollout) -> Batch:
-        steps, decay = rollout.trajectory, self.settings.gae_lambda
-        returns = lambda_returns(steps.rewards, steps.discounts, rollout.next_values, steps.cuts, decay)
-        return Batch(steps, rollout.log_probs, returns, returns - rollout.outputs["value"])
-
-    def _terms(self, batch: Batch) -> Tensors:
+    def _loss(self, batch: PpoBatch) -> tuple[Tensor, Tensors]:
         settings, steps = self.settings, batch.trajectory
-        prediction = self.policy.predict(steps.view, steps.first_state, steps.starts)
+        prediction = self.policy.predict(steps.observations, steps.first_state, steps.starts)
         log_probs = prediction.distribution.log_prob(steps.actions)
         clip_range = settings.clip_range.at(self.clock)
-        return {
-            "policy_loss": clipped_surrogate_loss(log_probs, batch.log_probs, batch.advantages, clip_range).mean(),
+        terms = {
+            "policy_loss": clipped_surrogate_loss(log_probs, batch.old_log_probs, batch.advantages, clip_range).mean(),
             "value_loss": value_loss(batch.returns - prediction.outputs["value"], settings.value_loss).mean(),
             "entropy": prediction.distribution.entropy().mean(),
         }
+        weights = settings.policy_weight, settings.value_weight, settings.entropy_weight.at(self.clock)
+        return actor_critic_loss(terms["policy_loss"], terms["value_loss"], terms["entropy"], *weights), terms
+
+    def loss(self, rollout: Rollout) -> tuple[Tensor, Tensors]:
+        """Of the whole rollout as one batch, with its terms. MAML's outer loop differentiates this."""
+        return self._loss(self._estimate_advantages(rollout).standardised())
+
+    def restart(self) -> None:
+        super().restart()
+        self.addons.end_episodes()

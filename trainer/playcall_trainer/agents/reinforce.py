@@ -6,9 +6,9 @@ import torch
 from pydantic import Field, PositiveInt, model_validator
 
 from playcall_trainer.agents.actor_critic import PolicyGradientSettings
-from playcall_trainer.agents.base import Agent
-from playcall_trainer.experience.actor import Actor
+from playcall_trainer.agents.base import Algorithm
 from playcall_trainer.experience.episodes import WholeEpisodes, collect_episodes
+from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.objectives.policy_gradients import policy_gradient_loss
 from playcall_trainer.objectives.returns import lambda_returns
 from playcall_trainer.objectives.values import weighted_mean
@@ -20,10 +20,10 @@ class ReinforceSettings(PolicyGradientSettings):
     kind: Literal["reinforce"] = "reinforce"
     learning_rate: Schedule = constant(5e-3)
     episodes: PositiveInt = 1
-    """Of each game between updates."""
+    """Episodes of each game between updates."""
     centre_returns: bool = False
     elite_percentile: float | None = Field(None, ge=0, le=100)
-    """Imitate the episodes whose return reaches this percentile, in place of weighing steps by their returns."""
+    """Imitate the episodes whose return reaches this percentile, instead of weighting steps by their returns."""
 
     @model_validator(mode="after")
     def _elites_are_not_weighed(self) -> Self:
@@ -31,13 +31,13 @@ class ReinforceSettings(PolicyGradientSettings):
             raise ValueError("elite episodes count equally, so there are no returns for centre_returns to centre")
         return self
 
-    def build(self, actor: Actor) -> "Reinforce":
-        return Reinforce(self, actor)
+    def build(self, source: ExperienceSource) -> "Reinforce":
+        return Reinforce(self, source)
 
 
-class Reinforce(Agent[ReinforceSettings, WholeEpisodes]):
+class Reinforce(Algorithm[ReinforceSettings, WholeEpisodes]):
     def collect(self) -> WholeEpisodes:
-        return collect_episodes(self.actor, self.actor.sample, self.settings.episodes)
+        return collect_episodes(self.source, self.explore, self.settings.episodes)
 
     def update(self, episodes: WholeEpisodes) -> Tensors:
         settings, steps = self.settings, episodes.trajectory
@@ -45,15 +45,17 @@ class Reinforce(Agent[ReinforceSettings, WholeEpisodes]):
             return {}
         if settings.elite_percentile is None:
             kept = episodes.counted
-            signal = lambda_returns(steps.rewards, steps.discounts, torch.zeros_like(steps.rewards), steps.cuts, 1.0)
+            signal = lambda_returns(
+                steps.rewards, steps.discounts, torch.zeros_like(steps.rewards), steps.truncations, 1.0
+            )
             if settings.centre_returns:
                 signal -= weighted_mean(signal, kept)
         else:
             kept, signal = episodes.elite(settings.elite_percentile), torch.ones_like(steps.rewards)
 
-        distribution = self.policy.predict(steps.view, steps.first_state, steps.starts).distribution
+        distribution = self.policy.predict(steps.observations, steps.first_state, steps.starts).distribution
         loss = weighted_mean(policy_gradient_loss(distribution.log_prob(steps.actions), signal), kept)
         entropy = weighted_mean(distribution.entropy(), kept)
         self.optimiser.minimise(settings.policy_weight * loss - settings.entropy_weight.at(self.clock) * entropy)
-        self.policy.learn_statistics(steps.view)
+        self.policy.update_statistics(steps.observations)
         return {"policy_loss": loss.detach(), "entropy": entropy.detach()}

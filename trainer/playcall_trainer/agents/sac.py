@@ -8,14 +8,14 @@ from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
 from playcall_trainer.agents.action_critics import ActionCriticSettings, Critics
-from playcall_trainer.agents.off_policy import OffPolicyAgent
-from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.replay import Batch
-from playcall_trainer.networks.actions import FORBIDDEN
+from playcall_trainer.agents.off_policy import OffPolicyAlgorithm
+from playcall_trainer.experience.replay import ReplayBatch
+from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.networks.actions import MASKED
 from playcall_trainer.networks.distributions import Distribution, uniform_noise
 from playcall_trainer.networks.heads import SquashedHead, policy_head
 from playcall_trainer.networks.network import Network
-from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.objectives.policy_gradients import soft_value, temperature_loss
 from playcall_trainer.objectives.values import weighted_mean
@@ -30,32 +30,32 @@ class SacSettings(ActionCriticSettings):
     entropy_per_element: float = -1.0
     """The target entropy of each continuous element."""
 
-    def build_network(self, senses: Senses) -> Network:
-        trunk = Trunk(senses)
-        common = trunk.size, senses.actions, senses.settings.layers
+    def build_network(self, preprocessor: Preprocessor) -> Network:
+        trunk = Trunk(preprocessor)
+        common = trunk.size, preprocessor.actions, preprocessor.settings.layers
         return Network(trunk, policy_head(*common, lambda: SquashedHead(*common, initial_std=1.0)))
 
-    def build(self, actor: Actor) -> "Sac":
-        return Sac(self, actor)
+    def build(self, source: ExperienceSource) -> "Sac":
+        return Sac(self, source)
 
 
-class Sac(OffPolicyAgent[SacSettings]):
-    def __init__(self, settings: SacSettings, actor: Actor) -> None:
-        super().__init__(settings, actor, actor.sample)
+class Sac(OffPolicyAlgorithm[SacSettings]):
+    def __init__(self, settings: SacSettings, source: ExperienceSource) -> None:
+        super().__init__(settings, source)
         self.critics = Critics(self, count=2)
         log_temperature = torch.tensor(math.log(settings.initial_temperature), device=self.policy.device)
         self.temperature = nn.ParameterDict({"log": log_temperature})
-        self.temperature_optimiser = self.optimiser_of(self.temperature.parameters())
+        self.temperature_optimiser = self.make_optimiser(self.temperature.parameters())
 
-    def learn(self, batch: Batch) -> Tensors:
+    def learn(self, batch: ReplayBatch) -> Tensors:
         network, temperature = self.policy.network, self.temperature["log"].detach().exp()
         with torch.no_grad():
-            actions, entropy = self._draw(network(batch.inputs_next, {}).distribution, batch)
+            actions, entropy = self._rsample(network(batch.inputs_next, {}).distribution, batch)
             next_values = soft_value(self.critics.target_value(batch.inputs_next, actions), entropy, temperature)
         report = self.critics.fit(batch, next_values)
 
         distribution = batch.now(network).distribution
-        actions, entropy = self._draw(distribution, batch)
+        actions, entropy = self._rsample(distribution, batch)
         values = soft_value(self.critics.value(batch.inputs_now, actions), entropy, temperature)
         loss = -weighted_mean(values, batch.weights)
         self.optimiser.minimise(loss)
@@ -64,12 +64,12 @@ class Sac(OffPolicyAgent[SacSettings]):
         self.temperature_optimiser.minimise(temperature_loss(self.temperature["log"], entropy, wanted).mean())
         return report | {"policy_loss": loss.detach(), "entropy": entropy.detach().mean(), "temperature": temperature}
 
-    def _draw(self, distribution: Distribution, batch: Batch) -> tuple[Tensor, Tensor]:
-        return distribution.relaxed(uniform_noise(*batch.sums.shape, self.policy.noise_size, device=self.policy.device))
+    def _rsample(self, distribution: Distribution, batch: ReplayBatch) -> tuple[Tensor, Tensor]:
+        return distribution.rsample(uniform_noise(*batch.sums.shape, self.policy.noise_size, device=self.policy.device))
 
     def _target_entropy(self, distribution: Distribution) -> Tensor | float:
-        continuous = self.settings.entropy_per_element * self.policy.senses.actions.continuous
-        logits = distribution.preferences()
+        continuous = self.settings.entropy_per_element * self.policy.preprocessor.actions.continuous
+        logits = distribution.choice_scores()
         if logits is None:
             return continuous
-        return continuous + self.settings.entropy_share * (logits > FORBIDDEN).sum(-1).log().sum(-1)
+        return continuous + self.settings.entropy_share * (logits > MASKED).sum(-1).log().sum(-1)

@@ -5,10 +5,10 @@ from typing import Literal
 import torch
 from pydantic import PositiveInt
 
-from playcall_trainer.agents.base import Agent, AgentSettings
+from playcall_trainer.agents.base import AgentSettings, Algorithm
 from playcall_trainer.agents.q_settings import QSettings
-from playcall_trainer.experience.actor import Actor
-from playcall_trainer.experience.rollouts import Rollout, collect_rollout
+from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.experience.trajectory import Rollout
 from playcall_trainer.objectives.q_learning import q_errors, q_of
 from playcall_trainer.objectives.returns import n_step_returns
 from playcall_trainer.objectives.values import ValueLoss, value_loss
@@ -24,26 +24,28 @@ class SarsaSettings(QSettings, AgentSettings):
     n_step: PositiveInt = 1
     value_loss: ValueLoss = "squared"
 
-    def build(self, actor: Actor) -> "Sarsa":
-        return Sarsa(self, actor)
+    def build(self, source: ExperienceSource) -> "Sarsa":
+        return Sarsa(self, source)
 
 
-class Sarsa(Agent[SarsaSettings, Rollout]):
-    def __init__(self, settings: SarsaSettings, actor: Actor) -> None:
-        super().__init__(settings, actor)
-        self.explore = settings.exploration.build(actor)
+class Sarsa(Algorithm[SarsaSettings, Rollout]):
+    def __init__(self, settings: SarsaSettings, source: ExperienceSource) -> None:
+        super().__init__(settings, source)
+        self.explore = settings.exploration.build(source)
 
     def collect(self) -> Rollout:
-        return collect_rollout(self.actor, self.explore, self.settings.rollout)
+        return self.source.rollout(self.explore, self.settings.rollout)
 
     def update(self, rollout: Rollout) -> Tensors:
-        steps, table = rollout.trajectory, self.policy.senses.actions.table
-        q = table(self.policy.predict(steps.view, steps.first_state, steps.starts).outputs["q_values"])
+        steps, table = rollout.trajectory, self.policy.preprocessor.actions.table
+        q = table(self.policy.predict(steps.observations, steps.first_state, steps.starts).outputs["q_values"])
         with torch.no_grad():
-            after_cuts = q_of(table(rollout.after_cuts.outputs["q_values"]), rollout.actions_after_cuts)
-            next_values = rollout.following(q_of(q, steps.actions), after_cuts).mean(-1)
-            targets = n_step_returns(steps.rewards, steps.discounts, next_values, steps.cuts, self.settings.n_step)
+            bootstrap = q_of(table(rollout.bootstrap.outputs["q_values"]), rollout.bootstrap_actions)
+            next_values = rollout.successors(q_of(q, steps.actions), bootstrap).mean(-1)
+            targets = n_step_returns(
+                steps.rewards, steps.discounts, next_values, steps.truncations, self.settings.n_step
+            )
         loss = value_loss(q_errors(q, steps.actions, targets), self.settings.value_loss).mean()
         self.optimiser.minimise(loss)
-        self.policy.learn_statistics(steps.view)
+        self.policy.update_statistics(steps.observations)
         return {"q_loss": loss.detach(), "q_value": targets.mean()}

@@ -1,10 +1,10 @@
-"""Self-imitation (Oh et al., 2018): after each update, repeat the past actions that did better than expected."""
+"""Self-imitation (Oh et al., 2018): after each update, imitate past actions whose return beat their value."""
 
 from pydantic import NonNegativeFloat, PositiveInt
 
 from playcall_trainer.agents.optimiser import Optimiser
-from playcall_trainer.experience.actor import Actor, Step
-from playcall_trainer.experience.finished import FinishedReplay, FinishedReplaySettings
+from playcall_trainer.experience.episode_replay import EpisodeReplay, EpisodeReplaySettings
+from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.objectives.policy_gradients import self_imitation_losses
 from playcall_trainer.settings import Settings
 from playcall_trainer.stateful import Stateful
@@ -16,27 +16,24 @@ class SelfImitationSettings(Settings):
     """Gradient steps per round."""
     policy_weight: NonNegativeFloat = 1.0
     value_weight: NonNegativeFloat = 0.05
-    replay: FinishedReplaySettings = FinishedReplaySettings()
+    replay: EpisodeReplaySettings = EpisodeReplaySettings()
 
 
 class SelfImitation(Stateful):
     saved = ("replay",)
 
-    def __init__(self, settings: SelfImitationSettings, actor: Actor) -> None:
-        self._settings, self._policy = settings, actor.policy
-        self.replay = FinishedReplay(
-            settings.replay, actor.policy, actor.games.count, worth=lambda prediction: prediction.outputs["value"]
+    def __init__(self, settings: SelfImitationSettings, source: ExperienceSource) -> None:
+        self._settings, self._policy = settings, source.policy
+        self.replay = EpisodeReplay(
+            settings.replay, source.policy, source.count, value=lambda prediction: prediction.outputs["value"]
         )
-
-    def remember(self, step: Step) -> None:
-        self.replay.add(step)
 
     def learn(self, optimiser: Optimiser) -> Tensors:
         return average([self._imitate(optimiser) for _ in range(self._settings.updates)]) if self.replay.ready else {}
 
     def _imitate(self, optimiser: Optimiser) -> Tensors:
         batch, settings = self.replay.sample(), self._settings
-        prediction = self._policy.predict(batch.steps.view, batch.steps.first_state)
+        prediction = self._policy.predict(batch.steps.observations, batch.steps.first_state)
         log_probs, values = prediction.distribution.log_prob(batch.steps.actions), prediction.outputs["value"]
         policy_loss, value_loss = (each.mean() for each in self_imitation_losses(log_probs, values, batch.returns))
         optimiser.minimise(settings.policy_weight * policy_loss + settings.value_weight * value_loss)

@@ -1,4 +1,4 @@
-"""A slow copy of a network, which keeps the targets of learning from chasing themselves."""
+"""Target networks: lagging copies that keep bootstrapped targets stable."""
 
 import copy
 from typing import Generic, TypeVar
@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 import torch
 from pydantic import Field, PositiveInt
 from torch import nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from playcall_trainer.settings import Settings
 from playcall_trainer.stateful import Stateful
@@ -15,12 +16,12 @@ Module = TypeVar("Module", bound=nn.Module)
 
 class TargetSettings(Settings):
     every: PositiveInt = 1
-    """Updates between moves."""
+    """Gradient steps between updates of the target."""
     rate: float = Field(1.0, gt=0, le=1)
-    """How far a move goes: 1 copies the network, and less is Polyak averaging."""
+    """1 copies the network, and less is Polyak averaging."""
 
 
-class Target(Stateful, Generic[Module]):
+class TargetNetwork(Stateful, Generic[Module]):
     """With no settings there is no copy, and the network is its own target."""
 
     saved = ("network", "_updates")
@@ -34,10 +35,10 @@ class Target(Stateful, Generic[Module]):
         self._updates = 0
 
     @torch.no_grad()
-    def follow(self) -> None:
+    def update(self) -> None:
         self._updates += 1
         if self._settings and self._updates % self._settings.every == 0:
-            torch._foreach_lerp_(*self._parameters, self._settings.rate)  # type: ignore[arg-type]
+            get_ema_multi_avg_fn(decay=1 - self._settings.rate)(*self._parameters, None)
             if self._has_statistics:
                 for ours, theirs in zip(self.network.buffers(), self._source.buffers(), strict=True):
                     ours.copy_(theirs)

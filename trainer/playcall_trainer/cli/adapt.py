@@ -13,7 +13,7 @@ from playcall_trainer.cli.train import DeviceOption
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs import adaptation
 from playcall_trainer.runs.console import console
-from playcall_trainer.runs.devices import Device, choose_device
+from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.folder import RunFolder, load_checkpoint
 
 
@@ -25,14 +25,14 @@ def adapt(
     ] = None,
     shots: Annotated[int | None, Option(min=0, help="Updates to take.", show_default="as in training, or 1")] = None,
     seed: Annotated[int, Option(min=0)] = 0,
-    device: DeviceOption = Device.AUTO,
+    device: DeviceOption = DeviceChoice.AUTO,
 ) -> None:
     """Fit a maml, ppo or a2c run to a new task with a few updates, and export the result."""
     if not game_option:
         raise BadInput("name the new task with --game-option, such as --game-option task=7")
     checkpoint = load_checkpoint(source)
-    if source.is_dir() and checkpoint.recipe.agent.rewards.normalise:
-        checkpoint = replace(checkpoint, ranks=RunFolder(source).load_last().ranks)
+    if source.is_dir() and not checkpoint.reward_statistics:
+        checkpoint = replace(checkpoint, reward_statistics=RunFolder(source).load_last().reward_statistics)
     if shots is None:
         agent = checkpoint.recipe.agent
         shots = max(agent.shots if isinstance(agent, MamlSettings) else 1, 1)

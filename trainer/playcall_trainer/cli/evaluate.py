@@ -17,7 +17,7 @@ from playcall.formats.spec import GameSpec, PolicySpec
 from playcall.games import capped, make_games
 from playcall.games.episodes import Episodes, check_fit
 from playcall.games.viewers import open_viewers
-from playcall_trainer.export.graphs import Graph, TorchGraph, open_policy_file
+from playcall_trainer.export.graphs import StepGraph, TorchGraph, open_policy_file
 from playcall_trainer.runs import evaluation
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.folder import RunFolder
@@ -31,12 +31,14 @@ class Which(StrEnum):
 
 def evaluate(
     source: Annotated[Path, Argument(help="A run's folder, a policy file or a checkpoint.")],
-    checkpoint: Annotated[Which | None, Option(help="Of a run.", show_default="its policy file")] = None,
+    checkpoint: Annotated[
+        Which | None, Option(help="Which of a run's checkpoints.", show_default="its policy file")
+    ] = None,
     episodes: Annotated[int, Option(min=1)] = 10,
     seed: Annotated[int, Option(min=0, max=2**31)] = 0,
     sample: Annotated[bool | None, Option("--sample/--greedy", show_default="as the recipe says")] = None,
     game: Annotated[str | None, Option(help="Another Gymnasium id to play, with the same options.")] = None,
-    max_steps: Annotated[int | None, Option(min=1, help="Cut each episode short after this many steps.")] = None,
+    max_steps: Annotated[int | None, Option(min=1, help="Truncate each episode after this many steps.")] = None,
     video: Annotated[Path | None, Option(help="Record the first episode as .mp4 or .gif.")] = None,
     csv_file: Annotated[Path | None, Option("--csv", help="Write a row for each episode.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
@@ -49,7 +51,7 @@ def evaluate(
     for name, graph in graphs.items():
         chosen = capped(_game(graph.spec, game, trusted=source.is_dir()), max_steps)
         sampling = graph.spec.about.get("sample") == "true" if sample is None else sample
-        with closing(make_games(chosen, min(episodes, evaluation.MOST_COPIES), render=bool(video))) as games:
+        with closing(make_games(chosen, min(episodes, evaluation.MAX_COPIES), render=bool(video))) as games:
             check_fit(games, graph.spec)
             with open_viewers(games.frames_per_second, video=video) as viewers:
                 played[name] = evaluation.evaluate(graph, games, episodes, seed, sampling, viewers)
@@ -69,7 +71,7 @@ def evaluate(
         _write_csv(csv_file, played)
 
 
-def _open(source: Path, which: Which | None) -> dict[str, Graph]:
+def _open(source: Path, which: Which | None) -> dict[str, StepGraph]:
     folder = RunFolder(source)
     if not source.is_dir():
         if which:
@@ -82,7 +84,7 @@ def _open(source: Path, which: Which | None) -> dict[str, Graph]:
     return {path.name: _graph(Checkpoint.load(path)) for path in folder.checkpoints()} | _open(source, Which.BEST)
 
 
-def _graph(checkpoint: Checkpoint) -> Graph:
+def _graph(checkpoint: Checkpoint) -> StepGraph:
     return TorchGraph(checkpoint.policy(), checkpoint.spec)
 
 

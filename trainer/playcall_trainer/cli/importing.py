@@ -11,9 +11,9 @@ from typer import Argument, Option
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
 from playcall.terminal import json_or_text
-from playcall_trainer.export.foreign.checking import BATCHES, STEPS
-from playcall_trainer.export.foreign.hints import Hints, Undecided
-from playcall_trainer.export.foreign.importer import import_policy
+from playcall_trainer.importing.hints import AmbiguousGraph, ImportHints
+from playcall_trainer.importing.importer import import_policy
+from playcall_trainer.importing.parity import BATCHES, STEPS
 from playcall_trainer.runs.console import console
 
 T = TypeVar("T")
@@ -34,18 +34,18 @@ def import_model(
     game: Annotated[str | None, Option(metavar="ID", help="The Gymnasium game whose spaces it has.")] = None,
     game_option: Annotated[Repeated, Option(metavar="KEY=VALUE", help="An option of the game.")] = None,
     normalize: Annotated[Path | None, Option(metavar="FILE", help="JSON with mean, var, epsilon and clip_obs.")] = None,
-    rescale: Annotated[bool | None, Option(help="Stretch actions from -1 and 1 to their bounds.")] = None,
-    clip: Annotated[bool, Option(help="Hold continuous actions to their bounds.")] = True,
+    rescale: Annotated[bool | None, Option(help="Rescale actions from [-1, 1] to their bounds.")] = None,
+    clip: Annotated[bool, Option(help="Clip continuous actions to their bounds.")] = True,
     add_mask: Annotated[bool, Option("--add-mask", help="Take an action mask, and apply it to the logits.")] = False,
     invert_mask: Annotated[bool, Option("--invert-mask", help="In the graph's mask, 1 forbids.")] = False,
     observation: Annotated[Repeated, _input("INPUT[=KEY]", "The observation, or a member of it.")] = None,
     state: Annotated[Repeated, _input("INPUT=OUTPUT", "State, and where its next value comes from.")] = None,
     mask: Annotated[str | None, _input("INPUT", "The action mask.")] = None,
-    reward: Annotated[str | None, _input("INPUT", "What the last action earned.")] = None,
+    reward: Annotated[str | None, _input("INPUT", "The previous step's reward.")] = None,
     constant: Annotated[Repeated, _input("INPUT=NUMBER", "Fill an input with one number.")] = None,
     batch_axis: Annotated[Repeated, _input("INPUT=AXIS", "Which axis is the batch, from 0.")] = None,
     action: Annotated[Repeated, _output("OUTPUT[=KEY]", "The action, or a member of it.")] = None,
-    logits: Annotated[Repeated, _output("OUTPUT[=KEY]", "Scores, of which the best is the action.")] = None,
+    logits: Annotated[Repeated, _output("OUTPUT[=KEY]", "Logits or Q-values, whose argmax is the action.")] = None,
     extra: Annotated[Repeated, _output("OUTPUT=NAME", "Keep an output for games to ask for.")] = None,
     ignore: Annotated[Repeated, _output("OUTPUT", "Leave an output out.")] = None,
     choices: Annotated[str | None, _output("N,...", "How many choices each discrete branch has.")] = None,
@@ -56,7 +56,7 @@ def import_model(
     if game_option and not game:
         raise BadInput("--game-option needs --game")
     played = GameSpec(game, _pairs("--game-option KEY=VALUE", game_option, json_or_text)) if game else None
-    hints = Hints(
+    hints = ImportHints(
         observations=_members(observation),
         states=_pairs("--state INPUT=OUTPUT", state, str),
         mask=mask,
@@ -79,10 +79,10 @@ def import_model(
         try:
             mapping = import_policy(model, output, hints, played, normalize)
             break
-        except Undecided as question:
+        except AmbiguousGraph as ambiguity:
             if not _on_a_terminal():
                 raise
-            hints = _ask(question)
+            hints = _ask(ambiguity)
 
     print(mapping)
     sizes = ", ".join(map(str, BATCHES))
@@ -93,10 +93,10 @@ def _on_a_terminal() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def _ask(question: Undecided) -> Hints:
-    flags = {str(number): flag for number, flag in enumerate(question.answers, 1)}
-    console.print(f"{question.doubt}:", *(f"  {number}  {flag}" for number, flag in flags.items()), sep="\n")
-    return question.answers[flags[str(IntPrompt.ask("Which", choices=list(flags), console=console))]]
+def _ask(ambiguity: AmbiguousGraph) -> ImportHints:
+    flags = {str(number): flag for number, flag in enumerate(ambiguity.answers, 1)}
+    console.print(f"{ambiguity.question}:", *(f"  {number}  {flag}" for number, flag in flags.items()), sep="\n")
+    return ambiguity.answers[flags[str(IntPrompt.ask("Which", choices=list(flags), console=console))]]
 
 
 def _members(texts: Repeated) -> dict[str, str]:

@@ -11,15 +11,15 @@ from playcall.errors import BadInput
 from playcall_trainer import ranks
 from playcall_trainer.runs import training
 from playcall_trainer.runs.defaults import default_document
-from playcall_trainer.runs.devices import Device, choose_device
+from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.publishing import Shelf
+from playcall_trainer.runs.publishing import Publisher
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import assigned, find_recipe, load_recipe, parse_recipe, read_document
 
 RECIPE_HELP = "A bundled recipe's name, or a YAML or JSON file."
 Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe.")]
-DeviceOption = Annotated[Device, Option(help="Where the networks run.")]
+DeviceOption = Annotated[DeviceChoice, Option(help="Where the networks run.")]
 
 
 def train(
@@ -31,9 +31,9 @@ def train(
     out: Annotated[Path | None, Option(help="The run's folder.", show_default="a new one in runs/")] = None,
     assignments: Assignments = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same run.")] = None,
-    steps: Annotated[str | None, Option(metavar="N", help="The most steps to take, such as 2e5.")] = None,
-    device: DeviceOption = Device.AUTO,
-    resume: Annotated[bool, Option("--resume", help="Go on from the run's last checkpoint, if it has one.")] = False,
+    steps: Annotated[str | None, Option(metavar="N", help="The maximum number of steps, such as 2e5.")] = None,
+    device: DeviceOption = DeviceChoice.AUTO,
+    resume: Annotated[bool, Option("--resume", help="Continue from the run's last checkpoint, if it has one.")] = False,
     publish: Annotated[Path | None, Option(metavar="POLICIES_DIR", help="Add the policy as a new version.")] = None,
     name: Annotated[str | None, Option(help="The name to publish under.", show_default="the recipe's")] = None,
 ) -> None:
@@ -61,18 +61,22 @@ def train(
     folder = RunFolder(out) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
     chosen_device = choose_device(device, settings.agent)
     with ranks.joined(chosen_device):
-        shelf = Shelf(publish, name or title) if publish and ranks.rank() == 0 else None
-        training.train(settings, folder, chosen_device, resume=resume, shelf=shelf)
+        publisher = Publisher(publish, name or title) if publish and ranks.rank() == 0 else None
+        training.train(settings, folder, chosen_device, resume=resume, publisher=publisher)
 
 
 def sweep(
     recipe: Annotated[str, Argument(help=RECIPE_HELP)],
-    out: Annotated[Path | None, Option(help="Run again on it to go on.", show_default="runs/NAME-sweep")] = None,
+    out: Annotated[
+        Path | None, Option(help="The sweep's folder. Reuse it to continue.", show_default="runs/NAME-sweep")
+    ] = None,
     assignments: Assignments = None,
-    trials: Annotated[int | None, Option(min=1, help="In all.", show_default="the recipe's")] = None,
+    trials: Annotated[
+        int | None, Option(min=1, help="The total number of trials.", show_default="the recipe's")
+    ] = None,
     jobs: Annotated[int, Option(min=1, help="Trials at once, each in its own process.")] = 1,
     storage: Annotated[str | None, Option(metavar="URL", help="A database that machines share.")] = None,
-    device: DeviceOption = Device.AUTO,
+    device: DeviceOption = DeviceChoice.AUTO,
 ) -> None:
     """Search the recipe's `sweep.space`, and write the best recipe."""
     from playcall_trainer.runs.sweeps import Sweep  # Optuna is slow to import, and only this command needs it.

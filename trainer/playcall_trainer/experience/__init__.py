@@ -1,1 +1,1 @@
-"""What agents learn from: the actor that plays the games, and the stores of what it saw."""
+"""Collecting experience: the sources that run a policy, and the buffers that keep what they yield."""

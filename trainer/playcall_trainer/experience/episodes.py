@@ -1,4 +1,4 @@
-"""Whole episodes, for learners that have no critic to bootstrap from."""
+"""Whole episodes, for algorithms that have no critic to bootstrap from."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from playcall_trainer.experience.actor import Actor, Explorer
+from playcall_trainer.experience.source import ExperienceSource, Explorer
 from playcall_trainer.experience.trajectory import Trajectory
 from playcall_trainer.tensors import concatenate
 from playcall_trainer.transfers import upload
@@ -16,7 +16,7 @@ from playcall_trainer.transfers import upload
 class WholeEpisodes:
     trajectory: Trajectory
     episode: Tensor
-    """Which episode [T, B] each step belongs to, from 0 to `count`. That last number holds the spare steps."""
+    """The index [T, B] of each step's episode. Steps that belong to no counted episode have the index `count`."""
     count: int
 
     @property
@@ -31,24 +31,24 @@ class WholeEpisodes:
 
 
 @torch.no_grad()
-def collect_episodes(actor: Actor, explore: Explorer, each: int) -> WholeEpisodes:
-    """Plays until every game has finished `each` episodes, or the run's steps are spent.
+def collect_episodes(source: ExperienceSource, explore: Explorer, each: int) -> WholeEpisodes:
+    """Plays until every game has finished `each` episodes, or the run is out of steps.
 
-    Only those count: keeping the further ones that quick games fit in would favour short episodes. Every game
+    Only those count: keeping the extra episodes of faster games would bias toward short ones. Every game
     is then restarted, so that no episode is played by two versions of the policy.
     """
-    games = actor.games.count
+    games = source.count
     finished = np.zeros(games, int)
     steps: list[Trajectory] = []
     numbers = []
-    while not steps or (finished.min() < each and actor.clock.steps + games <= actor.clock.total):
-        step = actor.step(explore)
+    while not steps or (finished.min() < each and source.clock.steps + games <= source.clock.total):
+        step = source.step(explore)
         steps.append(step.trajectory)
         numbers.append(finished)
-        finished = finished + step.outcome.ended
-    actor.restart()
+        finished = finished + step.timestep.ended
+    source.restart()
 
     kept = finished.clip(max=each)
     number, count = np.stack(numbers), int(kept.sum())
     episode = np.where(number < kept, kept.cumsum() - kept + number, count)
-    return WholeEpisodes(concatenate(steps), upload(episode, actor.policy.device), count)
+    return WholeEpisodes(concatenate(steps), upload(episode, source.policy.device), count)

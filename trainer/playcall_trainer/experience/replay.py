@@ -1,4 +1,4 @@
-"""Past experience for off-policy learners, as transitions or as sequences, with n-step targets."""
+"""The replay buffer of off-policy algorithms. It yields transitions or sequences, with n-step targets."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,12 +10,11 @@ from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor
 
 from playcall.formats.members import Array
-from playcall_trainer.experience.actor import Step
-from playcall_trainer.experience.ring import Ring, rows_at
+from playcall_trainer.experience.ring import RingBuffer, rows_at
 from playcall_trainer.experience.samplers import PrioritisedSampler, UniformSampler
-from playcall_trainer.experience.trajectory import Trajectory
+from playcall_trainer.experience.trajectory import Trajectory, Transition
 from playcall_trainer.networks.network import Network, Prediction
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.objectives.returns import n_step_sums
 from playcall_trainer.schedules import Clock, Schedule
 from playcall_trainer.settings import Fraction, Settings
@@ -31,17 +30,17 @@ class ReplaySettings(Settings):
     """Transitions per update, or sequences if the network has a memory."""
     sequence_length: PositiveInt = 16
     burn_in: NonNegativeInt = 0
-    """Steps before a sequence that only freshen its stored state (Kapturowski et al., 2019)."""
+    """Steps before a sequence that only warm up its stored state (Kapturowski et al., 2019)."""
     combined: bool = False
     """Put the newest transition in every batch (Zhang and Sutton, 2017)."""
     prioritised: bool = False
     priority_exponent: Fraction = 0.6
     uncorrected: Schedule = Schedule(start=0.6)
-    """The share of prioritisation's bias that importance weights leave in: 1 - beta."""
+    """1 - beta, where beta is the exponent of the importance weights."""
 
 
 @dataclass(frozen=True)
-class Batch:
+class ReplayBatch:
     """Steps [L, B] to learn from; L is 1 for transitions. Each one's target is `sums + discounts * next value`."""
 
     slots: Array
@@ -51,16 +50,16 @@ class Batch:
     weights: Tensor
     """Importance weights, and zero for rows that only pad a sequence."""
     inputs: Tensors
-    """Of every row read: the burn-in, the steps, then the rows that they bootstrap from."""
+    """The network's inputs for every row: the burn-in, the steps, then the rows that they bootstrap from."""
     state: Tensors
     starts: Tensor
     burn_in: int
     bootstrap_rows: Tensor | None
-    """None for transitions, whose second row it always is."""
+    """The row that each step bootstraps from. None for transitions, where it is always the second."""
 
     @property
-    def cuts(self) -> Tensor:
-        """The steps of a sequence whose next row can only be bootstrapped from."""
+    def truncations(self) -> Tensor:
+        """The steps of a sequence whose next row is only there to bootstrap from."""
         return (self.weights == 0).roll(-1, 0)
 
     @property
@@ -82,7 +81,7 @@ class Batch:
 
     @torch.no_grad()
     def next(self, network: Network, read: Callable[[Prediction], Tensor]) -> Tensor:
-        """What `read` finds in the network's prediction for the row that each step bootstraps from, [L, B, ...]."""
+        """`read` of the network's prediction at the row that each step bootstraps from, [L, B, ...]."""
         if self.bootstrap_rows is None:
             return read(network(self.inputs_next, self.state))
         everywhere = read(network(self.inputs, self.state, self.starts))
@@ -93,15 +92,15 @@ class Batch:
         return slice(self.burn_in, self.burn_in + len(self.actions))
 
 
-class Replay(Stateful):
-    """Gives sequences to a policy with a memory, or when asked to. Otherwise it gives transitions."""
+class ReplayBuffer(Stateful):
+    """Yields sequences for a recurrent policy, or with `sequences=True`. Otherwise it yields transitions."""
 
-    saved: ClassVar[tuple[str, ...]] = ("_ring", "_sampler", "_newest_whole")
+    saved: ClassVar[tuple[str, ...]] = ("_ring", "_sampler", "_newest_complete")
 
     def __init__(
         self,
         settings: ReplaySettings,
-        policy: Policy,
+        policy: TorchPolicy,
         games: int,
         n_step: int,
         clock: Clock,
@@ -112,21 +111,21 @@ class Replay(Stateful):
         self._sequences = sequences or policy.recurrent
         self._length = settings.sequence_length if self._sequences else 1
         self._burn_in = settings.burn_in if policy.recurrent else 0
-        frames = policy.senses.settings.frames
+        frames = policy.preprocessor.settings.frames
         self._history = self._burn_in + frames - 1
         rows = -(-settings.capacity // games)
-        self._ring = Ring(rows + self._history + 2, games, frames, policy.device)
+        self._ring = RingBuffer(rows + self._history + 2, games, frames, policy.device)
         self._priorities = (
             PrioritisedSampler(self._ring.size, settings.priority_exponent) if settings.prioritised else None
         )
         self._sampler = self._priorities or UniformSampler(self._ring.size)
-        self._newest_whole = np.zeros(0, int)
+        self._newest_complete = np.zeros(0, int)
 
     @property
     def ready(self) -> bool:
-        return len(self._newest_whole) > 0
+        return len(self._newest_complete) > 0
 
-    def add(self, step: Step) -> None:
+    def add(self, step: Transition) -> None:
         self.write(np.arange(self._ring.games), step.trajectory)
         self.write_finals(step)
 
@@ -134,41 +133,41 @@ class Replay(Stateful):
         """Appends a row [1, len(games)] to those games."""
         completed = self._ring.write(games, steps, final=final)
         # The new row overwrote the oldest, and with it the start of a later slot's history.
-        self._sampler.drop(self._ring.ahead(self._ring.newest[games], self._history))
-        self._sampler.admit(completed)
+        self._sampler.deactivate(self._ring.ahead(self._ring.newest[games], self._history))
+        self._sampler.activate(completed)
         if len(completed):
-            self._newest_whole = completed
+            self._newest_complete = completed
 
-    def write_finals(self, step: Step) -> None:
-        """Anything that a learner has added to the step's view is repeated in the final one."""
+    def write_finals(self, step: Transition) -> None:
+        """Any keys that an algorithm added to the step's observations are copied to the final observation."""
         if step.finals:
-            games = np.flatnonzero(step.outcome.truncated)
-            cut = select(step.trajectory, (slice(None), upload(games, self._policy.device)))
-            view, starts = cut.view | step.finals.view, torch.zeros_like(cut.starts)
-            self.write(games, replace(cut, view=view, states=step.finals.states, starts=starts), final=True)
+            games = np.flatnonzero(step.timestep.truncated)
+            last = select(step.trajectory, (slice(None), upload(games, self._policy.device)))
+            stacked, starts = last.observations | step.finals.observations, torch.zeros_like(last.starts)
+            self.write(games, replace(last, observations=stacked, states=step.finals.states, starts=starts), final=True)
 
-    def credit(self, rewards: Tensor, discounts: Tensor | None = None) -> None:
-        """For what each game's newest step earns after it was written."""
-        self._ring.credit(rewards, discounts)
+    def add_reward(self, rewards: Tensor, discounts: Tensor | None = None) -> None:
+        """Adds a late reward to each game's newest step."""
+        self._ring.add_reward(rewards, discounts)
 
     def end_episodes(self) -> None:
         self._ring.end_episodes()
 
-    def sample(self) -> Batch:
+    def sample(self) -> ReplayBatch:
         return next(self.samples(1))
 
-    def samples(self, count: int) -> Iterator[Batch]:
-        """Works out the targets of all the batches together, which costs little more than those of one."""
+    def samples(self, count: int) -> Iterator[ReplayBatch]:
+        """Computes the n-step sums of all the batches together, which costs little more than those of one."""
         ring, size, length, device = self._ring, self._settings.batch, self._length, self._policy.device
         firsts = self._sampler.draw(count * size).reshape(count, size)
         if self._settings.combined:
-            newest = self._newest_whole[-size:]
+            newest = self._newest_complete[-size:]
             firsts[:, : len(newest)] = newest
 
-        slots, whole = (upload(each, device) for each in ring.follow(firsts.ravel(), length + self._n_step))
+        slots, complete = (upload(each, device) for each in ring.sequences(firsts.ravel(), length + self._n_step))
         rewards, discounts = (rows_at(each, slots[:-1]) for each in (ring.stored.rewards, ring.stored.discounts))
-        sums, discounts, taken = n_step_sums(rewards, discounts, ~whole[1:], self._n_step, length)
-        actions, weights = rows_at(ring.stored.actions, slots[:length]), whole[:length].float()
+        sums, discounts, taken = n_step_sums(rewards, discounts, ~complete[1:], self._n_step, length)
+        actions, weights = rows_at(ring.stored.actions, slots[:length]), complete[:length].float()
         if self._priorities:
             correction = 1 - self._settings.uncorrected.at(self._clock)
             weights *= upload(self._priorities.weights(firsts, correction).astype(np.float32).ravel(), device)
@@ -181,21 +180,21 @@ class Replay(Stateful):
 
         columns = (each.split(size, 1) for each in (actions, sums, discounts, weights, rows, starts, taken))
         for first, actions, sums, discounts, weights, rows, starts, taken in zip(firsts, *columns, strict=True):
-            yield Batch(
+            yield ReplayBatch(
                 slots=first,
                 actions=actions,
                 sums=sums,
                 discounts=discounts,
                 weights=weights,
-                inputs=self._policy.senses(ring.view(rows)),
+                inputs=self._policy.preprocessor(ring.observations(rows)),
                 state={name: rows_at(tensor, rows[0]) for name, tensor in ring.stored.states.items()},
                 starts=starts,
                 burn_in=self._burn_in,
                 bootstrap_rows=taken if self._sequences else None,
             )
 
-    def reprioritise(self, batch: Batch, errors: Tensor) -> None:
-        """From each step's errors [L, B, ...]. A step takes their mean size, and a sequence its largest step."""
+    def reprioritise(self, batch: ReplayBatch, errors: Tensor) -> None:
+        """From errors [L, B, ...]. A step's priority is their mean magnitude, and a sequence takes its maximum."""
         if self._priorities:
             sizes = errors.detach().abs().reshape(*batch.weights.shape, -1).mean(-1)
             self._priorities.reprioritise(batch.slots, (sizes * (batch.weights > 0)).amax(0))

@@ -1,4 +1,4 @@
-"""Reshapes rewards for learning. Scores, and the reward that a policy is shown, stay raw."""
+"""Scales and clips rewards for learning. Scores, and the reward that a policy observes, stay raw."""
 
 import torch
 from pydantic import PositiveFloat
@@ -12,7 +12,7 @@ class RewardSettings(Settings):
     """Applied in this order."""
 
     normalise: bool = False
-    """Divide by the running deviation of the discounted return."""
+    """Divide by the running standard deviation of the discounted return."""
     scale: PositiveFloat = 1.0
     clip: PositiveFloat | None = None
 
@@ -27,15 +27,15 @@ class RewardShaper(nn.Module):
         self.register_buffer("running_returns", torch.zeros(games))
 
     def load_statistics(self, state: dict[str, Tensor]) -> None:
-        """From a shaper of other games, whose running returns mean nothing here."""
+        """Loads the moments of another shaper's state, but not its games' running returns."""
         self.load_state_dict(state | {"running_returns": self.running_returns})
 
-    def forward(self, rewards: Tensor, carried: Tensor) -> Tensor:
-        """`carried` [B] is the discount, or zero where the reward is its episode's first."""
+    def forward(self, rewards: Tensor, discounts: Tensor) -> Tensor:
+        """`discounts` [B] are zero on an episode's first step."""
         if self.settings.normalise:
-            self.running_returns = carried * self.running_returns + rewards
+            self.running_returns = discounts * self.running_returns + rewards
             self.moments.update(self.running_returns)
-            # Until returns differ there is no deviation to divide by, so the limit sets the scale.
+            # The variance is zero until two returns differ, and the clamp then sets the scale.
             rewards = (rewards / (self.moments.variance.sqrt().float() + 1e-8)).clamp(-10, 10)
         rewards = rewards * self.settings.scale
         return rewards if self.settings.clip is None else rewards.clamp(-self.settings.clip, self.settings.clip)

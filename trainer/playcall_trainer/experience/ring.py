@@ -16,15 +16,15 @@ from playcall_trainer.transfers import upload
 Slots = TypeVar("Slots", Array, Tensor)
 
 
-class Ring(Stateful):
-    """Each game writes round its own column. Slot `row * games + game` holds one step.
+class RingBuffer(Stateful):
+    """Each game has a circular column of its own. Slot `row * games + game` holds one step.
 
-    The final observation of an episode that hit a time limit takes a row of its own, so what followed a step is
-    always in the next row. Such a row, like each game's newest, is not *whole*: nothing can be learnt from it,
-    though a return may bootstrap from it.
+    The final observation of a truncated episode takes a row of its own, so a step's successor is always in the next
+    row. Such a row, like each game's newest, is not *complete*: it is not trained on, but a return may bootstrap
+    from it.
     """
 
-    saved = ("newest", "whole", "_is_step", "_in_use")
+    saved = ("newest", "complete", "_is_step", "_in_use")
 
     def __init__(self, rows: int, games: int, frames: int, device: torch.device) -> None:
         self.games, self.frames, self._device = games, frames, device
@@ -32,41 +32,44 @@ class Ring(Stateful):
         self.size = rows * games
         self.newest = np.arange(games) - games
         """Each game's newest slot."""
-        self.whole = np.zeros(self.size, bool)
+        self.complete = np.zeros(self.size, bool)
         self._is_step = np.zeros(games, bool)
         self._steps: Trajectory | None = None
 
     def write(self, games: Array, steps: Trajectory, *, final: bool = False) -> Array:
-        """Appends a row [1, len(games)] to those games. Returns the slots which that made whole."""
-        steps = replace(steps, view={key: t[:, :, 0] if _is_window(key) else t for key, t in steps.view.items()})
+        """Appends a row [1, len(games)] to those games. Returns the slots that this completed."""
+        steps = replace(
+            steps,
+            observations={key: t[:, :, 0] if _is_frame_stack(key) else t for key, t in steps.observations.items()},
+        )
         if self._steps is None:
-            self._steps = map_tensors(lambda tensor: self._room_for(tensor[0]), steps)
+            self._steps = map_tensors(lambda tensor: self._allocate(tensor[0]), steps)
         completed = self.newest[games][self._is_step[games]]
         slots = self.newest[games] = self.ahead(self.newest[games], 1)
         self._in_use = max(self._in_use, slots.max() + 1)
         index = upload(slots, self._device)
         map_tensors(lambda stored, new: stored.index_copy_(0, index, new[0]), self._steps, steps)
-        self.whole[completed], self.whole[slots], self._is_step[games] = True, False, not final
+        self.complete[completed], self.complete[slots], self._is_step[games] = True, False, not final
         return completed
 
     def ahead(self, slots: Slots, rows: Slots | int) -> Slots:
         later: Slots = (slots + rows * self.games) % self.size
         return later
 
-    def follow(self, first: Array, length: int) -> tuple[Array, Array]:
-        """The slots [length, B] from each of `first` on, and which are whole steps that truly come after it."""
+    def sequences(self, first: Array, length: int) -> tuple[Array, Array]:
+        """The slots [length, B] from each of `first` on, and which of them are complete and not past the write head."""
         offsets = np.arange(length)[:, None]
         slots = self.ahead(first, offsets)
         rows_to_newest = (self.newest[first % self.games] - first) % self.size // self.games
-        return slots, self.whole[slots] & (offsets < rows_to_newest)
+        return slots, self.complete[slots] & (offsets < rows_to_newest)
 
     def read(self, slots: Tensor) -> Trajectory:
         """The steps at `slots` [T, B]."""
-        steps = map_tensors(lambda tensor: rows_at(tensor, slots), replace(self.stored, view={}))
-        return replace(steps, view=self.view(slots))
+        steps = map_tensors(lambda tensor: rows_at(tensor, slots), replace(self.stored, observations={}))
+        return replace(steps, observations=self.observations(slots))
 
-    def view(self, slots: Tensor) -> Tensors:
-        """Their views alone, with the windows of frames rebuilt."""
+    def observations(self, slots: Tensor) -> Tensors:
+        """Only the observations at `slots`, with their frame stacks rebuilt."""
         window, in_episode = slots[..., None], None
         if self.frames > 1:
             window = self.ahead(window, -torch.arange(self.frames, device=self._device))
@@ -77,10 +80,13 @@ class Ring(Stateful):
             frames = rows_at(frames, window)
             return frames if in_episode is None else frames.mul_(align(in_episode, frames))
 
-        return {key: rebuilt(t) if _is_window(key) else rows_at(t, slots) for key, t in self.stored.view.items()}
+        return {
+            key: rebuilt(t) if _is_frame_stack(key) else rows_at(t, slots)
+            for key, t in self.stored.observations.items()
+        }
 
-    def credit(self, rewards: Tensor, discounts: Tensor | None = None) -> None:
-        """Adds to the reward of each game's newest row, and multiplies its discount: it is not whole yet."""
+    def add_reward(self, rewards: Tensor, discounts: Tensor | None = None) -> None:
+        """Adds to the reward of each game's newest row, and multiplies its discount."""
         if self._steps is not None:
             newest = upload(self.newest.copy(), self._device)
             self._steps.rewards[newest] += rewards
@@ -94,30 +100,30 @@ class Ring(Stateful):
         return self._steps
 
     def end_episodes(self) -> None:
-        """What is written next does not follow from the newest rows."""
+        """The next rows written are not the successors of the newest ones."""
         self._is_step[:] = False
 
     def state_dict(self) -> dict[str, Any]:
         def written(tensor: Tensor) -> Tensor:
-            # Torch saves all the memory behind a slice.
+            # Saving a slice would save its whole storage.
             return tensor if self._in_use == self.size else tensor[: self._in_use].clone()
 
         return super().state_dict() | {"steps": vars(map_tensors(written, self.stored))}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         def restored(written: Tensor) -> Tensor:
-            tensor = self._room_for(written)
+            tensor = self._allocate(written)
             tensor[: len(written)] = written
             return tensor
 
         super().load_state_dict(state)
         self._steps = map_tensors(restored, Trajectory(**state["steps"]))
 
-    def _room_for(self, rows: Tensor) -> Tensor:
+    def _allocate(self, rows: Tensor) -> Tensor:
         return torch.zeros(self.size, *rows.shape[1:], dtype=rows.dtype, device=self._device)
 
 
-def _is_window(key: str) -> bool:
+def _is_frame_stack(key: str) -> bool:
     return key.startswith("observation")
 
 

@@ -1,4 +1,4 @@
-"""Chooses which slots of a replay to learn from. A slot is drawn only between `admit` and `drop`."""
+"""Chooses which slots of a replay buffer to train on. A slot is drawn only between `activate` and `deactivate`."""
 
 import math
 from typing import Any
@@ -13,39 +13,39 @@ from playcall_trainer.transfers import download
 
 
 class UniformSampler(Stateful):
-    saved = ("_admitted", "_in_use")
+    saved = ("_active", "_in_use")
 
     def __init__(self, slots: int) -> None:
-        self._admitted = np.zeros(slots, bool)
+        self._active = np.zeros(slots, bool)
         self._in_use = 0
 
-    def admit(self, slots: Array) -> None:
-        self._admitted[slots] = True
+    def activate(self, slots: Array) -> None:
+        self._active[slots] = True
         self._in_use = max(self._in_use, slots.max(initial=-1) + 1)
 
-    def drop(self, slots: Array) -> None:
-        self._admitted[slots] = False
+    def deactivate(self, slots: Array) -> None:
+        self._active[slots] = False
 
     @property
-    def any_admitted(self) -> bool:
-        return bool(self._admitted.any())
+    def any_active(self) -> bool:
+        return bool(self._active.any())
 
     @property
-    def admitted(self) -> Array:
-        return np.flatnonzero(self._admitted)
+    def active(self) -> Array:
+        return np.flatnonzero(self._active)
 
     def draw(self, count: int) -> Array:
         slots = np.zeros(0, int)
         while len(slots) < count:
             tried = torch.randint(self._in_use, (count + 8,)).numpy()
-            slots = np.concatenate([slots, tried[self._admitted[tried]]])
+            slots = np.concatenate([slots, tried[self._active[tried]]])
         return slots[:count]
 
 
 class PrioritisedSampler(Stateful):
     """Draws in proportion to |error| ** exponent (Schaul et al., 2016). A new slot gets the highest priority so far.
 
-    Priorities sit in a square with a sum per row: a sum tree of two levels, which numpy searches in a few calls.
+    Priorities are a square matrix with a sum per row: a two-level sum tree, which numpy searches in a few calls.
     """
 
     saved = ("_priorities", "_sums", "_highest")
@@ -56,18 +56,18 @@ class PrioritisedSampler(Stateful):
         self._priorities = np.zeros((self._side, self._side))
         self._sums = np.zeros(self._side)
         self._highest = 1.0
-        self._waiting: list[tuple[Array, Tensor]] = []
+        self._pending: list[tuple[Array, Tensor]] = []
 
-    def admit(self, slots: Array) -> None:
-        self._settle()
+    def activate(self, slots: Array) -> None:
+        self._apply_pending()
         self._set(slots, self._highest)
 
-    def drop(self, slots: Array) -> None:
-        self._settle()
+    def deactivate(self, slots: Array) -> None:
+        self._apply_pending()
         self._set(slots, 0.0)
 
     @property
-    def any_admitted(self) -> bool:
+    def any_active(self) -> bool:
         return bool(self._sums.any())
 
     def draw(self, count: int) -> Array:
@@ -79,24 +79,24 @@ class PrioritisedSampler(Stateful):
         return slots
 
     def weights(self, slots: Array, correction: float) -> Array:
-        """Importance weights [..., B], with each batch's largest at 1. A correction of 1 undoes the bias wholly."""
+        """Importance weights [..., B], with each batch's largest at 1. `correction` is beta."""
         priorities = self._priorities.flat[slots]
         weights: Array = (priorities.min(-1, keepdims=True) / priorities) ** correction
         return weights
 
     def reprioritise(self, slots: Array, errors: Tensor) -> None:
-        """Takes effect when a slot next comes or goes, so that an update never waits for the device."""
-        self._waiting.append((slots, errors.detach()))
+        """Deferred until the next `activate` or `deactivate`, so that an update never waits for the device."""
+        self._pending.append((slots, errors.detach()))
 
     def state_dict(self) -> dict[str, Any]:
-        self._settle()
+        self._apply_pending()
         return super().state_dict()
 
-    def _settle(self) -> None:
-        if self._waiting:
-            slots, errors = zip(*self._waiting, strict=True)
-            self._waiting.clear()
-            # A diverged learner is reported by its loss; its errors must not also break the search.
+    def _apply_pending(self) -> None:
+        if self._pending:
+            slots, errors = zip(*self._pending, strict=True)
+            self._pending.clear()
+            # Divergence is reported through the loss, so non-finite errors must not break the search first.
             sizes = np.abs(np.nan_to_num(download(torch.cat(errors)).astype(float), posinf=0, neginf=0))
             priorities = (sizes + 1e-6) ** self._exponent
             self._highest = max(self._highest, priorities.max())

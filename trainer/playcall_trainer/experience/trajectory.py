@@ -1,28 +1,32 @@
-"""The record that every store of experience gives to every learner."""
+"""The records that sources of experience yield and algorithms learn from."""
 
 from dataclasses import dataclass
 
 from torch import Tensor
 
-from playcall_trainer.tensors import Record, Tensors, map_tensors
+from playcall.games import TimeStep
+from playcall_trainer.networks.network import Prediction
+from playcall_trainer.tensors import Record, Tensors, align, map_tensors
 
 
 @dataclass(frozen=True)
 class Trajectory:
     """Steps [T, B]. An episode may end, and the next begin, anywhere in it."""
 
-    view: Tensors
+    observations: Tensors
+    """Stacked, and not yet normalised."""
     states: Tensors
-    """The memory that preceded each step."""
+    """The recurrent state before each step."""
     starts: Tensor
+    """True on an episode's first step."""
     actions: Tensor
     """Flat, and as executed."""
     rewards: Tensor
     """What each action earned, as shaped for training."""
     discounts: Tensor
     """Zero after a terminal step. A time limit is not terminal."""
-    cuts: Tensor
-    """The episode went on, or would have, but its next step is not the next row."""
+    truncations: Tensor
+    """True where the next row is not this step's successor, because of a time limit or the end of the data."""
 
     @property
     def first_state(self) -> Tensors:
@@ -30,13 +34,47 @@ class Trajectory:
 
 
 @dataclass(frozen=True)
-class Finals:
-    """What followed each cut, in the order of time and then of games: [1, cuts]."""
+class FinalObservations:
+    """What followed each truncated step, [1, truncations], ordered by time and then by game."""
 
-    view: Tensors
+    observations: Tensors
     states: Tensors
 
 
+@dataclass(frozen=True)
+class Transition:
+    """One step of every game."""
+
+    trajectory: Trajectory
+    """[1, B]. Only time limits are marked as truncations."""
+    prediction: Prediction
+    finals: FinalObservations | None
+    timestep: TimeStep
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """A trajectory with what the behaviour policy computed for it. Its last row is truncated in every game."""
+
+    trajectory: Trajectory
+    log_probs: Tensor
+    """Of each action, under the weights that chose it."""
+    outputs: Tensors
+    """The behaviour policy's extra outputs at each step, such as `value`."""
+    bootstrap: Prediction
+    """Its prediction [1, truncations] for each final observation."""
+    bootstrap_actions: Tensor
+    """The actions that it would have taken there."""
+
+    def successors(self, values: Tensor, bootstrap: Tensor) -> Tensor:
+        """Shifts `values` [T, B, ...] one step back in time, filling in truncated steps from `bootstrap`."""
+        return values.roll(-1, 0).masked_scatter_(align(self.trajectory.truncations, values), bootstrap)
+
+    @property
+    def next_values(self) -> Tensor:
+        return self.successors(self.outputs["value"], self.bootstrap.outputs["value"])
+
+
 def as_sequences(record: Record, length: int) -> Record:
-    """Cuts steps [T, B] into shorter sequences [length, T / length * B]."""
+    """Splits steps [T, B] into shorter sequences [length, T / length * B]."""
     return map_tensors(lambda steps: steps.unflatten(0, (-1, length)).transpose(0, 1).flatten(1, 2), record)

@@ -1,1 +1,1 @@
-"""From a torch policy to a policy file, checked before it appears."""
+"""Exports a torch policy as a policy file, after checking that the two agree."""

@@ -11,11 +11,11 @@ from playcall.errors import BadInput
 from playcall.formats.graph import graph_inputs, graph_outputs
 from playcall.formats.members import ArrayDict, join
 from playcall.formats.spec import METADATA_KEY, PolicySpec
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.tensors import Tensors
 
 
-class Graph(Protocol):
+class StepGraph(Protocol):
     spec: PolicySpec
 
     def run(self, feeds: ArrayDict) -> ArrayDict:
@@ -25,7 +25,7 @@ class Graph(Protocol):
 class TorchGraph(nn.Module):
     """Names are matched to positions here and nowhere else, so that no two tensors can swap."""
 
-    def __init__(self, policy: Policy, spec: PolicySpec) -> None:
+    def __init__(self, policy: TorchPolicy, spec: PolicySpec) -> None:
         super().__init__()
         self.policy = policy
         self.spec = spec
@@ -34,7 +34,7 @@ class TorchGraph(nn.Module):
         self.eval()
 
     def arguments(self, named: Tensors) -> tuple[Tensors, Tensors, Tensor, Tensor, Tensor]:
-        """Those of the policy's own `forward`."""
+        """The arguments of the policy's `forward`."""
         observations = {space.name: named[join("observation", space.name)] for space in self.spec.observations}
         state = {space.name: named[join("state", space.name)] for space in self.spec.state}
         rewards = named["reward"] if self.spec.uses_reward else torch.zeros_like(named["noise"][:, 0])

@@ -10,9 +10,9 @@ from playcall.errors import PlaycallError
 from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.noise import noise
 from playcall.formats.spec import ACTION_MASK, Space
-from playcall_trainer.export.graphs import Graph, TorchGraph
-from playcall_trainer.networks.distributions import lead
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.export.graphs import StepGraph, TorchGraph
+from playcall_trainer.networks.distributions import top_margin
+from playcall_trainer.networks.policy import TorchPolicy
 
 STEPS = 50
 BATCHES = (1, 3, 64)
@@ -24,7 +24,7 @@ class ExportMismatch(PlaycallError):
     """The exported graph does not do what the torch policy does."""
 
 
-def check_parity(reference: TorchGraph, exported: Graph) -> None:
+def check_parity(reference: TorchGraph, exported: StepGraph) -> None:
     """Both graphs take each step from the same state, so rounding errors cannot add up."""
     spec = reference.spec
     random = np.random.default_rng(0)
@@ -66,18 +66,18 @@ def example_feeds(graph: TorchGraph, batch: int, random: np.random.Generator) ->
     return feeds
 
 
-def _observations(policy: Policy, space: Space, batch: int, random: np.random.Generator) -> Array:
+def _observations(policy: TorchPolicy, space: Space, batch: int, random: np.random.Generator) -> Array:
     shape, (low, high) = (batch, *space.shape), space.bounds
     if space.name == ACTION_MASK:
-        branches = policy.senses.actions.branches
-        # A branch's best draw always passes, so that something is allowed.
+        branches = policy.preprocessor.actions.branches
+        # Each branch's highest draw always passes, so that it has an allowed choice.
         draws = np.split(random.random((batch, space.size)), np.cumsum(branches)[:-1], axis=1)
         values = np.hstack([draw >= draw.max(1, keepdims=True) / 2 for draw in draws]).reshape(shape)
-    elif space.discrete or (space.dtype == np.uint8 and not policy.senses.settings.normalise):
+    elif space.discrete or (space.dtype == np.uint8 and not policy.preprocessor.settings.normalise):
         values = random.integers(low.astype(int), high.astype(int), shape, endpoint=True)
     else:
         # Values near those of training keep the network away from saturation, where a fault could hide.
-        normaliser = next(member.normaliser for member in policy.senses.members if member.space == space)
+        normaliser = next(member.normaliser for member in policy.preprocessor.members if member.space == space)
         values = random.normal(size=shape)
         if normaliser is not None:
             values = normaliser.moments.mean.numpy() + values * normaliser.moments.variance.sqrt().numpy()
@@ -92,7 +92,7 @@ def _rounded_actions(graph: TorchGraph) -> set[str]:
 def _rows_that_differ(expected: Array, actual: Array, *, rounded: bool) -> Array:
     expected, actual = expected.reshape(len(expected), -1), actual.reshape(len(actual), -1)
     if expected.dtype.kind == "f":
-        # A sum's rounding error follows the size of its terms, for which the row's largest result stands in.
+        # Rounding error scales with the terms of a sum, whose size is estimated by the row's largest result.
         scale = np.abs(np.where(np.abs(expected) < 1e8, expected, 0)).max(1, keepdims=True)
         close = np.abs(expected - actual) <= _TOLERANCE * (1 + scale)
     else:
@@ -102,12 +102,12 @@ def _rows_that_differ(expected: Array, actual: Array, *, rounded: bool) -> Array
 
 @torch.no_grad()
 def _near_ties(graph: TorchGraph, feeds: ArrayDict, output: str) -> Array:
-    """The rows in which rounding alone could change a choice that this output follows from."""
+    """The rows in which rounding alone could change an argmax that this output depends on."""
     policy = graph.policy
     observations, state, rewards, sample, draws = graph.arguments({k: torch.tensor(v) for k, v in feeds.items()})
-    prediction = policy.predict(*policy.look(observations, rewards, state))
-    margins = policy.network.inner_margins(prediction, state)
-    greedy, sampled = prediction.distribution.preferences(), prediction.distribution.preferences(draws[None])
+    prediction = policy.predict(*policy.preprocess(observations, rewards, state))
+    margins = policy.network.internal_margins(prediction, state)
+    greedy, sampled = prediction.distribution.choice_scores(), prediction.distribution.choice_scores(draws[None])
     if output.startswith(("action", "next_state.last_action")) and greedy is not None and sampled is not None:
-        margins = margins.minimum(lead(torch.where(sample[:, None, None], sampled[0], greedy[0])).amin(-1))
+        margins = margins.minimum(top_margin(torch.where(sample[:, None, None], sampled[0], greedy[0])).amin(-1))
     return (margins <= _NEAR_TIE).numpy()

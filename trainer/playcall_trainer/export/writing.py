@@ -13,14 +13,14 @@ from playcall.formats.spec import METADATA_KEY, PolicySpec
 from playcall_trainer.export.graphs import OnnxGraph, TorchGraph
 from playcall_trainer.export.parity import check_parity, example_feeds
 from playcall_trainer.files import written_atomically
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.networks.policy import TorchPolicy
 
 _OPSET = 20
 # The exporter would fix the batch axis at 1, and could confuse it with another axis of the same small size.
 _EXAMPLE_BATCH = 37
 
 
-def export_policy(policy: Policy, spec: PolicySpec, path: Path) -> None:
+def export_policy(policy: TorchPolicy, spec: PolicySpec, path: Path) -> None:
     """The file appears only once it has passed the parity check."""
     graph = TorchGraph(copy.deepcopy(policy).cpu(), spec)
     model = to_onnx(graph).SerializeToString()
@@ -32,7 +32,7 @@ def export_policy(policy: Policy, spec: PolicySpec, path: Path) -> None:
 def to_onnx(graph: TorchGraph) -> onnx.ModelProto:
     feeds = example_feeds(graph, _EXAMPLE_BATCH, np.random.default_rng(0))
     inputs = [torch.tensor(feeds[name]) for name in graph.input_names]
-    # The exporter's warnings are about its own insides; the parity check is what vouches for the result.
+    # The exporter's warnings are about its own internals. The parity check verifies the result.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         program = torch.onnx.export(
@@ -46,7 +46,7 @@ def to_onnx(graph: TorchGraph) -> onnx.ModelProto:
         )
     assert program is not None
     model: onnx.ModelProto = program.model_proto
-    # The exporter's notes hold the source paths of whoever trained the policy.
+    # The exporter's metadata holds the source paths of whoever trained the policy.
     body = model.graph
     for part in (body, *body.node, *body.input, *body.output, *body.value_info, *body.initializer):
         part.ClearField("metadata_props")

@@ -1,4 +1,4 @@
-"""Between a game's actions and the one flat tensor that every learner works with.
+"""Converts between a game's actions and the one flat tensor that every algorithm works with.
 
 A flat action holds the index of each discrete branch, then each continuous element with its bounds at -1 and 1.
 """
@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from playcall.formats.spec import Space
 from playcall_trainer.tensors import Tensors
 
-FORBIDDEN = -1e9
+MASKED = -1e9
 """The score of a choice that is not allowed. Finite, so that its probability times its logarithm is zero."""
 
 TORCH_DTYPES = {np.dtype(n): getattr(torch, n) for n in ("bool", "uint8", "int32", "int64", "float32", "float64")}
 
 
-class Actions(nn.Module):
+class ActionCodec(nn.Module):
     slots: Tensor
     exists: Tensor
     centre: Tensor
@@ -55,10 +55,10 @@ class Actions(nn.Module):
         self._rescaled = bool(self.centre.any() or (self.radius != 1).any())
 
     def masked(self, scores: Tensor, mask: Tensor | None) -> Tensor:
-        return scores if mask is None else torch.where(mask, scores, FORBIDDEN)
+        return scores if mask is None else torch.where(mask, scores, MASKED)
 
     def table(self, scores: Tensor) -> Tensor:
-        """From a score per choice [..., choices] to [..., branches, most choices], with the gaps forbidden."""
+        """From a score per choice [..., choices] to [..., branches, most choices], with the padding masked."""
         if self._even:
             return torch.unflatten(scores, -1, self.exists.shape)
         return self.masked(scores[..., self.slots], self.exists)
@@ -75,7 +75,7 @@ class Actions(nn.Module):
         return torch.cat(parts, -1)
 
     def from_game(self, members: Tensors) -> Tensor:
-        """Undoes `to_game`."""
+        """The inverse of `to_game`."""
         values = torch.cat([members[space.name].reshape(-1, space.size).float() for space in self._in_order], -1)
         return (values.clamp(self.low, self.high) - self.centre) / self.radius.clamp(min=1e-30)
 

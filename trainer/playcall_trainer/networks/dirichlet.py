@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 
 from playcall.errors import BadInput
-from playcall_trainer.networks.actions import Actions
+from playcall_trainer.networks.actions import ActionCodec
 from playcall_trainer.networks.distributions import Distribution, standard_normal
 from playcall_trainer.networks.heads import POLICY_GAIN, ActionHead
-from playcall_trainer.networks.layers import Layers
+from playcall_trainer.networks.layers import LayerFactory
 from playcall_trainer.tensors import Tensors
 
 # Each round accepts at least 95% of draws, so all of them fail a few times in a million at worst.
@@ -20,13 +20,14 @@ _SMALLEST_SHARE = 1e-6
 
 @dataclass(frozen=True)
 class Dirichlet(Distribution):
-    """Shares w, as the flat action 2w - 1. The best action is the mean."""
+    """Shares w, as the flat action 2w - 1. The greedy action is the mean."""
 
     concentration: Tensor
 
-    def choose(self, noise: Tensor | None = None) -> Tensor:
-        if noise is None:
-            return 2 * self.concentration / self.concentration.sum(-1, keepdim=True) - 1
+    def mode(self) -> Tensor:
+        return 2 * self.concentration / self.concentration.sum(-1, keepdim=True) - 1
+
+    def sample(self, noise: Tensor) -> Tensor:
         draws = torch.unflatten(noise, -1, (-1, _NOISE_PER_SHARE))
         return 2 * _log_gamma_sample(self.concentration, draws).softmax(-1) - 1
 
@@ -46,7 +47,7 @@ class Dirichlet(Distribution):
 class DirichletHead(ActionHead):
     """The concentration is `alpha * softmax(logits)`, so a larger alpha explores less."""
 
-    def __init__(self, size: int, actions: Actions, layers: Layers, alpha: float) -> None:
+    def __init__(self, size: int, actions: ActionCodec, layers: LayerFactory, alpha: float) -> None:
         super().__init__()
         amounts = [space for space in actions.spaces if not space.discrete]
         if actions.continuous < 2 or [(space.low, space.high) for space in amounts] != [((0,), (1,))]:
@@ -64,7 +65,7 @@ def _log_gamma_sample(shapes: Tensor, noise: Tensor) -> Tensor:
 
     It draws for shape + 1 and scales down by u ** (1 / shape), in logarithms because that power underflows.
     """
-    # The test for acceptance cancels large terms. In single precision two runtimes would disagree about it.
+    # The acceptance test subtracts large terms, so in single precision two runtimes could disagree on it.
     normal = standard_normal(noise[..., : 2 * _ROUNDS]).double()
     d = shapes.double()[..., None] + 2 / 3
     root = (1 + normal / (9 * d).sqrt()).clamp(min=1e-9)

@@ -11,15 +11,19 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from playcall_trainer.networks.actions import FORBIDDEN
+from playcall_trainer.networks.actions import MASKED
 
 _HALF_LOG_TWO_PI = 0.5 * math.log(2 * math.pi)
 
 
 class Distribution(ABC):
     @abstractmethod
-    def choose(self, noise: Tensor | None = None) -> Tensor:
-        """The action that `noise` [..., noise size] draws, or with no noise the best action."""
+    def sample(self, noise: Tensor) -> Tensor:
+        """The action that uniform `noise` [..., noise size] draws."""
+
+    @abstractmethod
+    def mode(self) -> Tensor:
+        """The greedy action."""
 
     @abstractmethod
     def log_prob(self, actions: Tensor) -> Tensor: ...
@@ -27,27 +31,30 @@ class Distribution(ABC):
     @abstractmethod
     def entropy(self) -> Tensor: ...
 
-    def preferences(self, noise: Tensor | None = None) -> Tensor | None:
-        """The table [..., branches, choices] whose maxima are the discrete choices, if there are any."""
+    def choice_scores(self, noise: Tensor | None = None) -> Tensor | None:
+        """Scores [..., branches, choices] whose argmax is the sample, or with no noise the mode, if discrete."""
         return None
 
-    def relaxed(self, noise: Tensor) -> tuple[Tensor, Tensor]:
-        """A draw as action features that pass gradients back, with an estimate of the entropy that does too."""
+    def rsample(self, noise: Tensor) -> tuple[Tensor, Tensor]:
+        """A reparameterised sample, as action features, and an estimate of the entropy. Both are differentiable."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class Categorical(Distribution):
-    """Independent choices from logits [..., branches, choices]. Takes a number of noise per cell of that table."""
+    """Independent choices from logits [..., branches, choices]. Sampling takes one uniform number per logit."""
 
     logits: Tensor
 
-    def preferences(self, noise: Tensor | None = None) -> Tensor:
-        # The Gumbel-max trick: unlike a cumulative sum, rounding cannot land it on a forbidden choice.
+    def choice_scores(self, noise: Tensor | None = None) -> Tensor:
+        # The Gumbel-max trick: unlike a cumulative sum, rounding cannot land it on a masked choice.
         return self.logits if noise is None else self.logits - (-noise.log()).log().reshape(self.logits.shape)
 
-    def choose(self, noise: Tensor | None = None) -> Tensor:
-        return self.preferences(noise).argmax(-1).float()
+    def sample(self, noise: Tensor) -> Tensor:
+        return self.choice_scores(noise).argmax(-1).float()
+
+    def mode(self) -> Tensor:
+        return self.choice_scores().argmax(-1).float()
 
     def log_prob(self, actions: Tensor) -> Tensor:
         return self.logits.log_softmax(-1).gather(-1, actions.long()[..., None]).sum((-2, -1))
@@ -56,16 +63,16 @@ class Categorical(Distribution):
         log_probs = self.logits.log_softmax(-1)
         return -(log_probs.exp() * log_probs).sum((-2, -1))
 
-    def relaxed(self, noise: Tensor) -> tuple[Tensor, Tensor]:
-        """One-hot going forward, and a softmax going back (Jang et al., 2017)."""
-        soft = self.preferences(noise).softmax(-1)
+    def rsample(self, noise: Tensor) -> tuple[Tensor, Tensor]:
+        """Straight-through Gumbel-softmax (Jang et al., 2017)."""
+        soft = self.choice_scores(noise).softmax(-1)
         hard = torch.zeros_like(soft).scatter_(-1, soft.argmax(-1, keepdim=True), 1)
         return (hard + (soft - soft.detach())).flatten(-2), self.entropy()
 
 
 @dataclass(frozen=True)
 class EpsilonGreedy(Distribution):
-    """Each branch takes its best score, or with the chance `epsilon` any allowed choice."""
+    """Each branch takes its best score, or with probability `epsilon` any allowed choice."""
 
     scores: Tensor
     epsilon: float
@@ -75,14 +82,17 @@ class EpsilonGreedy(Distribution):
         """Per branch, a number for whether to explore and one for each choice."""
         return table.shape[-2] * (1 + table.shape[-1])
 
-    def preferences(self, noise: Tensor | None = None) -> Tensor:
+    def choice_scores(self, noise: Tensor | None = None) -> Tensor:
         if noise is None:
             return self.scores
         draws = torch.unflatten(noise, -1, (self.scores.shape[-2], -1))
-        return torch.where((draws[..., :1] < self.epsilon) & (self.scores > FORBIDDEN), draws[..., 1:], self.scores)
+        return torch.where((draws[..., :1] < self.epsilon) & (self.scores > MASKED), draws[..., 1:], self.scores)
 
-    def choose(self, noise: Tensor | None = None) -> Tensor:
-        return self.preferences(noise).argmax(-1).float()
+    def sample(self, noise: Tensor) -> Tensor:
+        return self.choice_scores(noise).argmax(-1).float()
+
+    def mode(self) -> Tensor:
+        return self.choice_scores().argmax(-1).float()
 
     def log_prob(self, actions: Tensor) -> Tensor:
         return self._as_categorical().log_prob(actions)
@@ -91,21 +101,24 @@ class EpsilonGreedy(Distribution):
         return self._as_categorical().entropy()
 
     def _as_categorical(self) -> Categorical:
-        allowed = (self.scores > FORBIDDEN).float()
+        allowed = (self.scores > MASKED).float()
         best = torch.zeros_like(allowed).scatter_(-1, self.scores.argmax(-1, keepdim=True), 1)
-        chances = torch.lerp(best, allowed / allowed.sum(-1, keepdim=True), self.epsilon)
-        return Categorical(chances.log().clamp(min=FORBIDDEN))
+        probabilities = torch.lerp(best, allowed / allowed.sum(-1, keepdim=True), self.epsilon)
+        return Categorical(probabilities.log().clamp(min=MASKED))
 
 
 @dataclass(frozen=True)
 class Gaussian(Distribution):
-    """Independent normal elements, clipped to the bounds only on the way to the game. Two numbers of noise each."""
+    """Independent normal elements, clipped to the bounds only for the game. Each takes two uniform numbers."""
 
     mean: Tensor
     log_std: Tensor
 
-    def choose(self, noise: Tensor | None = None) -> Tensor:
-        return self.mean if noise is None else self.mean + self.log_std.exp() * standard_normal(noise)
+    def sample(self, noise: Tensor) -> Tensor:
+        return self.mean + self.log_std.exp() * standard_normal(noise)
+
+    def mode(self) -> Tensor:
+        return self.mean
 
     def log_prob(self, actions: Tensor) -> Tensor:
         deviations = (actions - self.mean) * (-self.log_std).exp()
@@ -121,8 +134,11 @@ class Squashed(Distribution):
 
     inner: Gaussian
 
-    def choose(self, noise: Tensor | None = None) -> Tensor:
-        return self.inner.choose(noise).tanh()
+    def sample(self, noise: Tensor) -> Tensor:
+        return self.inner.sample(noise).tanh()
+
+    def mode(self) -> Tensor:
+        return self.inner.mode().tanh()
 
     def log_prob(self, actions: Tensor) -> Tensor:
         return self._log_prob_before_tanh(actions.clamp(-1 + 1e-6, 1 - 1e-6).atanh())
@@ -130,10 +146,10 @@ class Squashed(Distribution):
     def entropy(self) -> Tensor:
         """It has no closed form, so this is an estimate from one draw."""
         *steps, elements = self.inner.mean.shape
-        return self.relaxed(uniform_noise(*steps, 2 * elements, device=self.inner.mean.device))[1]
+        return self.rsample(uniform_noise(*steps, 2 * elements, device=self.inner.mean.device))[1]
 
-    def relaxed(self, noise: Tensor) -> tuple[Tensor, Tensor]:
-        drawn = self.inner.choose(noise)
+    def rsample(self, noise: Tensor) -> tuple[Tensor, Tensor]:
+        drawn = self.inner.sample(noise)
         return drawn.tanh(), -self._log_prob_before_tanh(drawn)
 
     def _log_prob_before_tanh(self, drawn: Tensor) -> Tensor:
@@ -149,12 +165,15 @@ class Joint(Distribution):
     discrete: Categorical
     continuous: Distribution
 
-    def preferences(self, noise: Tensor | None = None) -> Tensor:
-        return self.discrete.preferences(None if noise is None else noise[..., : self._cells])
+    def choice_scores(self, noise: Tensor | None = None) -> Tensor:
+        return self.discrete.choice_scores(None if noise is None else noise[..., : self._cells])
 
-    def choose(self, noise: Tensor | None = None) -> Tensor:
-        amounts = self.continuous.choose(None if noise is None else noise[..., self._cells :])
-        return torch.cat([self.preferences(noise).argmax(-1).float(), amounts], -1)
+    def sample(self, noise: Tensor) -> Tensor:
+        choices, amounts = noise[..., : self._cells], noise[..., self._cells :]
+        return torch.cat([self.discrete.sample(choices), self.continuous.sample(amounts)], -1)
+
+    def mode(self) -> Tensor:
+        return torch.cat([self.discrete.mode(), self.continuous.mode()], -1)
 
     def log_prob(self, actions: Tensor) -> Tensor:
         branches = self.discrete.logits.shape[-2]
@@ -163,9 +182,9 @@ class Joint(Distribution):
     def entropy(self) -> Tensor:
         return self.discrete.entropy() + self.continuous.entropy()
 
-    def relaxed(self, noise: Tensor) -> tuple[Tensor, Tensor]:
-        choices, discrete_entropy = self.discrete.relaxed(noise[..., : self._cells])
-        amounts, continuous_entropy = self.continuous.relaxed(noise[..., self._cells :])
+    def rsample(self, noise: Tensor) -> tuple[Tensor, Tensor]:
+        choices, discrete_entropy = self.discrete.rsample(noise[..., : self._cells])
+        amounts, continuous_entropy = self.continuous.rsample(noise[..., self._cells :])
         return torch.cat([choices, amounts], -1), discrete_entropy + continuous_entropy
 
     @property
@@ -184,7 +203,7 @@ def uniform_noise(*shape: int, device: torch.device) -> Tensor:
     return torch.rand(shape, device=device).clamp_(min=2.0**-24)
 
 
-def lead(scores: Tensor) -> Tensor:
+def top_margin(scores: Tensor) -> Tensor:
     """How far the best score [..., choices] is ahead of the second, relative to its size."""
     if scores.shape[-1] < 2:
         return torch.full_like(scores[..., 0], torch.inf)

@@ -1,4 +1,4 @@
-"""From one member of an observation, as a window of normalised frames [N, frames, ...], to features [N, size]."""
+"""Encoders: from one observation member's stack of normalised frames [N, frames, ...], to features [N, size]."""
 
 import math
 from typing import Annotated, Literal
@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 
 from playcall.errors import BadInput
-from playcall_trainer.networks.layers import Chain, Layers
+from playcall_trainer.networks.layers import Chain, LayerFactory
 from playcall_trainer.settings import Settings
 
 Shape = tuple[int, ...]
@@ -22,7 +22,7 @@ class Convolution(Settings):
     dilation: PositiveInt = 1
     batch_norm: bool = False
 
-    def shrink(self, side: int) -> int:
+    def output_size(self, side: int) -> int:
         return (side + 2 * self.padding - self.dilation * (self.kernel - 1) - 1) // self.stride + 1
 
 
@@ -30,7 +30,7 @@ class MlpEncoder(Settings):
     kind: Literal["mlp"] = "mlp"
     units: tuple[PositiveInt, ...] = ()
 
-    def build(self, shape: Shape, layers: Layers) -> tuple[nn.Module, int]:
+    def build(self, shape: Shape, layers: LayerFactory) -> tuple[nn.Module, int]:
         mlp, size = layers.mlp(math.prod(shape), self.units)
         return Chain(nn.Flatten(), mlp), size
 
@@ -41,13 +41,13 @@ class ConvolutionalEncoder(Settings):
     layers: tuple[Convolution, ...] = Field(min_length=1)
     units: tuple[PositiveInt, ...] = ()
 
-    def build(self, shape: Shape, layers: Layers) -> tuple[nn.Module, int]:
+    def build(self, shape: Shape, layers: LayerFactory) -> tuple[nn.Module, int]:
         arrange = AsImage(shape) if self.kind == "conv2d" else AsSeries(shape)
         convolve, norm = (nn.Conv2d, nn.BatchNorm2d) if self.kind == "conv2d" else (nn.Conv1d, nn.BatchNorm1d)
         channels, *sides = arrange(torch.zeros(1, *shape)).shape[1:]
         modules: list[nn.Module] = [arrange]
         for layer in self.layers:
-            sides = [layer.shrink(side) for side in sides]
+            sides = [layer.output_size(side) for side in sides]
             if min(sides) < 1:
                 raise BadInput(f"the encoder's convolutions leave nothing of an observation of shape {list(shape[1:])}")
             module = convolve(channels, layer.channels, layer.kernel, layer.stride, layer.padding, layer.dilation)
@@ -83,7 +83,7 @@ def default_encoder(shape: Shape) -> MlpEncoder | ConvolutionalEncoder:
 
 
 def _has_channels_last(shape: Shape) -> bool:
-    """Channels are the smaller end, except that two equal sides at the back are a board, whatever its depth."""
+    """The smaller end is the channel axis, unless the last two axes are equal, as a board's are."""
     return len(shape) >= 3 and shape[-1] < shape[-3] and shape[-1] != shape[-2]
 
 

@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from playcall.errors import BadInput
-from playcall_trainer.networks.actions import Actions
+from playcall_trainer.networks.actions import ActionCodec
 from playcall_trainer.networks.distributions import Categorical, Distribution, Gaussian, Joint, Squashed
-from playcall_trainer.networks.layers import Layers
+from playcall_trainer.networks.layers import LayerFactory
 from playcall_trainer.tensors import Tensors
 
-# A first policy that is nearly uniform explores best.
+# A nearly uniform initial policy explores best.
 POLICY_GAIN = 0.01
 
 
@@ -26,7 +26,7 @@ class ActionHead(nn.Module, ABC):
 
 
 class CategoricalHead(ActionHead):
-    def __init__(self, size: int, actions: Actions, layers: Layers) -> None:
+    def __init__(self, size: int, actions: ActionCodec, layers: LayerFactory) -> None:
         super().__init__()
         self.actions = actions
         self.noise_size = actions.exists.numel()
@@ -38,9 +38,9 @@ class CategoricalHead(ActionHead):
 
 
 class GaussianHead(ActionHead):
-    """The deviation is learnt, and is the same in every state."""
+    """The standard deviation is learnt, and is the same in every state."""
 
-    def __init__(self, size: int, actions: Actions, layers: Layers, initial_std: float) -> None:
+    def __init__(self, size: int, actions: ActionCodec, layers: LayerFactory, initial_std: float) -> None:
         super().__init__()
         self.noise_size = 2 * actions.continuous
         self.mean = layers.linear(size, actions.continuous, POLICY_GAIN)
@@ -51,9 +51,9 @@ class GaussianHead(ActionHead):
 
 
 class SquashedHead(ActionHead):
-    """The deviation depends on the state."""
+    """The standard deviation depends on the state."""
 
-    def __init__(self, size: int, actions: Actions, layers: Layers, initial_std: float) -> None:
+    def __init__(self, size: int, actions: ActionCodec, layers: LayerFactory, initial_std: float) -> None:
         super().__init__()
         _require_bounds(actions)
         self.noise_size = 2 * actions.continuous
@@ -66,11 +66,11 @@ class SquashedHead(ActionHead):
 
 
 class DeterministicHead(ActionHead):
-    """One action, squashed into the bounds. Sampling adds Gaussian noise of a fixed deviation."""
+    """One action, squashed into the bounds. Sampling adds Gaussian noise of a fixed scale."""
 
     log_std: Tensor
 
-    def __init__(self, size: int, actions: Actions, layers: Layers, std: float) -> None:
+    def __init__(self, size: int, actions: ActionCodec, layers: LayerFactory, std: float) -> None:
         super().__init__()
         if actions.branches:
             raise BadInput('a deterministic policy needs continuous actions; for discrete ones use "dqn" or "sac"')
@@ -95,7 +95,9 @@ class JointHead(ActionHead):
         return Joint(discrete, self.continuous(features, None)[0]), outputs
 
 
-def policy_head(size: int, actions: Actions, layers: Layers, continuous: Callable[[], ActionHead]) -> ActionHead:
+def policy_head(
+    size: int, actions: ActionCodec, layers: LayerFactory, continuous: Callable[[], ActionHead]
+) -> ActionHead:
     """A categorical head, the continuous one, or both, as the game's actions call for."""
     if not actions.branches:
         return continuous()
@@ -104,7 +106,7 @@ def policy_head(size: int, actions: Actions, layers: Layers, continuous: Callabl
 
 
 class ValueHead(nn.Module):
-    def __init__(self, size: int, layers: Layers) -> None:
+    def __init__(self, size: int, layers: LayerFactory) -> None:
         super().__init__()
         self.value = layers.linear(size, 1, gain=1.0)
 
@@ -113,6 +115,6 @@ class ValueHead(nn.Module):
         return value
 
 
-def _require_bounds(actions: Actions) -> None:
+def _require_bounds(actions: ActionCodec) -> None:
     if not actions.bounded:
         raise BadInput('the game\'s actions have no bounds to squash into; "ppo" with a gaussian head needs none')

@@ -1,4 +1,4 @@
-"""Makes the plain layers of a network, in the style that its recipe asks for."""
+"""Builds layers with the activation and initialisation that a recipe asks for."""
 
 import math
 from collections.abc import Sequence
@@ -27,10 +27,10 @@ _HIDDEN_GAIN = math.sqrt(2)
 
 
 class Chain(nn.Sequential):
-    """Goes straight to each `forward`. Looking for hooks costs about as much as a small layer does."""
+    """A Sequential that skips module hooks. Checking for them costs about as much as a small layer does."""
 
     def forward(self, values: Tensor) -> Tensor:
-        for module in self._modules.values():
+        for module in self:
             values = module.forward(values)
         return values
 
@@ -38,7 +38,7 @@ class Chain(nn.Sequential):
 
 
 @dataclass(frozen=True)
-class Layers:
+class LayerFactory:
     activation: Activation
     initialiser: Initialiser
     noisy: bool
@@ -64,7 +64,7 @@ class Layers:
         return self.initialise((NoisyLinear if self.noisy else nn.Linear)(inputs, outputs), gain)
 
     def mlp(self, inputs: int, units: Sequence[int]) -> tuple["Chain", int]:
-        """Activated linear layers, and the size of what they give. No units means no change."""
+        """Linear layers with activations, and their output size. With no units it is the identity."""
         sizes = [inputs, *units]
         modules = [module for pair in pairwise(sizes) for module in (self.linear(*pair), self.activate())]
         return Chain(*modules), sizes[-1]

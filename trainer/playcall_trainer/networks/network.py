@@ -1,4 +1,4 @@
-"""All the weights that act: a trunk with its heads."""
+"""The network of a policy: a trunk with its heads."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,9 +20,9 @@ class Prediction:
     outputs: Tensors
     """Such as `value`, `logits` and `q_values`. The policy file offers each."""
     state: Tensors
-    """The memory after the last step."""
+    """The recurrent state after the last step."""
     features: Tensor
-    """What the actor's trunk gave."""
+    """The output of the actor's trunk."""
 
 
 class Network(nn.Module):
@@ -43,8 +43,8 @@ class Network(nn.Module):
         self.state_shapes = trunk.memory.state_shapes | (critic_trunk.memory.state_shapes if critic_trunk else {})
 
     @property
-    def critics_stand_apart(self) -> bool:
-        """Whether they need nothing from the moment of acting: neither the actor's features nor a memory."""
+    def critics_are_independent(self) -> bool:
+        """Whether the critics can run apart from the actor, needing neither its features nor a recurrent state."""
         return self.critic_trunk is not None and not self.critic_trunk.memory.state_shapes
 
     def act(self, inputs: Tensors, state: Tensors, starts: Tensor | None = None) -> Prediction:
@@ -55,17 +55,17 @@ class Network(nn.Module):
 
     def forward(self, inputs: Tensors, state: Tensors, starts: Tensor | None = None) -> Prediction:
         prediction = self.act(inputs, state, starts)
-        judged = prediction.features
+        critic_features = prediction.features
         if self.critic_trunk is not None:
-            judged, critic_state = self.critic_trunk(inputs, state, starts)
+            critic_features, critic_state = self.critic_trunk(inputs, state, starts)
             prediction.state.update(critic_state)
         for name, critic in self.critics.items():
-            prediction.outputs[name] = critic(judged, inputs.get("mask"))
+            prediction.outputs[name] = critic(critic_features, inputs.get("mask"))
         return prediction
 
-    def inner_margins(self, prediction: Prediction, state: Tensors) -> Tensor:
-        """For one step [B], the relative lead of the closest choice made inside, such as of a goal or a neighbour.
+    def internal_margins(self, prediction: Prediction, state: Tensors) -> Tensor:
+        """For one step [B], the relative margin of the closest internal argmax, such as a goal's or a neighbour's.
 
-        Where that is as small as a rounding error, two runtimes may rightly differ in everything that follows.
+        Where that is as small as a rounding error, two runtimes may differ in everything downstream.
         """
         return torch.full_like(prediction.features[0, :, 0], torch.inf)

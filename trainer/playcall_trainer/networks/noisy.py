@@ -33,7 +33,7 @@ class NoisyLinear(nn.Linear):
 
 @contextmanager
 def fresh_noise(layers: list[NoisyLinear]) -> Iterator[None]:
-    """Draws noise once and holds it, so that what was played in the block is learnt from under the same weights."""
+    """Draws noise once and holds it, so that a round is collected and trained on under the same weights."""
     for layer in layers:
         layer.draw()
     try:

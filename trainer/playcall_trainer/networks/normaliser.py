@@ -22,7 +22,7 @@ class Moments(nn.Module):
         self.register_buffer("variance", torch.zeros(shape, dtype=torch.float64))
 
     def update(self, batch: Tensor) -> None:
-        """Takes in every rank's [N, ...] by the pairwise formula of Chan et al., 1979."""
+        """Adds every rank's batch [N, ...], by the pairwise formula of Chan et al., 1979."""
         mean, variance = ranks.moments(batch.double())
         added = len(batch) * ranks.count()
         self.count += added
@@ -33,9 +33,9 @@ class Moments(nn.Module):
 
 
 class Normaliser(nn.Module):
-    """Centres each element on its own mean and divides by its deviation plus `damping`.
+    """Centres each element on its own mean and divides by its standard deviation plus `damping`.
 
-    An element that has never varied becomes zero, whatever it is later: no weight has learnt what to make of it.
+    An element that has never varied is always mapped to zero, since the weights that read it are untrained.
     """
 
     shift: Tensor
@@ -60,14 +60,14 @@ class Normaliser(nn.Module):
 
 
 class BatchNorms:
-    """Those of a network, which stays in evaluation mode but for `learn_from`."""
+    """A network's batch norms. They stay in evaluation mode except during `update_statistics`."""
 
     def __init__(self, network: nn.Module) -> None:
         self._norms = [each for each in network.modules() if isinstance(each, nn.BatchNorm1d | nn.BatchNorm2d)]
 
     @torch.no_grad()
-    def learn_from(self, run: Callable[[], object]) -> None:
-        """`run` passes a batch through the network. It is not called if there are none."""
+    def update_statistics(self, run: Callable[[], object]) -> None:
+        """`run` passes a batch through the network. It is not called if there are no batch norms."""
         if self._norms:
             for norm in self._norms:
                 norm.train()

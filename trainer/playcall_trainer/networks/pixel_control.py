@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from playcall.errors import BadInput
 from playcall_trainer.networks.encoders import AsImage, AsSeries, is_image
+from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.q_heads import duelling
-from playcall_trainer.networks.senses import Senses
 from playcall_trainer.tensors import Tensors
 
 _CHANNELS = 16
@@ -17,12 +17,12 @@ _CHANNELS = 16
 class PixelControlHead(nn.Module):
     """A duelling deconvolution over the cells of the observation's largest member, which is an image or a series."""
 
-    def __init__(self, size: int, senses: Senses, cell: int) -> None:
+    def __init__(self, size: int, preprocessor: Preprocessor, cell: int) -> None:
         super().__init__()
-        self.actions, layers = senses.actions, senses.settings.layers
+        self.actions, layers = preprocessor.actions, preprocessor.settings.layers
         if self.actions.continuous:
             raise BadInput("pixel control learns Q-values, so it needs discrete actions; set its weight to 0")
-        member = max(senses.members, key=lambda member: member.space.size)
+        member = max(preprocessor.members, key=lambda member: member.space.size)
         shape, kind = (1, *member.shape[1:]), member.encoder.kind
         two_sides = kind == "conv2d" or (kind == "mlp" and is_image(shape[1:]))
         self._key = member.key

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from playcall.errors import BadInput
-from playcall_trainer.networks.actions import Actions
+from playcall_trainer.networks.actions import ActionCodec
 from playcall_trainer.networks.distributions import EpsilonGreedy
 from playcall_trainer.networks.encoders import ConvolutionalEncoder
 from playcall_trainer.networks.heads import ActionHead
 from playcall_trainer.networks.layers import Chain
-from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.trunk import Encoders
 from playcall_trainer.tensors import Tensors
 
@@ -29,19 +29,19 @@ def duelling(state_value: Tensor, advantages: Sequence[Tensor]) -> Tensor:
 class QValues(nn.Module):
     """One value per choice, with all branches end to end.
 
-    Pixel reads each cell of the last convolution with the same weights, for an action that is a position on the
-    screen, counted row by row.
+    The "pixel" kind applies the same weights to each cell of the last convolution. It is for an action that is a
+    position on the screen, numbered row by row.
     """
 
-    def __init__(self, size: int, senses: Senses, kind: QKind, actions: Actions | None = None) -> None:
-        """`actions` may be some of the game's, in place of all."""
+    def __init__(self, size: int, preprocessor: Preprocessor, kind: QKind, actions: ActionCodec | None = None) -> None:
+        """`actions` may be a subset of the game's."""
         super().__init__()
-        self.actions, layers = actions or senses.actions, senses.settings.layers
+        self.actions, layers = actions or preprocessor.actions, preprocessor.settings.layers
         if self.actions.continuous:
             raise BadInput('Q-values need discrete actions; for continuous ones use "sac", "ddpg" or "ppo"')
         self.values: nn.Module
         if kind == "pixel":
-            channels = _channels_per_pixel(size, senses)
+            channels = _channels_per_pixel(size, preprocessor)
             self.values = nn.Sequential(
                 nn.Unflatten(-1, (-1, channels)), layers.linear(channels, 1, 1.0), nn.Flatten(-2)
             )
@@ -56,26 +56,26 @@ class QValues(nn.Module):
         return self.actions.masked(values, mask)
 
 
-class Tails(nn.Module):
-    """The Q-values of a composite game: each member's come through layers of its own."""
+class MemberQValues(nn.Module):
+    """The Q-values of a composite game: each member has its own hidden layers."""
 
-    def __init__(self, size: int, senses: Senses, kind: QKind, units: Sequence[int]) -> None:
+    def __init__(self, size: int, preprocessor: Preprocessor, kind: QKind, units: Sequence[int]) -> None:
         super().__init__()
-        self.actions = senses.actions
+        self.actions = preprocessor.actions
         self.layers, self.q_values = nn.ModuleList(), nn.ModuleList()
-        for _, spaces in groupby(senses.actions.spaces, key=lambda space: space.name.partition(".")[0]):
-            layers, tail_size = senses.settings.layers.mlp(size, units)
+        for _, spaces in groupby(preprocessor.actions.spaces, key=lambda space: space.name.partition(".")[0]):
+            layers, tail_size = preprocessor.settings.layers.mlp(size, units)
             self.layers.append(layers)
-            self.q_values.append(QValues(tail_size, senses, kind, Actions(tuple(spaces))))
+            self.q_values.append(QValues(tail_size, preprocessor, kind, ActionCodec(tuple(spaces))))
 
     def forward(self, features: Tensor, mask: Tensor | None) -> Tensor:
         return torch.cat([q(layers(features), None) for layers, q in zip(self.layers, self.q_values, strict=True)], -1)
 
 
 class QHead(ActionHead):
-    """Acts on the highest Q-value. Sampling takes a random allowed choice with the chance `epsilon`."""
+    """Acts on the highest Q-value. Sampling takes a random allowed choice with probability `epsilon`."""
 
-    def __init__(self, q_values: QValues | Tails, epsilon: float) -> None:
+    def __init__(self, q_values: QValues | MemberQValues, epsilon: float) -> None:
         super().__init__()
         self.q_values = q_values
         self.epsilon = epsilon
@@ -87,13 +87,13 @@ class QHead(ActionHead):
 
 
 class ActionCritic(nn.Module):
-    """The value [T, B] of inputs together with an action's features, which join right after the encoders."""
+    """Q(inputs, action) as [T, B]. The action's features are concatenated to the encoders' output."""
 
-    def __init__(self, senses: Senses) -> None:
+    def __init__(self, preprocessor: Preprocessor) -> None:
         super().__init__()
-        settings = senses.settings
-        self.encoders = Encoders(senses, units=())
-        size = self.encoders.size + senses.actions.feature_size
+        settings = preprocessor.settings
+        self.encoders = Encoders(preprocessor, units=())
+        size = self.encoders.size + preprocessor.actions.feature_size
         hidden, size = settings.layers.mlp(size, settings.units + settings.head_units)
         self.value = Chain(hidden, settings.layers.linear(size, 1, gain=1.0))
 
@@ -102,16 +102,16 @@ class ActionCritic(nn.Module):
         return value
 
 
-def _channels_per_pixel(size: int, senses: Senses) -> int:
-    settings, pixels = senses.settings, math.prod(senses.actions.branches)
+def _channels_per_pixel(size: int, preprocessor: Preprocessor) -> int:
+    settings, pixels = preprocessor.settings, math.prod(preprocessor.actions.branches)
     encoder = settings.encoder
     later_layers = settings.units or settings.memory or settings.head_units
     if not isinstance(encoder, ConvolutionalEncoder) or encoder.units or later_layers:
         raise BadInput('a Q-value per pixel needs a conv2d "network.encoder", with no units and no memory after it')
     channels = encoder.layers[-1].channels
-    if len(senses.actions.branches) > 1 or size != pixels * channels:
+    if len(preprocessor.actions.branches) > 1 or size != pixels * channels:
         raise BadInput(
             f"a Q-value per pixel needs one choice for each cell of the last convolution, "
-            f"which has {size // channels}; the game has {list(senses.actions.branches)}"
+            f"which has {size // channels}; the game has {list(preprocessor.actions.branches)}"
         )
     return channels

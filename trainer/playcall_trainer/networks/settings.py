@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import PositiveInt, field_validator, model_validator
 
 from playcall_trainer.networks.encoders import Encoder
-from playcall_trainer.networks.layers import Activation, Initialiser, Layers
+from playcall_trainer.networks.layers import Activation, Initialiser, LayerFactory
 from playcall_trainer.networks.memories import MemorySettings
 from playcall_trainer.settings import Settings
 
@@ -15,7 +15,7 @@ class NetworkSettings(Settings):
     """How many of the latest observations the encoder sees."""
     combine_frames: Literal["stack", "maximum"] = "stack"
     normalise: bool = True
-    """By each element's running mean and deviation. If not, bytes are scaled to [0, 1] and the rest left alone."""
+    """Uses each element's running mean and standard deviation. If false, bytes are only scaled to [0, 1]."""
     encoder: Encoder | None = None
     """The default is convolutions for an image and nothing for anything else."""
     encoders: dict[str, Encoder] = {}
@@ -49,5 +49,5 @@ class NetworkSettings(Settings):
         return self
 
     @property
-    def layers(self) -> Layers:
-        return Layers(self.activation, self.initialiser, self.noisy)
+    def layers(self) -> LayerFactory:
+        return LayerFactory(self.activation, self.initialiser, self.noisy)

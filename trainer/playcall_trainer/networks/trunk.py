@@ -7,25 +7,25 @@ from torch import Tensor, nn
 
 from playcall_trainer.networks.memories import build_memory
 from playcall_trainer.networks.precision import encoded
-from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.tensors import Tensors
 
 
 class Encoders(nn.Module):
-    """Each step's own features [T, B, size]: every member encoded, then `units`, then the last action and reward."""
+    """Per-step features [T, B, size]: every member encoded, then `units`, then the last action and reward."""
 
-    def __init__(self, senses: Senses, units: Sequence[int]) -> None:
+    def __init__(self, preprocessor: Preprocessor, units: Sequence[int]) -> None:
         super().__init__()
-        settings = senses.settings
+        settings = preprocessor.settings
         self.members = nn.ModuleList()
-        self._keys = [member.key for member in senses.members]
+        self._keys = [member.key for member in preprocessor.members]
         size = 0
-        for member in senses.members:
+        for member in preprocessor.members:
             encoder, width = member.encoder.build(member.shape, settings.layers)
             self.members.append(encoder)
             size += width
         self.mlp, size = settings.layers.mlp(size, units)
-        self.size = size + settings.last_action * senses.actions.feature_size + settings.last_reward
+        self.size = size + settings.last_action * preprocessor.actions.feature_size + settings.last_reward
 
     def forward(self, inputs: Tensors) -> Tensor:
         features = encoded(self._encode, inputs)
@@ -38,10 +38,10 @@ class Encoders(nn.Module):
 
 
 class Trunk(nn.Module):
-    def __init__(self, senses: Senses, state_prefix: str = "") -> None:
+    def __init__(self, preprocessor: Preprocessor, state_prefix: str = "") -> None:
         super().__init__()
-        settings = senses.settings
-        self.encoders = Encoders(senses, settings.units)
+        settings = preprocessor.settings
+        self.encoders = Encoders(preprocessor, settings.units)
         self.memory = build_memory(settings.memory, self.encoders.size, state_prefix)
         self.after_memory, self.size = settings.layers.mlp(self.memory.size, settings.head_units)
 

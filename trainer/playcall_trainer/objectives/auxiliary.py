@@ -17,15 +17,17 @@ def cell_changes(frames: Tensor, cell: int) -> Tensor:
     return pool(changes, cell, ceil_mode=True).flatten(2)
 
 
-def pixel_control_returns(changes: Tensor, goes_on: Tensor, next_best: Tensor, cuts: Tensor, discount: float) -> Tensor:
-    """Each cell's changes [T, B, cells] summed to the end of the sequence, where its best Q-value takes over.
+def pixel_control_returns(
+    changes: Tensor, continues: Tensor, next_best: Tensor, truncations: Tensor, discount: float
+) -> Tensor:
+    """The discounted sum of each cell's `changes`, bootstrapped from `next_best` Q-values. All are [T, B, cells].
 
-    `goes_on` [T, B] is false for a terminal step: the frame after that is another episode's, and no change of its.
+    `continues` [T, B] is false for a terminal step, whose next frame belongs to another episode.
     """
-    goes_on = align(goes_on, changes).expand_as(changes)
-    return lambda_returns(changes * goes_on, discount * goes_on, next_best, align(cuts, changes), 1.0)
+    continues = align(continues, changes).expand_as(changes)
+    return lambda_returns(changes * continues, discount * continues, next_best, align(truncations, changes), 1.0)
 
 
 def reward_classes(rewards: Tensor) -> Tensor:
-    """0 for a negative reward, 1 for none and 2 for a positive one."""
+    """The class of each reward: 0 for a negative reward, 1 for none and 2 for a positive one."""
     return rewards.sign().long() + 1

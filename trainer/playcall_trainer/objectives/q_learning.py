@@ -4,12 +4,12 @@ from torch import Tensor
 
 
 def q_of(q: Tensor, actions: Tensor) -> Tensor:
-    """The value of each branch's choice, [..., branches]."""
+    """The Q-value [..., branches] of each action, from q [..., branches, choices] and actions [..., branches]."""
     return q.gather(-1, actions.long()[..., None]).squeeze(-1)
 
 
 def greedy_value(q: Tensor, selector: Tensor) -> Tensor:
-    """The mean over branches, [...], of `q` at the choices that `selector` ranks best.
+    """The mean over branches [...] of `q` at the argmax of `selector`. Both are [..., branches, choices].
 
     With another network as the selector this is double Q-learning (van Hasselt et al., 2016).
     """
@@ -17,5 +17,10 @@ def greedy_value(q: Tensor, selector: Tensor) -> Tensor:
 
 
 def q_errors(q: Tensor, actions: Tensor, targets: Tensor) -> Tensor:
-    """Temporal-difference errors [..., branches] against targets [...], which get no gradient."""
+    """Temporal-difference errors [..., branches] (Watkins, 1989).
+
+    q: [..., branches, choices].
+    actions: [..., branches].
+    targets: [...]. They get no gradient.
+    """
     return targets.detach()[..., None] - q_of(q, actions)

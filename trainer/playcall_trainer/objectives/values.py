@@ -7,16 +7,16 @@ from torch import Tensor
 from torch.nn.functional import huber_loss
 
 ValueLoss = Literal["squared", "huber"]
-_NEVER_REACHED = 1e30
+_NO_BOUND = 1e30
 
 
 def value_loss(errors: Tensor, kind: ValueLoss) -> Tensor:
-    """Half the squared error. Huber's form grows only linearly beyond an error of 1."""
-    # One operation, where a square and a half would be two, each with its own way back.
-    bound = 1.0 if kind == "huber" else _NEVER_REACHED
+    """Half the square of each error, in any shape. The Huber loss (Huber, 1964) is linear beyond an error of 1."""
+    # One kernel forward and one backward, where squaring and halving would take two each.
+    bound = 1.0 if kind == "huber" else _NO_BOUND
     return huber_loss(errors, torch.zeros_like(errors), reduction="none", delta=bound)
 
 
 def weighted_mean(losses: Tensor, weights: Tensor) -> Tensor:
-    """Over the steps whose weight is not zero, so that padding changes nothing."""
+    """The scalar mean of losses [T, B] times weights [T, B]. Steps of weight zero are padding, and do not count."""
     return (losses * weights).sum() / weights.count_nonzero().clamp(min=1)

@@ -11,10 +11,11 @@ from playcall.formats.spec import GameSpec, PolicySpec
 from playcall.games import make_games
 from playcall.games.episodes import check_fit
 from playcall_trainer.agents.a2c import A2cSettings
-from playcall_trainer.agents.maml import MamlSettings, take_shots
+from playcall_trainer.agents.maml import MamlSettings, inner_loop
 from playcall_trainer.agents.ppo import PpoSettings
-from playcall_trainer.experience.actor import Actor, private_seed
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.experience.games import GameSource
+from playcall_trainer.experience.source import draw_seed
+from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.devices import choose_threads
 from playcall_trainer.schedules import Clock
@@ -22,27 +23,27 @@ from playcall_trainer.schedules import Clock
 
 def adapt(
     checkpoint: Checkpoint, options: dict[str, object], shots: int, seed: int, device: torch.device
-) -> tuple[Policy, PolicySpec]:
-    """`options` are laid over the game's own. A shot is one rollout and one update of the inner agent."""
+) -> tuple[TorchPolicy, PolicySpec]:
+    """`options` override the game's own. A shot is one rollout and one update of the inner agent."""
     recipe, agent = checkpoint.recipe, checkpoint.recipe.agent
     inner = agent.inner if isinstance(agent, MamlSettings) else agent
     if not (isinstance(inner, PpoSettings | A2cSettings) and recipe.game and checkpoint.spec.game):
         raise BadInput(f"only a run of maml, ppo or a2c can be adapted, and this is {agent.kind}")
-    if agent.rewards.normalise and not checkpoint.ranks:
-        raise BadInput("the best checkpoint alone lacks the scale of the rewards; pass the run's folder")
+    if agent.rewards.normalise and not checkpoint.reward_statistics:
+        raise BadInput("this checkpoint is too old to hold the scale of the rewards; pass the run's folder")
     inner = inner.model_copy(update={"self_imitation": None, "auxiliary": None})
     policy, random = checkpoint.policy().to(device), np.random.default_rng(seed)
     choose_threads(policy)
-    torch.manual_seed(private_seed(random))
+    torch.manual_seed(draw_seed(random))
     with closing(make_games(GameSpec(recipe.game.id, recipe.game.options | options), recipe.game.copies)) as games:
         check_fit(games, checkpoint.spec)
         # The schedules start again, and run their course over the shots.
         clock = Clock(total=(shots + 1) * inner.rollout * games.count)
-        actor = Actor(games, policy, clock, private_seed(random), agent.discount, agent.rewards)
+        source = GameSource(games, policy, clock, draw_seed(random), agent.discount, agent.rewards)
         if agent.rewards.normalise:
             # The critic's values are in the units that training ended with.
-            actor.shape_rewards.load_statistics(checkpoint.ranks[0]["actor"]["shape_rewards"])
-        take_shots(inner.build(actor), shots)
+            source.reward_shaper.load_statistics(checkpoint.reward_statistics)
+        inner_loop(inner.build(source), shots)
     game = replace(checkpoint.spec.game, options=checkpoint.spec.game.options | options)
     about = {key: value for key, value in checkpoint.spec.about.items() if key != "evaluation_return"}
     return policy, replace(checkpoint.spec, game=game, about=about | {"shots": str(shots)})

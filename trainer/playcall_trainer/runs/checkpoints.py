@@ -10,17 +10,18 @@ from typing import Any, Self
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec
 from playcall_trainer.files import written_atomically
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.networks.policy import TorchPolicy
+from playcall_trainer.runs.migrations import from_version_1
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import parse_recipe
 from playcall_trainer.stateful import from_bytes, to_bytes
 from playcall_trainer.tensors import Tensors
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def about(recipe: Recipe, steps: int) -> dict[str, str]:
-    """What a policy file tells people of its training."""
+    """The `about` entries of the policy file."""
     return {
         "agent": recipe.agent.kind,
         "steps": str(steps),
@@ -38,10 +39,12 @@ class DamagedCheckpoint(BadInput):
 class Checkpoint:
     recipe: Recipe
     spec: PolicySpec
-    """Of the policy file that these weights make."""
+    """The spec of the policy file that these weights export to."""
     weights: Tensors
+    reward_statistics: Tensors
+    """The reward normaliser's state, which sets the units of the critic's values."""
     ranks: list[dict[str, Any]]
-    """All else that each process needs to go on exactly. Empty in the best checkpoint, which is not resumed."""
+    """Everything else that each process needs to resume exactly. Empty in the best checkpoint."""
 
     @property
     def steps(self) -> int:
@@ -53,6 +56,7 @@ class Checkpoint:
             "recipe": self.recipe.model_dump(mode="json"),
             "spec": self.spec.to_json(),
             "weights": self.weights,
+            "reward_statistics": self.reward_statistics,
             "ranks": self.ranks,
         }
         with written_atomically(path) as file:
@@ -69,18 +73,20 @@ class Checkpoint:
             found = contents["format_version"]
         except Exception as error:  # Damage surfaces as almost any error from the archive or the unpickler.
             raise DamagedCheckpoint(f"{path} is damaged, or is not a checkpoint") from error
-        if found != FORMAT_VERSION:
-            raise BadInput(f"{path} has format version {found}, but this Playcall reads {FORMAT_VERSION}")
+        if found == 1:
+            contents = from_version_1(contents)
+        elif found != FORMAT_VERSION:
+            raise BadInput(f"{path} has format version {found}, but this Playcall reads up to {FORMAT_VERSION}")
         recipe, spec = parse_recipe(contents["recipe"], path.name), PolicySpec.from_json(contents["spec"])
-        return cls(recipe, spec, contents["weights"], contents["ranks"])
+        return cls(recipe, spec, contents["weights"], contents["reward_statistics"], contents["ranks"])
 
-    def policy(self) -> Policy:
+    def policy(self) -> TorchPolicy:
         policy = self.recipe.build_policy(self.spec.observations, self.spec.actions)
         policy.load_state_dict(self.weights)
         return policy
 
-    def start(self, policy: Policy) -> None:
-        """Gives these weights to a new policy, which must have the same layers."""
+    def initialise(self, policy: TorchPolicy) -> None:
+        """Loads these weights into a new policy, which must have the same layers."""
         ours, theirs = ({k: list(v.shape) for k, v in each.items()} for each in (policy.state_dict(), self.weights))
         for name in ours | theirs:
             if ours.get(name) != theirs.get(name):

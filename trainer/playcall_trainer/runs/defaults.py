@@ -1,11 +1,11 @@
-"""A sound recipe for a game that nobody has tuned."""
+"""Default settings that suit a game's observations."""
 
 from playcall.games import is_atari
 from playcall_trainer.agents.off_policy import OffPolicySettings
 from playcall_trainer.networks.encoders import is_image
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import Document
-from playcall_trainer.runs.sources import outline
+from playcall_trainer.runs.sources import game_spaces
 
 _ON_POLICY: Document = {"learning_rate": {"start": 1e-3}, "rewards": {"normalise": True}}
 _Q_LEARNING: Document = {"double": True, "n_step": 3}
@@ -35,7 +35,7 @@ _FOR_PIXELS: dict[str, Document] = {
 
 def default_document(bare: Recipe) -> Document:
     """For the game or the episodes, and the kind of agent, that `bare` names."""
-    agent, spaces = bare.agent.kind, outline(bare)
+    agent, spaces = bare.agent.kind, game_spaces(bare)
     pixels = any(is_image(space.shape) for space in spaces.observations)
     document: Document = {
         "network": {"activation": "relu" if pixels or isinstance(bare.agent, OffPolicySettings) else "tanh"},
@@ -48,6 +48,6 @@ def default_document(bare: Recipe) -> Document:
         document["steps"] = 5_000_000
         document["network"]["frames"] = 4
         document["agent"]["rewards"] = {"clip": 1}
-        # The best action alone can wait for ever, in a game that starts only on FIRE.
+        # A greedy policy can wait for ever in a game that starts only on FIRE.
         document["sample"] = True
     return document

@@ -16,18 +16,18 @@ _WEIGHTS_PER_THREAD = 30_000
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-class Device(StrEnum):
+class DeviceChoice(StrEnum):
     AUTO = "auto"
     CPU = "cpu"
     CUDA = "cuda"
 
 
-def choose_device(wanted: Device, agent: AgentSettings) -> torch.device:
-    if wanted is Device.CPU or (wanted is Device.AUTO and agent.needs_cpu):
+def choose_device(wanted: DeviceChoice, agent: AgentSettings) -> torch.device:
+    if wanted is DeviceChoice.CPU or (wanted is DeviceChoice.AUTO and agent.needs_cpu):
         return torch.device("cpu")
     if torch.cuda.is_available():
         return torch.device("cuda")
-    if wanted is Device.CUDA:
+    if wanted is DeviceChoice.CUDA:
         cause = "no GPU was found" if torch.version.cuda else f"torch {torch.__version__} was built without CUDA"
         raise BadInput(f"--device cuda cannot be used: {cause}")
     return torch.device("cpu")
@@ -42,7 +42,7 @@ def choose_threads(network: nn.Module) -> None:
 
 
 def keep_freed_memory() -> None:
-    """glibc would hand each batch of frames back to the system, and the next would fault on every page of it."""
+    """Stops glibc from returning each batch of frames to the system, which makes the next one page-fault."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 2**25)

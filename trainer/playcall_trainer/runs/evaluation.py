@@ -10,9 +10,9 @@ from playcall.formats.noise import noise
 from playcall.games import Games
 from playcall.games.episodes import Episodes, Viewer, play_episodes
 from playcall.games.starcraft.screen import beside_q_values
-from playcall_trainer.export.graphs import Graph
+from playcall_trainer.export.graphs import StepGraph
 
-MOST_COPIES = 16
+MAX_COPIES = 16
 _RESAMPLES = 2000
 _PLAYED_BY_PIXEL = ("playcall/Beacon-v0", "playcall/StarCraft-v0")
 
@@ -20,7 +20,7 @@ _PLAYED_BY_PIXEL = ("playcall/Beacon-v0", "playcall/StarCraft-v0")
 class LocalPlayer:
     """Game r samples with the seed `seed + r`, as it does in `playcall play`."""
 
-    def __init__(self, graph: Graph, count: int, seed: int, sample: bool) -> None:
+    def __init__(self, graph: StepGraph, count: int, seed: int, sample: bool) -> None:
         self._graph = graph
         self._seeds = np.arange(seed, seed + count)
         self._sample = np.full(count, sample)
@@ -44,7 +44,7 @@ class LocalPlayer:
 
 
 def evaluate(
-    graph: Graph, games: Games, episodes: int, seed: int, sample: bool, viewers: Sequence[Viewer] = ()
+    graph: StepGraph, games: Games, episodes: int, seed: int, sample: bool, viewers: Sequence[Viewer] = ()
 ) -> Episodes:
     player = LocalPlayer(graph, games.count, seed, sample)
     if games.spec.id in _PLAYED_BY_PIXEL and any(space.name == "q_values" for space in graph.spec.outputs):
@@ -57,7 +57,7 @@ def _with_q_values(viewer: Viewer, player: LocalPlayer) -> Viewer:
 
 
 def summarise(played: Episodes) -> dict[str, Any]:
-    """The interval is the mean's, at 95%, by the percentile bootstrap: returns are seldom normal."""
+    """The interval is a 95% percentile bootstrap of the mean, since returns are seldom normal."""
     returns = np.array(played.returns)
     means = [np.random.default_rng(draw).choice(returns, len(returns)).mean() for draw in range(_RESAMPLES)]
     several = len(returns) > 1

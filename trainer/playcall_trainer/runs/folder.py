@@ -27,7 +27,7 @@ class RunFolder:
 
     @classmethod
     def latest(cls, name: str) -> Self:
-        """The last of those that does."""
+        """The last of runs/NAME, runs/NAME-2, ... that exists."""
         return cls([_RUNS / name, *takewhile(Path.exists, _numbered(_RUNS, name))][-1])
 
     @contextmanager
@@ -67,7 +67,7 @@ class RunFolder:
         return self.best.with_name(f"step-{steps:012}.pt")
 
     def checkpoints(self) -> list[Path]:
-        """Those that can be resumed, oldest first."""
+        """The checkpoints that can be resumed, oldest first."""
         return sorted(self.best.parent.glob("step-*.pt"))
 
     def load_last(self) -> Checkpoint:
@@ -80,7 +80,7 @@ class RunFolder:
         raise BadInput(f"{self.path} has no checkpoint that can be read")
 
     def load_best(self) -> Checkpoint:
-        """A run that never evaluated has only its last."""
+        """Falls back to the last checkpoint in a run that never evaluated."""
         return Checkpoint.load(self.best) if self.best.exists() else self.load_last()
 
 

@@ -13,7 +13,7 @@ Row = dict[str, float]
 FIRST_COLUMNS = ("steps", "seconds", "return", "evaluation_return")
 
 
-class Log:
+class MetricsLog:
     def __init__(self, folder: RunFolder, steps: int) -> None:
         """Rows after `steps` are dropped: a resumed run is about to write them again."""
         self._path = folder.metrics
@@ -31,7 +31,7 @@ class Log:
             with self._path.open("a", newline="") as file:
                 file.write(self._line(row))
         else:
-            # A learner's columns are known only once it has updated, and a new one needs a new header.
+            # An algorithm's columns are known only once it has updated, and a new one needs a new header.
             self._columns |= dict.fromkeys(row)
             self._rewrite()
 
@@ -48,7 +48,7 @@ class Log:
 
 
 def read_metrics(path: Path) -> list[Row]:
-    """Without the half of a line that a killed run may have left."""
+    """Ignores the partial last line that a killed run may have left."""
     whole_lines, _, _ = path.read_text(encoding="utf-8-sig").rpartition("\n")
     rows = csv.DictReader(io.StringIO(whole_lines))
     return [{name: float(cell) for name, cell in row.items() if cell} for row in rows]

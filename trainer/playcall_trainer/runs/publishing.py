@@ -8,16 +8,15 @@ import filelock
 
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec
-from playcall.games import Games
-from playcall_trainer.experience.recorded import RecordedGames
+from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.files import written_atomically
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.runs.console import console
 
 
-class Shelf:
+class Publisher:
     """The versions of one policy: POLICIES/NAME/VERSION.onnx, and POLICIES/NAME.onnx as version 1."""
 
     def __init__(self, policies: Path, name: str) -> None:
@@ -39,7 +38,7 @@ class Shelf:
         console.print(f"Published {path}")
         return path
 
-    def export(self, policy: Policy, spec: PolicySpec) -> None:
+    def export(self, policy: TorchPolicy, spec: PolicySpec) -> None:
         with TemporaryDirectory() as folder:
             export_policy(policy, spec, path := Path(folder, "policy.onnx"))
             self.publish(path)
@@ -55,28 +54,28 @@ class Shelf:
             try:
                 lowest = open_policy_file(path).spec
             except BadInput:
-                continue  # A server passes over it too.
+                continue  # A server skips it too.
             if (lowest.observations, lowest.actions) != (new.observations, new.actions):
                 raise BadInput(
-                    f"{policy_file} has other observations or actions than {path}, so a server would pass it over; "
+                    f"{policy_file} has other observations or actions than {path}, so a server would skip it; "
                     "publish it under another --name"
                 )
             return
 
 
-class Releases:
-    """A run that follows served games must give them its weights as it goes, or it would see nothing new."""
+class LivePublisher:
+    """Publishes during a run that learns from served games, so that they play with its newer weights."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
-        self._files_learnt_from = 0
+    def __init__(self, publisher: Publisher) -> None:
+        self._shelf = publisher
+        self._data_received = 0
 
-    def begin(self, policy: Policy, spec: PolicySpec) -> None:
+    def begin(self, policy: TorchPolicy, spec: PolicySpec) -> None:
         if not self._shelf.versions():
             self._shelf.export(policy, spec)
 
-    def renew(self, policy: Policy, spec: PolicySpec, games: Games) -> None:
-        """Only if there has been something new to learn from."""
-        if isinstance(games, RecordedGames) and games.library.files_read > self._files_learnt_from:
-            self._files_learnt_from = games.library.files_read
+    def renew(self, policy: TorchPolicy, spec: PolicySpec, source: ExperienceSource) -> None:
+        """Publishes only if new experience has arrived since the last time."""
+        if source.data_received > self._data_received:
+            self._data_received = source.data_received
             self._shelf.export(policy, spec)

@@ -7,9 +7,9 @@ from pydantic import BeforeValidator, Field, JsonValue, NonNegativeInt, Positive
 from playcall.formats.spec import GameSpec, Space
 from playcall_trainer.agents import AnyAgent
 from playcall_trainer.agents.ppo import PpoSettings
-from playcall_trainer.networks.policy import Policy
+from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import Precision
-from playcall_trainer.networks.senses import Senses
+from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.runs.stated_spaces import StatedSpaces
 from playcall_trainer.settings import Settings
@@ -60,9 +60,9 @@ class EvaluationSettings(Settings):
     stop_at: float | None = None
     """End the run once the mean return is this high."""
     stop_below: float | None = None
-    """Give the run up if the mean return is lower than this."""
+    """Abandon the run if the mean return is lower than this."""
     game_options: dict[str, JsonValue] = {}
-    """Laid over the game's own options. The policy file names the game as it was evaluated."""
+    """These override the game's own options. The policy file names the game as it was evaluated."""
 
 
 class CheckpointSettings(Settings):
@@ -72,8 +72,8 @@ class CheckpointSettings(Settings):
     """How many of the latest are kept, beside the best."""
 
 
-class Range(Settings):
-    """Of whole numbers, if both ends are."""
+class SweepRange(Settings):
+    """A range of integers if both ends are integers, and otherwise of floats."""
 
     low: int | float
     high: int | float
@@ -90,7 +90,7 @@ class SweepSettings(Settings):
     """Only `trainer sweep` reads this."""
 
     trials: PositiveInt = 20
-    space: dict[str, Range | Annotated[tuple[JsonValue, ...], Field(min_length=1)]] = {}
+    space: dict[str, SweepRange | Annotated[tuple[JsonValue, ...], Field(min_length=1)]] = {}
     """From a dotted key of the recipe to a range or a list of choices."""
 
 
@@ -101,14 +101,14 @@ class Recipe(Settings):
     episodes: EpisodeSettings | None = None
     spaces: StatedSpaces | None = None
     steps: PositiveInt = 200_000
-    """The most to take, counted over all copies of the game. A run takes at least one round."""
+    """The maximum, counted over all copies of the game. A run takes at least one round."""
     seed: NonNegativeInt = 0
     sample: bool = False
-    """Whether the policy is meant to be played by sampling, rather than by its best action."""
+    """Whether the policy is meant to be played by sampling, rather than greedily."""
     start_from: str | None = None
     """A run's folder or a checkpoint, whose policy's weights and normalisers this run begins with."""
     precision: Precision = "float32"
-    """Of the encoders' arithmetic during training."""
+    """The precision of the encoders' arithmetic during training."""
     network: NetworkSettings = NetworkSettings()
     agent: AnyAgent = PpoSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
@@ -144,6 +144,6 @@ class Recipe(Settings):
         agent.check(self.network)
         return self
 
-    def build_policy(self, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> Policy:
-        senses = Senses(self.network, observations, actions)
-        return Policy(senses, self.agent.build_network(senses))
+    def build_policy(self, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> TorchPolicy:
+        preprocessor = Preprocessor(self.network, observations, actions)
+        return TorchPolicy(preprocessor, self.agent.build_network(preprocessor))

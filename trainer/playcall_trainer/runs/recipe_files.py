@@ -1,6 +1,5 @@
-"""Reads recipes as people type them, and says plainly what is wrong with one."""
+"""Reads recipe files and `--set` overrides, and explains validation errors."""
 
-import json
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -12,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from playcall.errors import BadInput
+from playcall.formats.text import decode
 from playcall_trainer.runs.recipe import Recipe
 
 Document = dict[str, Any]
@@ -51,12 +51,7 @@ def find_recipe(name_or_path: str) -> Path:
 
 
 def read_document(path: Path) -> Document:
-    raw = path.read_bytes()
-    try:
-        text = raw.decode(json.detect_encoding(raw) if raw else "utf-8")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    document = _parse(text, path.name)
+    document = _parse(decode(path.read_bytes()), path.name)
     if not isinstance(document, dict):
         raise BadInput(f'{path.name}: a recipe is a mapping of keys such as "game" and "agent"')
     return document

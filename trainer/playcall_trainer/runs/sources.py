@@ -1,4 +1,4 @@
-"""Opens what a recipe learns from: its game, recorded episodes, or both."""
+"""Opens a recipe's source of experience: its game, recorded episodes, or both."""
 
 from contextlib import closing
 from pathlib import Path
@@ -7,16 +7,21 @@ import numpy as np
 
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
-from playcall.games import Games, make_games
+from playcall.games import make_games
 from playcall.games.episodes import check_fit
-from playcall_trainer.experience.library import Library
-from playcall_trainer.experience.recorded import RecordedGames
-from playcall_trainer.networks.senses import FLOAT
+from playcall_trainer import ranks
+from playcall_trainer.experience.dataset import EpisodeDataset
+from playcall_trainer.experience.games import GameSource
+from playcall_trainer.experience.recordings import RecordingSource
+from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.networks.policy import TorchPolicy
+from playcall_trainer.networks.preprocessing import FLOAT
 from playcall_trainer.runs.console import console
 from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.schedules import Clock
 
 
-def outline(recipe: Recipe) -> PolicySpec:
+def game_spaces(recipe: Recipe) -> PolicySpec:
     """The spaces and the game of the policy: from the recipe's game, its `spaces`, or else the recordings."""
     if recipe.game:
         with closing(make_games(recipe.game.spec, 1)) as games:
@@ -28,28 +33,23 @@ def outline(recipe: Recipe) -> PolicySpec:
     if recipe.spaces:
         return PolicySpec(*recipe.spaces.members())
     assert recipe.episodes, "a recipe has a game or episodes"
-    library = Library(Path(recipe.episodes.path), console.print, follow=recipe.episodes.follow)
-    first = library.sample()
+    dataset = EpisodeDataset(Path(recipe.episodes.path), console.print, follow=recipe.episodes.follow)
+    first = dataset.sample()
     if first.spec:
         return first.spec
-    return PolicySpec(_guess_observations(first.observations), _guess_actions(first.actions, library))
+    return PolicySpec(_guess_observations(first.observations), _guess_actions(first.actions, dataset))
 
 
-def open_games(recipe: Recipe, spaces: PolicySpec, processes: int) -> Games:
-    episodes, live = recipe.episodes, None
+def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) -> ExperienceSource:
+    agent, episodes, games = recipe.agent, recipe.episodes, None
     if recipe.game and (episodes is None or episodes.beside_game):
-        live = make_games(recipe.game.spec, recipe.game.copies // processes)
+        games = make_games(recipe.game.spec, recipe.game.copies // ranks.count())
     if episodes is None:
-        assert live, "a recipe has a game or episodes"
-        return live
-    return RecordedGames(
-        Library(Path(episodes.path), console.print, follow=episodes.follow),
-        episodes.copies,
-        spaces.observations,
-        spaces.actions,
-        needs_rewards="games" in recipe.agent.learns_from or recipe.network.last_reward,
-        live=live,
-    )
+        assert games, "a recipe has a game or episodes"
+        return GameSource(games, policy, clock, seed, agent.discount, agent.rewards)
+    needs_rewards = "games" in agent.learns_from or recipe.network.last_reward
+    dataset = EpisodeDataset(Path(episodes.path), console.print, follow=episodes.follow, needs_rewards=needs_rewards)
+    return RecordingSource(dataset, episodes.copies, games, policy, clock, seed, agent.discount, agent.rewards)
 
 
 def describe(actions: tuple[Space, ...]) -> str:
@@ -69,10 +69,10 @@ def _guess_observations(members: ArrayDict) -> tuple[Space, ...]:
     )
 
 
-def _guess_actions(first: ArrayDict, library: Library) -> tuple[Space, ...]:
-    """A user's arrays say no more than their values do: whole numbers are choices, and the extremes are bounds."""
+def _guess_actions(first: ArrayDict, dataset: EpisodeDataset) -> tuple[Space, ...]:
+    """Inferred from the recorded values: integers are discrete choices, and the extremes are the bounds."""
     extremes = {name: [rows.min(0), rows.max(0)] for name, rows in first.items()}
-    for recording in library.everything():
+    for recording in dataset.everything():
         for name, rows in recording.actions.items():
             if name in first and rows.shape[1:] == first[name].shape[1:]:
                 extremes[name] += [rows.min(0), rows.max(0)]

@@ -12,7 +12,7 @@ from playcall_trainer.settings import Settings
 
 
 class StatedSpace(Settings):
-    """Either `choices`, one number or a list of them; or a `shape` of quantities."""
+    """Either `choices`, one number or a list of them; or the `shape` of a continuous array."""
 
     choices: PositiveInt | tuple[PositiveInt, ...] | None = None
     shape: tuple[NonNegativeInt, ...] | None = None

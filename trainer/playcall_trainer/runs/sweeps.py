@@ -17,10 +17,10 @@ from playcall.errors import BadInput, PlaycallError
 from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.console import console
 from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.recipe import Range, Recipe
+from playcall_trainer.runs.recipe import Recipe, SweepRange
 from playcall_trainer.runs.recipe_files import Document, parse_recipe, recipe_text
-from playcall_trainer.runs.sources import outline
-from playcall_trainer.runs.training import Run
+from playcall_trainer.runs.sources import game_spaces
+from playcall_trainer.runs.training import TrainingRun
 
 _DONE = (TrialState.COMPLETE, TrialState.PRUNED)
 _HEARTBEAT_SECONDS = 10
@@ -36,16 +36,16 @@ class Sweep:
     device: torch.device
 
     def run(self, trials: int | None, jobs: int) -> optuna.trial.FrozenTrial:
-        """Until the study has that many finished trials. Writes best.yaml, and returns its trial."""
+        """Runs until the study has that many finished trials. Writes best.yaml, and returns its trial."""
         recipe = self._recipe({})
         if not (recipe.sweep.space and recipe.evaluates):
             raise BadInput(f'{self.name}: a sweep needs keys in "sweep.space", and a game to evaluate on')
         for key, options in recipe.sweep.space.items():
-            for value in (options.low, options.high) if isinstance(options, Range) else options:
+            for value in (options.low, options.high) if isinstance(options, SweepRange) else options:
                 self._recipe({key: value})
         if jobs > 1 and recipe.agent.kind == "a3c":
             raise BadInput("a3c starts processes of its own, so its trials run one at a time; drop --jobs")
-        outline(recipe)  # A game that cannot be built is the user's to mend, and no reason to prune every trial.
+        game_spaces(recipe)  # Fail now on a game that cannot be built, rather than prune every trial.
         self.folder.mkdir(parents=True, exist_ok=True)
         study, trials = self._study(), trials or recipe.sweep.trials
 
@@ -64,11 +64,11 @@ class Sweep:
     def work(self, trials: int) -> None:
         study, parent = self._study(), multiprocessing.parent_process()
         while len(study.get_trials(deepcopy=False, states=_DONE)) < trials and (not parent or parent.is_alive()):
-            study.optimize(self._try, n_trials=1)
+            study.optimize(self._run_trial, n_trials=1)
             if study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
                 self._write_best(study)
 
-    def _try(self, trial: optuna.Trial) -> float:
+    def _run_trial(self, trial: optuna.Trial) -> float:
         values = {key: _suggest(trial, key, options) for key, options in self._recipe({}).sweep.space.items()}
         trial.set_user_attr("values", values)
         folder = RunFolder.unused(f"trial-{trial.number}", within=self.folder / trial.study.study_name)
@@ -82,7 +82,7 @@ class Sweep:
 
         try:
             with ExitStack() as resources:
-                run = Run(self._recipe(values), folder, self.device, resources)
+                run = TrainingRun(self._recipe(values), folder, self.device, resources)
                 run.learn(report)
         except (optuna.TrialPruned, PlaycallError) as cause:
             console.print(f"Trial {trial.number} was pruned, as {cause}: {json.dumps(values)}")
@@ -122,8 +122,8 @@ class Sweep:
             file.write(recipe_text(best).encode())
 
 
-def _suggest(trial: optuna.Trial, key: str, options: Range | tuple[Any, ...]) -> Any:
-    if not isinstance(options, Range):
+def _suggest(trial: optuna.Trial, key: str, options: SweepRange | tuple[Any, ...]) -> Any:
+    if not isinstance(options, SweepRange):
         # As JSON, since a choice may be a list or a mapping, which Optuna cannot store.
         return json.loads(trial.suggest_categorical(key, [json.dumps(choice) for choice in options]))
     if isinstance(options.low, int) and isinstance(options.high, int):

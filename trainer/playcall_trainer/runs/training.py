@@ -12,7 +12,6 @@ import torch
 from playcall.errors import PolicyFailed
 from playcall_trainer import ranks
 from playcall_trainer.export.writing import export_policy
-from playcall_trainer.runs.archive import Archive, find_resumable
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.console import console
 from playcall_trainer.runs.curves import draw_curves
@@ -20,8 +19,9 @@ from playcall_trainer.runs.folder import RunFolder, load_checkpoint
 from playcall_trainer.runs.interrupts import deferred_interrupts
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.progress import show_progress
-from playcall_trainer.runs.publishing import Releases, Shelf
+from playcall_trainer.runs.publishing import LivePublisher, Publisher
 from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.runs.writer import RunWriter, find_resumable
 from playcall_trainer.stateful import Stateful
 
 _LOG_ROWS = 200
@@ -29,13 +29,13 @@ _RECENT_EPISODES = 20
 
 
 def train(
-    recipe: Recipe, folder: RunFolder, device: torch.device, *, resume: bool = False, shelf: Shelf | None = None
+    recipe: Recipe, folder: RunFolder, device: torch.device, *, resume: bool = False, publisher: Publisher | None = None
 ) -> None:
-    """Trains, then exports the best weights as the folder's policy file, and publishes that on the shelf."""
+    """Trains, then exports the best weights as the folder's policy file, and publishes it."""
     with ExitStack() as resources:
-        run = Run(recipe, folder, device, resources, resume=resume, shelf=shelf)
+        run = TrainingRun(recipe, folder, device, resources, resume=resume, publisher=publisher)
         run.learn()
-        if run.archive:
+        if run.writer:
             draw_curves([folder], folder.curves)
             chosen = folder.load_best() if recipe.evaluates else folder.load_last()
             export_policy(chosen.policy(), chosen.spec, folder.policy)
@@ -44,11 +44,11 @@ def train(
             console.print(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
             if run.gave_up:
                 raise PolicyFailed(f"the run gave up, as it scored below {recipe.evaluation.stop_below:g}")
-            if shelf:
-                shelf.publish(folder.policy)
+            if publisher:
+                publisher.publish(folder.policy)
 
 
-class Run(Stateful):
+class TrainingRun(Stateful):
     saved = ("seconds", "recent_returns", "finished", "gave_up")
 
     def __init__(
@@ -59,13 +59,15 @@ class Run(Stateful):
         resources: ExitStack,
         *,
         resume: bool = False,
-        shelf: Shelf | None = None,
+        publisher: Publisher | None = None,
     ) -> None:
         self.recipe, self.folder = recipe, folder
         self.seconds = 0.0
         self.recent_returns: list[float] = []
         self.finished = self.gave_up = False
-        self._releases = Releases(shelf) if shelf and recipe.episodes and recipe.episodes.follow else None
+        self._live_publisher = (
+            LivePublisher(publisher) if publisher and recipe.episodes and recipe.episodes.follow else None
+        )
         first = ranks.rank() == 0
 
         def claim_folder() -> Checkpoint | None:
@@ -76,27 +78,27 @@ class Run(Stateful):
         existed = folder.path.exists()
         last = claim_folder() if first and existed else None
         start_from = load_checkpoint(Path(recipe.start_from)) if first and recipe.start_from and not last else None
-        on_untrained = self._releases.begin if self._releases else None
+        on_untrained = self._live_publisher.begin if self._live_publisher else None
         self.learner = resources.enter_context(closing(Learner(recipe, device, start_from, on_untrained)))
         self._resume(claim_folder() if first and not existed else last)
-        self.archive = resources.enter_context(closing(Archive(folder, recipe, self.learner))) if first else None
+        self.writer = resources.enter_context(closing(RunWriter(folder, recipe, self.learner))) if first else None
 
     def learn(self, on_evaluation: Callable[[int, float], None] = lambda steps, score: None) -> None:
         recipe, clock = self.recipe, self.learner.clock
-        if self.archive:
+        if self.writer:
             doing = f"Resuming from step {clock.steps:,}:" if clock.steps else "Training"
-            where = f"{self.learner.games.spec.id} with the {self.learner.policy.device.type}, in {self.folder.path}"
+            where = f"{self.learner.source.name} with the {self.learner.policy.device.type}, in {self.folder.path}"
             console.print(f"{doing} {recipe.agent.kind} on {where}")
         tenth = max(clock.total // 10, 1)
         began = time.monotonic() - self.seconds
         has_learnt = clock.steps > 0
-        with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.archive)) as report:
+        with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.writer)) as report:
             while not self.finished:
-                before, played = clock.steps, self.learner.actor.steps_played
-                scalars = self.learner.play_and_learn()
+                before, played = clock.steps, self.learner.source.steps_played
+                scalars = self.learner.train_round()
                 has_learnt |= bool(scalars)
-                # Stop if another round like this one would overrun.
-                self.finished = clock.steps + self.learner.actor.steps_played - played > clock.total
+                # Stop if another round of this length would exceed the run's steps.
+                self.finished = clock.steps + self.learner.source.steps_played - played > clock.total
                 signal = ranks.highest(interrupt())
 
                 evaluating = self._due(before, recipe.evaluation.every or tenth, recipe.evaluation.delay)
@@ -120,25 +122,25 @@ class Run(Stateful):
         return self.finished or (steps >= delay and steps // every > before // every)
 
     def _evaluate(self) -> float:
-        score: float = ranks.from_first(self.archive and self.archive.evaluate())
+        score: float = ranks.from_first(self.writer and self.writer.evaluate())
         settings = self.recipe.evaluation
         self.gave_up = settings.stop_below is not None and score < settings.stop_below
         self.finished |= self.gave_up or (settings.stop_at is not None and score >= settings.stop_at)
         return score
 
     def _log(self, scalars: dict[str, float]) -> None:
-        returns = [each for own in ranks.gather(self.learner.actor.finished) for each in own]
-        self.learner.actor.finished.clear()
+        returns = [each for own in ranks.gather(self.learner.source.episode_returns) for each in own]
+        self.learner.source.episode_returns.clear()
         self.recent_returns = (self.recent_returns + returns)[-_RECENT_EPISODES:]
-        if self.archive:
-            self.archive.log({"seconds": self.seconds} | ({"return": fmean(returns)} if returns else {}) | scalars)
+        if self.writer:
+            self.writer.log({"seconds": self.seconds} | ({"return": fmean(returns)} if returns else {}) | scalars)
 
     def _save(self) -> None:
         states = ranks.gather(self.learner.state_dict() | {"run": self.state_dict()})
-        if self.archive:
-            checkpoint = self.archive.save(states)
-            if self._releases and not self.finished:
-                self._releases.renew(self.learner.policy, checkpoint.spec, self.learner.games)
+        if self.writer:
+            checkpoint = self.writer.save(states)
+            if self._live_publisher and not self.finished:
+                self._live_publisher.renew(self.learner.policy, checkpoint.spec, self.learner.source)
 
     def _resume(self, checkpoint: Checkpoint | None) -> None:
         saved = checkpoint and (

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from playcall_trainer.networks.memories import gru, lstm, peephole_lstm, rnn, stack, window
 from playcall_trainer.networks.memories.base import Memory
-from playcall_trainer.networks.memories.combined import Combined
+from playcall_trainer.networks.memories.combined import CombinedMemory
 
 __all__ = ["Memory", "MemorySettings", "build_memory"]
 
@@ -24,7 +24,7 @@ MemorySettings = Annotated[
 
 def build_memory(layers: Sequence[Sequence[MemorySettings]], inputs: int, prefix: str) -> Memory:
     """The state of the nth memory is named `<prefix><kind>_<n>`."""
-    combined = Combined(inputs)
+    combined = CombinedMemory(inputs)
     for layer in layers:
         numbered = enumerate(layer, start=len(combined.memories) + 1)
         combined.add_layer({f"{prefix}{each.kind}_{number}": each.build(combined.size) for number, each in numbered})

@@ -5,14 +5,14 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor, nn
 
-from playcall_trainer.tensors import Tensors, forget
+from playcall_trainer.tensors import Tensors, reset_state
 
 
 class Memory(nn.Module, ABC):
     size: int
-    """Of the output."""
+    """The number of output features."""
     state_shapes: dict[str, tuple[int, ...]]
-    """What one game remembers, as float32. It is all zeros at the start of an episode."""
+    """One game's recurrent state, as float32. It is all zeros at the start of an episode."""
 
     @abstractmethod
     def unroll(self, inputs: Tensor, state: Tensors, starts: Tensor | None = None) -> tuple[Tensor, Tensors]:
@@ -31,6 +31,6 @@ class Cell(Memory):
     def unroll(self, inputs: Tensor, state: Tensors, starts: Tensor | None = None) -> tuple[Tensor, Tensors]:
         outputs = []
         for time, step_inputs in enumerate(inputs.unbind()):
-            output, state = self.step(step_inputs, state if starts is None else forget(state, starts[time]))
+            output, state = self.step(step_inputs, state if starts is None else reset_state(state, starts[time]))
             outputs.append(output)
         return torch.stack(outputs), state

@@ -9,7 +9,7 @@ from playcall_trainer.networks.memories.base import Memory
 from playcall_trainer.tensors import Tensors
 
 
-class Combined(Memory):
+class CombinedMemory(Memory):
     """Each layer's memories read the same inputs, and their joined outputs feed the next layer."""
 
     def __init__(self, inputs: int) -> None:

@@ -1,7 +1,7 @@
 """Runs a gated cell over whole sequences in one kernel call, even with episode starts inside them.
 
 Torch's kernels cannot reset state midway. So each game gets two lanes, and its episodes take turns between them.
-The idle lane is fed one extra input, whose fixed weights shut the gates and hold its state at exactly zero,
+The idle lane is fed one extra input, whose fixed weights close the gates and hold its state at exactly zero,
 ready for the next episode. The two lanes then simply add up.
 """
 
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from playcall_trainer.networks.memories.base import Cell
 from playcall_trainer.tensors import Tensors
 
-SHUT = -1e4
+CLOSED = -1e4
 
 
 class FusedCell(Cell):

@@ -7,7 +7,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from playcall_trainer.networks.memories.fused import SHUT, FusedCell
+from playcall_trainer.networks.memories.fused import CLOSED, FusedCell
 from playcall_trainer.settings import Settings
 from playcall_trainer.tensors import Tensors
 
@@ -32,15 +32,15 @@ class Gru(FusedCell):
         sizes = [2 * self.size, self.size]
         new_gates, new = linear(inputs, self.cell.weight_ih, self.cell.bias_ih).split(sizes, -1)
         old_gates, old = linear(state["hidden"], self.cell.weight_hh, self.cell.bias_hh).split(sizes, -1)
-        recall, keep = (new_gates + old_gates).sigmoid().chunk(2, -1)
-        candidate = (new + recall * old).tanh()
-        hidden = candidate + keep * (state["hidden"] - candidate)
+        reset, update = (new_gates + old_gates).sigmoid().chunk(2, -1)
+        candidate = (new + reset * old).tanh()
+        hidden = candidate + update * (state["hidden"] - candidate)
         return hidden, {"hidden": hidden}
 
     def idle_weights(self) -> Tensor:
-        # With both gates shut the state becomes the tanh of the candidate's bias, so that bias is cancelled.
+        # With both gates closed the state becomes the tanh of the candidate's bias, so that bias is cancelled.
         bias = self.cell.bias_ih
-        return torch.cat([torch.full_like(bias[: 2 * self.size], SHUT), -bias[2 * self.size :]])
+        return torch.cat([torch.full_like(bias[: 2 * self.size], CLOSED), -bias[2 * self.size :]])
 
     def kernel(self, inputs: Tensor, state: Tensors, weights: list[Tensor]) -> tuple[Tensor, Tensors]:
         learning = torch.is_grad_enabled()

@@ -7,7 +7,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from playcall_trainer.networks.memories.fused import SHUT, FusedCell
+from playcall_trainer.networks.memories.fused import CLOSED, FusedCell
 from playcall_trainer.settings import Settings
 from playcall_trainer.tensors import Tensors
 
@@ -30,13 +30,13 @@ class Lstm(FusedCell):
     def step(self, inputs: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
         layer = self.cell
         gates = linear(inputs, layer.weight_ih, layer.bias_ih) + linear(state["hidden"], layer.weight_hh, layer.bias_hh)
-        admit, keep, candidate, reveal = gates.chunk(4, -1)
-        cell = keep.sigmoid() * state["cell"] + admit.sigmoid() * candidate.tanh()
-        hidden = reveal.sigmoid() * cell.tanh()
+        input_gate, forget_gate, candidate, output_gate = gates.chunk(4, -1)
+        cell = forget_gate.sigmoid() * state["cell"] + input_gate.sigmoid() * candidate.tanh()
+        hidden = output_gate.sigmoid() * cell.tanh()
         return hidden, {"hidden": hidden, "cell": cell}
 
     def idle_weights(self) -> Tensor:
-        return torch.full_like(self.cell.bias_ih, SHUT)
+        return torch.full_like(self.cell.bias_ih, CLOSED)
 
     def kernel(self, inputs: Tensor, state: Tensors, weights: list[Tensor]) -> tuple[Tensor, Tensors]:
         learning = torch.is_grad_enabled()

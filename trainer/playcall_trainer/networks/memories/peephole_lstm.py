@@ -28,11 +28,13 @@ class PeepholeLstm(Cell):
         self.peepholes = nn.Parameter(torch.zeros(3, size))
 
     def step(self, inputs: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
-        admit, keep, candidate, reveal = self.gates(torch.cat([inputs, state["hidden"]], -1)).chunk(4, -1)
-        admit_peephole, keep_peephole, reveal_peephole = self.peepholes
+        input_gate, forget_gate, candidate, output_gate = self.gates(torch.cat([inputs, state["hidden"]], -1)).chunk(
+            4, -1
+        )
+        input_peephole, forget_peephole, output_peephole = self.peepholes
         old = state["cell"]
-        cell = (keep + keep_peephole * old).sigmoid() * old + (
-            admit + admit_peephole * old
+        cell = (forget_gate + forget_peephole * old).sigmoid() * old + (
+            input_gate + input_peephole * old
         ).sigmoid() * candidate.tanh()
-        hidden = (reveal + reveal_peephole * cell).sigmoid() * cell.tanh()
+        hidden = (output_gate + output_peephole * cell).sigmoid() * cell.tanh()
         return hidden, {"hidden": hidden, "cell": cell}

@@ -25,7 +25,7 @@ class Rnn(Cell):
         self.state_shapes = {"hidden": (size,)}
         self.read = nn.Linear(inputs, size)
         self.recur = nn.Linear(size, size, bias=False)
-        # With no gates, only a matrix that keeps lengths lets a gradient reach far back.
+        # With no gates, only a norm-preserving matrix lets a gradient reach far back.
         nn.init.orthogonal_(self.recur.weight)
 
     def step(self, inputs: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:

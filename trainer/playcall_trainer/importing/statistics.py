@@ -14,7 +14,7 @@ from playcall.formats.spec import Space
 
 
 @dataclass(frozen=True)
-class Normaliser:
+class ObservationStatistics:
     """In float64, as Stable-Baselines3's VecNormalize works."""
 
     mean: Array
@@ -31,7 +31,7 @@ class _Statistics(BaseModel):
     clip_obs: float | None = Field(gt=0)
 
 
-def read_normalisers(path: Path, spaces: Sequence[Space]) -> dict[str, Normaliser]:
+def read_normalisers(path: Path, spaces: Sequence[Space]) -> dict[str, ObservationStatistics]:
     """By member. For several members, "mean" and "var" are objects with a key for each that is normalised."""
     try:
         stated = _Statistics.model_validate_json(path.read_bytes())
@@ -49,7 +49,7 @@ def read_normalisers(path: Path, spaces: Sequence[Space]) -> dict[str, Normalise
         variance = _numbers(f'{path}: "var"', variances[name], by_name[name])
         if (variance < 0).any() or (variance + stated.epsilon == 0).any():
             raise BadInput(f'{path}: "var" must not be negative, nor zero if "epsilon" is')
-        normalisers[name] = Normaliser(mean, np.sqrt(variance + stated.epsilon), stated.clip_obs or np.inf)
+        normalisers[name] = ObservationStatistics(mean, np.sqrt(variance + stated.epsilon), stated.clip_obs or np.inf)
     return normalisers
 
 

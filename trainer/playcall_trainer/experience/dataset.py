@@ -1,4 +1,4 @@
-"""Hands out recorded episodes from a file or a folder, keeping one file in memory at a time."""
+"""Reads recorded episodes from a file or a folder, keeping one file in memory at a time."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -15,29 +15,31 @@ from playcall.formats.spec import Space
 Spaces = tuple[Space, ...]
 Loaded = TypeVar("Loaded")
 
-_LOOK_SECONDS = 0.1
-_PATIENCE_SECONDS = 0.5
+_POLL_SECONDS = 0.1
+_WAIT_SECONDS = 0.5
 
 
-class Library:
-    """Goes through every file in a shuffled order, again and again.
+class EpisodeDataset:
+    """Cycles through every file in a shuffled order.
 
-    When following a folder it takes the newest file that it has not read. If none comes it waits a moment before
-    going back to an old one, so a trainer keeps pace with the games and can still be stopped when they are.
+    When following a folder, it takes the newest unread file. If there is none it waits briefly and then rereads an
+    old one, so that the trainer keeps pace with the games and can still be interrupted when they stop.
     """
 
-    def __init__(self, path: Path, say: Callable[[str], None], *, follow: bool = False) -> None:
+    def __init__(
+        self, path: Path, log: Callable[[str], None], *, follow: bool = False, needs_rewards: bool = False
+    ) -> None:
         self.path = path
         self.files_read = 0
-        """Counting each once."""
-        self._say, self._follow = say, follow
+        """Distinct files, when following."""
+        self._log, self._follow, self._needs_rewards = log, follow, needs_rewards
         self._read: set[Path] = set()
         self._unusable: set[Path] = set()
         self._files: list[Path] = []
         self._episodes: list[Recording] = []
 
     def sample(self) -> Recording:
-        """Some file's contents, to learn the spaces from."""
+        """One file's contents, to infer the spaces from."""
         return self._next_file(np.random.default_rng(0), Recording.load)
 
     def everything(self) -> Iterator[Recording]:
@@ -50,7 +52,10 @@ class Library:
         if not self._episodes:
             episodes = self._next_file(random, lambda path: _playable_episodes(path, observations, actions))
             self._episodes = [episodes[at] for at in random.permutation(len(episodes))]
-        return self._episodes.pop()
+        episode = self._episodes.pop()
+        if episode.rewards is None and self._needs_rewards:
+            raise BadInput(f'the episodes in {self.path} have no "rewards"; only bc can learn without them')
+        return episode
 
     def _next_file(self, random: np.random.Generator, load: Callable[[Path], Loaded]) -> Loaded:
         while True:
@@ -58,12 +63,12 @@ class Library:
             try:
                 return load(path)
             except FileNotFoundError:
-                self._files.clear()  # A recorder has made room for newer files.
+                self._files.clear()  # The recorder deleted it to make room.
             except BadInput as error:
                 self._unusable.add(path)
                 if not self._list():
                     raise
-                self._say(f"warning: passing over {error}")
+                self._log(f"warning: skipping {error}")
 
     def _choose(self, random: np.random.Generator) -> Path:
         if self._follow:
@@ -76,9 +81,9 @@ class Library:
         return self._files.pop()
 
     def _await_file(self, random: np.random.Generator) -> Path:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _WAIT_SECONDS
         if not (self.files_read or self._list()):
-            self._say(f"Waiting for the first episode in {self.path}")
+            self._log(f"Waiting for the first episode in {self.path}")
         while True:
             files = self._list()
             self._read.intersection_update(files)
@@ -90,10 +95,10 @@ class Library:
                 return files[random.integers(len(files))]
             if self.files_read and time.monotonic() > deadline + 60:
                 raise BadInput(f"every recorded episode in {self.path} has been deleted")
-            time.sleep(_LOOK_SECONDS)
+            time.sleep(_POLL_SECONDS)
 
     def _list(self) -> list[Path]:
-        """Oldest first. A server's folder has a folder per policy, and will do while there is only one."""
+        """Oldest first. A server's folder has a subfolder per policy, and is accepted if there is only one."""
         if self.path.is_file():
             return [] if self._unusable else [self.path]
         if not (self._follow or self.path.exists()):
@@ -111,7 +116,7 @@ def _playable_episodes(path: Path, observations: Spaces, actions: Spaces) -> lis
         episodes = recording.fitted(observations, actions).episodes()
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
-    # A lone step that was cut short, with nothing known of what followed, teaches nothing.
+    # A single truncated step with no final observation gives no target.
     playable = [each for each in episodes if len(each.truncated) > 1 or each.terminated[0] or each.final_observations]
     if not playable:
         raise BadInput(f"{path}: none of its steps has a known outcome")

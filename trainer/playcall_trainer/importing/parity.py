@@ -1,6 +1,6 @@
 """Checks that a wrapped graph gives each row of a batch what the original gives that game alone.
 
-The mapping is carried out again here in numpy, so a slip in the wrapper cannot hide behind itself.
+The mapping is implemented a second time here, in numpy, so that the reference shares no bug with the wrapper.
 """
 
 import numpy as np
@@ -10,9 +10,9 @@ from playcall.errors import BadInput
 from playcall.formats.graph import graph_outputs
 from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import ACTION_MASK, Space
-from playcall_trainer.export.foreign.actions import Action
-from playcall_trainer.export.foreign.mapping import Mapping
-from playcall_trainer.export.foreign.original import CannotRun, Original, Session
+from playcall_trainer.importing.actions import ActionBinding
+from playcall_trainer.importing.mapping import TensorMapping
+from playcall_trainer.importing.model import ForeignModel, OnnxRuntimeError, OnnxSession
 
 STEPS = 20
 BATCHES = (1, 3, 64)
@@ -20,18 +20,18 @@ _TOLERANCE = 1e-4
 _MASK = join("observation", ACTION_MASK)
 
 
-class Mismatch(BadInput):
+class ImportMismatch(BadInput):
     """The wrapped graph does not do what the original does."""
 
 
-def check_rows(original: Original, mapping: Mapping, wrapped: onnx.ModelProto) -> None:
+def check_rows(original: ForeignModel, mapping: TensorMapping, wrapped: onnx.ModelProto) -> None:
     """State is carried from step to step, but both graphs start each from the same, so rounding cannot add up."""
     spec, random = mapping.spec, np.random.default_rng(0)
     names = [space.name for space in graph_outputs(spec)]
     try:
-        session = Session(wrapped)
-    except CannotRun as error:
-        raise Mismatch(str(error)) from None
+        session = OnnxSession(wrapped)
+    except OnnxRuntimeError as error:
+        raise ImportMismatch(str(error)) from None
     for batch in BATCHES:
         state = {space.name: space.zeros(batch) for space in spec.state}
         for step in range(1, STEPS + 1):
@@ -39,8 +39,8 @@ def check_rows(original: Original, mapping: Mapping, wrapped: onnx.ModelProto) -
             alone = [_step(original, mapping, {name: feeds[name][row] for name in feeds}) for row in range(batch)]
             try:
                 actual = session.run(names, feeds)
-            except CannotRun as error:
-                raise Mismatch(f"with a batch of {batch}, {error}") from None
+            except OnnxRuntimeError as error:
+                raise ImportMismatch(f"with a batch of {batch}, {error}") from None
             expected = {name: np.stack([game[name] for game in alone]) for name in names}
             for name in names:
                 _compare(expected[name], actual[name], f'"{name}" at step {step} of a batch of {batch}')
@@ -52,15 +52,17 @@ def check_rows(original: Original, mapping: Mapping, wrapped: onnx.ModelProto) -
 
 def _compare(expected: Array, actual: Array, where: str) -> None:
     if actual.shape != expected.shape:
-        raise Mismatch(f"{where} has shape {list(actual.shape)}, not {list(expected.shape)}")
+        raise ImportMismatch(f"{where} has shape {list(actual.shape)}, not {list(expected.shape)}")
     tolerance = _TOLERANCE if actual.dtype.kind == "f" else 0
     wrong = ~np.isclose(actual, expected, rtol=tolerance, atol=tolerance, equal_nan=True)
     if wrong.any():
         got, wanted = float(actual[wrong][0]), float(expected[wrong][0])
-        raise Mismatch(f"{where} is {got:g} in row {np.argwhere(wrong)[0, 0]}, but {wanted:g} for that game alone")
+        raise ImportMismatch(
+            f"{where} is {got:g} in row {np.argwhere(wrong)[0, 0]}, but {wanted:g} for that game alone"
+        )
 
 
-def _step(original: Original, mapping: Mapping, game: ArrayDict) -> ArrayDict:
+def _step(original: ForeignModel, mapping: TensorMapping, game: ArrayDict) -> ArrayDict:
     """One game's step by the original, from and to the policy file's names."""
     values = {port: np.full(port.shape, value) for port, value in mapping.constants.items()}
     values |= {state.port: game[join("state", state.space.name)] for state in mapping.states}
@@ -81,16 +83,16 @@ def _step(original: Original, mapping: Mapping, game: ArrayDict) -> ArrayDict:
     for action in mapping.actions:
         own, allowed = np.split(allowed, [sum(action.space.choices)])
         output = given[action.port.name].ravel()
-        taken = _choose(action, output, own) if action.space.discrete else _bound(action, output)
+        taken = _discrete_action(action, output, own) if action.space.discrete else _continuous_action(action, output)
         results[join("action", action.space.name)] = taken.reshape(action.space.shape)
     for state in mapping.states:
-        results[join("next_state", state.space.name)] = given[state.following.name].reshape(state.space.shape)
+        results[join("next_state", state.space.name)] = given[state.next_port.name].reshape(state.space.shape)
     for port, space in mapping.extras.items():
         results[join("output", space.name)] = given[port.name].reshape(space.shape)
     return results
 
 
-def _choose(action: Action, output: Array, allowed: Array) -> Array:
+def _discrete_action(action: ActionBinding, output: Array, allowed: Array) -> Array:
     choices = action.space.choices
     firsts = np.cumsum((0, *choices[:-1]))
     if action.from_logits:
@@ -104,12 +106,12 @@ def _choose(action: Action, output: Array, allowed: Array) -> Array:
     return np.asarray(output + action.space.bounds[0].ravel())
 
 
-def _bound(action: Action, output: Array) -> Array:
+def _continuous_action(action: ActionBinding, output: Array) -> Array:
     low, high = (bound.ravel() for bound in action.space.bounds)
     return np.asarray(np.clip(low + (output + 1.0) / 2 * (high - low) if action.rescaled else output, low, high))
 
 
-def _random_feeds(mapping: Mapping, batch: int, random: np.random.Generator) -> ArrayDict:
+def _random_feeds(mapping: TensorMapping, batch: int, random: np.random.Generator) -> ArrayDict:
     feeds = {"reward": random.normal(size=batch).astype(np.float32)} if mapping.reward else {}
     for space in mapping.spec.observations:
         values = _random_observations(mapping, space, batch, random)
@@ -117,10 +119,10 @@ def _random_feeds(mapping: Mapping, batch: int, random: np.random.Generator) -> 
     return feeds
 
 
-def _random_observations(mapping: Mapping, space: Space, batch: int, random: np.random.Generator) -> Array:
+def _random_observations(mapping: TensorMapping, space: Space, batch: int, random: np.random.Generator) -> Array:
     shape, (low, high) = (batch, *space.shape), space.bounds
     if space.name == ACTION_MASK:
-        # A branch's best draw always passes, so that something is allowed.
+        # Each branch's highest draw always passes, so that it has an allowed choice.
         draws = [random.random((batch, count)) for count in mapping.spec.branches]
         return np.hstack([draw >= draw.max(1, keepdims=True) / 2 for draw in draws]).reshape(shape)
     if space.dtype.kind != "f" and np.isfinite([low, high]).all():

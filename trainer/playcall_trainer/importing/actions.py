@@ -7,17 +7,17 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.spec import Space
-from playcall_trainer.export.foreign.hints import Hints, Undecided
-from playcall_trainer.export.foreign.members import match_members, name_members, outline
-from playcall_trainer.export.foreign.original import Original, Port
-from playcall_trainer.export.foreign.roles import LOGIT_NAMES, UNITY_ACTIONS, gives_actions
-from playcall_trainer.export.foreign.tracing import last_operations
+from playcall_trainer.importing.hints import AmbiguousGraph, ImportHints
+from playcall_trainer.importing.members import match_members, name_members, outline
+from playcall_trainer.importing.model import ForeignModel, Port
+from playcall_trainer.importing.roles import LOGIT_NAMES, UNITY_ACTIONS, gives_actions
+from playcall_trainer.importing.tracing import last_operations
 
 _UNITY_BRANCHES = "discrete_action_output_shape"
 
 
 @dataclass(frozen=True)
-class Action:
+class ActionBinding:
     port: Port
     space: Space
     from_logits: bool = False
@@ -25,7 +25,9 @@ class Action:
     """From [-1, 1] to the space's bounds."""
 
 
-def map_actions(original: Original, ports: Sequence[Port], hints: Hints, of_game: Sequence[Space]) -> list[Action]:
+def map_actions(
+    original: ForeignModel, ports: Sequence[Port], hints: ImportHints, of_game: Sequence[Space]
+) -> list[ActionBinding]:
     keys = hints.actions | hints.logits
     if of_game:
         matched = match_members(ports, keys, "--action", of_game, _fits)
@@ -44,7 +46,9 @@ def map_actions(original: Original, ports: Sequence[Port], hints: Hints, of_game
         raise BadInput(f"--choices does not describe the actions, which are {', '.join(map(outline, spaces.values()))}")
     if len(discrete) == len(spaces) and (hints.rescale or hints.low or hints.high):
         raise BadInput("--rescale, --low and --high are for continuous actions, but these are choices")
-    return [(_choice if space.discrete else _quantity)(original, port, space, hints) for port, space in spaces.items()]
+    return [
+        (_discrete if space.discrete else _continuous)(original, port, space, hints) for port, space in spaces.items()
+    ]
 
 
 def _fits(port: Port, space: Space) -> bool:
@@ -53,7 +57,7 @@ def _fits(port: Port, space: Space) -> bool:
     return port.size == space.size and port.dtype.kind == space.dtype.kind == "f"
 
 
-def _own_space(original: Original, port: Port, key: str, hints: Hints) -> Space:
+def _own_space(original: ForeignModel, port: Port, key: str, hints: ImportHints) -> Space:
     if _holds_logits(original, port, hints):
         choices = hints.choices or (port.size,)
     else:
@@ -69,8 +73,8 @@ def _own_space(original: Original, port: Port, key: str, hints: Hints) -> Space:
     return Space(key, np.dtype(np.int64), shape, (0.0,), tuple(count - 1.0 for count in choices), discrete=True)
 
 
-def _holds_logits(original: Original, port: Port, hints: Hints) -> bool:
-    """For where there is no game to tell."""
+def _holds_logits(original: ForeignModel, port: Port, hints: ImportHints) -> bool:
+    """Decides between actions and logits when no game is given."""
     if port.name in hints.actions or port.name in hints.logits:
         return port.name in hints.logits
     if port.name in LOGIT_NAMES:
@@ -83,14 +87,14 @@ def _holds_logits(original: Original, port: Port, hints: Hints) -> bool:
         f"--action {port.name}": replace(hints, actions={port.name: ""}),
         f"--logits {port.name}": replace(hints, logits={port.name: ""}),
     }
-    raise Undecided(f"output {port} may hold continuous actions, or a score for each choice", answers)
+    raise AmbiguousGraph(f"output {port} may hold continuous actions, or a score for each choice", answers)
 
 
-def _ends_in(original: Original, port: Port, operator: str) -> bool:
+def _ends_in(original: ForeignModel, port: Port, operator: str) -> bool:
     return {node.op_type for node in last_operations(original.graph, port.name)} == {operator}
 
 
-def _traced_choices(original: Original, port: Port) -> tuple[int, ...]:
+def _traced_choices(original: ForeignModel, port: Port) -> tuple[int, ...]:
     """The number of choices behind each element of an output, or nothing if the graph does not show it."""
     if UNITY_ACTIONS.get(port.name) == "discrete" and _UNITY_BRANCHES in original.outputs:
         return tuple(int(count) for count in original.examples([_UNITY_BRANCHES])[_UNITY_BRANCHES].flat)
@@ -101,16 +105,16 @@ def _traced_choices(original: Original, port: Port) -> tuple[int, ...]:
     return tuple(arrays[scores].size // arrays[best].size for scores, best in ends for _ in arrays[best].flat)
 
 
-def _choice(original: Original, port: Port, space: Space, hints: Hints) -> Action:
+def _discrete(original: ForeignModel, port: Port, space: Space, hints: ImportHints) -> ActionBinding:
     from_logits = port.name in hints.logits or (port.name not in hints.actions and port.size != space.size)
     if port.size != (sum(space.choices) if from_logits else space.size):
         raise BadInput(f"output {port} cannot be the {'logits' if from_logits else 'choices'} of {outline(space)}")
     if not from_logits and (traced := _traced_choices(original, port)) and traced != space.choices:
         raise BadInput(f"output {port} picks among {list(traced)} choices, not {list(space.choices)}")
-    return Action(port, space, from_logits=from_logits)
+    return ActionBinding(port, space, from_logits=from_logits)
 
 
-def _quantity(original: Original, port: Port, space: Space, hints: Hints) -> Action:
+def _continuous(original: ForeignModel, port: Port, space: Space, hints: ImportHints) -> ActionBinding:
     if port.name in hints.logits or (port.name in LOGIT_NAMES and port.name not in hints.actions):
         raise BadInput(f"output {port} holds logits, but the game's action is continuous")
     space = replace(space, low=hints.low or space.low, high=hints.high or space.high)
@@ -120,7 +124,7 @@ def _quantity(original: Original, port: Port, space: Space, hints: Hints) -> Act
         raise BadInput("--rescale needs finite bounds; pass a --game that has them, or --low and --high")
     squashed = _ends_in(original, port, "Tanh") or port.name in UNITY_ACTIONS
     if hints.rescale is None and squashed and bounded and ((low != -1) | (high != 1)).any():
-        raise Undecided(
+        raise AmbiguousGraph(
             f"output {port} stays within [-1, 1], but the action's bounds are {low.min():g} to {high.max():g}",
             {"--rescale": replace(hints, rescale=True), "--no-rescale": replace(hints, rescale=False)},
         )
@@ -130,4 +134,4 @@ def _quantity(original: Original, port: Port, space: Space, hints: Hints) -> Act
         space = replace(space, low=(), high=())
     elif squashed and not (space.low or space.high):
         space = replace(space, low=(-1.0,), high=(1.0,))
-    return Action(port, space, rescaled=bool(hints.rescale))
+    return ActionBinding(port, space, rescaled=bool(hints.rescale))

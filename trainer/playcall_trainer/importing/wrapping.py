@@ -17,12 +17,12 @@ from playcall.errors import BadInput
 from playcall.formats.graph import graph_inputs, graph_outputs
 from playcall.formats.members import Array, join
 from playcall.formats.spec import ACTION_MASK, METADATA_KEY, Space
-from playcall_trainer.export.foreign.actions import Action
-from playcall_trainer.export.foreign.batching import Batching
-from playcall_trainer.export.foreign.mapping import Mapping
-from playcall_trainer.export.foreign.observations import Observation
-from playcall_trainer.export.foreign.original import Original, Port
-from playcall_trainer.export.foreign.tracing import RESHAPES, before, nested, upstream
+from playcall_trainer.importing.actions import ActionBinding
+from playcall_trainer.importing.batching import Batching
+from playcall_trainer.importing.mapping import TensorMapping
+from playcall_trainer.importing.model import ForeignModel, Port
+from playcall_trainer.importing.observations import ObservationBinding
+from playcall_trainer.importing.tracing import RESHAPES, before, nested, upstream
 
 _OLDEST_OPSET = 9
 # From this version on, weights need not be listed as inputs.
@@ -31,7 +31,7 @@ _FOREIGN = "model/"
 _MASK = join("observation", ACTION_MASK)
 
 
-class _Builder:
+class _GraphBuilder:
     """Appends nodes, whose inputs are tensors' names or constant arrays."""
 
     def __init__(self) -> None:
@@ -60,9 +60,9 @@ class _Builder:
         return self("Min", self("Max", tensor, low), high)
 
 
-def wrap(original: Original, mapping: Mapping, batching: Batching) -> onnx.ModelProto:
+def wrap(original: ForeignModel, mapping: TensorMapping, batching: Batching) -> onnx.ModelProto:
     foreign = onnx.compose.add_prefix(_upgraded(original.model), _FOREIGN)
-    add = _Builder()
+    add = _GraphBuilder()
     _feed(add, mapping, batching)
     _embed(add, foreign.graph, batching)
     _collect(add, mapping, batching)
@@ -70,7 +70,7 @@ def wrap(original: Original, mapping: Mapping, batching: Batching) -> onnx.Model
     spec = mapping.spec
     nodes, needed = upstream(add.graph, [space.name for space in graph_outputs(spec)])
     for node in nested(nodes):
-        # An exporter's notes hold the source paths of whoever trained the model.
+        # An exporter's metadata holds the source paths of whoever trained the model.
         node.ClearField("doc_string")
         node.ClearField("metadata_props")
     inputs, outputs = ([*map(_declared, spaces)] for spaces in (graph_inputs(spec), graph_outputs(spec)))
@@ -92,7 +92,7 @@ def _upgraded(model: onnx.ModelProto) -> onnx.ModelProto:
         raise BadInput(f"opset {opset} could not be converted; export at opset {_OLDEST_OPSET} or later") from None
 
 
-def _feed(add: _Builder, mapping: Mapping, batching: Batching) -> None:
+def _feed(add: _GraphBuilder, mapping: TensorMapping, batching: Batching) -> None:
     """Makes each of the foreign graph's inputs from the policy's."""
     sources = {observation.port: _observed(add, observation) for observation in mapping.observations}
     sources |= {state.port: join("state", state.space.name) for state in mapping.states}
@@ -114,7 +114,7 @@ def _feed(add: _Builder, mapping: Mapping, batching: Batching) -> None:
         add.cast(add("Transpose", rows, perm=order) if axis else rows, port.dtype, _FOREIGN + port.name)
 
 
-def _observed(add: _Builder, observation: Observation) -> str:
+def _observed(add: _GraphBuilder, observation: ObservationBinding) -> str:
     tensor = join("observation", observation.space.name)
     if normaliser := observation.normaliser:
         tensor = add("Div", add("Sub", add.cast(tensor, np.float64), normaliser.mean), normaliser.deviation)
@@ -122,7 +122,7 @@ def _observed(add: _Builder, observation: Observation) -> str:
     return add("Transpose", tensor, perm=[0, 3, 1, 2]) if observation.moves_channels else tensor
 
 
-def _embed(add: _Builder, foreign: onnx.GraphProto, batching: Batching) -> None:
+def _embed(add: _GraphBuilder, foreign: onnx.GraphProto, batching: Batching) -> None:
     """Takes the nodes and weights, but not the declared shapes, which would hold the batch at 1."""
     add.graph.initializer.extend(foreign.initializer)
     for node in foreign.node:
@@ -131,7 +131,7 @@ def _embed(add: _Builder, foreign: onnx.GraphProto, batching: Batching) -> None:
     add.graph.node.extend(foreign.node)
 
 
-def _collect(add: _Builder, mapping: Mapping, batching: Batching) -> None:
+def _collect(add: _GraphBuilder, mapping: TensorMapping, batching: Batching) -> None:
     """Makes each of the policy's outputs from the foreign graph's."""
 
     def unshaped(port: Port) -> str:
@@ -145,11 +145,11 @@ def _collect(add: _Builder, mapping: Mapping, batching: Batching) -> None:
     for action in mapping.actions:
         values = add.rows(unshaped(action.port), [action.port.size])
         if action.from_logits:
-            values = _best(add, values, action.space, first_choice if mapping.masked else None, mapping.spec.branches)
+            values = _argmax(add, values, action.space, first_choice if mapping.masked else None, mapping.spec.branches)
         give("action", action.space, _in_game_units(add, values, action))
         first_choice += sum(action.space.choices)
     for state in mapping.states:
-        axis, tensor = batching.axes[state.port.name], _FOREIGN + state.following.name
+        axis, tensor = batching.axes[state.port.name], _FOREIGN + state.next_port.name
         give(
             "next_state", state.space, add("Transpose", tensor, perm=_batch_first(state.port, axis)) if axis else tensor
         )
@@ -157,7 +157,7 @@ def _collect(add: _Builder, mapping: Mapping, batching: Batching) -> None:
         give("output", space, unshaped(port))
 
 
-def _best(add: _Builder, logits: str, space: Space, place_in_mask: int | None, branches: Sequence[int]) -> str:
+def _argmax(add: _GraphBuilder, logits: str, space: Space, place_in_mask: int | None, branches: Sequence[int]) -> str:
     logits, columns = add.cast(logits, np.float32), np.arange(sum(space.choices))
     if place_in_mask is not None:
         allowed = add("Gather", add.rows(add.cast(_MASK, bool), [sum(branches)]), columns + place_in_mask, axis=1)
@@ -166,7 +166,7 @@ def _best(add: _Builder, logits: str, space: Space, place_in_mask: int | None, b
     return add("Concat", *(add("ArgMax", add("Gather", logits, part, axis=1), axis=1) for part in parts), axis=1)
 
 
-def _in_game_units(add: _Builder, values: str, action: Action) -> str:
+def _in_game_units(add: _GraphBuilder, values: str, action: ActionBinding) -> str:
     space = action.space
     if space.discrete:
         return add("Add", add.cast(values, np.int64), space.bounds[0].ravel().astype(np.int64))

@@ -1,12 +1,12 @@
-"""Which tensor of a foreign graph is what, as far as flags, names and the usual layouts tell."""
+"""Assigns a role to each tensor of a foreign graph, from flags, names and the usual layouts."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from playcall.errors import BadInput
-from playcall_trainer.export.foreign.hints import Hints, Undecided
-from playcall_trainer.export.foreign.original import Original, Port
+from playcall_trainer.importing.hints import AmbiguousGraph, ImportHints
+from playcall_trainer.importing.model import ForeignModel, Port
 
 UNITY_ACTIONS = {"deterministic_continuous_actions": "continuous", "deterministic_discrete_actions": "discrete"}
 ACTION_NAMES = {"action", "actions", *UNITY_ACTIONS}
@@ -26,24 +26,24 @@ class Roles:
     constants: dict[Port, float]
     states: dict[Port, Port]
     actions: list[Port]
-    """Actions or logits: telling which may take the game."""
+    """Actions or logits: the game's spaces may be needed to tell which."""
     extras: dict[Port, str]
 
 
-def find_roles(original: Original, hints: Hints, game_keys: Collection[str]) -> Roles:
+def find_roles(original: ForeignModel, hints: ImportHints, game_keys: Collection[str]) -> Roles:
     _check_hints(original, hints)
-    sound = {n: port for n, port in original.outputs.items() if n not in hints.ignored and not original.flaw(n)}
+    usable = {n: port for n, port in original.outputs.items() if n not in hints.ignored and not original.defect(n)}
     inputs = {name: port for name, port in original.inputs.items() if name not in hints.inputs}
-    outputs = {name: port for name, port in sound.items() if name not in hints.outputs}
+    outputs = {name: port for name, port in usable.items() if name not in hints.outputs}
 
     mask = original.inputs[hints.mask] if hints.mask else _take(inputs, _MASK_NAMES)
     reward = original.inputs[hints.reward] if hints.reward else _take(inputs, _REWARD_NAMES - set(game_keys))
-    states = {original.inputs[name]: original.outputs[following] for name, following in hints.states.items()}
+    states = {original.inputs[name]: original.outputs[next_port] for name, next_port in hints.states.items()}
     states |= _take_states(inputs, outputs)
     constants = {original.inputs[name]: value for name, value in hints.constants.items()}
-    # State is cleared outside the graph, so the graph need never hear of an episode's start.
-    heard = original.inputs_behind(*sound) - _START_NAMES
-    constants |= {inputs.pop(name): 0.0 for name in list(inputs) if name not in heard}
+    # State is cleared outside the graph, so its episode-start input can stay zero.
+    used = original.inputs_of(*usable) - _START_NAMES
+    constants |= {inputs.pop(name): 0.0 for name in list(inputs) if name not in used}
 
     if len(inputs) + len(hints.observations) > 1:
         for port in inputs.values():
@@ -66,15 +66,15 @@ def find_roles(original: Original, hints: Hints, game_keys: Collection[str]) -> 
     for port in (*observations, *states, *filter(None, (mask, reward))):
         if not port.batch_axes:
             raise BadInput(f"input {port} has no batch axis; export it with one that is open or of size 1")
-    for port, following in states.items():
-        if not _alike(port, following):
-            raise BadInput(f"state {port} of {port.dtype} cannot be fed from {following} of {following.dtype}")
+    for port, next_port in states.items():
+        if not _alike(port, next_port):
+            raise BadInput(f"state {port} of {port.dtype} cannot be fed from {next_port} of {next_port.dtype}")
     if reward and reward.size != 1:
         raise BadInput(f"input {reward} is not one number, so it cannot be the reward")
     return Roles(observations, mask, reward, constants, states, actions, extras)
 
 
-def gives_actions(original: Original, port: Port) -> bool:
+def gives_actions(original: ForeignModel, port: Port) -> bool:
     """Whether an output's name or place says that it holds actions rather than logits."""
     return port.name in ACTION_NAMES or (_is_actor_critic(original) and port.name == next(iter(original.outputs)))
 
@@ -85,7 +85,7 @@ def stem(name: str) -> str:
     return "_".join(word for word in re.findall(r"[a-z0-9]+", name) if word not in _DIRECTIONS)
 
 
-def _check_hints(original: Original, hints: Hints) -> None:
+def _check_hints(original: ForeignModel, hints: ImportHints) -> None:
     for kind, names, ports in (
         ("input", [*hints.inputs, *hints.batch_axes], original.inputs),
         ("output", [*hints.outputs, *hints.ignored], original.outputs),
@@ -97,8 +97,8 @@ def _check_hints(original: Original, hints: Hints) -> None:
         if repeated := next((name for name in names if names.count(name) > 1), None):
             raise BadInput(f'the flags give "{repeated}" two roles')
     for name in hints.outputs:
-        if flaw := original.flaw(name):
-            raise BadInput(f'output "{name}" is {flaw}, so it can be no part of a policy')
+        if defect := original.defect(name):
+            raise BadInput(f'output "{name}" is {defect}, so it cannot be used in a policy')
 
 
 def _take(ports: dict[str, Port], names: Collection[str]) -> Port | None:
@@ -118,7 +118,7 @@ def _alike(one: Port, other: Port) -> bool:
     return (one.shape, one.dtype) == (other.shape, other.dtype)
 
 
-def _ask_if_state(port: Port, outputs: Iterable[Port], hints: Hints) -> None:
+def _ask_if_state(port: Port, outputs: Iterable[Port], hints: ImportHints) -> None:
     """A shape alone proves nothing: h and c have the same one."""
     answers = {
         f"--state {port.name}={end.name}": replace(hints, states=hints.states | {port.name: end.name})
@@ -127,17 +127,17 @@ def _ask_if_state(port: Port, outputs: Iterable[Port], hints: Hints) -> None:
     }
     if answers:
         answers[f"--observation {port.name}"] = replace(hints, observations=hints.observations | {port.name: ""})
-        raise Undecided(f"input {port} has the shape of an output, so it may be state", answers)
+        raise AmbiguousGraph(f"input {port} has the shape of an output, so it may be state", answers)
 
 
-def _is_actor_critic(original: Original) -> bool:
-    """Stable-Baselines3 gives actions, values and log-probabilities, which torch only numbers."""
+def _is_actor_critic(original: ForeignModel) -> bool:
+    """Stable-Baselines3 gives actions, values and log-probabilities, which torch names only by number."""
     ports = list(original.outputs.values())
     numbered = all(port.name[-1].isdigit() for port in ports)
     return numbered and [(port.shape, port.dtype.kind) for port in ports[1:]] == [((1, 1), "f"), ((1,), "f")]
 
 
-def _find_actions(original: Original, outputs: dict[str, Port], hints: Hints) -> list[Port]:
+def _find_actions(original: ForeignModel, outputs: dict[str, Port], hints: ImportHints) -> list[Port]:
     ports = list(outputs.values())
     if unity := [port for port in ports if port.name in UNITY_ACTIONS]:
         return unity
@@ -147,11 +147,11 @@ def _find_actions(original: Original, outputs: dict[str, Port], hints: Hints) ->
     ):
         if len(found) == 1:
             return found
-    flaws = {name: original.flaw(name) for name in original.outputs}
-    if sampled := next((name for name, flaw in flaws.items() if flaw not in (None, "constant")), None):
+    defects = {name: original.defect(name) for name in original.outputs}
+    if sampled := next((name for name, defect in defects.items() if defect not in (None, "constant")), None):
         # What is left may be a value or a log-probability, which must not pass for the action.
         remedy = ", or name a deterministic output with --action or --logits" if ports else ""
-        raise BadInput(f'output "{sampled}" is {flaws[sampled]}; export the deterministic action{remedy}')
+        raise BadInput(f'output "{sampled}" is {defects[sampled]}; export the deterministic action{remedy}')
     if not ports:
         raise BadInput("no output is left to be the action; name it with --action or --logits")
     if len(ports) == 1:
@@ -159,4 +159,4 @@ def _find_actions(original: Original, outputs: dict[str, Port], hints: Hints) ->
     answers = {f"--action {port.name}": replace(hints, actions={port.name: ""}) for port in ports}
     scores = [port for port in ports if port.dtype.kind == "f" and port.size > 1]
     answers |= {f"--logits {port.name}": replace(hints, logits={port.name: ""}) for port in scores}
-    raise Undecided(f"the action could come from any of {', '.join(map(str, ports))}", answers)
+    raise AmbiguousGraph(f"the action could come from any of {', '.join(map(str, ports))}", answers)

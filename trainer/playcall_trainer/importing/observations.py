@@ -8,17 +8,17 @@ import numpy as np
 
 from playcall.formats.spec import ACTION_MASK, Space
 from playcall.formats.tensors import WIRE_TYPES
-from playcall_trainer.export.foreign.hints import Hints
-from playcall_trainer.export.foreign.members import match_members, name_members, squeezed
-from playcall_trainer.export.foreign.original import Port
-from playcall_trainer.export.foreign.statistics import Normaliser, read_normalisers
+from playcall_trainer.importing.hints import ImportHints
+from playcall_trainer.importing.members import match_members, name_members, squeezed
+from playcall_trainer.importing.model import Port
+from playcall_trainer.importing.statistics import ObservationStatistics, read_normalisers
 
 
 @dataclass(frozen=True)
-class Observation:
+class ObservationBinding:
     port: Port
     space: Space
-    normaliser: Normaliser | None
+    normaliser: ObservationStatistics | None
 
     @property
     def moves_channels(self) -> bool:
@@ -27,8 +27,8 @@ class Observation:
 
 
 def map_observations(
-    ports: Sequence[Port], hints: Hints, of_game: Sequence[Space], statistics: Path | None, *, masked: bool
-) -> list[Observation]:
+    ports: Sequence[Port], hints: ImportHints, of_game: Sequence[Space], statistics: Path | None, *, masked: bool
+) -> list[ObservationBinding]:
     if of_game:
         seen = [space for space in of_game if space.name != ACTION_MASK]
         spaces = match_members(ports, hints.observations, "--observation", seen, _fits)
@@ -36,7 +36,7 @@ def map_observations(
         keys = name_members(ports, hints.observations, "--observation", alone=len(ports) == 1 and not masked)
         spaces = {port: _own_space(port, key) for port, key in keys.items()}
     normalisers = read_normalisers(statistics, list(spaces.values())) if statistics else {}
-    return [Observation(port, space, normalisers.get(space.name)) for port, space in spaces.items()]
+    return [ObservationBinding(port, space, normalisers.get(space.name)) for port, space in spaces.items()]
 
 
 def _own_space(port: Port, key: str) -> Space:

@@ -1,4 +1,4 @@
-"""Keeps a run's folder. Under torchrun only the first process has one."""
+"""Writes a run's config, metrics and checkpoints. Under torchrun only the first process does."""
 
 import math
 from collections.abc import Iterator
@@ -14,16 +14,16 @@ from playcall_trainer.runs.console import console
 from playcall_trainer.runs.evaluation import evaluate
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.logs import Log, Row
+from playcall_trainer.runs.logs import MetricsLog, Row
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import load_recipe, recipe_text
 
-_MOST_COPIES = 64
+_MAX_COPIES = 64
 _MAY_CHANGE_ON_RESUMING = {"description", "steps", "evaluation", "checkpoints", "sweep"}
 
 
 def find_resumable(folder: RunFolder, recipe: Recipe, resume: bool) -> Checkpoint | None:
-    """The checkpoint to go on from, if there is one. Refuses to mix two runs in one folder."""
+    """The checkpoint to resume from, if there is one. Refuses to mix two runs in one folder."""
     if not (folder.config.exists() or folder.checkpoints() or folder.policy.exists()):
         return None
     if not resume:
@@ -36,7 +36,7 @@ def find_resumable(folder: RunFolder, recipe: Recipe, resume: bool) -> Checkpoin
     return folder.load_last() if folder.checkpoints() else None
 
 
-class Archive:
+class RunWriter:
     def __init__(self, folder: RunFolder, recipe: Recipe, learner: Learner) -> None:
         self._folder, self._recipe, self._learner = folder, recipe, learner
         self._graph = TorchGraph(learner.policy, learner.policy.spec())
@@ -44,27 +44,27 @@ class Archive:
         if folder.best.exists():
             try:
                 best = Checkpoint.load(folder.best)
-                # A score from another test is no bar for these weights to clear.
-                if _test(best.recipe) == _test(recipe):
+                # Scores from different evaluation settings cannot be compared.
+                if _evaluation_settings(best.recipe) == _evaluation_settings(recipe):
                     self._best = float(best.spec.about["evaluation_return"])
             except DamagedCheckpoint as error:
                 console.print(f"warning: {error}; the next evaluation replaces it")
         with written_atomically(folder.config) as file:
             file.write(recipe_text(recipe).encode())
-        self._log = Log(folder, learner.clock.steps)
+        self._log = MetricsLog(folder, learner.clock.steps)
 
     def log(self, scalars: Row) -> None:
         self._log.write(self._learner.clock.steps, scalars)
 
     def evaluate(self) -> float:
-        """Scores the weights as they stand, and keeps them if they are the best."""
+        """Scores the current weights, and saves them if they are the best so far."""
         recipe, episodes = self._recipe, self._recipe.evaluation.episodes
         assert recipe.evaluation_game, "only a recipe with a game evaluates"
         game = capped(recipe.evaluation_game, recipe.evaluation.max_steps)
-        with closing(make_games(game, min(episodes, _MOST_COPIES))) as games:
+        with closing(make_games(game, min(episodes, _MAX_COPIES))) as games:
             score = evaluate(self._graph, games, episodes, self._learner.evaluation_seed, recipe.sample).mean_return
         score = float(f"{score:.6g}")
-        # Of equal scores the later has had more practice.
+        # A tie goes to the later weights, which have trained for longer.
         if score >= self._best:
             self._best = score
             self._checkpoint([], evaluation_return=f"{score:.6g}").save(self._folder.best)
@@ -74,7 +74,7 @@ class Archive:
         path = self._folder.checkpoint_at(self._learner.clock.steps)
         checkpoint = self._checkpoint(states)
         checkpoint.save(path)
-        # Only once the new one is safely on disk. Any later ones are damaged, or it would have resumed from them.
+        # Delete only after saving. Any later checkpoints are damaged, or the run would have resumed from them.
         kept = [each for each in self._folder.checkpoints() if each <= path][-self._recipe.checkpoints.keep :]
         for each in set(self._folder.checkpoints()) - set(kept):
             each.unlink()
@@ -85,11 +85,11 @@ class Archive:
 
     def _checkpoint(self, states: list[dict[str, Any]], **more: str) -> Checkpoint:
         recipe, learner = self._recipe, self._learner
-        spec = learner.policy.spec(learner.outline.game, about(recipe, learner.clock.steps) | more)
-        return Checkpoint(recipe, spec, learner.weights(), states)
+        spec = learner.policy.spec(learner.spaces.game, about(recipe, learner.clock.steps) | more)
+        return Checkpoint(recipe, spec, learner.weights(), learner.source.reward_shaper.state_dict(), states)
 
 
-def _test(recipe: Recipe) -> dict[str, Any]:
+def _evaluation_settings(recipe: Recipe) -> dict[str, Any]:
     return recipe.evaluation.model_dump(include={"episodes", "max_steps", "game_options"})
 
 

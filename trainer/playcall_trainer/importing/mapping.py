@@ -1,4 +1,4 @@
-"""All that is decided about a foreign graph: where each tensor comes from or goes to, and the policy's spec."""
+"""The mapping of a foreign graph: where each tensor comes from or goes to, and the policy's spec."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,40 +8,42 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 from playcall.formats.tensors import WIRE_TYPES
-from playcall_trainer.export.foreign.actions import Action, map_actions
-from playcall_trainer.export.foreign.hints import Hints
-from playcall_trainer.export.foreign.members import squeezed
-from playcall_trainer.export.foreign.observations import Observation, map_observations
-from playcall_trainer.export.foreign.original import Original, Port
-from playcall_trainer.export.foreign.roles import Roles, find_roles, stem
+from playcall_trainer.importing.actions import ActionBinding, map_actions
+from playcall_trainer.importing.hints import ImportHints
+from playcall_trainer.importing.members import squeezed
+from playcall_trainer.importing.model import ForeignModel, Port
+from playcall_trainer.importing.observations import ObservationBinding, map_observations
+from playcall_trainer.importing.roles import Roles, find_roles, stem
 
 
 @dataclass(frozen=True)
-class State:
+class StateBinding:
     port: Port
-    following: Port
+    next_port: Port
     space: Space
 
 
 @dataclass(frozen=True)
-class Mapping:
+class TensorMapping:
     spec: PolicySpec
-    observations: list[Observation]
+    observations: list[ObservationBinding]
     mask: Port | None
     invert_mask: bool
     reward: Port | None
     constants: dict[Port, float]
-    states: list[State]
-    actions: list[Action]
+    states: list[StateBinding]
+    actions: list[ActionBinding]
     extras: dict[Port, Space]
 
     @property
     def masked(self) -> bool:
-        """Whether games send a mask, which the graph takes or its logits are held to."""
+        """Whether games send a mask, which is either fed to the graph or applied to its logits."""
         return any(space.name == ACTION_MASK for space in self.spec.observations)
 
 
-def choose_mapping(original: Original, hints: Hints, game: PolicySpec | None, statistics: Path | None) -> Mapping:
+def choose_mapping(
+    original: ForeignModel, hints: ImportHints, game: PolicySpec | None, statistics: Path | None
+) -> TensorMapping:
     """`game` is a spec with only a game and its spaces."""
     seen, taken = (game.observations, game.actions) if game else ((), ())
     roles = find_roles(original, hints, [space.name for space in seen])
@@ -68,10 +70,12 @@ def choose_mapping(original: Original, hints: Hints, game: PolicySpec | None, st
         uses_reward=roles.reward is not None,
         game=game.game if game else None,
     )
-    return Mapping(spec, observations, mask, hints.invert_mask, roles.reward, constants, states, actions, extras)
+    return TensorMapping(spec, observations, mask, hints.invert_mask, roles.reward, constants, states, actions, extras)
 
 
-def _check_mask(mask: Port | None, actions: list[Action], choices: int, hints: Hints, masked: bool) -> None:
+def _check_mask(
+    mask: Port | None, actions: list[ActionBinding], choices: int, hints: ImportHints, masked: bool
+) -> None:
     if mask and mask.size != choices:
         raise BadInput(f"input {mask} cannot be the mask of {choices} choices")
     if hints.invert_mask and not mask:
@@ -85,16 +89,16 @@ def _check_mask(mask: Port | None, actions: list[Action], choices: int, hints: H
         )
 
 
-def _states(roles: Roles) -> list[State]:
+def _states(roles: Roles) -> list[StateBinding]:
     names = [stem(port.name) for port in roles.states]
     if len(set(names)) < len(names) or not all(name[:1].isalpha() for name in names):
         names = [f"memory_{number}" for number in range(len(names))]
     pairs = zip(roles.states.items(), names, strict=True)
-    return [State(port, following, _kept_space(port, name)) for (port, following), name in pairs]
+    return [StateBinding(port, next_port, _kept_space(port, name)) for (port, next_port), name in pairs]
 
 
 def _kept_space(port: Port, name: str) -> Space:
-    """Without its axes of size 1, so that it does not matter which of them is the batch."""
+    """Drops axes of size 1, so that it does not matter which of them is the batch."""
     if port.dtype not in WIRE_TYPES and port.dtype.kind != "f":
         raise BadInput(f"{port} holds {port.dtype}, which a policy cannot keep or send")
     return Space(name, port.dtype if port.dtype in WIRE_TYPES else np.dtype(np.float32), squeezed(port.shape))

@@ -1,10 +1,10 @@
-"""The ways in which a graph that was traced with one game might take many. The check tells which is right."""
+"""Candidate ways to batch a graph that was traced at batch size 1. The parity check finds the right one."""
 
 import itertools
 from dataclasses import dataclass
 
-from playcall_trainer.export.foreign.mapping import Mapping
-from playcall_trainer.export.foreign.original import Original
+from playcall_trainer.importing.mapping import TensorMapping
+from playcall_trainer.importing.model import ForeignModel
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Batching:
     """New targets for Reshape nodes, by their output."""
 
 
-def batchings(original: Original, mapping: Mapping) -> list[Batching]:
+def batchings(original: ForeignModel, mapping: TensorMapping) -> list[Batching]:
     """The likeliest first. ONNX's recurrent operators have state as [layers, batch, size]."""
     states = {state.port.name for state in mapping.states}
     fixed = _fixed_reshapes(original)
@@ -32,14 +32,12 @@ def batchings(original: Original, mapping: Mapping) -> list[Batching]:
     return found
 
 
-def _fixed_reshapes(original: Original) -> dict[str, tuple[int, ...]]:
+def _fixed_reshapes(original: ForeignModel) -> dict[str, tuple[int, ...]]:
     """The shapes that `view(1, -1)` and its like give, where tracing made the batch a constant."""
     nodes = [
         node
         for node in original.graph.node
-        if node.op_type == "Reshape"
-        and original.inputs_behind(node.input[0])
-        and not original.inputs_behind(node.input[1])
+        if node.op_type == "Reshape" and original.inputs_of(node.input[0]) and not original.inputs_of(node.input[1])
     ]
     arrays = original.examples([name for node in nodes for name in (node.input[1], node.output[0])])
     return {node.output[0]: arrays[node.output[0]].shape for node in nodes if list(arrays[node.input[1]][:1]) == [1]}

@@ -7,21 +7,21 @@ from pathlib import Path
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec, PolicySpec
 from playcall.games import make_games
-from playcall_trainer.export.foreign.batching import batchings
-from playcall_trainer.export.foreign.checking import Mismatch, check_rows
-from playcall_trainer.export.foreign.hints import Hints
-from playcall_trainer.export.foreign.mapping import choose_mapping
-from playcall_trainer.export.foreign.original import Original
-from playcall_trainer.export.foreign.summary import summarise
-from playcall_trainer.export.foreign.wrapping import wrap
 from playcall_trainer.files import written_atomically
+from playcall_trainer.importing.batching import batchings
+from playcall_trainer.importing.hints import ImportHints
+from playcall_trainer.importing.mapping import choose_mapping
+from playcall_trainer.importing.model import ForeignModel
+from playcall_trainer.importing.parity import ImportMismatch, check_rows
+from playcall_trainer.importing.summary import summarise
+from playcall_trainer.importing.wrapping import wrap
 
 
-def import_policy(source: Path, path: Path, hints: Hints, game: GameSpec | None, statistics: Path | None) -> str:
+def import_policy(source: Path, path: Path, hints: ImportHints, game: GameSpec | None, statistics: Path | None) -> str:
     """Returns the mapping that it chose. The file appears only once it has matched the original."""
     if path.exists() and path.samefile(source):
         raise BadInput(f"the policy would overwrite {source}; give -o another name")
-    original = Original(source, hints.batch_axes)
+    original = ForeignModel(source, hints.batch_axes)
     mapping = choose_mapping(original, hints, _spaces_of(game) if game else None, statistics)
     mapping = replace(mapping, spec=replace(mapping.spec, about={"imported_from": source.name}))
     failures = []
@@ -29,7 +29,7 @@ def import_policy(source: Path, path: Path, hints: Hints, game: GameSpec | None,
         wrapped = wrap(original, mapping, batching)
         try:
             check_rows(original, mapping, wrapped)
-        except Mismatch as failure:
+        except ImportMismatch as failure:
             failures.append(failure)
             continue
         with written_atomically(path) as file:

@@ -1,4 +1,4 @@
-"""What a user says about a foreign graph, and the question that is asked when more needs saying."""
+"""The user's description of a foreign graph, and the error that asks for more of it."""
 
 from dataclasses import dataclass, field
 
@@ -6,7 +6,7 @@ from playcall.errors import BadInput
 
 
 @dataclass(frozen=True)
-class Hints:
+class ImportHints:
     """One field for each flag of `trainer import`. Dictionaries are keyed by the foreign graph's tensors."""
 
     observations: dict[str, str] = field(default_factory=dict)
@@ -30,18 +30,18 @@ class Hints:
 
     @property
     def inputs(self) -> list[str]:
-        """Those that are given a role."""
+        """The inputs that have been given a role."""
         return [*self.observations, *self.states, *self.constants, *filter(None, (self.mask, self.reward))]
 
     @property
     def outputs(self) -> list[str]:
-        """Those that are to be kept."""
+        """The outputs to keep."""
         return [*self.states.values(), *self.actions, *self.logits, *self.extras]
 
 
-class Undecided(BadInput):
+class AmbiguousGraph(BadInput):
     """The graph can be read in several ways. `answers` has the flag for each, with the hints that it leads to."""
 
-    def __init__(self, doubt: str, answers: dict[str, Hints]) -> None:
-        super().__init__(f"{doubt}; pass {' or '.join(answers)}")
-        self.doubt, self.answers = doubt, answers
+    def __init__(self, question: str, answers: dict[str, ImportHints]) -> None:
+        super().__init__(f"{question}; pass {' or '.join(answers)}")
+        self.question, self.answers = question, answers

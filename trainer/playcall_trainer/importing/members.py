@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from playcall.errors import BadInput
 from playcall.formats.spec import Space
-from playcall_trainer.export.foreign.original import Port
+from playcall_trainer.importing.model import Port
 
 
 def name_members(ports: Sequence[Port], keys: Mapping[str, str], flag: str, *, alone: bool) -> dict[Port, str]:

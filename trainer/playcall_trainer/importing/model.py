@@ -16,14 +16,14 @@ from google.protobuf.message import DecodeError
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import METADATA_KEY
-from playcall_trainer.export.foreign.tracing import random_operator, upstream
+from playcall_trainer.importing.tracing import random_operator, upstream
 
 
-class CannotRun(BadInput):
+class OnnxRuntimeError(BadInput):
     """onnxruntime refused a graph, or failed in it."""
 
 
-class Session:
+class OnnxSession:
     def __init__(self, model: onnx.ModelProto) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -31,13 +31,13 @@ class Session:
         try:
             self._session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors have no base class of their own.
-            raise CannotRun(f"onnxruntime cannot load the graph: {_reason(error)}") from None
+            raise OnnxRuntimeError(f"onnxruntime cannot load the graph: {_reason(error)}") from None
 
     def run(self, tensors: Sequence[str], feeds: ArrayDict) -> ArrayDict:
         try:
             return dict(zip(tensors, self._session.run(tensors, feeds), strict=True))
         except Exception as error:
-            raise CannotRun(f"onnxruntime cannot run the graph: {_reason(error)}") from None
+            raise OnnxRuntimeError(f"onnxruntime cannot run the graph: {_reason(error)}") from None
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Port:
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
     batch_axes: tuple[int, ...] = ()
-    """Of an input: the axes that might be the batch."""
+    """For an input, the axes that might be the batch."""
 
     @property
     def size(self) -> int:
@@ -61,7 +61,7 @@ class Port:
         return f'"{self.name}" {list(self.shape)}'
 
 
-class Original:
+class ForeignModel:
     def __init__(self, path: Path, batch_axes: Mapping[str, int]) -> None:
         self.model = _load(path)
         self.graph = self.model.graph
@@ -69,7 +69,7 @@ class Original:
         weights = {tensor.name for tensor in self.graph.initializer}
         declared = [value for value in self.graph.input if value.name not in weights]
         self.inputs = {value.name: _input(value, batch_axes.get(value.name)) for value in declared}
-        self.session = Session(self.model)
+        self.session = OnnxSession(self.model)
         examples = self.session.run([value.name for value in self.graph.output], self._ones())
         self.outputs = {
             name: Port(name, array.dtype, array.shape)
@@ -78,22 +78,22 @@ class Original:
         }
 
     def examples(self, tensors: Sequence[str]) -> ArrayDict:
-        """What any tensors, inner ones too, hold for one game. Running finds shapes that inference would not."""
+        """The values of any tensors, internal ones too, for one game. Running finds shapes that inference cannot."""
         if not tensors:
             return {}
         exposed = onnx.ModelProto()
         exposed.CopyFrom(self.model)
         exposed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in set(tensors) - self.outputs.keys())
-        return Session(exposed).run(list(dict.fromkeys(tensors)), self._ones())
+        return OnnxSession(exposed).run(list(dict.fromkeys(tensors)), self._ones())
 
-    def inputs_behind(self, *tensors: str) -> set[str]:
+    def inputs_of(self, *tensors: str) -> set[str]:
         return self.inputs.keys() & upstream(self.graph, tensors)[1]
 
-    def flaw(self, output: str) -> str | None:
-        """Why an output can be no part of a policy."""
+    def defect(self, output: str) -> str | None:
+        """Why an output cannot be used in a policy, if it cannot."""
         if operator := random_operator(self.graph, output):
             return f"random ({operator})"
-        return None if self.inputs_behind(output) else "constant"
+        return None if self.inputs_of(output) else "constant"
 
     def _ones(self) -> ArrayDict:
         # Not zeros, because a mask of zeros allows nothing.
@@ -113,7 +113,7 @@ def _load(path: Path) -> onnx.ModelProto:
         onnx.load_external_data_for_model(model, str(path.parent))
     except (onnx.checker.ValidationError, OSError, ValueError) as error:
         raise BadInput(f"{path} needs its external data file in the same folder: {_reason(error)}") from None
-    # Inside a function, a random operator or a fixed batch would be out of sight.
+    # Inside a function, a random operator or a fixed batch would go undetected.
     return onnx.inliner.inline_local_functions(model) if model.functions else model
 
 

@@ -1,8 +1,8 @@
-"""Everything before the first weight: the window of frames, the last action and reward, and normalisation.
+"""Everything before the first weight: frame stacking, the last action and reward, and normalisation.
 
-A *view* is the raw material of one step: `observation.NAME` as [..., frames, *shape] with the newest frame first,
-and where they are used `mask`, `last_action` and `last_reward`. Experience stores views. *Inputs* are the same
-keys as floats, normalised by the statistics of the moment.
+A *stacked observation* holds the raw values of one step: `observation.NAME` as [..., frames, *shape] with the newest
+frame first, and where they are used `mask`, `last_action` and `last_reward`. That is what experience stores. The
+network's *inputs* are the same keys as floats, normalised by the current statistics.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from playcall.errors import BadInput
 from playcall.formats.members import join
 from playcall.formats.spec import ACTION_MASK, Space
-from playcall_trainer.networks.actions import Actions
+from playcall_trainer.networks.actions import ActionCodec
 from playcall_trainer.networks.encoders import default_encoder
 from playcall_trainer.networks.normaliser import Normaliser
 from playcall_trainer.networks.settings import NetworkSettings
@@ -25,8 +25,8 @@ _PIXEL_DAMPING = 10.0
 _DAMPING = 1e-6
 
 
-class Member(nn.Module):
-    """Turns one member's window of frames [T, B, frames, ...] into floats [T, B, *shape]."""
+class MemberPreprocessor(nn.Module):
+    """Turns one member's stack of frames [T, B, frames, ...] into floats [T, B, *shape]."""
 
     values: Tensor
     owners: Tensor
@@ -38,7 +38,7 @@ class Member(nn.Module):
         self.state_key = join("frames", space.name)
         self.maximum = settings.combine_frames == "maximum" and not space.discrete
         frames = 1 if self.maximum else settings.frames
-        # Flags are their own one-hot form, and a grid of them keeps its shape for convolutions.
+        # Binary arrays need no one-hot encoding, and keep their shape for convolutions.
         self.one_hot = space.discrete and (space.low, space.high, bool(space.shape)) != ((0,), (1,), True)
         self.shape = (frames, sum(space.choices)) if self.one_hot else (frames, *space.shape)
         self.encoder = settings.encoders.get(space.name) or settings.encoder or default_encoder(self.shape[1:])
@@ -66,7 +66,7 @@ class Member(nn.Module):
             values = values.div_(255)
         return values
 
-    def learn_statistics(self, frames: Tensor) -> None:
+    def update_statistics(self, frames: Tensor) -> None:
         if self.normaliser is not None:
             newest = self._combined(frames) if self.maximum else frames
             self.normaliser.update(newest[:, :, 0].flatten(0, 1))
@@ -75,13 +75,13 @@ class Member(nn.Module):
         return frames.float().amax(2, keepdim=True) if self.maximum else frames.float()
 
 
-class Senses(nn.Module):
+class Preprocessor(nn.Module):
     def __init__(self, settings: NetworkSettings, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> None:
         super().__init__()
         self.settings = settings
         self.observations = observations
-        self.actions = Actions(actions)
-        self.members = [Member(space, settings) for space in observations if space.name != ACTION_MASK]
+        self.actions = ActionCodec(actions)
+        self.members = [MemberPreprocessor(space, settings) for space in observations if space.name != ACTION_MASK]
         self._registered = nn.ModuleList(self.members)
         self.masked = len(self.members) < len(observations)
 
@@ -99,31 +99,31 @@ class Senses(nn.Module):
             spaces.append(Space("last_action", FLOAT, (self.actions.feature_size,)))
         return tuple(spaces)
 
-    def look(self, observations: Tensors, rewards: Tensor, state: Tensors) -> tuple[Tensors, Tensors]:
-        """The view [1, B] of one step of each game, and the frames to remember."""
-        view, remembered = {}, {}
+    def preprocess(self, observations: Tensors, rewards: Tensor, state: Tensors) -> tuple[Tensors, Tensors]:
+        """The stacked observations [1, B] of one step, and the frames to keep for the next."""
+        stacked, kept = {}, {}
         for member in self.members:
             frames = observations[member.space.name][:, None]
             if self.settings.frames > 1:
                 frames = torch.cat([frames, state[member.state_key]], 1)
-                remembered[member.state_key] = frames[:, :-1]
-            view[member.key] = frames[None]
+                kept[member.state_key] = frames[:, :-1]
+            stacked[member.key] = frames[None]
         if self.masked:
-            view["mask"] = observations[ACTION_MASK].reshape(1, -1, self.actions.choices).float() != 0
+            stacked["mask"] = observations[ACTION_MASK].reshape(1, -1, self.actions.choices).float() != 0
         if self.settings.last_action:
-            view["last_action"] = state["last_action"][None]
+            stacked["last_action"] = state["last_action"][None]
         if self.settings.last_reward:
-            view["last_reward"] = rewards[None, :, None]
-        return view, remembered
+            stacked["last_reward"] = rewards[None, :, None]
+        return stacked, kept
 
-    def forward(self, view: Tensors) -> Tensors:
-        """Inputs from a view."""
-        inputs = view | {member.key: member(view[member.key]) for member in self.members}
+    def forward(self, stacked: Tensors) -> Tensors:
+        """The network's inputs, from stacked observations."""
+        inputs = stacked | {member.key: member(stacked[member.key]) for member in self.members}
         if self.settings.last_reward:
-            # Games pay on any scale, and the logarithm keeps a jackpot from swamping the features beside it.
-            inputs["last_reward"] = view["last_reward"].sign() * (1 + view["last_reward"].abs()).log()
+            # Rewards have any scale, and symlog keeps a large one from swamping the other features.
+            inputs["last_reward"] = stacked["last_reward"].sign() * (1 + stacked["last_reward"].abs()).log()
         return inputs
 
-    def learn_statistics(self, view: Tensors) -> None:
+    def update_statistics(self, stacked: Tensors) -> None:
         for member in self.members:
-            member.learn_statistics(view[member.key])
+            member.update_statistics(stacked[member.key])

@@ -1,4 +1,4 @@
-"""What every learner from replay shares: when to play, and when to learn."""
+"""The round that every algorithm with a replay buffer shares: store a few steps, then train on a few batches."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -6,13 +6,13 @@ from typing import Generic, Protocol, TypeVar
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from playcall_trainer.agents.base import Agent, AgentSettings
-from playcall_trainer.experience.actor import Explorer, Step
+from playcall_trainer.agents.base import AgentSettings, Algorithm
 from playcall_trainer.experience.explorers import act_at_random
+from playcall_trainer.experience.trajectory import Transition
 from playcall_trainer.tensors import Tensors, average, concatenate
 
 
-class ReplayingSettings(AgentSettings):
+class ReplayAlgorithmSettings(AgentSettings):
     start: NonNegativeInt = 1000
     """Steps of random play before learning begins."""
     rollout: PositiveInt = 4
@@ -21,38 +21,37 @@ class ReplayingSettings(AgentSettings):
     """Gradient steps per round."""
 
 
-Own = TypeVar("Own", bound=ReplayingSettings)
-Sample = TypeVar("Sample")
-Given = TypeVar("Given", covariant=True)
+SettingsT = TypeVar("SettingsT", bound=ReplayAlgorithmSettings)
+SampleT = TypeVar("SampleT")
+BatchT = TypeVar("BatchT", covariant=True)
 
 
-class Store(Protocol[Given]):
+class Buffer(Protocol[BatchT]):
     @property
     def ready(self) -> bool: ...
 
-    def samples(self, count: int) -> Iterator[Given]: ...
+    def samples(self, count: int) -> Iterator[BatchT]: ...
 
     def end_episodes(self) -> None: ...
 
 
-class ReplayingAgent(Agent[Own, Tensors], Generic[Own, Sample]):
-    explore: Explorer
-    replay: Store[Sample]
+class ReplayAlgorithm(Algorithm[SettingsT, Tensors], Generic[SettingsT, SampleT]):
+    replay: Buffer[SampleT]
 
     @abstractmethod
-    def remember(self, step: Step) -> None: ...
+    def store(self, step: Transition) -> None: ...
 
     @abstractmethod
-    def learn(self, batch: Sample) -> Tensors:
+    def learn(self, batch: SampleT) -> Tensors:
         """One gradient step."""
 
     def collect(self) -> Tensors:
-        """Returns only the views, for the normalisers."""
+        """Stores the new steps, and returns their observations for the normalisers."""
         fresh = []
         for _ in range(self.settings.rollout):
-            step = self.actor.step(self.explore if self.clock.steps >= self.settings.start else act_at_random)
-            self.remember(step)
-            fresh.append(step.trajectory.view)
+            step = self.source.step(self.explore if self.clock.steps >= self.settings.start else act_at_random)
+            self.store(step)
+            fresh.append(step.trajectory.observations)
         return concatenate(fresh)
 
     def restart(self) -> None:
@@ -62,5 +61,5 @@ class ReplayingAgent(Agent[Own, Tensors], Generic[Own, Sample]):
     def update(self, fresh: Tensors) -> Tensors:
         begun = self.clock.steps >= self.settings.start and self.replay.ready
         reports = [self.learn(batch) for batch in self.replay.samples(self.settings.updates)] if begun else []
-        self.policy.learn_statistics(fresh)
+        self.policy.update_statistics(fresh)
         return average(reports) if reports else {}

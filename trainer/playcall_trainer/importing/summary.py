@@ -1,21 +1,21 @@
 """A mapping in words, for the user to confirm."""
 
 from playcall.formats.members import join
-from playcall_trainer.export.foreign.actions import Action
-from playcall_trainer.export.foreign.batching import Batching
-from playcall_trainer.export.foreign.mapping import Mapping
-from playcall_trainer.export.foreign.observations import Observation
-from playcall_trainer.export.foreign.original import Original
+from playcall_trainer.importing.actions import ActionBinding
+from playcall_trainer.importing.batching import Batching
+from playcall_trainer.importing.mapping import TensorMapping
+from playcall_trainer.importing.model import ForeignModel
+from playcall_trainer.importing.observations import ObservationBinding
 
 
-def summarise(original: Original, mapping: Mapping, batching: Batching) -> str:
+def summarise(original: ForeignModel, mapping: TensorMapping, batching: Batching) -> str:
     """A table of each foreign tensor, its place in the policy, and what is done on the way."""
     lines = [("in the model", "in the policy", ""), *_lines(original, mapping, batching)]
     left, middle = (max(len(line[column]) for line in lines) for column in (0, 1))
     return "\n".join(f"{tensor:{left}}  {place:{middle}}  {note}".rstrip() for tensor, place, note in lines)
 
 
-def _lines(original: Original, mapping: Mapping, batching: Batching) -> list[tuple[str, str, str]]:
+def _lines(original: ForeignModel, mapping: TensorMapping, batching: Batching) -> list[tuple[str, str, str]]:
     lines = [(each.port.name, join("observation", each.space.name), _seen(each)) for each in mapping.observations]
     if mapping.mask:
         lines.append((mapping.mask.name, "observation.action_mask", "inverted" if mapping.invert_mask else "1 allows"))
@@ -30,15 +30,15 @@ def _lines(original: Original, mapping: Mapping, batching: Batching) -> list[tup
     for state in mapping.states:
         note = f"{list(state.space.shape)}, batch on axis {batching.axes[state.port.name]}"
         lines.append((state.port.name, join("state", state.space.name), note))
-        lines.append((state.following.name, join("next_state", state.space.name), ""))
+        lines.append((state.next_port.name, join("next_state", state.space.name), ""))
     lines += [(action.port.name, join("action", action.space.name), _taken(action)) for action in mapping.actions]
     lines += [(port.name, join("output", space.name), "") for port, space in mapping.extras.items()]
     kept = {tensor for tensor, _, _ in lines}
     dropped = [name for name in original.outputs if name not in kept]
-    return lines + [(name, "-", f"dropped: {original.flaw(name) or 'not needed'}") for name in dropped]
+    return lines + [(name, "-", f"dropped: {original.defect(name) or 'not needed'}") for name in dropped]
 
 
-def _seen(observation: Observation) -> str:
+def _seen(observation: ObservationBinding) -> str:
     notes = [f"{observation.space.dtype} {list(observation.space.shape)}"]
     if observation.normaliser:
         notes.append("normalised")
@@ -47,7 +47,7 @@ def _seen(observation: Observation) -> str:
     return ", ".join(notes)
 
 
-def _taken(action: Action) -> str:
+def _taken(action: ActionBinding) -> str:
     space = action.space
     if space.discrete:
         return f"{'the best of ' * action.from_logits}{' + '.join(map(str, space.choices))} choices"

@@ -1,0 +1,72 @@
+"""The interface between collecting experience and learning from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from playcall.errors import BadInput
+from playcall.formats.spec import GameSpec
+from playcall_trainer.experience.rewards import RewardShaper
+from playcall_trainer.experience.trajectory import Rollout, Transition
+from playcall_trainer.networks.network import Prediction
+from playcall_trainer.networks.policy import TorchPolicy
+from playcall_trainer.schedules import Clock
+from playcall_trainer.stateful import Stateful
+
+Explorer = Callable[[Prediction, Tensor], Tensor]
+"""From a prediction and the episode starts [1, B], to the flat actions [1, B, width] to execute."""
+
+
+def draw_seed(random: np.random.Generator) -> int:
+    """A game seed for training or for choosing a checkpoint. Seeds below 2 ** 24 are held out for scoring."""
+    return int(random.integers(2**24, 2**30))
+
+
+class ExperienceSource(Stateful, ABC):
+    """Runs a policy and yields experience, `count` games wide. An algorithm never asks which kind it has."""
+
+    name: str
+    """For messages."""
+    game: GameSpec | None = None
+    """For an algorithm that starts copies of its own. None unless all experience comes from that game."""
+
+    def __init__(self, count: int, policy: TorchPolicy, clock: Clock, reward_shaper: RewardShaper) -> None:
+        self.count, self.policy, self.clock = count, policy, clock
+        self.reward_shaper = reward_shaper.to(policy.device)
+        self.episode_returns: list[float] = []
+        """The raw return of each episode that has ended. Whoever logs them empties the list."""
+        self.steps_played = 0
+        """By this source. The clock also counts the steps of any asynchronous workers."""
+
+    @abstractmethod
+    def step(self, explore: Explorer) -> Transition:
+        """The next step of every game."""
+
+    @abstractmethod
+    def rollout(self, explore: Explorer, length: int, on_step: Callable[[Transition], None] | None = None) -> Rollout:
+        """The next `length` steps of every game. `on_step` also receives each one, for a replay buffer."""
+
+    @abstractmethod
+    def restart(self) -> None:
+        """Abandons the episodes in progress."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @property
+    def data_received(self) -> int:
+        """A counter that rises whenever there is experience that has not been yielded before."""
+        return self.steps_played
+
+    def resume(self, state: dict[str, Any]) -> bool:
+        """Loads a `state_dict`. Returns False if its episodes cannot continue, and so need a `restart`."""
+        self.load_state_dict(state)
+        return False
+
+    def playing(self, game: GameSpec) -> AbstractContextManager[None]:
+        """Within this, experience comes from another game with the same spaces."""
+        raise BadInput(f"{self.name} cannot be switched to {game.id}")

@@ -1,1 +1,0 @@
-"""From an ONNX model that another tool exported to a policy file, checked before it appears."""
