@@ -2,7 +2,7 @@
 
 import argparse
 import json
-import socket
+import re
 import subprocess
 import sys
 import time
@@ -20,10 +20,13 @@ def command(package: str, *arguments: object) -> list[str]:
     return [sys.executable, "-m", package, *map(str, arguments)]
 
 
-def free_address() -> str:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"127.0.0.1:{probe.getsockname()[1]}"
+def addresses_of(server: subprocess.Popen[str]) -> tuple[str, str]:
+    """Waits for the log line that names the ports which the server chose: the one for games, and the metrics' URL."""
+    for line in server.stderr or ():
+        print(line, end="", flush=True)
+        if listening := re.search(r"listening on (\S+), .*metrics at (\S+)", line):
+            return listening[1], listening[2]
+    raise subprocess.CalledProcessError(server.wait(), server.args)
 
 
 def play(name: str, address: str, *options: object) -> None:
@@ -41,18 +44,19 @@ def demo(recipe: str, seed: int) -> None:
     pong, other = (trained, "cartpole-memory") if trained.startswith("pong") else ("pong", trained)
     bundled = files("playcall_server") / "policies"
     policies = [f"{name}={run.policy if name == trained else bundled / f'{name}.onnx'}" for name in (pong, other)]
-    address, metrics, video = free_address(), free_address(), run.path / "pong.mp4"
-    with subprocess.Popen(
-        command("playcall_server", *policies, "--listen", address, "--metrics-listen", metrics)
-    ) as server:
+    serve = command("playcall_server", *policies, "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0")
+    video = run.path / "pong.mp4"
+    with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
         try:
+            address, metrics = addresses_of(server)
             play(other, address, "--episodes", 100, "--games", 50)
             play(pong, address, "--episodes", 20, "--games", 20, "--video", video)
-            print(f"\nFrom http://{metrics}/metrics:")
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{metrics}/metrics") as page:
+            print(f"\nFrom {metrics}:")
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(metrics) as page:
                 print(*(line for line in page.read().decode().splitlines() if line.startswith(SHOWN_METRICS)), sep="\n")
         finally:
             server.terminate()
+            print(server.communicate()[1], end="")
     print(f"\nDone in {time.monotonic() - began:.0f} s. Watch {video}; the learning curves are in {run.curves}.")
 
 

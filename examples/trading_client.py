@@ -18,9 +18,12 @@ def trade(agent: playcall.Agent, desk: Desk, feed: Iterable[tuple[str, Array]], 
         for fill in desk.fills:
             print(f"{time} {names[fill.asset]} {fill.units:+.4f} at {fill.price:.4f}")
         if desk.ruined:
+            agent.close(reward, episode_end=True)
             break
         if desk.ready:
             desk.place(agent.step(desk.observe(), reward).action)
+    else:
+        agent.close(episode_end=True, final_observation=desk.observe())
     print(f"equity {desk.equity:.2f}")
 
 

@@ -17,11 +17,12 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-def test_the_readmes_game_loop_balances_the_pole():
+def test_the_readmes_game_loop_balances_the_pole_and_reports_its_return():
     (loop,) = blocks("README.md", "python")
     with Server() as server:
         loop = loop.replace("localhost:50051", server.address).replace("env.reset()", "env.reset(seed=0)")
         assert subprocess.check_output([sys.executable, "-c", loop], text=True) == "500.0\n"
+        assert (server.metric("playcall_episodes_total"), server.metric("playcall_episode_returns")) == (1, 500)
 
 
 def test_the_training_guides_commands_run_in_order(tmp_path, monkeypatch):

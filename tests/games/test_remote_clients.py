@@ -72,7 +72,11 @@ def run(request, server):
 
     def printed_lines(name, *arguments):
         command = [sys.executable, root / f"examples/{name}_client.py", *arguments, "--server", server.address]
-        return subprocess.check_output(command, text=True).splitlines()
+        episodes = server.metric("playcall_episodes_total")
+        printed = subprocess.check_output(command, text=True)
+        if request.param == "today's":
+            assert server.metric("playcall_episodes_total") == episodes + 1
+        return printed.splitlines()
 
     return printed_lines
 
