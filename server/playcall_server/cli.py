@@ -10,15 +10,14 @@ import typer
 
 from playcall.errors import BadInput
 from playcall.terminal import VersionFlag
-from playcall_server.address import Address
-from playcall_server.core.runtime import Device
-from playcall_server.edge.access import Access
-from playcall_server.limits import Limits
-from playcall_server.logs import LogFormat, start_logging
-from playcall_server.process import Settings, serve
-from playcall_server.recording.folder import Folder
+from playcall_server.engine.admission import Limits
+from playcall_server.engine.runtime import Device
+from playcall_server.monitoring.logs import LogFormat, start_logging
+from playcall_server.process import ServerSettings, serve
+from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.recorder import DEFAULT_BUFFER_BYTES, DEFAULT_MAX_BYTES, Recorder
-from playcall_server.repository.watcher import Repository
+from playcall_server.transport.address import Address
+from playcall_server.transport.security import Security
 
 if sys.platform == "win32":
     from asyncio import run
@@ -54,7 +53,10 @@ def main(
             help="Policy files, or folders of NAME.onnx and NAME/VERSION.onnx. By default, the bundled policies.",
         ),
     ] = None,
-    listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where games connect.")] = "127.0.0.1:50051",
+    listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where games connect by gRPC.")] = "127.0.0.1:50051",
+    websocket_listen: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Where games connect by WebSocket. Off by default.")
+    ] = None,
     metrics_listen: Annotated[
         str, typer.Option(metavar="HOST:PORT", help="Where /metrics, /healthz and /readyz are served.")
     ] = "127.0.0.1:9464",
@@ -67,19 +69,27 @@ def main(
     tls_key: Annotated[Path | None, _file("Its PEM private key.")] = None,
     tls_client_ca: Annotated[Path | None, _file("Require client certificates signed by these authorities.")] = None,
     token_file: Annotated[Path | None, _file("Require one of these bearer tokens, one on each line.")] = None,
-    max_games: Annotated[int, _limit("The most games open at once.")] = Limits.games,
-    max_state_bytes: Annotated[int, _limit("The most bytes of state that open games hold.")] = Limits.state_bytes,
-    max_message_bytes: Annotated[int, _limit("The largest request.")] = Limits.message_bytes,
-    max_queued_steps: Annotated[int, _limit("The most games' steps waiting for one policy.")] = Limits.queued_steps,
-    max_calls_per_stream: Annotated[int, _limit("The most calls unanswered on a stream.")] = Limits.calls_per_stream,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ORIGIN",
+            help="Let web pages of this origin, such as https://example.com, connect by WebSocket. Repeatable.",
+            rich_help_panel="Access",
+        ),
+    ] = None,
+    max_games: Annotated[int, _limit("Maximum number of open games.")] = Limits.games,
+    max_state_bytes: Annotated[int, _limit("Maximum bytes of state over all open games.")] = Limits.state_bytes,
+    max_message_bytes: Annotated[int, _limit("Maximum size of a request.")] = Limits.message_bytes,
+    max_queued_steps: Annotated[int, _limit("Maximum steps queued for one policy.")] = Limits.queued_steps,
+    max_calls_per_stream: Annotated[int, _limit("Maximum unanswered calls on a stream.")] = Limits.calls_per_stream,
     record: Annotated[Path | None, _recording("DIR", "Write the episodes that games play to DIR/POLICY/.")] = None,
     record_max_bytes: Annotated[int, _recording("N", "Delete the oldest recordings beyond this.")] = DEFAULT_MAX_BYTES,
     record_buffer_bytes: Annotated[
-        int, _recording("N", "The most bytes of a policy's steps that wait in memory.")
+        int, _recording("N", "Maximum bytes of a policy's steps buffered in memory.")
     ] = DEFAULT_BUFFER_BYTES,
     version: VersionFlag = False,
 ) -> None:
-    """Serve policies to games over gRPC."""
+    """Serve policies to games over gRPC and WebSocket."""
     for flag, seconds in (("--idle-timeout", idle_timeout), ("--watch-interval", watch_interval)):
         if not 0 < seconds < math.inf:
             raise BadInput(f"{flag} must be a number of seconds above 0, not {seconds:g}")
@@ -88,16 +98,21 @@ def main(
     for flag, size in (("--record-max-bytes", record_max_bytes), ("--record-buffer-bytes", record_buffer_bytes)):
         if size < 1:
             raise BadInput(f"{flag} must be at least 1, not {size}")
-    settings = Settings(
+    if allow_origin and not websocket_listen:
+        raise BadInput("--allow-origin needs --websocket-listen")
+    settings = ServerSettings(
+        policies=policies or [],
+        device=device,
         listen=Address.parse("--listen", listen),
+        websocket_listen=Address.parse("--websocket-listen", websocket_listen) if websocket_listen else None,
         metrics_listen=Address.parse("--metrics-listen", metrics_listen),
-        access=Access(tls_cert, tls_key, tls_client_ca, token_file),
+        security=Security(tls_cert, tls_key, tls_client_ca, token_file, allow_origin or ()),
         limits=Limits(max_games, max_state_bytes, max_message_bytes, max_queued_steps, max_calls_per_stream),
         idle_timeout=idle_timeout,
         watch_interval=watch_interval,
         grace_period=grace_period,
     )
     start_logging(log_format)
-    recorder = Recorder(Folder(record, record_max_bytes), record_buffer_bytes) if record else None
+    recorder = Recorder(RecordingFolder(record, record_max_bytes), record_buffer_bytes) if record else None
     with recorder or nullcontext():
-        run(serve(Repository(policies or [], device, max_queued_steps, recorder), settings))
+        run(serve(settings, recorder))

@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 from functools import partial
 from types import SimpleNamespace
 
@@ -11,26 +10,12 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from playcall.errors import BadInput
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
-from playcall_server.address import Address
-from playcall_server.edge.access import Access
+from playcall_server.transport.address import Address
+from playcall_server.transport.security import Security
 from tests.support.servers import Server
-from tests.support.tools import tool
 from tests.support.wire import Play, connect, step_request, wait_until
 
 OPEN = wire.OpenRequest(policy="adder")
-
-
-@pytest.fixture(scope="module")
-def keys(tmp_path_factory):
-    """NAME.pem and NAME.key for the self-signed "server", "client" and "stranger", and the encrypted locked.key."""
-    folder = tmp_path_factory.mktemp("keys")
-    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -addext subjectAltName=IP:127.0.0.1"
-    commands = [
-        f"{make} -subj /CN={name} -out {name}.pem -keyout {name}.key" for name in ("server", "client", "stranger")
-    ]
-    for command in [*commands, "pkey -in server.key -aes128 -passout pass:hidden -out locked.key"]:
-        subprocess.run([tool("openssl"), *command.split()], cwd=folder, check=True, capture_output=True)
-    return folder
 
 
 def tls_flags(keys):
@@ -148,14 +133,14 @@ def test_new_connections_get_renewed_tls_files_once_they_are_sound(policies, key
 def test_a_wrong_file_is_explained(keys, names, words):
     (keys / "empty").touch()
     with pytest.raises(BadInput, match=words):
-        Access(*(name and keys / name for name in names))
+        Security(*(name and keys / name for name in names))
 
 
 def test_listening_openly_warns_of_what_is_missing(keys):
     cert, key, everywhere = keys / "server.pem", keys / "server.key", Address("0.0.0.0", 50051)
-    unguarded = Access(None, None, None, None)
+    unguarded = Security(None, None, None, None)
     assert not any(unguarded.warnings(Address(host, 50051)) for host in ("127.0.0.1", "[::1]", "localhost"))
     unencrypted, unchecked = unguarded.warnings(everywhere)
     assert ("--tls-cert" in unencrypted, "--token-file" in unchecked) == (True, True)
-    assert Access(cert, key, None, None).warnings(everywhere) == [unchecked]
-    assert Access(cert, key, cert, None).warnings(everywhere) == []
+    assert Security(cert, key, None, None).warnings(everywhere) == [unchecked]
+    assert Security(cert, key, cert, None).warnings(everywhere) == []

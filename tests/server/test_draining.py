@@ -17,10 +17,10 @@ def health_of(server, service):
     return health_pb2.HealthCheckResponse.ServingStatus.Name(status)
 
 
-def test_sigterm_tells_games_to_move_and_exits_when_they_have(policies, stub):
+def test_sigterm_tells_games_to_move_and_exits_when_they_have(policies, stub, transport):
     with (
         Server(policies / "adder.onnx", "--grace-period", FOR_EVER) as server,
-        Play(leaving := connect(server)) as play,
+        Play(leaving := connect(server, transport)) as play,
     ):
         streamed, unary = play.open(), open_games(leaving)
         assert not play.call(step=step_request(streamed, [[1, 1]])).step.draining
@@ -32,6 +32,9 @@ def test_sigterm_tells_games_to_move_and_exits_when_they_have(policies, stub):
         assert refusal("UNAVAILABLE", open_games, leaving).reason == wire.REASON_DRAINING
         assert play.call(open=wire.OpenRequest(policy="adder")).error.reason == wire.REASON_DRAINING
         with Play(leaving) as latecomer:
+            if transport == "websocket":
+                # The notice comes in the encoding of the first message.
+                latecomer.send(close=wire.CloseRequest())
             assert latecomer.receive().WhichOneof("result") == "draining"
 
         reply = leaving.Step(step_request(unary, [[5, 5]]))

@@ -127,6 +127,7 @@ def test_a_bad_open_is_explained(stub):
     assert "this server has adder, chooser" in refusal("NOT_FOUND", open_games, stub, "ader").message
 
 
-def test_an_error_too_large_for_a_status_still_arrives(stub):
+def test_an_error_too_large_for_a_status_still_arrives(grpc_stub):
+    stub = grpc_stub
     assert refusal("NOT_FOUND", open_games, stub, "é" * 50_000).reason == wire.REASON_UNKNOWN_POLICY
     assert refusal("NOT_FOUND", stub.Step, wire.StepRequest(handles=["gone"] * 50_000)).rows == list(range(1000))

@@ -11,17 +11,18 @@ from tests.support.wire import Play, actions, connect, step_request, wait_until
 
 SETTINGS, PING, GOAWAY, ACK = 4, 6, 7, 1
 HASTE = """
-from playcall_server.process import GRPC_OPTIONS
+from playcall_server.transport import websocket
+from playcall_server.transport.grpc_server import OPTIONS as GRPC_OPTIONS
+websocket.PING_SECONDS = websocket.PONG_SECONDS = 2
 GRPC_OPTIONS |= {name: value // 10 for name, value in GRPC_OPTIONS.items() if name.endswith("timeout_ms")}
 GRPC_OPTIONS["grpc.keepalive_time_ms"] //= 100
 """
 HOLD_A_GAME = """
-import sys, threading, grpc
-from playcall.v1 import policy_service_pb2 as wire, policy_service_pb2_grpc as stubs
-def requests():
-    yield wire.PlayRequest(open=wire.OpenRequest(policy="adder"))
-    threading.Event().wait()
-list(stubs.PolicyServiceStub(grpc.insecure_channel(sys.argv[1])).Play(requests()))
+import sys, threading, types
+from tests.support.wire import Play, connect
+play = Play(connect(types.SimpleNamespace(address=sys.argv[1], websocket_address=sys.argv[2]), sys.argv[3]))
+play.open()
+play.receive()
 """
 
 
@@ -42,12 +43,14 @@ def test_a_client_may_ping_as_often_as_it_likes(server):
                 assert received[0] != GOAWAY
 
 
-def test_a_client_that_vanishes_loses_its_games_and_one_that_pauses_does_not(policies, tmp_path):
+def test_a_client_that_vanishes_loses_its_games_and_one_that_pauses_does_not(policies, tmp_path, transport):
     (tmp_path / "sitecustomize.py").write_text(HASTE)
-    env = os.environ | {"PYTHONPATH": str(tmp_path)}
-    with Server(policies / "adder.onnx", env=env) as server, Play(connect(server)) as paused:
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    with Server(policies / "adder.onnx", env=env) as server, Play(connect(server, transport)) as paused:
         handles = paused.open()
-        with subprocess.Popen([sys.executable, "-c", HOLD_A_GAME, server.address]) as client:
+        with subprocess.Popen(
+            [sys.executable, "-c", HOLD_A_GAME, server.address, server.websocket_address, transport]
+        ) as client:
             try:
                 wait_until(lambda: server.metric("playcall_open_games") == 2)
                 client.send_signal(signal.SIGSTOP)

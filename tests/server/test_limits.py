@@ -25,8 +25,8 @@ def names_its_flag(error, name):
     return error.reason == wire.REASON_OVER_LIMIT and f"--max-{name} from {LIMITS[name]}" in error.message
 
 
-def test_games_and_their_state_are_limited_until_some_close(tight):
-    stub = connect(tight)
+def test_games_and_their_state_are_limited_until_some_close(tight, transport):
+    stub = connect(tight, transport)
     assert names_its_flag(refusal("RESOURCE_EXHAUSTED", open_games, stub, count=51), "games")
     handles = open_games(stub, "wide", count=2)
     assert names_its_flag(refusal("RESOURCE_EXHAUSTED", open_games, stub, "wide"), "state-bytes")
@@ -34,8 +34,8 @@ def test_games_and_their_state_are_limited_until_some_close(tight):
     stub.Close(wire.CloseRequest(handles=open_games(stub, "wide", count=2)))
 
 
-def test_an_oversized_message_is_refused_and_its_stream_goes_on(tight):
-    stub = connect(tight)
+def test_an_oversized_message_is_refused_and_its_stream_goes_on(tight, transport):
+    stub = connect(tight, transport)
     assert stub.GetPolicy(wire.GetPolicyRequest(policy="adder")).max_message_bytes == LIMITS["message-bytes"]
     with Play(stub) as play:
         opened = play.call(open=wire.OpenRequest(policy="adder")).open
@@ -52,8 +52,8 @@ def test_bytes_that_are_no_message_are_refused(tight):
     assert "not a valid StepRequest" in refusal("INVALID_ARGUMENT", call, b"\xff\xff").message
 
 
-def test_a_full_queue_refuses_at_once_and_only_for_its_own_policy(tight):
-    with Play(connect(tight)) as play:
+def test_a_full_queue_refuses_at_once_and_only_for_its_own_policy(tight, transport):
+    with Play(connect(tight, transport)) as play:
         slow, quick = play.open("dawdler", count=11), play.open("adder")
         play.send(id=1, step=step_request(slow[:10], [[100]] * 10))
         play.send(id=2, step=step_request(slow[10:], [[1]]))
@@ -64,8 +64,8 @@ def test_a_full_queue_refuses_at_once_and_only_for_its_own_policy(tight):
         assert actions(play.call(step=step_request(slow[10:], [[1]], step_numbers=[1])).step) == [[1]]
 
 
-def test_a_stream_may_have_only_so_many_calls_unanswered(tight):
-    with Play(connect(tight)) as play:
+def test_a_stream_may_have_only_so_many_calls_unanswered(tight, transport):
+    with Play(connect(tight, transport)) as play:
         handles = play.open("dawdler", count=5)
         for index, (handle, seen) in enumerate(zip(handles, [100, 1, 1, 1, 1], strict=True)):
             play.send(id=index, step=step_request([handle], [[seen]]))
@@ -75,8 +75,8 @@ def test_a_stream_may_have_only_so_many_calls_unanswered(tight):
         assert actions(play.call(step=step_request(handles[4:], [[1]])).step) == [[1]]
 
 
-def test_a_model_that_turns_out_slow_leaves_the_event_loop(tight):
-    with Play(connect(tight)) as play:
+def test_a_model_that_turns_out_slow_leaves_the_event_loop(tight, transport):
+    with Play(connect(tight, transport)) as play:
         slow, quick = play.open("fickle"), play.open("adder")
         play.call(step=step_request(slow, [[60]]))
         play.send(id=1, step=step_request(slow, [[100]]))

@@ -7,7 +7,10 @@ import pytest
 
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec, Space
-from playcall_server.core.runtime import Device, usable_cores
+from playcall_server.engine.admission import Limits
+from playcall_server.engine.engine import Engine
+from playcall_server.engine.runtime import Device
+from playcall_server.repository.cores import usable_cores
 from playcall_server.repository.watcher import Repository
 from tests.support.policies import FLOAT, write_adder, write_policy
 
@@ -19,9 +22,9 @@ POOLED += "{ action = ReduceSum(observation, first) }"
 
 
 def load(*sources):
-    repository = Repository([str(source) for source in sources], Device.CPU, max_queued_steps=100)
-    asyncio.run(repository.load())
-    return [batcher.policy for batcher in repository.batchers.values()]
+    engine = Engine(Limits(), loop=None)
+    asyncio.run(Repository(engine, [str(source) for source in sources], Device.CPU).load())
+    return engine.policies
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_metrics_count_steps_batches_and_errors(server, stub):
 def test_the_server_listens_only_where_it_was_told(server):
     sockets = psutil.Process(server.process.pid).net_connections()
     hosts = [socket.laddr.ip.removeprefix("::ffff:") for socket in sockets if socket.status == psutil.CONN_LISTEN]
-    assert hosts == ["127.0.0.1"] * 2
+    assert hosts == ["127.0.0.1"] * 3
 
 
 def test_idle_games_expire_and_make_room_unless_on_a_stream(policies):
@@ -78,8 +78,11 @@ def test_idle_games_expire_and_make_room_unless_on_a_stream(policies):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_ends_the_server_cleanly_with_a_stream_open(policies, number):
-    with Server(policies / "adder.onnx", "--grace-period", 0) as server, Play(connect(server)) as play:
+def test_a_signal_ends_the_server_cleanly_with_a_stream_open(policies, number, transport):
+    with (
+        Server(policies / "adder.onnx", "--grace-period", 0) as server,
+        Play(connect(server, transport)) as play,
+    ):
         assert actions(play.call(step=step_request(play.open(), [[1, 1]])).step) == [[1, 1]]
         server.process.send_signal(number)
         assert server.process.wait(30) == 0
@@ -91,6 +94,8 @@ def test_with_no_path_the_bundled_policies_are_served_at_the_logged_address():
         try:
             line = next(line for line in process.stderr if "listening" in line)
             address, metrics_address = re.findall(r"127\.0\.0\.1:\d+", line)
+            sockets = psutil.Process(process.pid).net_connections()
+            assert sum(socket.status == psutil.CONN_LISTEN for socket in sockets) == 2
             listed = PolicyServiceStub(grpc.insecure_channel(address)).ListPolicies(wire.ListPoliciesRequest())
         finally:
             process.kill()
@@ -98,9 +103,12 @@ def test_with_no_path_the_bundled_policies_are_served_at_the_logged_address():
     assert not metrics_address.endswith(":0")
 
 
-@pytest.mark.parametrize(("flag", "taken"), [("--listen", "address"), ("--metrics-listen", "metrics_address")])
+@pytest.mark.parametrize(
+    ("flag", "taken"),
+    [("--listen", "address"), ("--websocket-listen", "websocket_address"), ("--metrics-listen", "metrics_address")],
+)
 def test_a_second_server_cannot_share_a_port(server, policies, flag, taken):
-    assert f"change {flag}" in failure(policies / "adder.onnx", flag, getattr(server, taken))
+    assert f"change {flag}" in failure(policies / "adder.onnx", flag, getattr(server, taken).removeprefix("ws://"))
 
 
 def test_cuda_never_falls_back_to_the_cpu(policies):

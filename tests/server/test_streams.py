@@ -36,14 +36,28 @@ def test_a_slow_step_holds_up_only_what_must_wait_for_it(stub):
         play.send(id=4, step=step_request(quick, [[1, 1]]))
         play.send(id=5, close=wire.CloseRequest(handles=slow, want_snapshots=True))
         play.finish_sending()
-        replies = {response.id: response for response in play.responses}
+        replies = {response.id: response for response in [play.receive() for _ in range(5)]}
     assert list(replies) == [3, 4, 1, 2, 5]
     assert replies[3].error.reason == wire.REASON_OUT_OF_STEP
     assert actions(replies[1].step) == actions(replies[2].step) == [[100]]
     assert replies[5].close.snapshots[0].step_number == 1
 
 
-def test_a_step_whose_caller_gave_up_is_safe_to_retry(stub):
+def test_a_grpc_stream_ends_once_its_last_call_is_answered(grpc_stub):
+    request = wire.PlayRequest(id=1, step=step_request(open_games(grpc_stub, "dawdler"), [[20]]))
+    assert [actions(response.step) for response in grpc_stub.Play(iter([request]))] == [[[20]]]
+
+
+def test_a_stream_lists_and_describes_policies(stub, grpc_stub):
+    listing, pinned = wire.ListPoliciesRequest(), wire.GetPolicyRequest(policy="tiers@2")
+    with Play(stub) as play:
+        assert play.call(list_policies=listing).list_policies == grpc_stub.ListPolicies(listing)
+        assert play.call(get_policy=pinned).get_policy == grpc_stub.GetPolicy(pinned)
+        assert play.call(get_policy=wire.GetPolicyRequest(policy="ader")).error.reason == wire.REASON_UNKNOWN_POLICY
+
+
+def test_a_step_whose_caller_gave_up_is_safe_to_retry(grpc_stub):
+    stub = grpc_stub
     handles = open_games(stub, "dawdler")
     request = step_request(handles, [[30]], step_numbers=[1])
     assert stub.Step.future(request, timeout=0.02).code().name == "DEADLINE_EXCEEDED"

@@ -30,7 +30,7 @@ def listens(address: str) -> bool:
 class Server:
     """`with Server(folder, "--max-games", 8) as server:` runs playcall-server until the block ends."""
 
-    def __init__(self, *arguments: object, env: Mapping[str, str] | None = None, websocket: bool = False) -> None:
+    def __init__(self, *arguments: object, env: Mapping[str, str] | None = None, websocket: bool = True) -> None:
         self.arguments = [str(argument) for argument in arguments]
         self.env = env
         self.address = free_address()

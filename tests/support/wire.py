@@ -1,20 +1,86 @@
-"""Calls through the generated stubs alone, with no client library in between."""
+"""Calls as protobuf messages, over either transport, with no Playcall client in between."""
 
 import queue
+import threading
 import time
+from contextlib import suppress
+from functools import partialmethod
 
 import grpc
 import numpy as np
 import pytest
 from grpc_status import rpc_status
+from websockets import ConnectionClosed
+from websockets.sync import client as websocket
 
+from playcall.formats.reasons import error_from_proto, status_code
 from playcall.formats.tensors import decode, encode
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 
+TRANSPORTS = ["grpc", "websocket"]
 
-def connect(server):
+
+def connect(server, transport="grpc"):
+    if transport == "websocket":
+        return WebSocketStub(server.websocket_address)
     return PolicyServiceStub(grpc.insecure_channel(server.address))
+
+
+class Refused(grpc.RpcError):
+    """An error on a stream, as the unary call would have reported it."""
+
+    def code(self):
+        return status_code(type(error_from_proto(self.args[0])))
+
+    def details(self):
+        return self.args[0].message
+
+
+class WebSocketStub:
+    """Offers what the gRPC stub does. Its unary calls share one connection."""
+
+    def __init__(self, url, **options):
+        self._url, self._options, self._shared = url, options, None
+
+    def dial(self):
+        return websocket.connect(self._url, max_size=None, ping_interval=None, proxy=None, **self._options).__enter__()
+
+    def _unary(self, name, request):
+        self._shared = self._shared or self.dial()
+        self._shared.send(wire.PlayRequest(**{name: request}).SerializeToString())
+        while (response := wire.PlayResponse.FromString(self._shared.recv(60))).HasField("draining"):
+            pass
+        if response.HasField("error"):
+            raise Refused(response.error)
+        return getattr(response, name)
+
+    ListPolicies = partialmethod(_unary, "list_policies")
+    GetPolicy = partialmethod(_unary, "get_policy")
+    Open = partialmethod(_unary, "open")
+    Step = partialmethod(_unary, "step")
+    Close = partialmethod(_unary, "close")
+    Act = partialmethod(_unary, "act")
+
+    def Play(self, requests):
+        return WebSocketCall(self.dial(), requests)
+
+
+class WebSocketCall:
+    def __init__(self, connection, requests):
+        self.connection = connection
+        threading.Thread(target=self._send, args=[requests], daemon=True).start()
+
+    def _send(self, requests):
+        with suppress(ConnectionClosed):
+            for request in requests:
+                self.connection.send(request.SerializeToString())
+
+    def __next__(self):
+        return wire.PlayResponse.FromString(self.connection.recv(60))
+
+    def cancel(self):
+        self.connection.close_socket()
 
 
 def floats(rows, name=""):
@@ -43,6 +109,8 @@ def refusal(code, call, *arguments, **fields):
     with pytest.raises(grpc.RpcError) as caught:
         call(*arguments, **fields)
     assert caught.value.code().name == code, caught.value.details()
+    if caught.type is Refused:
+        return caught.value.args[0]
     error = wire.CallError()
     assert rpc_status.from_call(caught.value).details[0].Unpack(error)
     return error

@@ -11,7 +11,7 @@ import typer
 from playcall.errors import BadInput, PlaycallError
 
 _EXTRAS = {
-    "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "prometheus_client", "uvloop"),
+    "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "picows", "prometheus_client", "uvloop"),
     "games": ("gymnasium", "ale_py", "imageio", "PIL", "pygame", "dateutil"),
     "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "filelock"),
 }

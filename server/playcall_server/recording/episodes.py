@@ -1,4 +1,4 @@
-"""Sorts a tape's rows into whole episodes."""
+"""Sorts a step log's rows into whole episodes."""
 
 from collections.abc import Iterator
 
@@ -7,28 +7,27 @@ import numpy as np
 from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.recordings import Recording
 from playcall.formats.spec import PolicySpec, Space
-from playcall_server import metrics
-from playcall_server.core.tape import Event
-from playcall_server.metrics import Drop
+from playcall_server.recording.stats import DropCause, RecordingStats
+from playcall_server.recording.step_log import Event
 
 # Plain numbers, because looking up an enum's member would be most of the loop's time.
-_FIRST, _TERMINATED, _TRUNCATED, _UNSEEN, _LEFT = (event.value for event in Event if event != Event.NEXT)
+_FIRST, _TERMINATED, _TRUNCATED, _RESUMED, _CLOSED = (event.value for event in Event if event != Event.NEXT)
 
 
-class Assembler:
+class EpisodeAssembler:
     """Holds each game's unfinished episode as the bytes of its rows, up to `max_bytes` in all."""
 
-    def __init__(self, policy: str, max_bytes: int) -> None:
+    def __init__(self, stats: RecordingStats, max_bytes: int) -> None:
         self._max_bytes = max_bytes
         self._unfinished: dict[int, bytearray] = {}
         self._already_dropped: set[int] = set()
-        self._dropped = {cause: metrics.DROPPED_EPISODES.labels(policy, cause) for cause in Drop}
+        self._stats = stats
         self._random = np.random.default_rng()
 
     def add(self, rows: Array) -> list[bytearray]:
         """The episodes that these rows finish."""
         finished = list(self._extend(rows)) if len(rows) else []
-        self._shed()
+        self._evict()
         return finished
 
     def forget(self) -> None:
@@ -38,24 +37,24 @@ class Assembler:
 
     def _extend(self, rows: Array) -> Iterator[bytearray]:
         unfinished = self._unfinished
-        for slot, first, last, content in _stretches(rows):
+        for slot, first, last, content in _segments(rows):
             if first == _FIRST:
                 unfinished[slot] = bytearray(content)
             elif slot in unfinished:
                 unfinished[slot] += content
-            if last == _UNSEEN:
-                self._drop(slot, Drop.PARTIAL)
-            elif last in (_TERMINATED, _TRUNCATED, _LEFT):
+            if last == _RESUMED:
+                self._drop(slot, DropCause.PARTIAL)
+            elif last in (_TERMINATED, _TRUNCATED, _CLOSED):
                 if slot not in unfinished:
-                    if last != _LEFT:
-                        self._drop(slot, Drop.BACKLOG)
-                elif last == _LEFT:
-                    self._drop(slot, Drop.ABANDONED)
+                    if last != _CLOSED:
+                        self._drop(slot, DropCause.BACKLOG)
+                elif last == _CLOSED:
+                    self._drop(slot, DropCause.ABANDONED)
                 else:
                     yield unfinished.pop(slot)
                 self._already_dropped.discard(slot)
 
-    def _shed(self) -> None:
+    def _evict(self) -> None:
         """Drops episodes at random, in proportion to size.
 
         Taking the longest would let none finish where all are long, and taking the shortest would spare the endless.
@@ -65,13 +64,13 @@ class Assembler:
         slots, sizes = np.array(list(self._unfinished)), np.array(list(map(len, self._unfinished.values())))
         order = np.argsort(self._random.exponential(1 / sizes))
         for slot in slots[order[: sizes[order].cumsum().searchsorted(excess) + 1]].tolist():
-            self._drop(slot, Drop.MEMORY)
+            self._drop(slot, DropCause.MEMORY)
 
-    def _drop(self, slot: int, cause: Drop) -> None:
+    def _drop(self, slot: int, cause: DropCause) -> None:
         self._unfinished.pop(slot, None)
         if slot not in self._already_dropped:
             self._already_dropped.add(slot)
-            self._dropped[cause].inc()
+            self._stats.drop(cause)
 
 
 def to_recording(rows: Array, spec: PolicySpec) -> Recording:
@@ -80,22 +79,22 @@ def to_recording(rows: Array, spec: PolicySpec) -> Recording:
     # Both masks leave out one row of each episode, so each action lines up with what came of it.
     acted, followed = events <= _FIRST, events != _FIRST
 
-    def members(role: str, spaces: tuple[Space, ...], chosen: Array) -> ArrayDict:
+    def arrays(role: str, spaces: tuple[Space, ...], chosen: Array) -> ArrayDict:
         return {space.name: rows[join(role, space.name)][chosen] for space in spaces}
 
     return Recording(
-        observations=members("observation", spec.observations, acted),
-        actions=members("action", spec.actions, acted),
+        observations=arrays("observation", spec.observations, acted),
+        actions=arrays("action", spec.actions, acted),
         rewards=rows["reward"][followed],
         terminated=events[followed] == _TERMINATED,
         truncated=events[followed] == _TRUNCATED,
-        final_observations=members("observation", spec.observations, events == _TRUNCATED),
+        final_observations=arrays("observation", spec.observations, events == _TRUNCATED),
         spec=spec,
         versions=rows["version"][acted],
     )
 
 
-def _stretches(rows: Array) -> Iterator[tuple[int, int, int, memoryview]]:
+def _segments(rows: Array) -> Iterator[tuple[int, int, int, memoryview]]:
     """The slot, first event, last event and bytes of each run of rows that belong to one episode.
 
     Python then works once for each of these, and all work on single steps is numpy's, which frees the GIL.

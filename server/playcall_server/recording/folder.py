@@ -20,7 +20,7 @@ _OWN_FILE = re.compile(rf"{_STEM}\.npz|\.{_STEM}\.tmp")
 _LISTING_SHARE = 0.01
 
 
-class Folder:
+class RecordingFolder:
     """Files of DIR/POLICY/, whichever replica wrote them, are kept within `max_bytes` by deleting the oldest."""
 
     def __init__(self, path: Path, max_bytes: int) -> None:

@@ -1,4 +1,4 @@
-"""The thread that turns every policy's tape into files."""
+"""The thread that turns every policy's step log into files."""
 
 import logging
 import threading
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playcall_server import metrics
-from playcall_server.core.policy import Policy
-from playcall_server.core.tape import Tape
-from playcall_server.recording.episodes import Assembler, to_recording
-from playcall_server.recording.folder import Folder
+from playcall_server.engine.policy import ServedPolicy
+from playcall_server.recording.episodes import EpisodeAssembler, to_recording
+from playcall_server.recording.folder import RecordingFolder
+from playcall_server.recording.stats import DropCause, RecordingStats
+from playcall_server.recording.step_log import StepLog
 
 DEFAULT_MAX_BYTES = 2**30
 DEFAULT_BUFFER_BYTES = 512 * 2**20
@@ -27,21 +27,22 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class _Track:
-    policy: Policy
-    tape: Tape
-    assembler: Assembler
+class _RecordedPolicy:
+    policy: ServedPolicy
+    steps: StepLog
+    assembler: EpisodeAssembler
     retired: bool = False
     fault: str = ""
 
 
 class Recorder:
-    """Of each policy's `buffer_bytes`, a quarter is for its tape and the rest for its unfinished episodes."""
+    """Of each policy's `buffer_bytes`, a quarter is for its step log and the rest for its unfinished episodes."""
 
-    def __init__(self, folder: Folder, buffer_bytes: int) -> None:
+    def __init__(self, folder: RecordingFolder, buffer_bytes: int) -> None:
+        self.stats: dict[str, RecordingStats] = {}
         self._folder = folder
         self._buffer_bytes = buffer_bytes
-        self._tracks: dict[Policy, _Track] = {}
+        self._policies: dict[ServedPolicy, _RecordedPolicy] = {}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._work, name="recorder", daemon=True)
 
@@ -55,52 +56,50 @@ class Recorder:
         if self._thread.is_alive():
             log.warning("the last episodes were not written within %d s", _FLUSH_SECONDS)
 
-    def add(self, policy: Policy) -> None:
-        tape_bytes = self._buffer_bytes // 4
-        policy.tape = Tape(policy.name, policy.current.spec, tape_bytes)
-        self._tracks[policy] = _Track(policy, policy.tape, Assembler(policy.name, self._buffer_bytes - tape_bytes))
-        for metric in (metrics.RECORDED_EPISODES, metrics.RECORDED_STEPS):
-            metric.labels(policy.name)
+    def add(self, policy: ServedPolicy) -> None:
+        stats, log_bytes = self.stats.setdefault(policy.name, RecordingStats()), self._buffer_bytes // 4
+        policy.observer = steps = StepLog(policy.current.spec, stats, log_bytes)
+        self._policies[policy] = _RecordedPolicy(policy, steps, EpisodeAssembler(stats, self._buffer_bytes - log_bytes))
 
-    def retire(self, policy: Policy) -> None:
+    def retire(self, policy: ServedPolicy) -> None:
         """Lets go of the policy once its last episodes are written."""
-        self._tracks[policy].retired = True
+        self._policies[policy].retired = True
 
     def _work(self) -> None:
         stopping = False
         while not stopping:
             stopping = self._stopping.wait(_INTERVAL_SECONDS)
-            for track in self._tracks.copy().values():
-                if track.retired:
-                    del self._tracks[track.policy]
+            for recorded in self._policies.copy().values():
+                if recorded.retired:
+                    del self._policies[recorded.policy]
                 try:
-                    self._record(track)
+                    self._record(recorded)
                 except Exception:
-                    log.exception("recording %s failed, and goes on from new episodes", track.policy.name)
-                    track.assembler.forget()
+                    log.exception("recording %s failed, and goes on from new episodes", recorded.policy.name)
+                    recorded.assembler.forget()
 
-    def _record(self, track: _Track) -> None:
-        rows, skipped = track.tape.take()
-        finished = track.assembler.add(rows)
+    def _record(self, recorded: _RecordedPolicy) -> None:
+        rows, skipped = recorded.steps.take()
+        finished = recorded.assembler.add(rows)
         if skipped:
-            track.assembler.forget()
+            recorded.assembler.forget()
         for episodes in _in_files(finished, min(_FILE_BYTES, self._folder.max_bytes // _FILES_IN_BUDGET)):
-            self._write(track, episodes)
+            self._write(recorded, episodes)
 
-    def _write(self, track: _Track, episodes: list[bytearray]) -> None:
-        name = track.policy.name
-        recording = to_recording(np.frombuffer(b"".join(episodes), track.tape.row), track.policy.current.spec)
+    def _write(self, recorded: _RecordedPolicy, episodes: list[bytearray]) -> None:
+        name = recorded.policy.name
+        recording = to_recording(np.frombuffer(b"".join(episodes), recorded.steps.row), recorded.policy.current.spec)
         try:
             self._folder.write(name, recording)
         except OSError as error:
-            if (fault := error.strerror or str(error)) != track.fault:
+            if (fault := error.strerror or str(error)) != recorded.fault:
                 log.warning("dropping episodes that cannot be written in %s: %s", self._folder.path / name, fault)
-            track.fault = fault
-            metrics.DROPPED_EPISODES.labels(name, metrics.Drop.DISK).inc(len(episodes))
+            recorded.fault = fault
+            self.stats[name].drop(DropCause.DISK, len(episodes))
         else:
-            track.fault = ""
-            metrics.RECORDED_STEPS.labels(name).inc(len(recording.terminated))
-            metrics.RECORDED_EPISODES.labels(name).inc(len(episodes))
+            recorded.fault = ""
+            self.stats[name].steps += len(recording.terminated)
+            self.stats[name].episodes += len(episodes)
 
 
 def _in_files(episodes: list[bytearray], file_bytes: int) -> Iterator[list[bytearray]]:

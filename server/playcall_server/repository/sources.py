@@ -30,7 +30,7 @@ Listing = dict[tuple[str, int], PolicyFile]
 
 
 class Source:
-    """A policies folder, a file, or NAME=FILE. Links are followed anew at each look, since they may be swapped."""
+    """A policies folder, a file, or NAME=FILE. Links are followed anew at each scan, since they may be swapped."""
 
     def __init__(self, text: str) -> None:
         self._path = Path(text)
@@ -41,17 +41,17 @@ class Source:
         if self._name is not None and not self._path.is_file():
             fault = "is a folder, but NAME=FILE takes a file" if self._path.is_dir() else "does not exist"
             raise BadInput(f"{self._path} {fault}")
-        self._files = self._look()
+        self._files = self._list()
         if not self._files:
             raise BadInput(f"{self._path} holds no policies; expected NAME.onnx or NAME/VERSION.onnx")
 
     def files(self) -> list[PolicyFile]:
         # A volume that is out of reach for a while must not withdraw its policies.
         with suppress(OSError):
-            self._files = self._look()
+            self._files = self._list()
         return self._files
 
-    def _look(self) -> list[PolicyFile]:
+    def _list(self) -> list[PolicyFile]:
         if self._name is not None:
             return [_stamped(self._name, 1, self._path)]
         files = []

@@ -15,11 +15,12 @@ _TABLE = (
     (errors.Draining, wire.REASON_DRAINING, StatusCode.UNAVAILABLE),
     (errors.PolicyFailed, wire.REASON_POLICY_FAILED, StatusCode.INTERNAL),
 )
-STATUS_CODES = tuple(code for _, _, code in _TABLE)
+# A refused token ends a whole call or stream, so it has a status and no reason.
+STATUS_CODES = {kind: code for kind, _, code in _TABLE} | {errors.AccessDenied: StatusCode.UNAUTHENTICATED}
 
 
-def status_code(error: errors.PlaycallError) -> StatusCode:
-    return next((code for kind, _, code in _TABLE if isinstance(error, kind)), StatusCode.UNKNOWN)
+def status_code(kind: type[errors.PlaycallError]) -> StatusCode:
+    return STATUS_CODES.get(kind, StatusCode.UNKNOWN)
 
 
 def error_to_proto(error: errors.PlaycallError) -> wire.CallError:

@@ -1,1 +1,0 @@
-"""Policies, games and steps: plain synchronous code that knows no transport."""

@@ -1,1 +1,0 @@
-"""Where gRPC and protobuf meet the core."""

@@ -1,0 +1,214 @@
+"""Routes each call to its policy, whichever transport it came by."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
+from typing import Any
+
+from playcall.errors import BadInput, Draining, PlaycallError, UnknownPolicy
+from playcall_server.engine.acts import read_act
+from playcall_server.engine.admission import Limits
+from playcall_server.engine.calls import ActCall, ActReply, CloseCall, OpenCall, OpenReply, Reply, StepCall, StepReply
+from playcall_server.engine.checks import check_rewards, name_rows
+from playcall_server.engine.games import OpenGame, random_seeds, slots_of, unknown_handles
+from playcall_server.engine.policy import ServedPolicy
+from playcall_server.engine.scheduler import Scheduler
+from playcall_server.engine.snapshots import GameSnapshot
+from playcall_server.engine.tensors import final_observations, per_game
+from playcall_server.engine.version import Version
+
+LoadVersions = Callable[[str, set[int], Callable[[], None]], None]
+"""Takes a policy's name, version numbers and a callback. It loads the versions that it can, and then calls back."""
+
+
+class Engine:
+    """A call either raises a PlaycallError at once, or hands `reply` a result or an error exactly once, now or later.
+
+    It is not thread-safe.
+    """
+
+    def __init__(self, limits: Limits, loop: asyncio.AbstractEventLoop | None) -> None:
+        """Batches run on the `loop`. With none, steps wait until `flush` runs them on its caller's thread."""
+        self.limits = limits
+        self.draining = False
+        self.errors: Counter[type[PlaycallError]] = Counter()
+        """Failed calls, which the transports count as they report them."""
+        self.load_versions: LoadVersions = lambda name, numbers, then: then()
+        self._loop = loop
+        self._schedulers: dict[str, Scheduler] = {}
+        self._stream_ids = count()
+        self._streams: dict[int, Callable[[], None]] = {}
+
+    @property
+    def policies(self) -> list[ServedPolicy]:
+        """A copy, which another thread may take too."""
+        return [scheduler.policy for scheduler in self._schedulers.copy().values()]
+
+    @property
+    def open_games(self) -> int:
+        return sum(len(policy.games) for policy in self.policies)
+
+    def add_policy(self, policy: ServedPolicy) -> None:
+        self._schedulers[policy.name] = Scheduler(policy, self.limits, self._loop)
+
+    def remove_policy(self, policy: ServedPolicy) -> None:
+        del self._schedulers[policy.name]
+
+    def between_batches(self, call: Callable[[ServedPolicy], None]) -> None:
+        """Makes the call for each policy, at a moment when its games and versions may be removed."""
+        for scheduler in list(self._schedulers.values()):
+            scheduler.defer(partial(call, scheduler.policy))
+
+    def list_policies(self) -> list[Version]:
+        current = [policy.current for policy in self.policies if not policy.withdrawn]
+        return sorted(current, key=lambda version: version.name)
+
+    def get_policy(self, reference: str, reply: Reply[Version]) -> None:
+        scheduler, pin = self._route_by_name(reference)
+        policy = scheduler.policy
+        self._after_loading(policy, policy.missing(pin), lambda: reply(policy.version(pin)), reply)
+
+    def open(self, call: OpenCall, reply: Reply[OpenReply], stream: int | None = None) -> None:
+        scheduler, pin = self._route_by_name(call.policy)
+        policy, games = scheduler.policy, call.count or len(call.snapshots) or len(call.seeds) or 1
+        self._admit(policy, games, stream)
+        snapshots = _starting_points(call, games)
+
+        def open_games() -> None:
+            # Again, since much may have changed while a version was loading.
+            self._admit(policy, games, stream)
+            opened = policy.open(snapshots, pin=pin, sample=call.sample, stream=stream)
+            version = policy.version(pin, resuming=True)
+            reply(OpenReply([game.handle for game in opened], version, [game.seed for game in opened]))
+
+        self._after_loading(policy, policy.missing(pin, snapshots), open_games, reply)
+
+    def step(self, call: StepCall, reply: Reply[StepReply]) -> None:
+        scheduler, games = self._route_by_handles(call.handles)
+        scheduler.submit_step(call, games, reply)
+
+    def close(self, call: CloseCall, reply: Reply[list[GameSnapshot]]) -> None:
+        """Games that are already gone are skipped, unless their snapshots are wanted."""
+        size = len(call.handles)
+        rewards = per_game("rewards", call.rewards, size) or [0.0] * size
+        ends = per_game("episode_ends", call.episode_ends, size) or [False] * size
+        check_rewards(rewards)
+        rows = [row for row, handle in enumerate(call.handles) if call.want_snapshots or self._is_open(handle)]
+        if not rows:
+            reply([])
+            return
+        scheduler, games = self._route_by_handles([call.handles[row] for row in rows])
+        policy = scheduler.policy
+        final = final_observations(call.truncations, ends, policy.current.spec) if call.truncations else {}
+
+        def close_games() -> None:
+            if call.want_snapshots:
+                slots_of(games)
+            last_rows = {game: row for row, game in zip(rows, games, strict=True) if game.is_open}
+            by_row = {row: game for game, row in last_rows.items()}
+            reply(policy.close(by_row, rewards, ends, final, want_snapshots=call.want_snapshots))
+
+        scheduler.defer(partial(_attempt, close_games, reply))
+
+    def act(self, call: ActCall, reply: Reply[ActReply]) -> None:
+        scheduler, pin = self._route_by_name(call.policy)
+        policy, resuming = scheduler.policy, bool(call.state)
+
+        def submit() -> None:
+            version = policy.version(pin, resuming=resuming)
+            act = read_act(call, version, pinned=pin is not None)
+            version.last_act = time.monotonic()
+            scheduler.submit_act(version, act, reply)
+
+        self._after_loading(policy, policy.missing(pin, resuming=resuming), submit, reply)
+
+    def flush(self) -> None:
+        for scheduler in self._schedulers.values():
+            scheduler.flush()
+
+    def open_stream(self, on_drain: Callable[[], None]) -> int:
+        """Games opened with the returned id never expire, and end with the stream."""
+        self._streams[stream := next(self._stream_ids)] = on_drain
+        if self.draining:
+            on_drain()
+        return stream
+
+    def close_stream(self, stream: int) -> None:
+        del self._streams[stream]
+        self.between_batches(lambda policy: policy.close_stream(stream))
+
+    def expire(self, idle_seconds: float) -> None:
+        self.between_batches(lambda policy: policy.expire(idle_seconds))
+
+    def drain(self) -> None:
+        """From now on no game may open, and the streams are told to move theirs."""
+        self.draining = True
+        for on_drain in list(self._streams.values()):
+            on_drain()
+
+    def _admit(self, policy: ServedPolicy, games: int, stream: int | None) -> None:
+        if self.draining:
+            raise Draining("this server is shutting down and takes no new games; open them on another")
+        if policy.withdrawn:
+            raise self._unknown(policy.name)
+        if stream is not None and stream not in self._streams:
+            raise BadInput("the stream ended before its games were opened")
+        self.limits.check_room(self.policies, policy, games)
+
+    def _after_loading(
+        self, policy: ServedPolicy, numbers: set[int], call: Callable[[], None], reply: Reply[Any]
+    ) -> None:
+        if numbers:
+            self.load_versions(policy.name, numbers, partial(_attempt, call, reply))
+        else:
+            call()
+
+    def _route_by_name(self, reference: str) -> tuple[Scheduler, int | None]:
+        """`reference` is "name" or "name@version". Gives the version too, if there is one."""
+        name, at, number = reference.partition("@")
+        if at and not (number.isascii() and number.isdigit() and len(number) <= 10):
+            raise BadInput(f'"{reference}" is not NAME or NAME@VERSION, where VERSION is a whole number')
+        scheduler = self._schedulers.get(name)
+        if not scheduler or scheduler.policy.withdrawn:
+            raise self._unknown(name)
+        return scheduler, int(number) if at else None
+
+    def _route_by_handles(self, handles: Sequence[str]) -> tuple[Scheduler, list[OpenGame]]:
+        if not handles:
+            raise BadInput("`handles` is empty; open a game first")
+        for scheduler in self._schedulers.values():
+            if handles[0] in (games := scheduler.policy.games.by_handle):
+                try:
+                    return scheduler, [games[handle] for handle in handles]
+                except KeyError:
+                    break
+        if rows := [row for row, handle in enumerate(handles) if not self._is_open(handle)]:
+            raise unknown_handles(rows)
+        rows = [row for row, handle in enumerate(handles) if handle not in games]
+        raise BadInput(
+            f"a call takes the games of one policy, but row 0 and {name_rows(rows)} play different ones", rows
+        )
+
+    def _is_open(self, handle: str) -> bool:
+        return any(handle in scheduler.policy.games.by_handle for scheduler in self._schedulers.values())
+
+    def _unknown(self, name: str) -> UnknownPolicy:
+        names = ", ".join(version.name for version in self.list_policies())
+        return UnknownPolicy(f'there is no policy "{name}"; this server has {names or "none"}')
+
+
+def _starting_points(call: OpenCall, games: int) -> Sequence[GameSnapshot]:
+    seeds, snapshots = per_game("seeds", call.seeds, games), per_game("snapshots", call.snapshots, games)
+    if snapshots and seeds and list(seeds) != [snapshot.seed for snapshot in snapshots]:
+        raise BadInput("`seeds` differ from those in `snapshots`; a game keeps its seed, so leave them out")
+    return snapshots or [GameSnapshot(seed) for seed in seeds or random_seeds(games)]
+
+
+def _attempt(call: Callable[[], None], reply: Reply[Any]) -> None:
+    try:
+        call()
+    except PlaycallError as error:
+        reply(error)

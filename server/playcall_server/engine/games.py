@@ -1,0 +1,121 @@
+"""The open games of one policy, and the rule for their step numbers."""
+
+import heapq
+import secrets
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from playcall.errors import BadInput, OutOfStep, UnknownHandle
+from playcall_server.engine.checks import name_rows
+from playcall_server.engine.version import Version
+
+
+@dataclass(slots=True, eq=False)
+class OpenGame:
+    version: Version
+    seed: int
+    sample: bool
+    pinned: bool
+    """It was opened as name@version, so it never changes version."""
+    stream: int | None
+    """The stream that it ends with, if any."""
+    step_number: int
+    """The last step taken."""
+    episode_return: float
+    in_episode: bool
+    """If not, its next step starts an episode, and the state in its slot is never read."""
+    answered: bool = False
+    """Its slot holds the reply to its last step."""
+    last_used: float = field(default_factory=time.monotonic)
+    # 96 random bits: a handle is all that a caller needs to step a game.
+    handle: str = field(default_factory=lambda: secrets.token_urlsafe(12))
+    slot: int = -1
+    """Its row in its version's arrays, or -1 unless it is open."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.slot >= 0
+
+    def count_episode(self) -> None:
+        self.version.stats.episodes += 1
+        self.version.stats.episode_returns += self.episode_return
+
+
+class GameTable:
+    """Finds games by handle, and gives each a slot."""
+
+    def __init__(self) -> None:
+        self.by_handle: dict[str, OpenGame] = {}
+        self.capacity = 0
+        self._by_stream: dict[int | None, set[OpenGame]] = {}
+        self._free_slots: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self.by_handle)
+
+    def add(self, games: Sequence[OpenGame]) -> None:
+        if (needed := len(self) + len(games)) > self.capacity:
+            self.capacity = max(needed, 2 * self.capacity)
+        for game in games:
+            # The lowest slot first, so that a vector's slots tend to be consecutive, and little memory is touched.
+            game.slot = heapq.heappop(self._free_slots) if self._free_slots else len(self.by_handle)
+            self.by_handle[game.handle] = game
+            self._by_stream.setdefault(game.stream, set()).add(game)
+
+    def remove(self, games: Iterable[OpenGame]) -> None:
+        for game in games:
+            del self.by_handle[game.handle]
+            self._by_stream[game.stream].remove(game)
+            if not self._by_stream[game.stream]:
+                del self._by_stream[game.stream]
+            heapq.heappush(self._free_slots, game.slot)
+            game.slot = -1
+
+    def on_stream(self, stream: int | None) -> list[OpenGame]:
+        return list(self._by_stream.get(stream, ()))
+
+    def idle_since(self, moment: float) -> list[OpenGame]:
+        """Games on a stream may pause for any time, so they are never idle."""
+        return [game for game in self.on_stream(None) if game.last_used < moment]
+
+
+def slots_of(games: Sequence[OpenGame]) -> list[int]:
+    """The games must be distinct, and still open: one may have closed while its call was waiting."""
+    slots = [game.slot for game in games]
+    if -1 in slots:
+        raise unknown_handles([row for row, slot in enumerate(slots) if slot == -1])
+    if len(set(slots)) < len(slots):
+        uses = Counter(slots)
+        rows = [row for row, slot in enumerate(slots) if uses[slot] > 1]
+        raise BadInput(f"a handle appears more than once, in {name_rows(rows)}; a call takes each game once", rows)
+    return slots
+
+
+def unknown_handles(rows: list[int]) -> UnknownHandle:
+    return UnknownHandle(
+        f"no open game has the handle in {name_rows(rows)}; it was closed, has expired, or is from another server", rows
+    )
+
+
+def advancing_rows(games: Sequence[OpenGame], step_numbers: Sequence[int]) -> Sequence[int]:
+    """The rows whose number is their game's next. Every other row must repeat its last."""
+    expected = [game.step_number + 1 for game in games]
+    if step_numbers == expected:
+        return range(len(games))
+    advancing, wrong = [], []
+    for row, (game, number) in enumerate(zip(games, step_numbers, strict=True)):
+        if number == expected[row]:
+            advancing.append(row)
+        elif not (number == game.step_number and game.answered):
+            wrong.append(row)
+    if wrong:
+        got, wanted = step_numbers[wrong[0]], expected[wrong[0]]
+        raise OutOfStep(f"wrong step number in {name_rows(wrong)}: got {got}, but the next is {wanted}", wrong)
+    return advancing
+
+
+def random_seeds(count: int) -> list[int]:
+    # 53 bits survive any language that reads numbers as doubles.
+    return [secrets.randbits(53) for _ in range(count)]

@@ -1,0 +1,198 @@
+"""A named policy: its versions, and the games that play them."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+
+from playcall.errors import BadInput, UnknownPolicy, VersionGone
+from playcall.formats.members import ArrayDict
+from playcall_server.engine.games import GameTable, OpenGame
+from playcall_server.engine.model import Model
+from playcall_server.engine.observer import Observer
+from playcall_server.engine.snapshots import GameSnapshot, damaged, pack_state, unpack_state
+from playcall_server.engine.stats import PolicyStats
+from playcall_server.engine.version import Version
+
+# Far beyond any game, and far enough from 2**64 that a step number never outgrows the protocol.
+_MAX_STEP_NUMBER = 2**63
+
+
+class ServedPolicy:
+    """Games and versions may be added at any time, but removed only between batches."""
+
+    def __init__(self, name: str, number: int, model: Model) -> None:
+        self.name = name
+        self.stats = PolicyStats()
+        self.current = Version(name, number, model, self.stats.add_version(number))
+        self.versions = [self.current]
+        """Those that are loaded. Two have one number if a file was replaced."""
+        self.games = GameTable()
+        self.observer: Observer | None = None
+        self.withdrawn = False
+        """All its files were deleted: open games continue, and new ones are refused."""
+        self._available_numbers = [number]
+
+    @property
+    def bytes_per_game(self) -> int:
+        return max(version.bytes_per_game for version in self.versions)
+
+    def add(self, number: int, model: Model) -> None:
+        """Makes this the version of that number. Games on an earlier file of the number finish their episodes."""
+        for role in ("observations", "actions"):
+            if getattr(model.spec, role) != getattr(self.current.spec, role):
+                raise BadInput(f"its {role} differ from those of {self.current}")
+        if not (version := self.find_by_digest(number, model.digest)):
+            version = Version(self.name, number, model, self.stats.add_version(number))
+            version.reserve(self.games.capacity)
+            self.versions.append(version)
+        if replaced := self.find(number):
+            replaced.retired = True
+        version.retired = False
+
+    def set_current(self, current: Version, available_numbers: list[int]) -> None:
+        """Games move to `current`, each at its next episode start. The available numbers can be pinned."""
+        self.current = current
+        self._available_numbers = available_numbers
+
+    def retire(self, number: int) -> None:
+        if version := self.find(number):
+            version.retired = True
+
+    def free_unused(self, idle_seconds: float) -> None:
+        """Callers of Act hold no game, so a version that they use stays until it has been idle."""
+        if len(self.versions) == 1:
+            return
+        in_use = {self.current} | {game.version for game in self.games.by_handle.values()}
+        lately = time.monotonic() - idle_seconds
+        self.versions = [version for version in self.versions if version in in_use or version.last_act > lately]
+        self.stats.forget_old_versions(loaded={version.number for version in self.versions})
+
+    def find(self, number: int, *, resuming: bool = False) -> Version | None:
+        """A retired version is found only for `resuming` a game that played it."""
+        numbered = [version for version in self.versions if version.number == number]
+        active = next((version for version in numbered if not version.retired), None)
+        return active or (numbered[-1] if resuming and numbered else None)
+
+    def find_by_digest(self, number: int, digest: bytes) -> Version | None:
+        """`digest` may be just the start of one."""
+        numbered = (version for version in self.versions if version.number == number)
+        return next((version for version in numbered if version.model.digest.startswith(digest)), None)
+
+    def version(self, pin: int | None, *, resuming: bool = False) -> Version:
+        if pin is None:
+            return self.current
+        if version := self.find(pin, resuming=resuming):
+            return version
+        raise UnknownPolicy(f'policy "{self.name}" has no version {pin}; it has {self._available_numbers}')
+
+    def missing(self, pin: int | None, snapshots: Sequence[GameSnapshot] = (), *, resuming: bool = False) -> set[int]:
+        """The numbers of the versions that a call needs and that are not loaded."""
+        numbers = {snapshot.version for snapshot in snapshots if snapshot.version and not self._saved_by(snapshot)}
+        return numbers if pin is None or self.find(pin, resuming=resuming) else numbers | {pin}
+
+    def version_for_new_episode(self, game: OpenGame) -> Version:
+        # A game that samples would silently turn greedy on a version that takes no noise.
+        stays = game.pinned or (game.sample and not self.current.spec.noise_size)
+        return game.version if stays else self.current
+
+    def open(
+        self, snapshots: Sequence[GameSnapshot], *, pin: int | None, sample: bool, stream: int | None
+    ) -> list[OpenGame]:
+        """Opens all of the games or none. A new game is a snapshot with only a seed."""
+        games, states = [], {}
+        for row, saved in enumerate(snapshots):
+            version = self._version_for(saved, pin, row)
+            if sample:
+                version.check_can_sample()
+            if not math.isfinite(saved.episode_return):
+                raise damaged(row, "its return is not finite")
+            if saved.step_number > _MAX_STEP_NUMBER:
+                raise damaged(row, "its step number is out of range")
+            pinned, resumed = pin is not None, bool(saved.state)
+            game = OpenGame(
+                version, saved.seed, sample, pinned, stream, saved.step_number, saved.episode_return, resumed
+            )
+            games.append(game)
+            if resumed:
+                states[game] = unpack_state(version, saved.state, row)
+        self.games.add(games)
+        for version in self.versions:
+            version.reserve(self.games.capacity)
+        for game, state in states.items():
+            for name, array in state.items():
+                game.version.state[name][game.slot] = array
+        if self.observer and states:
+            self.observer.on_resume(list(states))
+        return games
+
+    def end_episodes(
+        self,
+        rows: Sequence[int],
+        games: Sequence[OpenGame] | Mapping[int, OpenGame],
+        rewards: Sequence[float],
+        final_observations: Mapping[int, ArrayDict],
+    ) -> None:
+        """Counts and reports the episodes in these rows of a call. Their returns already hold the last rewards."""
+        for row in rows:
+            games[row].count_episode()
+        if self.observer and rows:
+            final = {index: final_observations[row] for index, row in enumerate(rows) if row in final_observations}
+            self.observer.on_episode_end([games[row] for row in rows], [rewards[row] for row in rows], final)
+
+    def close(
+        self,
+        games: Mapping[int, OpenGame],
+        rewards: Sequence[float],
+        ends: Sequence[bool],
+        final_observations: Mapping[int, ArrayDict],
+        *,
+        want_snapshots: bool,
+    ) -> list[GameSnapshot]:
+        """`games` are by their rows in a call, whose `rewards` are what the last actions earned."""
+        for row, game in games.items():
+            game.episode_return += rewards[row]
+        ending = [row for row, game in games.items() if ends[row] and game.in_episode]
+        self.end_episodes(ending, games, rewards, final_observations)
+        for row, game in games.items():
+            if ends[row]:
+                game.episode_return, game.in_episode = 0.0, False
+        snapshots = list(map(snapshot_of, games.values())) if want_snapshots else []
+        self._remove(list(games.values()))
+        return snapshots
+
+    def close_stream(self, stream: int) -> None:
+        self._remove(self.games.on_stream(stream))
+
+    def expire(self, idle_seconds: float) -> None:
+        idle = self.games.idle_since(time.monotonic() - idle_seconds)
+        self._remove(idle)
+        self.stats.expired_games += len(idle)
+
+    def _remove(self, games: list[OpenGame]) -> None:
+        if self.observer and games:
+            self.observer.on_close(games)
+        self.games.remove(games)
+
+    def _saved_by(self, snapshot: GameSnapshot) -> Version | None:
+        if snapshot.state:
+            return self.find_by_digest(snapshot.version, snapshot.digest)
+        return self.find(snapshot.version, resuming=True)
+
+    def _version_for(self, snapshot: GameSnapshot, pin: int | None, row: int) -> Version:
+        if not (snapshot.state or snapshot.version):
+            return self.version(pin)
+        if pin not in (None, snapshot.version):
+            if snapshot.state:
+                raise BadInput(f"the snapshot in row {row} is of version {snapshot.version}, not {pin}", [row])
+            return self.version(pin)
+        # With the right number but another digest, unpacking tells a damaged snapshot from a replaced file.
+        if version := self._saved_by(snapshot) or self.find(snapshot.version, resuming=True):
+            return version
+        if snapshot.state or pin is not None:
+            raise VersionGone(f'the snapshot in row {row} needs "{self.name}@{snapshot.version}", which is gone', [row])
+        return self.current
+
+
+def snapshot_of(game: OpenGame) -> GameSnapshot:
+    state = pack_state(game.version, game.slot) if game.in_episode else b""
+    return GameSnapshot(game.seed, game.version.number, game.step_number, game.episode_return, state)

@@ -1,0 +1,216 @@
+"""Stateful steps: gather the games' state, run each version once, and store the results."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from playcall.errors import BadInput
+from playcall.formats.members import ArrayDict
+from playcall.formats.spec import PolicySpec
+from playcall_server.engine.batch import ModelRun, concatenate, sampling, start_episodes
+from playcall_server.engine.calls import StepCall, StepReply
+from playcall_server.engine.checks import check_observations, check_rewards
+from playcall_server.engine.games import OpenGame, advancing_rows, slots_of
+from playcall_server.engine.model import ModelInputs
+from playcall_server.engine.observer import Observer
+from playcall_server.engine.policy import ServedPolicy, snapshot_of
+from playcall_server.engine.tensors import conform, final_observations, per_game
+from playcall_server.engine.version import Index, Version, as_index, take
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Step:
+    """A StepCall with its games found, its shapes checked and its defaults filled in.
+
+    Scalars stay in lists, since an operation on a tiny array costs as much as a loop over dozens of games.
+    """
+
+    games: list[OpenGame]
+    observations: ArrayDict
+    rewards: Sequence[float]
+    episode_starts: Sequence[bool]
+    step_numbers: Sequence[int]
+    final_observations: dict[int, ArrayDict]
+    outputs: Sequence[str]
+    want_snapshots: bool
+    replay: bool
+
+
+def read_step(call: StepCall, games: list[OpenGame], spec: PolicySpec) -> Step:
+    count = len(games)
+    starts = per_game("episode_starts", call.episode_starts, count) or [False] * count
+    return Step(
+        games,
+        conform("observation", call.observations, spec.observations, count),
+        per_game("rewards", call.rewards, count) or [0.0] * count,
+        starts,
+        per_game("step_numbers", call.step_numbers, count) or [game.step_number + 1 for game in games],
+        final_observations(call.truncations, starts, spec) if call.truncations else {},
+        call.outputs,
+        call.want_snapshots,
+        call.replay,
+    )
+
+
+class StepBatch:
+    """Steps of one policy, which are all replays or all not."""
+
+    __slots__ = ("_advancing", "_merged", "_policy", "_run_slots", "_slots", "_starts", "_steps", "_versions")
+
+    def __init__(self, policy: ServedPolicy, steps: Sequence[Step]) -> None:
+        self._policy = policy
+        self._steps = steps
+        self._merged = steps[0] if len(steps) == 1 else _merge(steps)
+        self._run_slots: list[Index] = []
+
+    def prepare(self) -> list[ModelRun]:
+        step = self._merged
+        games, flags = step.games, step.episode_starts
+        self._slots = slots_of(games)
+        check_observations(self._policy.current.spec, step.observations)
+        check_rewards(step.rewards)
+        self._advancing = advancing = advancing_rows(games, step.step_numbers)
+        self._starts = [row for row in advancing if flags[row] or not games[row].in_episode]
+        self._versions = versions = [game.version for game in games]
+        if not step.replay:
+            for row in self._starts:
+                versions[row] = self._policy.version_for_new_episode(games[row])
+        if step.outputs:
+            _check_outputs(step.outputs, set(versions))
+        if versions.count(versions[0]) == len(advancing) == len(games):
+            return [self._gather(versions[0], advancing, step, self._slots, self._starts)]
+        return [self._gather_part(version, rows) for version, rows in self._by_version(advancing).items()]
+
+    def commit(self, runs: list[ModelRun]) -> list[StepReply]:
+        step = self._merged
+        self._advance_games()
+        for run, slots in zip(runs, self._run_slots, strict=True):
+            # Before the store, since the inputs may be views of the stored state.
+            if self._policy.observer:
+                self._report(self._policy.observer, run)
+            run.version.store(slots, run.outputs)
+            if not step.replay:
+                run.version.stats.steps += len(run.rows)
+        if runs and len(runs[0].rows) == len(step.games):
+            actions, outputs = runs[0].outputs.actions, runs[0].outputs.outputs
+            versions = [runs[0].version.number] * len(step.games)
+        else:
+            actions, outputs = self._stored_replies()
+            versions = [version.number for version in self._versions]
+        replies, end = [], 0
+        for call in self._steps:
+            rows = slice(end, end := end + len(call.games))
+            wanted = {name: outputs[name][rows] for name in call.outputs} if call.outputs else {}
+            snapshots = list(map(snapshot_of, call.games)) if call.want_snapshots else []
+            replies.append(
+                StepReply(actions if call is step else take(actions, rows), wanted, versions[rows], snapshots)
+            )
+        return replies
+
+    def _gather(
+        self, version: Version, rows: Sequence[int], step: Step, slots: list[int], starts: list[int]
+    ) -> ModelRun:
+        self._run_slots.append(index := as_index(slots))
+        inputs = ModelInputs(step.observations, take(version.state, index), step.rewards, None)
+        if starts:
+            start_episodes(inputs, starts)
+        if any(mask := [game.sample for game in step.games]):
+            inputs.sampling = sampling(version.spec, mask, [game.seed for game in step.games], step.step_numbers)
+        return ModelRun(version, rows, inputs)
+
+    def _gather_part(self, version: Version, rows: list[int]) -> ModelRun:
+        """For a batch with repeats, or with games of several versions."""
+        step = self._merged
+        part = Step(
+            _pick(step.games, rows),
+            take(step.observations, as_index(rows)),
+            _pick(step.rewards, rows),
+            (),
+            _pick(step.step_numbers, rows),
+            {},
+            (),
+            False,
+            step.replay,
+        )
+        return self._gather(version, rows, part, _pick(self._slots, rows), self._starts_among(rows))
+
+    def _advance_games(self) -> None:
+        step, now = self._merged, time.monotonic()
+        games, rewards = step.games, step.rewards
+        for row in self._advancing:
+            game = games[row]
+            game.step_number += 1
+            game.episode_return += rewards[row]
+            game.answered = True
+        for game in games:
+            game.last_used = now
+        if self._starts and not step.replay:
+            ending = [row for row in self._starts if games[row].in_episode]
+            self._policy.end_episodes(ending, games, rewards, step.final_observations)
+        for row in self._starts:
+            game = games[row]
+            game.version, game.episode_return, game.in_episode = self._versions[row], 0.0, True
+
+    def _report(self, observer: Observer, run: ModelRun) -> None:
+        games = _pick(self._merged.games, run.rows)
+        if self._merged.replay:
+            observer.on_resume(games)
+        else:
+            observer.on_step(games, self._starts_among(run.rows), run.inputs, run.outputs)
+
+    def _stored_replies(self) -> tuple[ArrayDict, ArrayDict]:
+        """The actions and the wanted outputs, read from the games' slots, where a repeat finds its first answer."""
+        actions, outputs, order = [], [], []
+        for version, rows in self._by_version(range(len(self._slots))).items():
+            slots = as_index(_pick(self._slots, rows))
+            actions.append(take(version.actions, slots))
+            outputs.append({name: version.outputs[name][slots] for name in self._merged.outputs})
+            order += rows
+        in_order = np.argsort(order)
+        return take(concatenate(actions), in_order), take(concatenate(outputs), in_order)
+
+    def _by_version(self, rows: Sequence[int]) -> dict[Version, list[int]]:
+        groups: dict[Version, list[int]] = {}
+        for row in rows:
+            groups.setdefault(self._versions[row], []).append(row)
+        return groups
+
+    def _starts_among(self, rows: Sequence[int]) -> list[int]:
+        starts = set(self._starts)
+        return [position for position, row in enumerate(rows) if row in starts] if starts else []
+
+
+def _merge(steps: Sequence[Step]) -> Step:
+    games: list[OpenGame] = []
+    rewards: list[float] = []
+    starts: list[bool] = []
+    numbers: list[int] = []
+    outputs: list[str] = []
+    final: dict[int, ArrayDict] = {}
+    for step in steps:
+        if step.final_observations:
+            final |= {len(games) + row: arrays for row, arrays in step.final_observations.items()}
+        games += step.games
+        rewards += step.rewards
+        starts += step.episode_starts
+        numbers += step.step_numbers
+        outputs += step.outputs
+    observations = concatenate([step.observations for step in steps])
+    return Step(games, observations, rewards, starts, numbers, final, [*dict.fromkeys(outputs)], False, steps[0].replay)
+
+
+def _check_outputs(names: Sequence[str], versions: set[Version]) -> None:
+    for version in versions:
+        version.check_outputs(names)
+    for name in names:
+        if len({(version.outputs[name].dtype, version.outputs[name].shape[1:]) for version in versions}) > 1:
+            raise BadInput(f"these games play versions whose outputs {list(names)} differ in shape; step them apart")
+
+
+def _pick(values: Sequence[T], rows: Sequence[int]) -> list[T]:
+    return [values[row] for row in rows]

@@ -1,0 +1,72 @@
+"""One version of a policy, and what it keeps for each game that plays it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from playcall.errors import BadInput
+from playcall.formats.members import Array, ArrayDict
+from playcall_server.engine.model import Model, ModelOutputs
+from playcall_server.engine.stats import VersionStats
+
+Index = Array | slice
+"""Rows of an array. A slice gives views, and so saves a copy."""
+
+
+def as_index(rows: list[int]) -> Index:
+    first, count = rows[0], len(rows)
+    if count == 1 or (rows[-1] == first + count - 1 and rows == list(range(first, first + count))):
+        return slice(first, first + count)
+    return np.array(rows, np.intp)
+
+
+def take(arrays: ArrayDict, rows: Index) -> ArrayDict:
+    return {name: array[rows] for name, array in arrays.items()}
+
+
+class Version:
+    """A model, with the state and the last reply of each game in preallocated arrays, indexed by the game's slot."""
+
+    def __init__(self, name: str, number: int, model: Model, stats: VersionStats) -> None:
+        self.name = name
+        self.number = number
+        self.model = model
+        self.spec = spec = model.spec
+        self.stats = stats
+        self.retired = False
+        """Its file was deleted or replaced, so it serves only the episodes that it has begun."""
+        self.last_act = -math.inf
+        self.state, self.actions, self.outputs = (
+            {space.name: space.zeros(0) for space in spaces} for spaces in (spec.state, spec.actions, spec.outputs)
+        )
+        kept = (*spec.state, *spec.actions, *spec.outputs)
+        self.bytes_per_game = sum(space.size * space.dtype.itemsize for space in kept)
+
+    def __str__(self) -> str:
+        return f'policy "{self.name}@{self.number}"'
+
+    def reserve(self, slots: int) -> None:
+        for arrays in (self.state, self.actions, self.outputs):
+            for name, array in arrays.items():
+                if len(array) < slots:
+                    larger = np.zeros((slots, *array.shape[1:]), array.dtype)
+                    larger[: len(array)] = array
+                    arrays[name] = larger
+
+    def store(self, slots: Index, outputs: ModelOutputs) -> None:
+        for name, array in outputs.state.items():
+            self.state[name][slots] = array
+        for name, array in outputs.actions.items():
+            self.actions[name][slots] = array
+        for name, array in outputs.outputs.items():
+            self.outputs[name][slots] = array
+
+    def check_outputs(self, names: Sequence[str]) -> None:
+        for name in names:
+            if name not in self.outputs:
+                raise BadInput(f'{self} has no output "{name}"; it has {list(self.outputs) or "none"}')
+
+    def check_can_sample(self) -> None:
+        if not self.spec.noise_size:
+            raise BadInput(f"{self} cannot sample: it takes no noise")

@@ -1,0 +1,52 @@
+"""Who may call, on any port."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from playcall.errors import BadInput
+from playcall_server.transport.address import Address
+from playcall_server.transport.tls import TlsFiles
+from playcall_server.transport.tokens import Tokens
+
+_ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[^/?#*@\s]+")
+# A browser leaves these out of an origin.
+_DEFAULT_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
+
+
+class Security:
+    def __init__(
+        self,
+        cert: Path | None = None,
+        key: Path | None = None,
+        client_ca: Path | None = None,
+        token_file: Path | None = None,
+        origins: Sequence[str] = (),
+    ) -> None:
+        if (cert or key or client_ca) and not (cert and key):
+            raise BadInput("TLS needs both --tls-cert and --tls-key")
+        self.tls = TlsFiles(cert, key, client_ca) if cert and key else None
+        self.tokens = Tokens(token_file) if token_file else None
+        self._authenticates = bool(client_ca or token_file)
+        self._origins = set(map(_normalise, origins))
+        for origin in self._origins:
+            if not _ORIGIN.fullmatch(origin):
+                raise BadInput(f'--allow-origin takes "*" or an origin such as https://example.com, not "{origin}"')
+
+    def allows_origin(self, origin: str) -> bool:
+        return "*" in self._origins or _normalise(origin) in self._origins
+
+    def warnings(self, address: Address) -> list[str]:
+        """What is left open by listening there."""
+        if address.is_loopback:
+            return []
+        warnings = []
+        if not self.tls:
+            warnings.append(f"traffic to {address} is not encrypted; set --tls-cert and --tls-key")
+        if not self._authenticates:
+            warnings.append(f"anyone who can reach {address} may play; set --token-file or --tls-client-ca")
+        return warnings
+
+
+def _normalise(origin: str) -> str:
+    return _DEFAULT_PORT.sub(r"\1\2", origin.strip().lower().removesuffix("/"))
