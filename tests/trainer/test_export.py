@@ -1,3 +1,5 @@
+from collections import Counter
+
 import onnx
 import pytest
 import torch
@@ -7,6 +9,8 @@ from playcall_trainer.export import writing
 from playcall_trainer.export.graphs import OnnxGraph, TorchGraph
 from playcall_trainer.export.parity import ExportMismatch, check_parity
 from playcall_trainer.export.writing import export_policy, to_onnx
+from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.runs.sources import game_spaces
 from tests.trainer.learners import learner, strict, trained
 
 BRIEF = {"rollout": 16, "epochs": 2, "learning_rate": 0.01}
@@ -98,3 +102,19 @@ def test_no_file_appears_when_the_check_fails(graph, model, tmp_path, monkeypatc
     with pytest.raises(ExportMismatch):
         export_policy(other, graph.spec, tmp_path / "bad.onnx")
     assert [path.name for path in tmp_path.iterdir()] == ["good.onnx"]
+
+
+def test_a_step_is_exported_with_no_time_axis_and_one_product_for_the_gates():
+    recipe = load_recipe("cartpole-memory")
+    spaces = game_spaces(recipe)
+    policy = recipe.build_policy(spaces.observations, spaces.actions)
+    policy.update_statistics({"observation": torch.randn(5, 3, 1, 4)})
+    graph = TorchGraph(policy, policy.spec())
+    model = to_onnx(graph)
+    check_parity(graph, OnnxGraph(model.SerializeToString()))
+    operators = Counter(node.op_type for node in model.graph.node)
+    assert operators.total() <= 32
+    # Before the memory, the gates, after the memory, the logits and the value.
+    assert (operators["Gemm"], operators["MatMul"]) == (5, 0)
+    values = onnx.shape_inference.infer_shapes(model).graph.value_info
+    assert max(len(value.type.tensor_type.shape.dim) for value in values) == 2

@@ -12,6 +12,7 @@ import torch
 from playcall.formats.spec import METADATA_KEY, PolicySpec
 from playcall_trainer.export.graphs import OnnxGraph, TorchGraph
 from playcall_trainer.export.parity import check_parity, example_feeds
+from playcall_trainer.export.simplifying import simplified
 from playcall_trainer.files import written_atomically
 from playcall_trainer.networks.policy import TorchPolicy
 
@@ -45,7 +46,7 @@ def to_onnx(graph: TorchGraph) -> onnx.ModelProto:
             verbose=False,
         )
     assert program is not None
-    model: onnx.ModelProto = program.model_proto
+    model = simplified(program.model_proto)
     # The exporter's metadata holds the source paths of whoever trained the policy.
     body = model.graph
     for part in (body, *body.node, *body.input, *body.output, *body.value_info, *body.initializer):

@@ -68,7 +68,7 @@ class ActionCodec(nn.Module):
         parts = []
         if self.branches:
             columns = torch.arange(max(self.branches), device=actions.device)
-            parts.append((actions[..., : len(self.branches), None] == columns).float().flatten(-2))
+            parts.append((actions[..., : len(self.branches), None].long() == columns).float().flatten(-2))
         if self.continuous:
             amounts = actions[..., len(self.branches) :]
             parts.append(amounts.clamp(-1, 1) if self.bounded else amounts)

@@ -25,6 +25,10 @@ class Distribution(ABC):
     def mode(self) -> Tensor:
         """The greedy action."""
 
+    def sample_or_mode(self, sample: Tensor, noise: Tensor) -> Tensor:
+        """A sample where `sample` [...] is true, and the mode elsewhere."""
+        return torch.where(sample[..., None], self.sample(noise), self.mode())
+
     @abstractmethod
     def log_prob(self, actions: Tensor) -> Tensor: ...
 
@@ -40,8 +44,24 @@ class Distribution(ABC):
         raise NotImplementedError
 
 
+class DiscreteDistribution(Distribution):
+    """One whose action is the argmax of its scores."""
+
+    @abstractmethod
+    def choice_scores(self, noise: Tensor | None = None) -> Tensor: ...
+
+    def sample(self, noise: Tensor) -> Tensor:
+        return self.choice_scores(noise).argmax(-1).float()
+
+    def mode(self) -> Tensor:
+        return self.choice_scores().argmax(-1).float()
+
+    def sample_or_mode(self, sample: Tensor, noise: Tensor) -> Tensor:
+        return torch.where(sample[..., None, None], self.choice_scores(noise), self.choice_scores()).argmax(-1).float()
+
+
 @dataclass(frozen=True)
-class Categorical(Distribution):
+class Categorical(DiscreteDistribution):
     """Independent choices from logits [..., branches, choices]. Sampling takes one uniform number per logit."""
 
     logits: Tensor
@@ -49,12 +69,6 @@ class Categorical(Distribution):
     def choice_scores(self, noise: Tensor | None = None) -> Tensor:
         # The Gumbel-max trick: unlike a cumulative sum, rounding cannot land it on a masked choice.
         return self.logits if noise is None else self.logits - (-noise.log()).log().reshape(self.logits.shape)
-
-    def sample(self, noise: Tensor) -> Tensor:
-        return self.choice_scores(noise).argmax(-1).float()
-
-    def mode(self) -> Tensor:
-        return self.choice_scores().argmax(-1).float()
 
     def log_prob(self, actions: Tensor) -> Tensor:
         return self.logits.log_softmax(-1).gather(-1, actions.long()[..., None]).sum((-2, -1))
@@ -71,7 +85,7 @@ class Categorical(Distribution):
 
 
 @dataclass(frozen=True)
-class EpsilonGreedy(Distribution):
+class EpsilonGreedy(DiscreteDistribution):
     """Each branch takes its best score, or with probability `epsilon` any allowed choice."""
 
     scores: Tensor
@@ -87,12 +101,6 @@ class EpsilonGreedy(Distribution):
             return self.scores
         draws = torch.unflatten(noise, -1, (self.scores.shape[-2], -1))
         return torch.where((draws[..., :1] < self.epsilon) & (self.scores > MASKED), draws[..., 1:], self.scores)
-
-    def sample(self, noise: Tensor) -> Tensor:
-        return self.choice_scores(noise).argmax(-1).float()
-
-    def mode(self) -> Tensor:
-        return self.choice_scores().argmax(-1).float()
 
     def log_prob(self, actions: Tensor) -> Tensor:
         return self._as_categorical().log_prob(actions)

@@ -78,8 +78,7 @@ class TorchPolicy(nn.Module):
         """One step of each game: its actions, its next state and the extra outputs."""
         stacked, state = self.preprocess(observations, rewards, state)
         prediction = self.predict(stacked, state)
-        distribution = prediction.distribution
-        actions = torch.where(sample[:, None], distribution.sample(noise[None])[0], distribution.mode()[0])
+        actions = prediction.distribution.sample_or_mode(sample[None], noise[None])[0]
         outputs = {name: tensor[0] for name, tensor in prediction.outputs.items()}
         return self.preprocessor.actions.to_game(actions), self.advance_state(state, prediction, actions), outputs
 
