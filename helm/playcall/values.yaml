@@ -17,7 +17,7 @@ server:
   logFormat: json
   # Seconds that a stopping pod waits for its games to move. Kubernetes is told to wait longer.
   gracePeriod: 25
-  # Seconds between looks at the policies for new versions.
+  # Seconds between checks for new policy versions.
   watchInterval: null
   # Seconds without a step before a game is closed, unless it is on a stream.
   idleTimeout: null
@@ -33,8 +33,15 @@ server:
 listen:
   host: 0.0.0.0
   grpcPort: 50051
+  websocketPort: 50052
   # /metrics and the probes, always plain HTTP.
   metricsPort: 9464
+
+# A second port for games, beside gRPC: faster, and the only way in for browsers. It has the same TLS, tokens and limits.
+websocket:
+  enabled: false
+  # The web pages that may connect, such as [https://game.example.com]. A native client sends no origin and needs none.
+  allowedOrigins: []
 
 # Each source that is set adds a folder of NAME.onnx and NAME/VERSION.onnx. With none, the bundled policies are served.
 policies:
@@ -59,6 +66,7 @@ token:
 service:
   type: ClusterIP
   port: 50051
+  websocketPort: 50052
   annotations: {}
 
 # One server is one event loop, so add replicas before cores. A CPU limit would stall every game in the pod at once.
@@ -92,9 +100,11 @@ autoscaling:
 
 networkPolicy:
   enabled: false
-  # The peers that may call the server. By default, the pods of this namespace.
+  # The peers that may call the server, on either port. By default, the pods of this namespace.
   games:
     - podSelector: {}
+  # More peers, for the WebSocket port alone, such as an ingress controller.
+  websocket: []
   # The peers that may read the metrics.
   monitoring:
     - namespaceSelector:

@@ -7,6 +7,7 @@ server:
   maxMessageBytes: 8388608
   maxQueuedSteps: 1000000
   maxCallsPerStream: 64
+websocket: {enabled: true, allowedOrigins: [https://game.example.com, "http://localhost:5173"]}
 policies:
   claim: policies
   image: games/policies:1
@@ -16,9 +17,11 @@ policies:
     volumeMounts: [{name: remote, mountPath: /remote}]
 tls: {secret: server-tls, clientCaSecret: game-tls}
 token: {secret: tokens, key: games}
-service: {type: LoadBalancer, port: 443, annotations: {team: games}}
+service: {type: LoadBalancer, port: 443, websocketPort: 8443, annotations: {team: games}}
 autoscaling: {enabled: true, openGames: 5000}
-networkPolicy: {enabled: true}
+networkPolicy:
+  enabled: true
+  websocket: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: ingress}}}]
 grpcRoute:
   enabled: true
   parentRefs: [{name: public, sectionName: grpc}]

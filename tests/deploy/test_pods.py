@@ -1,9 +1,12 @@
 """The real commands, run with the arguments, environment and volumes of the rendered pods."""
 
 import shutil
+import ssl
 
 import grpc
 import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 import playcall
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
@@ -39,13 +42,13 @@ def write_tls_secret(folder, name):
 
 
 def on_loopback(*flags):
-    grpc, metrics = (free_address().partition(":")[2] for _ in range(2))
-    return Release(*flags, f"--set=listen.host=127.0.0.1,listen.grpcPort={grpc},listen.metricsPort={metrics}")
+    ports = (f"--set=listen.{name}Port={free_address().partition(':')[2]}" for name in ("grpc", "websocket", "metrics"))
+    return Release(*flags, "--set=listen.host=127.0.0.1", *ports)
 
 
 def helm_test(node, release, *flags):
     """Runs the test pod of a release with these flags, against the server of the given one."""
-    (port,) = release.one("Service", "playcall")["spec"]["ports"]
+    (port,) = (each for each in release.one("Service", "playcall")["spec"]["ports"] if each["name"] == "grpc")
     target = address(release.pod("Deployment"), port["targetPort"])
     return node.run(Release(*flags).pod("Pod"), {f"{HOST}:{port['port']}": target})
 
@@ -72,6 +75,36 @@ def test_every_source_of_policies_is_served_and_the_helm_test_can_fail(node):
     assert all(name in unknown.stderr for name in ("claimed", "copied", "fetched")), unknown.stderr
     assert tokenless.returncode != 0
     assert "token" in tokenless.stderr
+
+
+def listed_over_websocket(url, **options):
+    with connect(url, proxy=None, **options) as connection:
+        connection.send('{"list_policies": {}}')
+        return connection.recv()
+
+
+def test_both_ports_serve_a_renewed_certificate_without_a_restart(node):
+    pod = on_loopback(EVERY_OPTION, "--set=tls.clientCaSecret=,token.secret=").pod("Deployment")
+    secret = node.folder("secrets/server-tls")
+    with node.serve(pod):
+        # Each certificate signs itself, and the game trusts only the latest.
+        for _ in range(2):
+            tls = playcall.Tls(ca=secret / "ca.crt", server_name=HOST)
+            with playcall.connect(address(pod, "grpc"), tls=tls) as client:
+                assert client.describe("claimed").version == 1
+            url, context = f"wss://{address(pod, 'websocket')}", ssl.create_default_context(cafile=secret / "ca.crt")
+            assert "claimed" in listed_over_websocket(url, ssl=context, server_hostname=HOST)
+            write_tls_secret(secret, HOST)
+
+
+def test_only_the_allowed_origins_may_open_a_websocket(node):
+    pod = on_loopback(EVERY_OPTION, "--set=tls.secret=,tls.clientCaSecret=,token.secret=").pod("Deployment")
+    url = f"ws://{address(pod, 'websocket')}"
+    with node.serve(pod):
+        for origin in ("https://game.example.com", "http://localhost:5173"):
+            assert "claimed" in listed_over_websocket(url, origin=origin)
+        with pytest.raises(InvalidStatus, match="403"):
+            listed_over_websocket(url, origin="https://other.example.com")
 
 
 def test_a_draining_pod_is_alive_but_not_ready(node):

@@ -35,6 +35,11 @@ def test_the_every_option_values_use_every_template():
         ("alerts.capacity=80", "capacity"),
         ("policies.initContainer.name=fetch", "image"),
         ("listen.metricsPort=50051", "must differ"),
+        ("websocket.enabled=true,listen.websocketPort=9464", "listen.websocketPort must differ"),
+        ("websocket.enabled=true,service.websocketPort=50051", "service.websocketPort and service.port must differ"),
+        ("websocket.enabled=true,listen.websocketPort=null", "needs listen.websocketPort"),
+        ("websocket.allowedOrigins={https://game.example.com}", "need websocket.enabled"),
+        ("websocket.enabled=true,websocket.allowedOrigins=https://game.example.com", "allowedOrigins"),
         ("tls.clientCaSecret=ca", "needs tls.secret"),
         ("tls.secret=tls,tls.clientCaSecret=ca", "needs test.clientSecret"),
         ("training.enabled=true", "needs policies.claim"),
@@ -67,9 +72,30 @@ def test_the_monitor_scrapes_each_pod_once(release):
     assert monitor["endpoints"][0]["port"] in [port["name"] for port in service["spec"]["ports"]]
 
 
+@pytest.mark.parametrize("values", ["websocket.enabled=false", "websocket=null,networkPolicy.websocket=null"])
+def test_nothing_is_opened_for_websocket_unless_it_is_enabled(values):
+    assert "websocket" not in template(f"--set=networkPolicy.enabled=true,{values}").stdout.lower()
+
+
+def test_both_services_lead_to_the_websocket_port(release):
+    ports = [release.one("Service", name)["spec"]["ports"][1] for name in ("playcall", "playcall-headless")]
+    secured = {"name": "websocket", "targetPort": "websocket", "appProtocol": "kubernetes.io/wss"}
+    assert ports == [secured | {"port": 8443}, secured | {"port": 50052}]
+    plain = Release("--set=websocket.enabled=true").one("Service", "playcall")["spec"]["ports"][1]
+    assert (plain["port"], plain["appProtocol"]) == (50052, "kubernetes.io/ws")
+
+
+def test_websocket_peers_are_admitted_to_that_port_alone(release):
+    peers = {rule["ports"][0]["port"]: rule["from"] for rule in release.one("NetworkPolicy")["spec"]["ingress"]}
+    ingress = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "ingress"}}}
+    assert peers["websocket"] == [{"podSelector": {}}, ingress]
+    assert ingress not in peers["grpc"] + peers["metrics"]
+
+
 def test_a_network_policy_with_no_peers_admits_only_the_test():
     release = Release(
-        "--set=networkPolicy.enabled=true", "--set-json=networkPolicy.games=[],networkPolicy.monitoring=[]"
+        "--set=networkPolicy.enabled=true,websocket.enabled=true",
+        "--set-json=networkPolicy.games=[],networkPolicy.monitoring=[]",
     )
     (rule,) = release.one("NetworkPolicy")["spec"]["ingress"]
     (peer,) = rule["from"]

@@ -35,6 +35,11 @@ helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
 {{ empty .Values.tls.secret | ternary "kubernetes.io/h2c" "https" }}
 {{- end }}
 
+{{/* ws or wss, and empty when WebSocket is off. `helm upgrade --reuse-values` can leave its values out. */}}
+{{- define "playcall.websocketScheme" -}}
+{{- if (.Values.websocket).enabled }}{{ empty .Values.tls.secret | ternary "ws" "wss" }}{{ end -}}
+{{- end }}
+
 {{/* What every pod of the chart has in its spec. */}}
 {{- define "playcall.podBasics" -}}
 automountServiceAccountToken: false

@@ -38,6 +38,12 @@ token:
 - --listen={{ .host }}:{{ .grpcPort }}
 - --metrics-listen={{ .host }}:{{ .metricsPort }}
 {{- end }}
+{{- if include "playcall.websocketScheme" . }}
+- --websocket-listen={{ .Values.listen.host }}:{{ .Values.listen.websocketPort }}
+{{- range .Values.websocket.allowedOrigins }}
+- {{ printf "--allow-origin=%s" . | quote }}
+{{- end }}
+{{- end }}
 {{- range $flag, $value := .Values.server }}
 {{- if not (kindIs "invalid" $value) }}
 {{- /* Helm would print a large number as 5.36870912e+08. */}}

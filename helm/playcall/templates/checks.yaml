@@ -15,6 +15,19 @@
 {{- if eq (int .listen.grpcPort) (int .listen.metricsPort) }}
 {{- fail "listen.grpcPort and listen.metricsPort must differ" }}
 {{- end }}
+{{- if (.websocket).enabled }}
+{{- if not (and .listen.websocketPort .service.websocketPort) }}
+{{- fail "websocket.enabled needs listen.websocketPort and service.websocketPort; upgrade with --reset-then-reuse-values" }}
+{{- end }}
+{{- if has (int .listen.websocketPort) (list (int .listen.grpcPort) (int .listen.metricsPort)) }}
+{{- fail "listen.websocketPort must differ from listen.grpcPort and listen.metricsPort" }}
+{{- end }}
+{{- if eq (int .service.websocketPort) (int .service.port) }}
+{{- fail "service.websocketPort and service.port must differ" }}
+{{- end }}
+{{- else if or (.websocket).allowedOrigins .networkPolicy.websocket }}
+{{- fail "websocket.allowedOrigins and networkPolicy.websocket need websocket.enabled" }}
+{{- end }}
 {{- if and .autoscaling.enabled (not (or .autoscaling.cpuPercent .autoscaling.openGames)) }}
 {{- fail "autoscaling.enabled needs a target: autoscaling.cpuPercent or autoscaling.openGames" }}
 {{- end }}

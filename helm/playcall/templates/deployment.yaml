@@ -49,6 +49,10 @@ spec:
           ports:
             - name: grpc
               containerPort: {{ .Values.listen.grpcPort }}
+            {{- if include "playcall.websocketScheme" . }}
+            - name: websocket
+              containerPort: {{ .Values.listen.websocketPort }}
+            {{- end }}
             - name: metrics
               containerPort: {{ .Values.listen.metricsPort }}
           # HTTP, because the kubelet's gRPC probes cannot do TLS.

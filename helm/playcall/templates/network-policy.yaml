@@ -22,6 +22,14 @@ spec:
         {{- toYaml . | nindent 8 }}
         {{- end }}
     {{- /* A rule with no peers would let everyone in. */}}
+    {{- if include "playcall.websocketScheme" . }}
+    {{- with concat (.Values.networkPolicy.games | default list) (.Values.networkPolicy.websocket | default list) }}
+    - ports:
+        - port: websocket
+      from:
+        {{- toYaml . | nindent 8 }}
+    {{- end }}
+    {{- end }}
     {{- with .Values.networkPolicy.monitoring }}
     - ports:
         - port: metrics

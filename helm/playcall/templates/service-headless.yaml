@@ -15,6 +15,12 @@ spec:
       port: {{ .Values.listen.grpcPort }}
       targetPort: grpc
       appProtocol: {{ include "playcall.appProtocol" . }}
+    {{- with include "playcall.websocketScheme" . }}
+    - name: websocket
+      port: {{ $.Values.listen.websocketPort }}
+      targetPort: websocket
+      appProtocol: kubernetes.io/{{ . }}
+    {{- end }}
     - name: metrics
       port: {{ .Values.listen.metricsPort }}
       targetPort: metrics

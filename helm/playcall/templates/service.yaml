@@ -17,3 +17,9 @@ spec:
       port: {{ .Values.service.port }}
       targetPort: grpc
       appProtocol: {{ include "playcall.appProtocol" . }}
+    {{- with include "playcall.websocketScheme" . }}
+    - name: websocket
+      port: {{ $.Values.service.websocketPort }}
+      targetPort: websocket
+      appProtocol: kubernetes.io/{{ . }}
+    {{- end }}
