@@ -14,7 +14,7 @@ mock_sc2_env = pytest.importorskip("pysc2_evolved.env.mock_sc2_env")
 FUNCTIONS = pytest.importorskip("pysc2_evolved.lib.actions").FUNCTIONS
 
 
-class Game(mock_sc2_env.SC2TestEnv):
+class MockStarCraft(mock_sc2_env.SC2TestEnv):
     """Shows a marine and a beacon, and pays 1 a step. The marine can move once it has been selected."""
 
     def __init__(self, **settings):
@@ -51,7 +51,7 @@ def launched(monkeypatch):
     games = []
 
     def launch(**settings):
-        games.append(Game(**settings))
+        games.append(MockStarCraft(**settings))
         return games[-1]
 
     monkeypatch.setattr(mock_sc2_env.sc2_env, "SC2Env", launch)
