@@ -16,6 +16,7 @@ from playcall_server.monitoring.logs import LogFormat, start_logging
 from playcall_server.process import ServerSettings, serve
 from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.recorder import DEFAULT_BUFFER_BYTES, DEFAULT_MAX_BYTES, Recorder
+from playcall_server.repository.watcher import IDLE_SECONDS, WATCH_SECONDS
 from playcall_server.transport.address import Address
 from playcall_server.transport.security import Security
 
@@ -62,8 +63,12 @@ def main(
     ] = "127.0.0.1:9464",
     device: Annotated[Device, typer.Option(help="Where the models run.")] = Device.AUTO,
     log_format: Annotated[LogFormat, typer.Option(help="How the log is written.")] = LogFormat.TEXT,
-    idle_timeout: Annotated[float, _seconds("Close a game after this long without a step, unless on a stream.")] = 600,
-    watch_interval: Annotated[float, _seconds("How often to look for new, changed and deleted policy files.")] = 1,
+    idle_timeout: Annotated[
+        float, _seconds("Close a game after this long without a step, unless on a stream.")
+    ] = IDLE_SECONDS,
+    watch_interval: Annotated[
+        float, _seconds("How often to look for new, changed and deleted policy files.")
+    ] = WATCH_SECONDS,
     grace_period: Annotated[float, _seconds("After SIGTERM, how long to wait for games to leave.")] = 25,
     tls_cert: Annotated[Path | None, _file("The server's PEM certificate chain.")] = None,
     tls_key: Annotated[Path | None, _file("Its PEM private key.")] = None,

@@ -14,7 +14,7 @@ from playcall_server.engine.admission import Limits
 from playcall_server.engine.calls import ActCall, ActReply, CloseCall, OpenCall, OpenReply, Reply, StepCall, StepReply
 from playcall_server.engine.checks import check_rewards, name_rows
 from playcall_server.engine.games import OpenGame, random_seeds, slots_of, unknown_handles
-from playcall_server.engine.policy import ServedPolicy
+from playcall_server.engine.policy import ServedPolicy, snapshot_of
 from playcall_server.engine.scheduler import Scheduler
 from playcall_server.engine.snapshots import GameSnapshot
 from playcall_server.engine.tensors import final_observations, per_game
@@ -112,6 +112,16 @@ class Engine:
             reply(policy.close(by_row, rewards, ends, final, want_snapshots=call.want_snapshots))
 
         scheduler.defer(partial(_attempt, close_games, reply))
+
+    def snapshots(self, handles: Sequence[str], reply: Reply[list[GameSnapshot]]) -> None:
+        """The games as they are once their waiting steps have been taken."""
+        scheduler, games = self._route_by_handles(handles)
+
+        def save() -> None:
+            slots_of(games)
+            reply([snapshot_of(game) for game in games])
+
+        scheduler.defer(partial(_attempt, save, reply))
 
     def act(self, call: ActCall, reply: Reply[ActReply]) -> None:
         scheduler, pin = self._route_by_name(call.policy)

@@ -13,6 +13,9 @@ from playcall_server.recording.recorder import Recorder
 from playcall_server.repository.loader import VersionLoader
 from playcall_server.repository.sources import BUNDLED, Listing, Source, scan
 
+WATCH_SECONDS = 1
+IDLE_SECONDS = 600
+
 log = logging.getLogger(__name__)
 
 

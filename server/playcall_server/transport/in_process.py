@@ -1,0 +1,219 @@
+"""A client's calls as the engine's, in one process: arrays pass as they are, with no socket and no serialising."""
+
+import math
+import threading
+import time
+from array import array
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from playcall.client.backend import ActInput, ActResult, AgentOptions, Call, StepInput, StepResult
+from playcall.client.messages import among
+from playcall.errors import PlaycallError, Unavailable, UnknownHandle, VersionGone
+from playcall.formats.members import ArrayDict
+from playcall.results import Policy
+from playcall.v1 import policy_service_pb2 as wire
+from playcall_server.engine.calls import (
+    ActCall,
+    ActReply,
+    CloseCall,
+    OpenCall,
+    OpenReply,
+    StepCall,
+    StepReply,
+    Truncations,
+)
+from playcall_server.engine.engine import Engine
+from playcall_server.engine.snapshots import GameSnapshot
+from playcall_server.engine.version import Version
+from playcall_server.transport.messages import read_snapshots, write_snapshots
+
+T = TypeVar("T")
+
+_LOADING_POLL_SECONDS = 0.002
+
+
+class InProcessBackend:
+    """Every call runs at once on its caller's thread, so none waits for a timeout."""
+
+    timeout = math.inf
+
+    def __init__(self, engine: Engine, lock: threading.Lock, on_close: Callable[[], None]) -> None:
+        """`lock` guards the engine, which has no event loop."""
+        self.engine = engine
+        self.lock = lock
+        self.closed = False
+        self._on_close = on_close
+
+    def games(self, options: AgentOptions) -> "InProcessGames":
+        return InProcessGames(self, options)
+
+    def policies(self) -> Call[list[Policy]]:
+        return self.call(lambda _, reply: reply(self.engine.list_policies()), None, lambda each: [*map(_policy, each)])
+
+    def describe(self, policy: str) -> Call[Policy]:
+        return self.call(self.engine.get_policy, policy, _policy)
+
+    def act(self, act: ActInput) -> Call[ActResult]:
+        call = ActCall(
+            act.policy,
+            [*act.observations.items()],
+            [*act.state.items()],
+            _as_float32(act.rewards),
+            act.episode_starts,
+            act.sample,
+            act.seeds,
+            act.step_numbers,
+            act.outputs,
+        )
+        return self.call(self.engine.act, call, _act_result)
+
+    def start_steps(self, steps: Sequence[tuple["InProcessGames", StepInput]]) -> list[Call[StepResult]]:
+        with self.lock:
+            calls = [self._submit(self.engine.step, games.step_call(step), _step_result) for games, step in steps]
+            self.engine.flush()
+        return calls
+
+    def call(self, method: Callable[..., None], request: object, convert: Callable[[Any], T]) -> Call[T]:
+        """Makes one of the engine's calls. `convert` copies what it needs from the reply."""
+        with self.lock:
+            call = self._submit(method, request, convert)
+            self.engine.flush()
+        # Only a call that needs a version to be loaded is still unanswered.
+        while not call.done:
+            time.sleep(_LOADING_POLL_SECONDS)
+            with self.lock:
+                self._check_open()
+                self.engine.flush()
+        if call.error is not None:
+            raise call.error
+        return call
+
+    def start(self, calls: Sequence[Call[Any]]) -> None:
+        """They are done already."""
+
+    def run(self, call: Call[T], timeout: float | None) -> T:
+        return call.value
+
+    def wait(self, calls: Sequence[Call[Any]], timeout: float) -> bool:
+        return True
+
+    def close(self) -> None:
+        with self.lock:
+            was_closed, self.closed = self.closed, True
+        if not was_closed:
+            self._on_close()
+
+    def _submit(self, method: Callable[..., None], request: object, convert: Callable[[Any], T]) -> Call[T]:
+        call: Call[T] = Call()
+        call.done = False
+
+        def reply(result: Any) -> None:
+            if isinstance(result, PlaycallError):
+                call.error = result
+            else:
+                call.value = convert(result)
+            call.done = True
+
+        try:
+            self._check_open()
+            method(request, reply)
+        except PlaycallError as error:
+            reply(error)
+        return call
+
+    def _check_open(self) -> None:
+        if self.closed:
+            raise Unavailable("the client has been closed")
+
+
+class InProcessGames:
+    def __init__(self, backend: InProcessBackend, options: AgentOptions) -> None:
+        self._backend = backend
+        self._engine = backend.engine
+        self._options = options
+        self._handles: list[str] = []
+
+    def open(self) -> Call[Policy]:
+        def opened(reply: OpenReply) -> Policy:
+            self._handles = reply.handles
+            return _policy(reply.version)
+
+        options, snapshots = self._options, read_snapshots(self._options.snapshots)
+        while True:
+            try:
+                call = OpenCall(options.policy, options.count, options.sample, options.seeds, snapshots)
+                return self._backend.call(self._engine.open, call, opened)
+            except VersionGone as error:
+                version = snapshots[error.rows[0]].version
+                rows = [row for row, saved in enumerate(snapshots) if saved.version == version and saved.state]
+                if not (rows and options.forget_if_gone):
+                    raise VersionGone(str(error), rows or error.rows) from None
+                for row in rows:
+                    snapshots[row] = GameSnapshot(snapshots[row].seed, step_number=snapshots[row].step_number)
+
+    def step(self, step: StepInput) -> Call[StepResult]:
+        self._check_open()
+        try:
+            return self._backend.call(self._engine.step, self.step_call(step), _step_result)
+        except PlaycallError as error:
+            raise error if step.rows is None else among(error, step.rows, len(self._handles)) from None
+
+    def step_call(self, step: StepInput) -> StepCall:
+        return StepCall(
+            self._handles if step.rows is None else [self._handles[row] for row in step.rows],
+            [*step.observations.items()],
+            _as_float32(step.rewards),
+            step.episode_starts,
+            (),
+            step.outputs,
+            truncations=_truncations(step),
+        )
+
+    def snapshots(self) -> Call[list[wire.Snapshot]]:
+        self._check_open()
+        return self._backend.call(self._engine.snapshots, self._handles, _wire_snapshots)
+
+    def close(self, last: StepInput | None) -> Call[None]:
+        if self._handles and not self._backend.closed:
+            call = CloseCall(self._handles)
+            if last is not None:
+                call = CloseCall(
+                    self._handles, False, _as_float32(last.rewards), last.episode_starts, _truncations(last)
+                )
+            self._backend.call(self._engine.close, call, list)
+        self._handles = []
+        return Call()
+
+    def _check_open(self) -> None:
+        if not self._handles:
+            raise UnknownHandle(f'this agent of policy "{self._options.policy}" has been closed')
+
+
+def _as_float32(rewards: list[float]) -> list[float]:
+    """As they would cross the wire, so that returns, and so snapshots, are the same."""
+    return array("f", rewards).tolist()
+
+
+def _truncations(step: StepInput) -> Truncations | None:
+    return Truncations(list(step.truncated), [*step.final_observations.items()]) if step.final_observations else None
+
+
+def _policy(version: Version) -> Policy:
+    return Policy(version.name, version.number, version.spec)
+
+
+def _step_result(reply: StepReply) -> StepResult:
+    return StepResult(_copy(reply.actions), _copy(reply.outputs) if reply.outputs else {}, reply.versions)
+
+
+def _act_result(reply: ActReply) -> ActResult:
+    return ActResult(_copy(reply.actions), _copy(reply.outputs), _copy(reply.state), reply.version)
+
+
+def _wire_snapshots(snapshots: list[GameSnapshot]) -> list[wire.Snapshot]:
+    return [wire.Snapshot(**fields) for fields in write_snapshots(snapshots)]
+
+
+def _copy(arrays: ArrayDict) -> ArrayDict:
+    return {name: each.copy() for name, each in arrays.items()}
