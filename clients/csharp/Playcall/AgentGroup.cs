@@ -1,0 +1,293 @@
+#nullable enable
+
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.Linq;
+using System.Threading;
+using System.Threading.Tasks;
+using Playcall.Agents;
+using Playcall.Transport;
+using Playcall.Wire;
+
+namespace Playcall
+{
+    /// <summary>
+    /// Agents that play one policy, and that spawn, step and die at their own pace. Use it from one thread at a time.
+    /// </summary>
+    public sealed class AgentGroup<TKey> : IDisposable, IAgentListener
+        where TKey : notnull
+    {
+        private readonly ReplicaPool _pool;
+        private readonly List<IDisposable> _openGroups;
+        private readonly Scheduler _scheduler;
+        private readonly bool _sample;
+        private readonly Dictionary<TKey, KeyedAgent> _agents = new();
+        private readonly Stack<KeyedAgent> _spareAgents = new();
+        private readonly List<string[]> _outputLists = new() { Array.Empty<string>() };
+        private readonly Observation _oneArray = new();
+
+        // Replies go into one while the game reads the other, and a poll swaps them.
+        private PollResults<TKey> _arriving = new();
+        private PollResults<TKey> _returned = new();
+        private ulong _nextSeed;
+        private bool _disposed;
+
+        internal AgentGroup(ReplicaPool pool, List<IDisposable> openGroups, string policy, bool sample, ulong seed)
+        {
+            (_pool, _openGroups, _sample, _nextSeed) = (pool, openGroups, sample, seed);
+            _scheduler = new Scheduler(pool, policy, this);
+        }
+
+        /// <summary>The errors of the last poll. An agent that has one lives on as it was.</summary>
+        public IReadOnlyDictionary<TKey, PlaycallException> Errors => _returned.Errors;
+
+        /// <summary>How many observations were replaced by a newer one before they could be sent.</summary>
+        public long Skipped { get; private set; }
+
+        /// <summary>Notes an agent's next step, for the next poll to send. A new key spawns an agent.</summary>
+        /// <param name="key">Names the agent.</param>
+        /// <param name="observation">It is copied, so the game is free to overwrite it.</param>
+        /// <param name="reward">What the agent has earned since its last step.</param>
+        /// <param name="outputs">Extra outputs to return, such as "value".</param>
+        /// <param name="snapshot">A saved game for the new agent to resume.</param>
+        public void Submit(
+            TKey key, Observation observation, double reward = 0, IReadOnlyList<string>? outputs = null, Snapshot? snapshot = null)
+        {
+            _ = observation ?? throw new ArgumentNullException(nameof(observation));
+            lock (_pool.Gate)
+            {
+                CheckOpen();
+                var names = Intern(outputs ?? Array.Empty<string>());
+                if (!_agents.TryGetValue(key, out var agent))
+                {
+                    agent = Spawn(key, snapshot);
+                }
+                else if (snapshot != null)
+                {
+                    throw Named(key, PlaycallException.BadInput("only a new agent can resume a snapshot; finish this one first"));
+                }
+                if (AddReward(agent, reward))
+                {
+                    Skipped += agent.HasObservation ? 1 : 0;
+                    agent.Observation.CopyFrom(observation);
+                    (agent.HasObservation, agent.Outputs) = (true, names);
+                }
+            }
+        }
+
+        /// <inheritdoc cref="Submit(TKey, Observation, double, IReadOnlyList{string}, Snapshot)"/>
+        public void Submit(
+            TKey key, ReadOnlySpan<float> observation, double reward = 0, IReadOnlyList<string>? outputs = null, Snapshot? snapshot = null) =>
+            Submit(key, _oneArray.Set("", observation), reward, outputs, snapshot);
+
+        /// <summary>Notes the end of an agent's episode, and frees its key. An unknown key is ignored.</summary>
+        /// <param name="key">Names the agent.</param>
+        /// <param name="reward">What the agent has earned since its last step.</param>
+        /// <param name="finalObservation">What it saw last, if a time limit cut the episode short.</param>
+        public void Finish(TKey key, double reward = 0, Observation? finalObservation = null)
+        {
+            lock (_pool.Gate)
+            {
+                CheckOpen();
+                if (!_agents.Remove(key, out var agent))
+                {
+                    return;
+                }
+                _arriving.Decisions.Remove(key);
+                End(agent, Ending.Finished);
+                AddReward(agent, reward);
+                if (finalObservation != null)
+                {
+                    agent.Observation.CopyFrom(finalObservation);
+                    agent.HasObservation = true;
+                }
+            }
+        }
+
+        /// <inheritdoc cref="Finish(TKey, double, Observation)"/>
+        public void Finish(TKey key, double reward, ReadOnlySpan<float> finalObservation) =>
+            Finish(key, reward, _oneArray.Set("", finalObservation));
+
+        /// <summary>
+        /// Sends what has been noted, and waits until nothing is outstanding or the timeout has passed. What is left goes
+        /// on in the background, and a later poll returns it.
+        /// </summary>
+        /// <returns>The decisions that have arrived since the last poll. The next one reuses the dictionary.</returns>
+        public IReadOnlyDictionary<TKey, Decision> Poll(TimeSpan timeout = default)
+        {
+            var start = Stopwatch.GetTimestamp();
+            if (timeout < TimeSpan.Zero && timeout != Timeout.InfiniteTimeSpan)
+            {
+                throw new ArgumentOutOfRangeException(nameof(timeout), timeout, "a timeout cannot be negative");
+            }
+            lock (_pool.Gate)
+            {
+                CheckOpen();
+                _scheduler.SendNotes();
+                while (_scheduler.Outstanding && Wait(start, timeout < TimeSpan.Zero ? TimeSpan.MaxValue : timeout))
+                {
+                }
+                _returned.Clear();
+                (_returned, _arriving) = (_arriving, _returned);
+                return _returned.Decisions;
+            }
+        }
+
+        /// <summary>Saves an agent as it is after the steps that polls have sent. It completes without further polls.</summary>
+        public Task<Snapshot> SnapshotAsync(TKey key)
+        {
+            lock (_pool.Gate)
+            {
+                CheckOpen();
+                if (!_agents.TryGetValue(key, out var agent))
+                {
+                    throw Named(key, PlaycallException.BadInput("the group has no such agent"));
+                }
+                agent.SnapshotRequest ??= new TaskCompletionSource<Snapshot>(TaskCreationOptions.RunContinuationsAsynchronously);
+                agent.SnapshotAfterStep = agent.StepDue;
+                var task = agent.SnapshotRequest.Task;
+                _scheduler.Run();
+                return task;
+            }
+        }
+
+        /// <summary>
+        /// Sends the finishes that are noted, and closes the other agents with no episode end. While a replica answers,
+        /// it waits for that, up to the hang timeout.
+        /// </summary>
+        public void Dispose()
+        {
+            var start = Stopwatch.GetTimestamp();
+            lock (_pool.Gate)
+            {
+                if (_disposed)
+                {
+                    return;
+                }
+                _disposed = true;
+                _openGroups.Remove(this);
+                foreach (var agent in _agents.Values)
+                {
+                    End(agent, Ending.Abandoned);
+                }
+                _scheduler.StopWhenEmpty();
+                _scheduler.SendNotes();
+                while (_scheduler.Outstanding && _pool.AnyConnected && Wait(start, _pool.Options.HangTimeout))
+                {
+                }
+            }
+        }
+
+        StepResponse IAgentListener.NewResponse() => _arriving.NewResponse();
+
+        void IAgentListener.Decided(Agent agent, Decision decision) => _arriving.Decisions[KeyOf(agent)] = decision;
+
+        void IAgentListener.Failed(Agent agent, PlaycallException error) => Report(KeyOf(agent), error);
+
+        void IAgentListener.SnapshotFailed(Agent agent, PlaycallException error)
+        {
+            agent.SnapshotRequest?.SetException(Named(KeyOf(agent), error));
+            agent.SnapshotRequest = null;
+        }
+
+        void IAgentListener.Removed(Agent agent)
+        {
+            var keyed = (KeyedAgent)agent;
+            // A key may be a whole game object, which a spare agent must not keep alive.
+            keyed.Key = default!;
+            _spareAgents.Push(keyed);
+        }
+
+        private static TKey KeyOf(Agent agent) => ((KeyedAgent)agent).Key;
+
+        private static PlaycallException Named(TKey key, PlaycallException error) =>
+            error.Copy(key is string ? $"agent \"{key}\": " : $"agent {key}: ");
+
+        private static void End(Agent agent, Ending ending)
+        {
+            agent.DropWaitingStep();
+            agent.Ending = ending;
+        }
+
+        private KeyedAgent Spawn(TKey key, Snapshot? snapshot)
+        {
+            if (snapshot != null && Mismatch(snapshot) is { } mismatch)
+            {
+                throw Named(key, PlaycallException.BadInput(mismatch));
+            }
+            var agent = _spareAgents.TryPop(out var spare) ? spare : new KeyedAgent();
+            agent.Reset();
+            (agent.Key, agent.Sample) = (key, snapshot?.Sample ?? _sample);
+            agent.Log.Snapshot.Reset(unchecked(_nextSeed++));
+            if (snapshot != null)
+            {
+                agent.Log.Snapshot.CopyFrom(snapshot.Games[0]);
+            }
+            _agents.Add(key, agent);
+            _scheduler.Add(agent);
+            return agent;
+        }
+
+        private string? Mismatch(Snapshot snapshot) =>
+            snapshot.Games.Length != 1 ? $"the snapshot holds {snapshot.Games.Length} games, but an agent is one"
+            : snapshot.Policy.Split('@')[0] != _scheduler.PolicyName.Split('@')[0]
+                ? $"the snapshot is of policy \"{snapshot.Policy}\", but the group plays \"{_scheduler.PolicyName}\""
+            : null;
+
+        private bool AddReward(KeyedAgent agent, double reward)
+        {
+            var added = agent.AddReward(reward);
+            if (!added)
+            {
+                Report(agent.Key, PlaycallException.BadInput(FormattableString.Invariant($"the reward is {reward}; it must be a finite float")));
+            }
+            return added;
+        }
+
+        private void Report(TKey key, PlaycallException error) => _arriving.Errors[key] = Named(key, error);
+
+        /// <summary>Equal lists become one array, so that steps can be matched by reference.</summary>
+        private string[] Intern(IReadOnlyList<string> outputs)
+        {
+            foreach (var known in _outputLists)
+            {
+                var same = known.Length == outputs.Count;
+                for (var i = 0; same && i < known.Length; i++)
+                {
+                    same = known[i] == outputs[i];
+                }
+                if (same)
+                {
+                    return known;
+                }
+            }
+            _outputLists.Add(outputs.Select(name => name ?? throw new ArgumentException("an output's name is null")).ToArray());
+            return _outputLists[^1];
+        }
+
+        /// <returns>False if less than a millisecond is left, which is the shortest wait there is.</returns>
+        private bool Wait(long start, TimeSpan timeout)
+        {
+            var left = timeout.TotalMilliseconds - ((Stopwatch.GetTimestamp() - start) * 1000.0 / Stopwatch.Frequency);
+            if (left >= 1)
+            {
+                Monitor.Wait(_pool.Gate, (int)Math.Min(left, int.MaxValue));
+            }
+            return left >= 1;
+        }
+
+        private void CheckOpen()
+        {
+            if (_disposed)
+            {
+                throw new ObjectDisposedException(nameof(AgentGroup<TKey>));
+            }
+        }
+
+        private sealed class KeyedAgent : Agent
+        {
+            public TKey Key { get; set; } = default!;
+        }
+    }
+}

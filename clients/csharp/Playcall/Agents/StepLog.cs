@@ -1,0 +1,81 @@
+#nullable enable
+
+using System;
+using System.Runtime.InteropServices;
+using Playcall.Wire;
+
+namespace Playcall.Agents
+{
+    /// <summary>All that is needed to rebuild an agent on another replica: a snapshot, and the steps since.</summary>
+    internal sealed class StepLog
+    {
+        // The steps may weigh this many times what a snapshot does, so that renewing it is a small part of the traffic.
+        private const int TimesOver = 16;
+        private const int SnapshotOverheadBytes = 64;
+
+        // A replay takes a round trip for each step, however light the steps are.
+        private const int MostSteps = 64;
+
+        // Each row is a reward and then an observation.
+        private readonly ByteBuffer _rows = new();
+        private int _rowBytes;
+        private int _capacity;
+
+        public GameSnapshot Snapshot { get; } = new();
+
+        /// <summary>How many steps have been answered since the snapshot.</summary>
+        public int Count { get; private set; }
+
+        /// <summary>Whether the row at <see cref="Count"/> holds a step that has no answer yet.</summary>
+        public bool HasPending { get; private set; }
+
+        /// <summary>Whether the pending step should ask for a new snapshot.</summary>
+        public bool IsFull => Count + 1 >= _capacity;
+
+        public double Reward(int index) => MemoryMarshal.Read<double>(Row(index));
+
+        public Span<byte> Observation(int index) => Row(index)[sizeof(double)..];
+
+        public ulong StepNumber(int index) => Snapshot.StepNumber + 1 + (ulong)index;
+
+        /// <summary>Takes all the memory that the agent will need, so that its steps allocate none.</summary>
+        public void Reserve(Policy policy)
+        {
+            _rowBytes = sizeof(double) + policy.ObservationBytes;
+            var snapshotBytes = Math.Max(policy.StateBytes, _rowBytes) + SnapshotOverheadBytes;
+            _capacity = (int)Math.Min(MostSteps, (long)TimesOver * snapshotBytes / _rowBytes);
+            _rows.Reserve((_capacity * _rowBytes) - _rows.Length);
+            Snapshot.State.Reserve(policy.StateBytes + SnapshotOverheadBytes - Snapshot.State.Length);
+        }
+
+        /// <summary>Adds the pending step, whose observation the caller fills in.</summary>
+        public Span<byte> AddPending(double reward)
+        {
+            BitConverter.TryWriteBytes(_rows.Extend(_rowBytes), reward);
+            HasPending = true;
+            return Observation(Count);
+        }
+
+        /// <returns>The reward that it held.</returns>
+        public double DropPending()
+        {
+            var reward = Reward(Count);
+            _rows.Length -= _rowBytes;
+            HasPending = false;
+            return reward;
+        }
+
+        public void Commit(uint version)
+        {
+            // An episode's first step settles its version, which a replay must then name.
+            Snapshot.Version = version;
+            Count++;
+            HasPending = false;
+        }
+
+        /// <summary>Forgets the steps, once the snapshot has been replaced.</summary>
+        public void Clear() => (_rows.Length, Count, HasPending) = (0, 0, false);
+
+        private Span<byte> Row(int index) => _rows.Span.Slice(index * _rowBytes, _rowBytes);
+    }
+}

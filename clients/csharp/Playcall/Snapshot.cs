@@ -1,0 +1,117 @@
+#nullable enable
+
+using System;
+using System.IO;
+using System.Linq;
+using System.Runtime.Serialization.Json;
+using System.Text;
+using System.Xml;
+using System.Xml.Linq;
+using Playcall.Wire;
+
+namespace Playcall
+{
+    /// <summary>A saved game. Any Playcall client resumes it, on any server that has the same policy file.</summary>
+    /// <remarks>The base library's JSON reader and writer present a document as XML, with each value's type beside it.</remarks>
+    public sealed class Snapshot
+    {
+        private const string Format = "playcall.snapshot";
+        private const string FormatVersion = "1";
+
+        internal Snapshot(string policy, bool sample, params GameSnapshot[] games)
+        {
+            (Policy, Sample, Games) = (policy, sample, games);
+        }
+
+        /// <summary>The name that the game was opened with.</summary>
+        public string Policy { get; }
+
+        public bool Sample { get; }
+
+        internal GameSnapshot[] Games { get; }
+
+        public static Snapshot FromBytes(byte[] bytes)
+        {
+            try
+            {
+                using var reader = JsonReaderWriterFactory.CreateJsonReader(bytes, XmlDictionaryReaderQuotas.Max);
+                return FromJson(XElement.Load(reader));
+            }
+            catch (Exception error) when (error is XmlException or FormatException or OverflowException)
+            {
+                throw PlaycallException.BadInput($"the snapshot is damaged: {error.Message}");
+            }
+        }
+
+        public byte[] ToBytes()
+        {
+            var root = Json(
+                "root",
+                "object",
+                Json("format", "string", Format),
+                Json("format_version", "number", FormatVersion),
+                Json("policy", "string", Policy),
+                Json("sample", "boolean", Sample),
+                Json("games", "array", Games.Select(GameToJson)));
+            using var stream = new MemoryStream();
+            using (var writer = JsonReaderWriterFactory.CreateJsonWriter(stream, Encoding.UTF8, ownsStream: false))
+            {
+                root.WriteTo(writer);
+            }
+            stream.WriteByte((byte)'\n');
+            return stream.ToArray();
+        }
+
+        private static Snapshot FromJson(XElement root)
+        {
+            if (root.Element("format")?.Value != Format)
+            {
+                throw PlaycallException.BadInput("the snapshot is damaged, or is not a Playcall snapshot");
+            }
+            if (root.Element("format_version")?.Value is var version && version != FormatVersion)
+            {
+                throw PlaycallException.BadInput(
+                    $"the snapshot has format version {version}, but this Playcall reads {FormatVersion}");
+            }
+            var games = root.Element("games")?.Elements("item").Select(GameFromJson).ToArray();
+            return root.Element("policy") is { } policy && root.Element("sample") is { } sample && games?.Length > 0
+                ? new Snapshot(policy.Value, (bool)sample, games)
+                : throw new FormatException("it needs a policy, a sampling flag and at least one game");
+        }
+
+        private static GameSnapshot GameFromJson(XElement json)
+        {
+            if (json.Attribute("type")?.Value != "object")
+            {
+                throw new FormatException("a game is not a JSON object");
+            }
+            var game = new GameSnapshot();
+            foreach (var field in json.Elements())
+            {
+                switch (field.Name.LocalName)
+                {
+                    case "version": game.Version = (uint)field; break;
+                    case "seed": game.Seed = (ulong)field; break;
+                    case "step_number": game.StepNumber = (ulong)field; break;
+                    case "episode_return": game.EpisodeReturn = (double)field; break;
+                    case "state": game.State.Assign(Convert.FromBase64String(field.Value)); break;
+                    default: throw new FormatException($"a game has no field \"{field.Name.LocalName}\"");
+                }
+            }
+            return game;
+        }
+
+        /// <summary>In protobuf's JSON, a 64-bit integer is a string and a field at its default is left out.</summary>
+        private static XElement GameToJson(GameSnapshot game) => Json(
+            "item",
+            "object",
+            game.Version == 0 ? null : Json("version", "number", game.Version),
+            game.Seed == 0 ? null : Json("seed", "string", game.Seed),
+            game.StepNumber == 0 ? null : Json("step_number", "string", game.StepNumber),
+            game.EpisodeReturn == 0 ? null : Json("episode_return", "number", game.EpisodeReturn),
+            game.State.Length == 0 ? null : Json("state", "string", Convert.ToBase64String(game.State.Span)));
+
+        private static XElement Json(string name, string type, params object?[] content) =>
+            new(name, new XAttribute("type", type), content);
+    }
+}
