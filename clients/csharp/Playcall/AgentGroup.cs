@@ -21,7 +21,7 @@ namespace Playcall
         private readonly ReplicaPool _pool;
         private readonly List<IDisposable> _openGroups;
         private readonly Scheduler _scheduler;
-        private readonly bool _sample;
+        private readonly bool? _sample;
         private readonly Dictionary<TKey, KeyedAgent> _agents = new();
         private readonly Stack<KeyedAgent> _spareAgents = new();
         private readonly List<string[]> _outputLists = new() { Array.Empty<string>() };
@@ -33,7 +33,7 @@ namespace Playcall
         private ulong _nextSeed;
         private bool _disposed;
 
-        internal AgentGroup(ReplicaPool pool, List<IDisposable> openGroups, string policy, bool sample, ulong seed)
+        internal AgentGroup(ReplicaPool pool, List<IDisposable> openGroups, string policy, bool? sample, ulong seed)
         {
             (_pool, _openGroups, _sample, _nextSeed) = (pool, openGroups, sample, seed);
             _scheduler = new Scheduler(pool, policy, this);
@@ -52,7 +52,11 @@ namespace Playcall
         /// <param name="outputs">Extra outputs to return, such as "value".</param>
         /// <param name="snapshot">A saved game for the new agent to resume.</param>
         public void Submit(
-            TKey key, Observation observation, double reward = 0, IReadOnlyList<string>? outputs = null, Snapshot? snapshot = null)
+            TKey key,
+            Observation observation,
+            double reward = 0,
+            IReadOnlyList<string>? outputs = null,
+            Snapshot? snapshot = null)
         {
             _ = observation ?? throw new ArgumentNullException(nameof(observation));
             lock (_pool.Gate)
@@ -65,7 +69,7 @@ namespace Playcall
                 }
                 else if (snapshot != null)
                 {
-                    throw Named(key, PlaycallException.BadInput("only a new agent can resume a snapshot; finish this one first"));
+                    throw BadInput(key, "only a new agent can resume a snapshot; finish this one first");
                 }
                 if (AddReward(agent, reward))
                 {
@@ -78,8 +82,11 @@ namespace Playcall
 
         /// <inheritdoc cref="Submit(TKey, Observation, double, IReadOnlyList{string}, Snapshot)"/>
         public void Submit(
-            TKey key, ReadOnlySpan<float> observation, double reward = 0, IReadOnlyList<string>? outputs = null, Snapshot? snapshot = null) =>
-            Submit(key, _oneArray.Set("", observation), reward, outputs, snapshot);
+            TKey key,
+            ReadOnlySpan<float> observation,
+            double reward = 0,
+            IReadOnlyList<string>? outputs = null,
+            Snapshot? snapshot = null) => Submit(key, _oneArray.Set("", observation), reward, outputs, snapshot);
 
         /// <summary>Notes the end of an agent's episode, and frees its key. An unknown key is ignored.</summary>
         /// <param name="key">Names the agent.</param>
@@ -110,8 +117,8 @@ namespace Playcall
             Finish(key, reward, _oneArray.Set("", finalObservation));
 
         /// <summary>
-        /// Sends what has been noted, and waits until nothing is outstanding or the timeout has passed. What is left goes
-        /// on in the background, and a later poll returns it.
+        /// Sends what has been noted, and waits until nothing is outstanding or the timeout has passed. What is left
+        /// goes on in the background, and a later poll returns it.
         /// </summary>
         /// <returns>The decisions that have arrived since the last poll. The next one reuses the dictionary.</returns>
         public IReadOnlyDictionary<TKey, Decision> Poll(TimeSpan timeout = default)
@@ -134,7 +141,9 @@ namespace Playcall
             }
         }
 
-        /// <summary>Saves an agent as it is after the steps that polls have sent. It completes without further polls.</summary>
+        /// <summary>
+        /// Saves an agent as it is after the steps that polls have sent. It completes without further polls.
+        /// </summary>
         public Task<Snapshot> SnapshotAsync(TKey key)
         {
             lock (_pool.Gate)
@@ -142,9 +151,9 @@ namespace Playcall
                 CheckOpen();
                 if (!_agents.TryGetValue(key, out var agent))
                 {
-                    throw Named(key, PlaycallException.BadInput("the group has no such agent"));
+                    throw BadInput(key, "the group has no such agent");
                 }
-                agent.SnapshotRequest ??= new TaskCompletionSource<Snapshot>(TaskCreationOptions.RunContinuationsAsynchronously);
+                agent.SnapshotRequest ??= new(TaskCreationOptions.RunContinuationsAsynchronously);
                 agent.SnapshotAfterStep = agent.StepDue;
                 var task = agent.SnapshotRequest.Task;
                 _scheduler.Run();
@@ -183,7 +192,8 @@ namespace Playcall
 
         void IAgentListener.Decided(Agent agent, Decision decision) => _arriving.Decisions[KeyOf(agent)] = decision;
 
-        void IAgentListener.Failed(Agent agent, PlaycallException error) => Report(KeyOf(agent), error);
+        void IAgentListener.Failed(Agent agent, PlaycallException error) =>
+            _arriving.Errors[KeyOf(agent)] = Named(KeyOf(agent), error);
 
         void IAgentListener.SnapshotFailed(Agent agent, PlaycallException error)
         {
@@ -204,6 +214,9 @@ namespace Playcall
         private static PlaycallException Named(TKey key, PlaycallException error) =>
             error.Copy(key is string ? $"agent \"{key}\": " : $"agent {key}: ");
 
+        private static PlaycallException BadInput(TKey key, string cause) =>
+            Named(key, PlaycallException.BadInput(cause));
+
         private static void End(Agent agent, Ending ending)
         {
             agent.DropWaitingStep();
@@ -214,11 +227,11 @@ namespace Playcall
         {
             if (snapshot != null && Mismatch(snapshot) is { } mismatch)
             {
-                throw Named(key, PlaycallException.BadInput(mismatch));
+                throw BadInput(key, mismatch);
             }
             var agent = _spareAgents.TryPop(out var spare) ? spare : new KeyedAgent();
             agent.Reset();
-            (agent.Key, agent.Sample) = (key, snapshot?.Sample ?? _sample);
+            (agent.Key, agent.Sample) = (key, _sample ?? snapshot?.Sample ?? false);
             agent.Log.Snapshot.Reset(unchecked(_nextSeed++));
             if (snapshot != null)
             {
@@ -231,7 +244,7 @@ namespace Playcall
 
         private string? Mismatch(Snapshot snapshot) =>
             snapshot.Games.Length != 1 ? $"the snapshot holds {snapshot.Games.Length} games, but an agent is one"
-            : snapshot.Policy.Split('@')[0] != _scheduler.PolicyName.Split('@')[0]
+            : snapshot.Policy != _scheduler.PolicyName
                 ? $"the snapshot is of policy \"{snapshot.Policy}\", but the group plays \"{_scheduler.PolicyName}\""
             : null;
 
@@ -240,12 +253,11 @@ namespace Playcall
             var added = agent.AddReward(reward);
             if (!added)
             {
-                Report(agent.Key, PlaycallException.BadInput(FormattableString.Invariant($"the reward is {reward}; it must be a finite float")));
+                var cause = FormattableString.Invariant($"the reward is {reward}; it must be a finite float");
+                _arriving.Errors[agent.Key] = BadInput(agent.Key, cause);
             }
             return added;
         }
-
-        private void Report(TKey key, PlaycallException error) => _arriving.Errors[key] = Named(key, error);
 
         /// <summary>Equal lists become one array, so that steps can be matched by reference.</summary>
         private string[] Intern(IReadOnlyList<string> outputs)
@@ -262,8 +274,9 @@ namespace Playcall
                     return known;
                 }
             }
-            _outputLists.Add(outputs.Select(name => name ?? throw new ArgumentException("an output's name is null")).ToArray());
-            return _outputLists[^1];
+            var names = outputs.Select(name => name ?? throw new ArgumentNullException(nameof(outputs))).ToArray();
+            _outputLists.Add(names);
+            return names;
         }
 
         /// <returns>False if less than a millisecond is left, which is the shortest wait there is.</returns>

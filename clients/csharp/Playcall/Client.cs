@@ -10,7 +10,9 @@ using Playcall.Wire.Fields;
 
 namespace Playcall
 {
-    /// <summary>Keeps one WebSocket to each replica of a server. A game needs one client, for all of its groups.</summary>
+    /// <summary>
+    /// Keeps one WebSocket to each replica of a server. A game needs one client, for all of its groups.
+    /// </summary>
     public sealed class Client : IDisposable
     {
         // How long connecting waits for the other replicas, so that the first agents are spread too.
@@ -55,21 +57,19 @@ namespace Playcall
         }
 
         /// <summary>Makes a group of agents that play one policy. It sends nothing yet.</summary>
-        /// <typeparam name="TKey">What the game calls its agents, such as an int, a string or the NPC itself.</typeparam>
+        /// <typeparam name="TKey">What the game calls its agents, such as an int or a string.</typeparam>
         /// <param name="policy">"npc" gives each new agent the current version, and "npc@3" always that one.</param>
-        /// <param name="sample">Sample actions instead of taking the best.</param>
+        /// <param name="sample">Sample instead of taking the best action. If unset, a snapshot decides.</param>
         /// <param name="seed">The nth agent spawned, from 0, samples with seed + n. By default it is random.</param>
-        public AgentGroup<TKey> Group<TKey>(string policy, bool sample = false, ulong? seed = null)
+        public AgentGroup<TKey> Group<TKey>(string policy, bool? sample = null, ulong? seed = null)
             where TKey : notnull
         {
+            _ = policy ?? throw new ArgumentNullException(nameof(policy));
             lock (_pool.Gate)
             {
-                if (_pool.Closed)
-                {
-                    throw new ObjectDisposedException(nameof(Client));
-                }
+                _pool.CheckOpen();
                 var firstSeed = seed ?? (((ulong)_pool.Random.Next() << 21) ^ (ulong)_pool.Random.Next());
-                var group = new AgentGroup<TKey>(_pool, _groups, policy ?? throw new ArgumentNullException(nameof(policy)), sample, firstSeed);
+                var group = new AgentGroup<TKey>(_pool, _groups, policy, sample, firstSeed);
                 _groups.Add(group);
                 return group;
             }
@@ -78,7 +78,8 @@ namespace Playcall
         /// <summary>What "npc" or "npc@3" takes and gives.</summary>
         public async Task<Policy> DescribeAsync(string policy)
         {
-            var response = await MetadataCall.AskAsync(_pool, policy ?? throw new ArgumentNullException(nameof(policy))).ConfigureAwait(false);
+            _ = policy ?? throw new ArgumentNullException(nameof(policy));
+            var response = await MetadataCall.AskAsync(_pool, policy).ConfigureAwait(false);
             return new Policy(ProtoReader.Find(response, GetPolicyResponseField.Policy).Bytes);
         }
 
@@ -110,9 +111,9 @@ namespace Playcall
         }
 
         private static Uri Parse(string address) =>
-            Uri.TryCreate(address, UriKind.Absolute, out var uri) && uri.Scheme is "ws" or "wss" && uri.UserInfo.Length == 0
+            Uri.TryCreate(address, UriKind.Absolute, out var uri) && uri.Scheme is "ws" or "wss"
                 ? uri
-                : throw PlaycallException.BadInput($"an address has the form ws://HOST:PORT or wss://HOST:PORT, not \"{address}\"");
+                : throw PlaycallException.BadInput($"\"{address}\" is not ws://HOST:PORT or wss://HOST:PORT");
 
         private static void Check(Uri[] addresses, ClientOptions options)
         {
@@ -122,7 +123,7 @@ namespace Playcall
             }
             if (options.HangTimeout <= TimeSpan.Zero || options.FailoverTimeout < TimeSpan.Zero)
             {
-                throw PlaycallException.BadInput("HangTimeout must be positive, and FailoverTimeout must not be negative");
+                throw PlaycallException.BadInput("HangTimeout must be above zero, and FailoverTimeout not below");
             }
             if (options.ClientCertificate is { HasPrivateKey: false })
             {
@@ -131,7 +132,7 @@ namespace Playcall
             if ((options.CertificateAuthorities != null || options.ClientCertificate != null)
                 && Array.Find(addresses, address => address.Scheme == "ws") is { } plain)
             {
-                throw PlaycallException.BadInput($"certificates are given, but {plain.OriginalString} has no TLS; start it with wss://");
+                throw PlaycallException.BadInput($"certificates need wss:// addresses, not {plain.OriginalString}");
             }
         }
     }

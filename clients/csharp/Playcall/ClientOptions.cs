@@ -17,7 +17,9 @@ namespace Playcall
         /// <summary>How long a replica may stay silent, even to a probe, before its agents leave it.</summary>
         public TimeSpan HangTimeout { get; set; } = TimeSpan.FromSeconds(5);
 
-        /// <summary>How long connecting keeps trying while no server answers. Each address is always tried once.</summary>
+        /// <summary>
+        /// How long connecting keeps trying while no server answers. Each address is always tried once.
+        /// </summary>
         public TimeSpan WaitForServer { get; set; }
 
         /// <summary>For a server with --token-file. To a ws:// address it travels in the clear.</summary>

@@ -1,6 +1,7 @@
 #nullable enable
 
 using System;
+using System.Collections.Generic;
 using Playcall.Wire;
 using Playcall.Wire.Fields;
 
@@ -23,7 +24,7 @@ namespace Playcall
         public uint Version { get; }
 
         /// <summary>The action, unless it is a dictionary of several.</summary>
-        public Tensor Action => Find(StepResponseField.Actions, null);
+        public Tensor Action => Response.Find(StepResponseField.Actions, null, _row);
 
         /// <summary>The action, if it is a single discrete choice.</summary>
         public int Choice
@@ -37,14 +38,18 @@ namespace Playcall
             }
         }
 
+        public IReadOnlyList<string> ActionNames => Response.Names(StepResponseField.Actions);
+
+        public IReadOnlyList<string> OutputNames => Response.Names(StepResponseField.Outputs);
+
+        private StepResponse Response => _response?.Generation == _generation
+            ? _response
+            : throw new InvalidOperationException("a decision expires at the next poll; copy what you keep");
+
         /// <summary>A member of a dictionary action, by its dotted name.</summary>
-        public Tensor GetAction(string name) => Find(StepResponseField.Actions, name);
+        public Tensor GetAction(string name) => Response.Find(StepResponseField.Actions, name, _row);
 
         /// <summary>An extra output that the step asked for, such as "value".</summary>
-        public Tensor GetOutput(string name) => Find(StepResponseField.Outputs, name);
-
-        private Tensor Find(int field, string? name) => _response?.Generation == _generation
-            ? _response.Find(field, name, _row)
-            : throw new InvalidOperationException("a decision can be read only until the next poll; copy what you keep");
+        public Tensor GetOutput(string name) => Response.Find(StepResponseField.Outputs, name, _row);
     }
 }

@@ -74,8 +74,8 @@ namespace Playcall
             var values = new Tensor(member.Type, member.Data.Span);
             if (values.Length != space.Length)
             {
-                var shape = string.Join(", ", space.Shape);
-                return $"has {values.Length} numbers, but policy \"{policy.Name}\" takes {space.Length}, in shape [{shape}]";
+                var taken = $"{space.Length}, in shape [{string.Join(", ", space.Shape)}]";
+                return $"has {values.Length} numbers, but policy \"{policy.Name}\" takes {taken}";
             }
             if (member.Type == space.DataType)
             {

@@ -27,8 +27,8 @@ namespace Playcall
     /// <summary>Every failure that Playcall reports on purpose. The message names the cause.</summary>
     public sealed class PlaycallException : Exception
     {
-        public PlaycallException(Reason reason, string message)
-            : base(message)
+        public PlaycallException(Reason reason, string message, Exception? cause = null)
+            : base(message, cause)
         {
             Reason = reason;
         }
@@ -38,6 +38,6 @@ namespace Playcall
         internal static PlaycallException BadInput(string message) => new(Reason.BadInput, message);
 
         /// <summary>An exception gathers a stack trace where it is thrown, so callers cannot share one.</summary>
-        internal PlaycallException Copy(string prefix = "") => new(Reason, prefix + Message);
+        internal PlaycallException Copy(string prefix = "") => new(Reason, prefix + Message, InnerException);
     }
 }

@@ -73,7 +73,7 @@ namespace Playcall
                 switch (reader.Field)
                 {
                     case SpaceField.Name: Name = reader.String; break;
-                    case SpaceField.DataType: DataType = (DataType)reader.Varint; break;
+                    case SpaceField.Dtype: DataType = (DataType)reader.Varint; break;
                     case SpaceField.Shape: reader.AddTo(shape); break;
                     case SpaceField.Low: reader.AddTo(low); break;
                     case SpaceField.High: reader.AddTo(high); break;

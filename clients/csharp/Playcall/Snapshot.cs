@@ -12,7 +12,9 @@ using Playcall.Wire;
 namespace Playcall
 {
     /// <summary>A saved game. Any Playcall client resumes it, on any server that has the same policy file.</summary>
-    /// <remarks>The base library's JSON reader and writer present a document as XML, with each value's type beside it.</remarks>
+    /// <remarks>
+    /// The base library's JSON reader and writer present a document as XML, with each value's type beside it.
+    /// </remarks>
     public sealed class Snapshot
     {
         private const string Format = "playcall.snapshot";

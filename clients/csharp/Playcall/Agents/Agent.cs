@@ -19,7 +19,9 @@ namespace Playcall.Agents
         Abandoned,
     }
 
-    /// <summary>One agent's state. The object is reused for a later agent, so that spawning allocates nothing.</summary>
+    /// <summary>
+    /// One agent's state. The object is reused for a later agent, so that spawning allocates nothing.
+    /// </summary>
     internal class Agent
     {
         public Agent()
@@ -64,7 +66,9 @@ namespace Playcall.Agents
         /// <summary>Whether it is in a call that has no reply yet.</summary>
         public bool InFlight { get; set; }
 
-        /// <summary>The most agents that it may share a call with. Halving it finds the cause of a refusal that names none.</summary>
+        /// <summary>
+        /// The most agents that it may share a call with. Halving it finds the cause of a refusal that names none.
+        /// </summary>
         public int BatchLimit { get; set; }
 
         // Where it is.
@@ -103,7 +107,8 @@ namespace Playcall.Agents
 
         public void Reset()
         {
-            (HasObservation, Reward, Ending, Polled, WasOpened, KeepOpen) = (false, 0, Ending.None, false, false, false);
+            DropWaitingStep();
+            (Reward, Ending, WasOpened, KeepOpen) = (0, Ending.None, false, false);
             (FinalObservation.Length, BatchLimit, Deadline) = (0, int.MaxValue, double.PositiveInfinity);
             Log.Clear();
             ForgetRefusals();

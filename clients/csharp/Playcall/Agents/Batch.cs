@@ -37,7 +37,8 @@ namespace Playcall.Agents
 
         /// <summary>The first agent always fits: a row that is too large alone is the server's to refuse.</summary>
         public bool Accepts(Agent agent) => Agents.Count == 0
-            || (Matches(Agents[0], agent) && RowBytes(agent) <= _room && Agents.Count < Math.Min(_limit, agent.BatchLimit));
+            || (Matches(Agents[0], agent) && RowBytes(agent) <= _room
+                && Agents.Count < Math.Min(_limit, agent.BatchLimit));
 
         public void Add(Agent agent)
         {
@@ -56,7 +57,9 @@ namespace Playcall.Agents
             Release();
         }
 
-        /// <summary>A refused call changed nothing, so the agents that are not at fault are simply scheduled again.</summary>
+        /// <summary>
+        /// A refused call changed nothing, so the agents that are not at fault are simply scheduled again.
+        /// </summary>
         public void Refused(CallError error)
         {
             var named = new List<Agent>();
@@ -109,7 +112,8 @@ namespace Playcall.Agents
             var (spaces, bytes) = (Scheduler.Policy.Observations, 0);
             for (var i = 0; i < spaces.Count; i++)
             {
-                bytes += TensorOverheadBytes + TextBytes(spaces[i].Name) + (MaxVarintFieldBytes * spaces[i].Shape.Count);
+                bytes += TensorOverheadBytes + TextBytes(spaces[i].Name);
+                bytes += MaxVarintFieldBytes * spaces[i].Shape.Count;
             }
             return bytes;
         }
@@ -122,7 +126,7 @@ namespace Playcall.Agents
                 var space = spaces[i];
                 var tensor = writer.Begin(field);
                 writer.String(TensorField.Name, space.Name);
-                writer.Varint(TensorField.DataType, (ulong)space.DataType);
+                writer.Varint(TensorField.Dtype, (ulong)space.DataType);
                 writer.Varint(TensorField.Shape, (ulong)rows);
                 for (var axis = 0; axis < space.Shape.Count; axis++)
                 {

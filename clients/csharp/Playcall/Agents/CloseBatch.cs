@@ -29,7 +29,8 @@ namespace Playcall.Agents
 
         protected override int HeaderBytes(Agent first) => TensorHeaderBytes();
 
-        protected override int RowBytes(Agent agent) => RowOverheadBytes + agent.Handle.Length + agent.FinalObservation.Length;
+        protected override int RowBytes(Agent agent) =>
+            RowOverheadBytes + agent.Handle.Length + agent.FinalObservation.Length;
 
         protected override ReadOnlySpan<byte> Observation(Agent agent) => agent.FinalObservation.Span;
 

@@ -16,7 +16,7 @@ namespace Playcall.Agents
 
         public override void Write(ProtoWriter writer)
         {
-            writer.String(OpenRequestField.Policy, Scheduler.PolicyName);
+            writer.String(OpenRequestField.Policy, Scheduler.PolicyReference);
             writer.Bool(OpenRequestField.Sample, Agents[0].Sample);
             foreach (var agent in Agents)
             {
@@ -26,7 +26,7 @@ namespace Playcall.Agents
 
         protected override bool Matches(Agent first, Agent other) => first.Sample == other.Sample;
 
-        protected override int HeaderBytes(Agent first) => TextBytes(Scheduler.PolicyName);
+        protected override int HeaderBytes(Agent first) => TextBytes(Scheduler.PolicyReference);
 
         protected override int RowBytes(Agent agent) => SnapshotOverheadBytes + agent.Log.Snapshot.State.Length;
 
@@ -58,7 +58,7 @@ namespace Playcall.Agents
                 return named;
             }
             var version = named[0].Log.Snapshot.Version;
-            return Agents.FindAll(agent => agent.Log.Snapshot.Version == version && agent.Log.Snapshot.State.Length > 0);
+            return Agents.FindAll(each => each.Log.Snapshot.Version == version && each.Log.Snapshot.State.Length > 0);
         }
 
         protected override void Refuse(Agent agent, PlaycallException error)

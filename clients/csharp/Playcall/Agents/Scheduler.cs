@@ -39,14 +39,18 @@ namespace Playcall.Agents
         private double _roomRetryTime;
         private bool _stopping;
 
-        public Scheduler(ReplicaPool pool, string policyName, IAgentListener listener)
+        public Scheduler(ReplicaPool pool, string policyReference, IAgentListener listener)
         {
-            (_pool, PolicyName, Listener) = (pool, policyName, listener);
+            (_pool, PolicyReference, Listener) = (pool, policyReference, listener);
+            PolicyName = policyReference.Split('@')[0];
             _outbox = new Outbox(this);
             Balancer = new Balancer(pool);
             pool.Progressed += Run;
             pool.Ticked += Tick;
         }
+
+        /// <summary>"npc" or "npc@3".</summary>
+        public string PolicyReference { get; }
 
         public string PolicyName { get; }
 
@@ -132,7 +136,7 @@ namespace Playcall.Agents
         {
             // A draining host is not worth a replay, and is left as soon as it has given a snapshot.
             var leaveHost = agent.Host is { Usable: false } host
-                && (host.Failure != null || agent.StepsOnHost < agent.Log.Count
+                && (host.Ended || agent.StepsOnHost < agent.Log.Count
                     || (agent.Log.Count == 0 && !agent.Log.HasPending && !agent.CloseDue));
             agent.Place(leaveHost ? null : agent.Host, agent.Target is { Usable: true } ? agent.Target : null);
             if (agent.SnapshotDue && agent.Log.Count == 0)
@@ -197,7 +201,8 @@ namespace Playcall.Agents
         private void ScheduleOpen(Agent agent)
         {
             // Only the end of an episode that has begun is worth rebuilding a game for.
-            if (agent.CloseDue && (!agent.WasOpened || (agent.Ending == Ending.Abandoned && agent.SnapshotRequest == null)))
+            var endsEpisode = agent.WasOpened && agent.Ending == Ending.Finished;
+            if (agent.CloseDue && !endsEpisode && agent.SnapshotRequest == null)
             {
                 Remove(agent);
             }
@@ -231,7 +236,9 @@ namespace Playcall.Agents
             return expired || (IsAwaited(agent) && (_pool.AllDeny || _pool.Closed)) ? _pool.Unreachable() : null;
         }
 
-        /// <summary>Fails what the game is waiting for. The agent stays as it was, and its next step tries again.</summary>
+        /// <summary>
+        /// Fails what the game is waiting for. The agent stays as it was, and its next step tries again.
+        /// </summary>
         private void GiveUp(Agent agent, PlaycallException error)
         {
             (agent.KeepOpen, agent.Deadline) = (false, double.PositiveInfinity);
@@ -258,9 +265,11 @@ namespace Playcall.Agents
 
         private void EncodeFinalObservation(Agent agent)
         {
-            if (agent.HasObservation && agent.Observation.Encode(Policy, agent.FinalObservation.Extend(Policy.ObservationBytes)) is { } fault)
+            var final = agent.FinalObservation;
+            if (agent.HasObservation
+                && agent.Observation.Encode(Policy, final.Extend(Policy.ObservationBytes)) is { } fault)
             {
-                agent.FinalObservation.Length = 0;
+                final.Length = 0;
                 Listener.Failed(agent, PlaycallException.BadInput($"the final {fault}"));
             }
             agent.HasObservation = false;

@@ -28,7 +28,8 @@ namespace Playcall.Agents
 
         protected override int HeaderBytes(Agent first) => TensorHeaderBytes();
 
-        protected override int RowBytes(Agent agent) => RowOverheadBytes + agent.Handle.Length + Scheduler.Policy.ObservationBytes;
+        protected override int RowBytes(Agent agent) =>
+            RowOverheadBytes + agent.Handle.Length + Scheduler.Policy.ObservationBytes;
 
         protected override ReadOnlySpan<byte> Observation(Agent agent) => agent.Log.Observation(Index(agent));
 
@@ -130,8 +131,8 @@ namespace Playcall.Agents
                 // A server lets any version stand in at an episode's start, but this episode has already begun.
                 if (_answers.Versions[row] != agent.Log.Snapshot.Version)
                 {
-                    var gone = $"{Scheduler.Policy.Name}@{agent.Log.Snapshot.Version}";
-                    Refuse(agent, new PlaycallException(Reason.VersionGone, $"its episode needs \"{gone}\", which is gone"));
+                    var cause = $"its episode needs \"{Scheduler.PolicyName}@{agent.Log.Snapshot.Version}\"";
+                    Refuse(agent, new PlaycallException(Reason.VersionGone, $"{cause}, which is gone"));
                 }
             }
         }

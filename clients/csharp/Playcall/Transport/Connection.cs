@@ -29,13 +29,16 @@ namespace Playcall.Transport
         void Lost();
     }
 
-    /// <summary>One Play stream. Callers hold the pool's lock, and the socket is used only on the thread pool.</summary>
+    /// <summary>
+    /// One Play stream. Callers hold the pool's lock, and the socket is used only on the thread pool.
+    /// </summary>
     internal sealed class Connection : IDisposable
     {
         // A first TLS handshake loads libraries, which a short hang timeout would not allow for.
         private const double DialSeconds = 5;
         private const int ReceiveBytes = 16 * 1024;
         private const WebSocketCloseStatus TokenRefused = (WebSocketCloseStatus)4401;
+        private const string ShuttingDown = "it is shutting down";
 
         private readonly ReplicaPool _pool;
         private readonly string _name;
@@ -50,20 +53,23 @@ namespace Playcall.Transport
         public Connection(ReplicaPool pool, Uri address, IPAddress record)
         {
             _pool = pool;
-            _name = address.GetLeftPart(UriPartial.Authority) + (address.HostNameType == UriHostNameType.Dns ? $" ({record})" : "");
+            var resolved = address.HostNameType == UriHostNameType.Dns ? $" ({record})" : "";
+            _name = $"{address.Scheme}://{address.Authority}{resolved}";
             // The reply to this first probe shows that the other end is a Playcall server.
             SendClose(default);
             _ = Task.Run(() => RunAsync(address, record));
         }
 
-        /// <summary>Why it has ended, or null.</summary>
+        public bool Ended => _ended.Task.IsCompleted;
+
+        /// <summary>Why it has ended or is draining, or null.</summary>
         public PlaycallException? Failure { get; private set; }
 
         public bool Answered { get; private set; }
 
         public bool Draining { get; private set; }
 
-        public bool Usable => Answered && !Draining && Failure == null;
+        public bool Usable => Answered && !Draining && !Ended;
 
         /// <summary>The agents that are here or on their way here.</summary>
         public int Agents { get; set; }
@@ -93,7 +99,9 @@ namespace Playcall.Transport
             Enqueue(writer.Buffer);
         }
 
-        /// <summary>Closes a game with no episode end, and ignores the reply. With no handle, this is a probe.</summary>
+        /// <summary>
+        /// Closes a game with no episode end, and ignores the reply. With no handle, this is a probe.
+        /// </summary>
         public void SendClose(ReadOnlySpan<byte> handle)
         {
             var writer = NewMessage();
@@ -120,19 +128,19 @@ namespace Playcall.Transport
             }
             else if (Draining && Agents == 0 && _unanswered.Count == 0)
             {
-                End(Reason.Unavailable, "it is shutting down");
+                End(Reason.Unavailable, ShuttingDown);
             }
         }
 
         public void Dispose() => End(Reason.Unavailable, "the client has been disposed");
 
-        private void End(Reason reason, string cause)
+        private void End(Reason reason, string message, Exception? cause = null)
         {
-            if (Failure != null)
+            if (Ended)
             {
                 return;
             }
-            Failure = new PlaycallException(reason, $"{_name}: {cause}");
+            Failure = new PlaycallException(reason, $"{_name}: {message}", cause);
             foreach (var call in _unanswered.Values)
             {
                 call.Lost();
@@ -180,7 +188,7 @@ namespace Playcall.Transport
             {
                 lock (_pool.Gate)
                 {
-                    End((error as PlaycallException)?.Reason ?? Reason.Unavailable, error.Message);
+                    End((error as PlaycallException)?.Reason ?? Reason.Unavailable, error.Message, error);
                     _pool.Changed();
                 }
             }
@@ -194,13 +202,14 @@ namespace Playcall.Transport
                 ByteBuffer message;
                 lock (_pool.Gate)
                 {
-                    if (Failure != null)
+                    if (Ended)
                     {
                         return;
                     }
                     message = _unsent.Dequeue();
                 }
-                await webSocket.SendAsync(message.Memory, WebSocketMessageType.Binary, true, default).ConfigureAwait(false);
+                await webSocket.SendAsync(message.Memory, WebSocketMessageType.Binary, true, default)
+                    .ConfigureAwait(false);
                 lock (_pool.Gate)
                 {
                     _spareBuffers.Push(message);
@@ -216,7 +225,7 @@ namespace Playcall.Transport
                 var part = await webSocket.ReceiveAsync(message.Reserve(ReceiveBytes), default).ConfigureAwait(false);
                 if (part.MessageType == WebSocketMessageType.Close)
                 {
-                    var cause = $"it closed the connection: {webSocket.CloseStatusDescription} ({webSocket.CloseStatus:D})";
+                    var cause = $"it closed with code {webSocket.CloseStatus:D} {webSocket.CloseStatusDescription}";
                     throw webSocket.CloseStatus == TokenRefused
                         ? new PlaycallException(Reason.Unauthenticated, cause)
                         : new IOException(cause);
@@ -238,13 +247,18 @@ namespace Playcall.Transport
         private void Dispatch(ReadOnlySpan<byte> response)
         {
             var id = ProtoReader.Find(response, PlayResponseField.Id).Varint;
-            var result = new ProtoReader(response);
-            while (result.Next() && result.Field == PlayResponseField.Id)
+            var result = default(ProtoReader);
+            for (var reader = new ProtoReader(response); reader.Next();)
             {
+                result = reader.Field is > PlayResponseField.Id and <= PlayResponseField.GetPolicy ? reader : result;
             }
             var error = result.Field == PlayResponseField.Error ? new CallError(result.Bytes) : null;
             Answered = true;
-            Draining |= result.Field == PlayResponseField.Draining || error?.Exception.Reason == Reason.Draining;
+            if (result.Field == PlayResponseField.Draining || error?.Exception.Reason == Reason.Draining)
+            {
+                Draining = true;
+                Failure ??= new PlaycallException(Reason.Unavailable, $"{_name}: {ShuttingDown}");
+            }
             if (!_unanswered.TryGetValue(id, out var call))
             {
                 return;

@@ -39,16 +39,16 @@ namespace Playcall.Transport
             catch (IOException) when (secure)
             {
                 // In TLS 1.3, the server judges the client's certificate after the client's handshake has ended.
-                throw Denied("it closed the connection after the TLS handshake, as it does to refuse a client's certificate");
+                throw Denied("it hung up after the TLS handshake, as it does to refuse a client's certificate");
             }
             catch (IOException)
             {
-                throw new IOException("it closed the connection before answering; if it uses TLS, the address starts with wss://");
+                throw new IOException("it hung up before answering; if it uses TLS, its address starts with wss://");
             }
             var status = head[..head.IndexOf('\r', StringComparison.Ordinal)];
             return status.Split(' ').ElementAtOrDefault(1) switch
             {
-                "101" => WebSocket.CreateFromStream(stream, isServer: false, subProtocol: null, Timeout.InfiniteTimeSpan),
+                "101" => WebSocket.CreateFromStream(stream, isServer: false, null, Timeout.InfiniteTimeSpan),
                 "401" => throw Denied(options.Token == null ? "it needs a token" : "it refused the token"),
                 "403" => throw Denied($"it answered \"{status}\""),
                 _ => throw new IOException($"it answered \"{status}\" instead of opening a WebSocket"),
@@ -82,7 +82,7 @@ namespace Playcall.Transport
                     return Encoding.ASCII.GetString(head, 0, length);
                 }
             }
-            throw new InvalidDataException("it is no WebSocket server; use the port of --websocket-listen, not the gRPC one");
+            throw new InvalidDataException("it does not speak WebSocket; use the port of --websocket-listen");
         }
 
         private static async Task<Stream> AuthenticateAsync(Stream stream, Uri address, ClientOptions options)
@@ -112,15 +112,19 @@ namespace Playcall.Transport
                 throw faults switch
                 {
                     SslPolicyErrors.None => new IOException(
-                        $"the TLS handshake failed ({error.GetBaseException().Message}); without TLS, the address starts with ws://"),
+                        $"the TLS handshake failed ({error.GetBaseException().Message}); "
+                        + "if it has no TLS, its address starts with ws://"),
                     SslPolicyErrors.RemoteCertificateNameMismatch => Denied($"its certificate is not for \"{name}\""),
-                    _ => Denied("its certificate has expired, or is not signed by an authority that this client trusts"),
+                    _ => Denied("its certificate has expired, or is not signed by a trusted authority"),
                 };
             }
         }
 
-        /// <summary>.NET Standard has no custom trust store, so the chain may end anywhere and its end is then checked.</summary>
-        private static bool IsSignedBy(X509Certificate2Collection authorities, X509Certificate certificate, X509Chain? presented)
+        /// <summary>
+        /// .NET Standard has no custom trust store, so the chain may end anywhere and its end is then checked.
+        /// </summary>
+        private static bool IsSignedBy(
+            X509Certificate2Collection authorities, X509Certificate certificate, X509Chain? presented)
         {
             using var leaf = new X509Certificate2(certificate);
             using var chain = new X509Chain();

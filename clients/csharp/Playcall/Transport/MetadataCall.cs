@@ -14,7 +14,8 @@ namespace Playcall.Transport
         private const int RetryMilliseconds = 50;
 
         private readonly string? _policy;
-        private readonly TaskCompletionSource<byte[]?> _response = new(TaskCreationOptions.RunContinuationsAsynchronously);
+        private readonly TaskCompletionSource<byte[]?> _response =
+            new(TaskCreationOptions.RunContinuationsAsynchronously);
 
         private MetadataCall(string? policy)
         {
@@ -23,7 +24,9 @@ namespace Playcall.Transport
 
         public int Field => _policy == null ? PlayRequestField.ListPolicies : PlayRequestField.GetPolicy;
 
-        /// <summary>The response about one policy, or with no name about all. A refusal by every replica is final.</summary>
+        /// <summary>
+        /// The response about one policy, or with no name about all. A refusal by every replica is final.
+        /// </summary>
         public static async Task<byte[]> AskAsync(ReplicaPool pool, string? policy)
         {
             var refusedBy = new List<Connection>();
@@ -34,7 +37,8 @@ namespace Playcall.Transport
                 Connection? connection;
                 lock (pool.Gate)
                 {
-                    connection = pool.Closed ? throw new ObjectDisposedException(nameof(Client)) : pool.LeastLoaded(refusedBy);
+                    pool.CheckOpen();
+                    connection = pool.LeastLoaded(refusedBy);
                     connection?.Send(call);
                     if (connection == null)
                     {

@@ -38,12 +38,7 @@ namespace Playcall.Transport
         public bool Usable => Connection?.Usable == true;
 
         /// <summary>Why it was last unusable. Null during the first dial.</summary>
-        public PlaycallException? Failure => Connection switch
-        {
-            { Failure: { } failure } => failure,
-            { Draining: true } => new PlaycallException(Reason.Unavailable, $"{Address.GetLeftPart(UriPartial.Authority)}: it is shutting down"),
-            _ => _lastFailure,
-        };
+        public PlaycallException? Failure => Connection?.Failure ?? _lastFailure;
 
         /// <summary>How many connections in a row were denied access.</summary>
         public int Denials { get; private set; }
@@ -51,7 +46,7 @@ namespace Playcall.Transport
         public void Tick(double seconds)
         {
             Connection?.Tick(seconds);
-            if (Connection?.Failure is { } failure)
+            if (Connection is { Ended: true, Failure: { } failure })
             {
                 BackOff(Connection.Answered);
                 Denials = failure.Reason == Reason.Unauthenticated ? Denials + 1 : 0;

@@ -39,14 +39,18 @@ namespace Playcall.Transport
 
         public event Action? Ticked;
 
-        /// <summary>The one lock around all of a client's state. It is never held while waiting for the network.</summary>
+        /// <summary>
+        /// The one lock around all of a client's state. It is never held while waiting for the network.
+        /// </summary>
         public object Gate { get; } = new();
 
         public ClientOptions Options { get; }
 
         public Random Random { get; } = new(Guid.NewGuid().GetHashCode());
 
-        /// <summary>In seconds. It counts ticks, so that a client which was itself held up does not blame its servers.</summary>
+        /// <summary>
+        /// In seconds. It counts ticks, so that a client which was itself held up does not blame its servers.
+        /// </summary>
         public double Now { get; private set; }
 
         public bool Closed { get; private set; }
@@ -54,10 +58,10 @@ namespace Playcall.Transport
         public bool AnyUsable => _replicas.Exists(replica => replica.Usable);
 
         /// <summary>Whether any replica answers, be it draining.</summary>
-        public bool AnyConnected => _replicas.Exists(replica => replica.Connection is { Answered: true, Failure: null });
+        public bool AnyConnected => _replicas.Exists(replica => replica.Connection is { Answered: true, Ended: false });
 
-        public bool AllTried =>
-            _lookedUp.Count == _addresses.Length && _replicas.TrueForAll(replica => replica.Usable || replica.Failure != null);
+        public bool AllTried => _lookedUp.Count == _addresses.Length
+            && _replicas.TrueForAll(replica => replica.Usable || replica.Failure != null);
 
         /// <summary>Whether waiting is pointless, because every replica refuses the token or a certificate.</summary>
         public bool AllDeny => _replicas.Count > 0 && _replicas.TrueForAll(replica => replica.Denials >= SureDenials);
@@ -81,7 +85,8 @@ namespace Playcall.Transport
         /// <summary>The error of a call that no replica took, with each one's cause.</summary>
         public PlaycallException Unreachable()
         {
-            var failures = _replicas.Where(replica => !replica.Usable).Select(replica => replica.Failure).OfType<PlaycallException>().ToList();
+            var failures = _replicas.Where(replica => !replica.Usable).Select(replica => replica.Failure)
+                .OfType<PlaycallException>().ToList();
             if (failures.Find(failure => failure.Reason == Reason.Unauthenticated) is { } denial)
             {
                 return denial.Copy("access denied at ");
@@ -89,9 +94,17 @@ namespace Playcall.Transport
             var unresolved = _addresses.Where(address => !_replicas.Exists(replica => replica.Address == address));
             var causes = failures.Select(failure => failure.Message)
                 .Concat(unresolved.Select(address => $"the name {address.Host} does not resolve"));
-            return new PlaycallException(
-                Reason.Unavailable,
-                $"no Playcall server answers ({string.Join("; ", causes)}); start one with `playcall-server --websocket-listen HOST:PORT`");
+            var absent = failures.Count > 0 && failures.TrueForAll(each => each.InnerException is SocketException);
+            var advice = absent ? "; start one with `playcall-server --websocket-listen HOST:PORT`" : "";
+            return new(Reason.Unavailable, $"no Playcall server answers: {string.Join("; ", causes)}{advice}");
+        }
+
+        public void CheckOpen()
+        {
+            if (Closed)
+            {
+                throw new ObjectDisposedException(nameof(Client));
+            }
         }
 
         public void Changed()
@@ -129,7 +142,8 @@ namespace Playcall.Transport
 
         private async Task KeepLookingUpAsync(Uri address)
         {
-            for (var lastTime = double.NegativeInfinity; ; await Task.Delay(TimeSpan.FromSeconds(UrgentLookUpSeconds)).ConfigureAwait(false))
+            var pause = TimeSpan.FromSeconds(UrgentLookUpSeconds);
+            for (var lastTime = double.NegativeInfinity; ; await Task.Delay(pause).ConfigureAwait(false))
             {
                 lock (Gate)
                 {

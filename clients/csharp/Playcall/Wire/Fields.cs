@@ -10,7 +10,7 @@ namespace Playcall.Wire.Fields
 
     internal static class PlayResponseField
     {
-        public const int Id = 1, Error = 6, Draining = 7;
+        public const int Id = 1, Error = 6, Draining = 7, GetPolicy = 9;
     }
 
     internal static class CallErrorField
@@ -71,7 +71,7 @@ namespace Playcall.Wire.Fields
 
     internal static class TensorField
     {
-        public const int Name = 1, DataType = 2, Shape = 3, Data = 4;
+        public const int Name = 1, Dtype = 2, Shape = 3, Data = 4;
     }
 
     internal static class PolicyField
@@ -81,12 +81,13 @@ namespace Playcall.Wire.Fields
 
     internal static class PolicySpecField
     {
-        public const int Observations = 2, Actions = 3, State = 4, Outputs = 5, NoiseSize = 6, UsesReward = 7, About = 9;
+        public const int Observations = 2, Actions = 3, State = 4, Outputs = 5;
+        public const int NoiseSize = 6, UsesReward = 7, About = 9;
     }
 
     internal static class SpaceField
     {
-        public const int Name = 1, DataType = 2, Shape = 3, Low = 4, High = 5, Discrete = 6;
+        public const int Name = 1, Dtype = 2, Shape = 3, Low = 4, High = 5, Discrete = 6;
     }
 
     internal static class MapEntryField

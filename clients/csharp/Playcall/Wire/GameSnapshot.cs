@@ -26,7 +26,8 @@ namespace Playcall.Wire
 
         public void CopyFrom(GameSnapshot other)
         {
-            (Version, Seed, StepNumber, EpisodeReturn) = (other.Version, other.Seed, other.StepNumber, other.EpisodeReturn);
+            (Version, Seed) = (other.Version, other.Seed);
+            (StepNumber, EpisodeReturn) = (other.StepNumber, other.EpisodeReturn);
             State.Assign(other.State.Span);
         }
 

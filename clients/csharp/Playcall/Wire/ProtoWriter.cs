@@ -14,7 +14,9 @@ namespace Playcall.Wire
         Fixed32 = 5,
     }
 
-    /// <summary>Writes protobuf fields. A repeated field is written once for each element, which parsers accept.</summary>
+    /// <summary>
+    /// Writes protobuf fields. A repeated field is written once for each element, which parsers accept.
+    /// </summary>
     internal readonly struct ProtoWriter
     {
         private const int LengthBytes = 5;

@@ -15,7 +15,9 @@ namespace Playcall.Wire
 
         public List<uint> Versions { get; } = new();
 
-        /// <summary>Changes when the contents expire, so that a decision kept too long fails instead of misleading.</summary>
+        /// <summary>
+        /// Changes when the contents expire, so that a decision kept too long fails instead of misleading.
+        /// </summary>
         public int Generation { get; private set; }
 
         public void Expire() => Generation++;
@@ -31,7 +33,7 @@ namespace Playcall.Wire
                 {
                     var data = ProtoReader.Find(reader.Bytes, TensorField.Data).Bytes;
                     var name = ProtoReader.Find(reader.Bytes, TensorField.Name).String;
-                    var type = (DataType)ProtoReader.Find(reader.Bytes, TensorField.DataType).Varint;
+                    var type = (DataType)ProtoReader.Find(reader.Bytes, TensorField.Dtype).Varint;
                     _columns.Add(new Column(reader.Field, name, type, _data.Length, data.Length / rows));
                     _data.Append(data);
                 }
@@ -62,9 +64,12 @@ namespace Playcall.Wire
                 : throw NotFound(field, name);
         }
 
+        public string[] Names(int field) =>
+            _columns.Where(column => column.Field == field).Select(column => column.Name).ToArray();
+
         private PlaycallException NotFound(int field, string? name)
         {
-            var names = Space.Quote(_columns.Where(column => column.Field == field).Select(column => column.Name));
+            var names = Space.Quote(Names(field));
             return PlaycallException.BadInput(
                 field == StepResponseField.Outputs ? $"output \"{name}\" was not asked for; the step asked for {names}"
                 : name == null ? $"the action has the members {names}; name one with GetAction"

@@ -1,0 +1,52 @@
+import re
+import shlex
+import zipfile
+
+from playcall.v1 import policy_service_pb2, policy_spec_pb2, tensor_pb2
+from tests.languages.builds import ROOT
+from tests.languages.csharp.programs import CLIENT, build, dotnet
+
+
+def test_the_sources_pass_dotnet_format():
+    build()
+    # The build has run the analyzers and the style rules. This is the rest of `dotnet format`.
+    folders = "clients/csharp/Playcall/", "tests/languages/csharp/", "benchmarks/npcs/"
+    dotnet("format", "whitespace", "--folder", "--verify-no-changes", "--include", *folders, cwd=ROOT)
+
+
+def test_the_field_numbers_are_the_protos():
+    files = policy_service_pb2, policy_spec_pb2, tensor_pb2
+    messages = {name: kind for file in files for name, kind in file.DESCRIPTOR.message_types_by_name.items()}
+    messages["MapEntry"] = messages["PolicySpec"].nested_types_by_name["AboutEntry"]
+    classes = re.findall(r"class (\w+)Field\s+{(.*?)}", (CLIENT / "Playcall/Wire/Fields.cs").read_text(), re.DOTALL)
+    assert classes
+    for name, constants in classes:
+        numbers = {field.name.title().replace("_", ""): field.number for field in messages[name].fields}
+        written = {field: int(number) for field, number in re.findall(r"(\w+) = (\d+)", constants)}
+        assert written and written.items() <= numbers.items(), name
+
+
+def test_the_pages_first_npc_plays_from_the_package_outside_the_checkout(bundled, tmp_path):
+    page = (ROOT / "docs/csharp.md").read_text()
+    _, install, play = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    program = re.findall(r"```csharp\n(.*?)```", page, re.DOTALL)[0]
+    (tmp_path / "nuget.config").write_text((CLIENT / "nuget.config").read_text())
+
+    def run(line):
+        # A package cache of its own, or an earlier build of this version would be used.
+        arguments = shlex.split(line.replace("PLAYCALL", shlex.quote(str(ROOT))))[1:]
+        return dotnet(*arguments, cwd=tmp_path, env={"NUGET_PACKAGES": str(tmp_path / "cache")})
+
+    build()
+    for line in install.splitlines():
+        run(line)
+    (package,) = tmp_path.glob("packages/*.nupkg")
+    with zipfile.ZipFile(package) as files:
+        assert "lib/netstandard2.1/Playcall.dll" in files.namelist()
+        assert b"<dependency " not in files.read("Playcall.nuspec")
+
+    address = bundled.websocket_address.replace("127.0.0.1", "localhost")
+    (tmp_path / "Carts/Program.cs").write_text(program.replace("ws://localhost:50052", address))
+    carts = re.findall(r"x +(\S+) tilt +(\S+)", run(play))
+    assert len(carts) == 30 and len({position for position, _ in carts}) > 3
+    assert max(abs(float(tilt)) for _, tilt in carts) < 0.2
