@@ -1,17 +1,16 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using System.Diagnostics;
-using System.Linq;
-using System.Threading;
-using System.Threading.Tasks;
-using Playcall.Agents;
-using Playcall.Transport;
-using Playcall.Wire;
-
 namespace Playcall
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Diagnostics;
+    using System.Linq;
+    using System.Threading;
+    using System.Threading.Tasks;
+    using Playcall.Agents;
+    using Playcall.Transport;
+
     /// <summary>
     /// Agents that play one policy, and that spawn, step and die at their own pace. Use it from one thread at a time.
     /// </summary>
@@ -26,10 +25,13 @@ namespace Playcall
         private readonly Stack<KeyedAgent> _spareAgents = new();
         private readonly List<string[]> _outputLists = new() { Array.Empty<string>() };
         private readonly Observation _oneArray = new();
+        private readonly Dictionary<TKey, Decision> _decisions = new();
+        private readonly Dictionary<TKey, PlaycallException> _errors = new();
 
-        // Replies go into one while the game reads the other, and a poll swaps them.
-        private PollResults<TKey> _arriving = new();
-        private PollResults<TKey> _returned = new();
+        // A key may be an engine's object, whose methods only the game's thread can call. So what arrives in the
+        // background is listed here, and a poll files it by key.
+        private readonly List<KeyedAgent> _decided = new();
+        private readonly List<(TKey Key, PlaycallException Error)> _failed = new();
         private ulong _nextSeed;
         private bool _disposed;
 
@@ -40,7 +42,7 @@ namespace Playcall
         }
 
         /// <summary>The errors of the last poll. An agent that has one lives on as it was.</summary>
-        public IReadOnlyDictionary<TKey, PlaycallException> Errors => _returned.Errors;
+        public IReadOnlyDictionary<TKey, PlaycallException> Errors => _errors;
 
         /// <summary>How many observations were replaced by a newer one before they could be sent.</summary>
         public long Skipped { get; private set; }
@@ -101,7 +103,7 @@ namespace Playcall
                 {
                     return;
                 }
-                _arriving.Decisions.Remove(key);
+                agent.Decision = null;
                 End(agent, Ending.Finished);
                 AddReward(agent, reward);
                 if (finalObservation != null)
@@ -135,9 +137,8 @@ namespace Playcall
                 while (_scheduler.Outstanding && Wait(start, timeout < TimeSpan.Zero ? TimeSpan.MaxValue : timeout))
                 {
                 }
-                _returned.Clear();
-                (_returned, _arriving) = (_arriving, _returned);
-                return _returned.Decisions;
+                Collect();
+                return _decisions;
             }
         }
 
@@ -154,7 +155,7 @@ namespace Playcall
                     throw BadInput(key, "the group has no such agent");
                 }
                 agent.SnapshotRequest ??= new(TaskCreationOptions.RunContinuationsAsynchronously);
-                agent.SnapshotAfterStep = agent.StepDue;
+                (agent.SnapshotAfterStep, agent.SnapshotLabel) = (agent.StepDue, Label(key));
                 var task = agent.SnapshotRequest.Task;
                 _scheduler.Run();
                 return task;
@@ -188,16 +189,18 @@ namespace Playcall
             }
         }
 
-        StepResponse IAgentListener.NewResponse() => _arriving.NewResponse();
-
-        void IAgentListener.Decided(Agent agent, Decision decision) => _arriving.Decisions[KeyOf(agent)] = decision;
+        void IAgentListener.Decided(Agent agent, Decision decision)
+        {
+            ((KeyedAgent)agent).Decision = decision;
+            _decided.Add((KeyedAgent)agent);
+        }
 
         void IAgentListener.Failed(Agent agent, PlaycallException error) =>
-            _arriving.Errors[KeyOf(agent)] = Named(KeyOf(agent), error);
+            _failed.Add((((KeyedAgent)agent).Key, error));
 
         void IAgentListener.SnapshotFailed(Agent agent, PlaycallException error)
         {
-            agent.SnapshotRequest?.SetException(Named(KeyOf(agent), error));
+            agent.SnapshotRequest?.SetException(error.Copy(((KeyedAgent)agent).SnapshotLabel));
             agent.SnapshotRequest = null;
         }
 
@@ -209,18 +212,34 @@ namespace Playcall
             _spareAgents.Push(keyed);
         }
 
-        private static TKey KeyOf(Agent agent) => ((KeyedAgent)agent).Key;
+        private static string Label(TKey key) => key is string ? $"agent \"{key}\": " : $"agent {key}: ";
 
-        private static PlaycallException Named(TKey key, PlaycallException error) =>
-            error.Copy(key is string ? $"agent \"{key}\": " : $"agent {key}: ");
-
-        private static PlaycallException BadInput(TKey key, string cause) =>
-            Named(key, PlaycallException.BadInput(cause));
+        private static PlaycallException BadInput(TKey key, string cause) => new(Reason.BadInput, Label(key) + cause);
 
         private static void End(Agent agent, Ending ending)
         {
             agent.DropWaitingStep();
             agent.Ending = ending;
+        }
+
+        private void Collect()
+        {
+            _decisions.Clear();
+            foreach (var agent in _decided)
+            {
+                if (agent.Decision is { } decision)
+                {
+                    (_decisions[agent.Key], agent.Decision) = (decision, null);
+                }
+            }
+            _errors.Clear();
+            foreach (var (key, error) in _failed)
+            {
+                _errors[key] = error.Copy(Label(key));
+            }
+            _decided.Clear();
+            _failed.Clear();
+            _scheduler.Responses.EndPoll();
         }
 
         private KeyedAgent Spawn(TKey key, Snapshot? snapshot)
@@ -254,7 +273,7 @@ namespace Playcall
             if (!added)
             {
                 var cause = FormattableString.Invariant($"the reward is {reward}; it must be a finite float");
-                _arriving.Errors[agent.Key] = BadInput(agent.Key, cause);
+                _failed.Add((agent.Key, PlaycallException.BadInput(cause)));
             }
             return added;
         }
@@ -301,6 +320,11 @@ namespace Playcall
         private sealed class KeyedAgent : Agent
         {
             public TKey Key { get; set; } = default!;
+
+            /// <summary>The latest one that no poll has returned.</summary>
+            public Decision? Decision { get; set; }
+
+            public string SnapshotLabel { get; set; } = "";
         }
     }
 }

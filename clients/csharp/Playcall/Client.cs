@@ -1,15 +1,15 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using System.Threading.Tasks;
-using Playcall.Transport;
-using Playcall.Wire;
-using Playcall.Wire.Fields;
-
 namespace Playcall
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using System.Threading.Tasks;
+    using Playcall.Transport;
+    using Playcall.Wire;
+    using Playcall.Wire.Fields;
+
     /// <summary>
     /// Keeps one WebSocket to each replica of a server. A game needs one client, for all of its groups.
     /// </summary>

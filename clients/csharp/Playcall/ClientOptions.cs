@@ -1,11 +1,11 @@
 #nullable enable
 
-using System;
-using System.Linq;
-using System.Security.Cryptography.X509Certificates;
-
 namespace Playcall
 {
+    using System;
+    using System.Linq;
+    using System.Security.Cryptography.X509Certificates;
+
     /// <summary>The token and the certificates are read for each new connection, so they can be rotated.</summary>
     public sealed class ClientOptions
     {

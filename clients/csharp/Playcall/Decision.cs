@@ -1,12 +1,12 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using Playcall.Wire;
-using Playcall.Wire.Fields;
-
 namespace Playcall
 {
+    using System;
+    using System.Collections.Generic;
+    using Playcall.Wire;
+    using Playcall.Wire.Fields;
+
     /// <summary>The policy's answer to one step. Its arrays can be read until the group's next poll.</summary>
     public readonly struct Decision
     {

@@ -1,13 +1,13 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using System.Runtime.InteropServices;
-using Playcall.Wire;
-
 namespace Playcall
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using System.Runtime.InteropServices;
+    using Playcall.Wire;
+
     /// <summary>
     /// What an agent sees: flat, row-major arrays under their dotted names. A space that is not a dictionary has the
     /// name "". Values are copied in and out, so one instance can serve every agent in every frame.
@@ -69,13 +69,13 @@ namespace Playcall
             return null;
         }
 
-        private static string? Convert(Member member, Space space, Policy policy, Span<byte> target)
+        private static string? Convert(Member member, TensorSpec space, Policy policy, Span<byte> target)
         {
             var values = new Tensor(member.Type, member.Data.Span);
             if (values.Length != space.Length)
             {
                 var taken = $"{space.Length}, in shape [{string.Join(", ", space.Shape)}]";
-                return $"has {values.Length} numbers, but policy \"{policy.Name}\" takes {taken}";
+                return $"has length {values.Length}, but policy \"{policy.Name}\" takes {taken}";
             }
             if (member.Type == space.DataType)
             {
@@ -107,8 +107,9 @@ namespace Playcall
             }
         }
 
-        private static string Outline(IEnumerable<string> names) =>
-            names.SequenceEqual(Enumerable.Repeat("", 1)) ? "is one array" : $"has the members {Space.Quote(names)}";
+        private static string Outline(IEnumerable<string> names) => names.SequenceEqual(Enumerable.Repeat("", 1))
+            ? "is one array"
+            : $"has the members {TensorSpec.Quote(names)}";
 
         private Observation Set<T>(string name, DataType type, ReadOnlySpan<T> values)
             where T : struct

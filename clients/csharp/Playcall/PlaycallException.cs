@@ -1,9 +1,9 @@
 #nullable enable
 
-using System;
-
 namespace Playcall
 {
+    using System;
+
     /// <summary>Why something failed. Up to <see cref="PolicyFailed"/>, the values are the protocol's.</summary>
     public enum Reason
     {

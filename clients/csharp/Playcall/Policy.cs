@@ -1,13 +1,13 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using Playcall.Wire;
-using Playcall.Wire.Fields;
-
 namespace Playcall
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using Playcall.Wire;
+    using Playcall.Wire.Fields;
+
     /// <summary>One version of a policy, with what it takes and gives.</summary>
     public sealed class Policy
     {
@@ -15,16 +15,16 @@ namespace Playcall
         {
             Name = ProtoReader.Find(message, PolicyField.Name).String;
             Version = (uint)ProtoReader.Find(message, PolicyField.Version).Varint;
-            List<Space> observations = new(), actions = new(), outputs = new();
+            List<TensorSpec> observations = new(), actions = new(), outputs = new();
             var about = new Dictionary<string, string>();
             for (var spec = new ProtoReader(ProtoReader.Find(message, PolicyField.Spec).Bytes); spec.Next();)
             {
                 switch (spec.Field)
                 {
-                    case PolicySpecField.Observations: observations.Add(new Space(spec.Bytes)); break;
-                    case PolicySpecField.Actions: actions.Add(new Space(spec.Bytes)); break;
-                    case PolicySpecField.Outputs: outputs.Add(new Space(spec.Bytes)); break;
-                    case PolicySpecField.State: StateBytes += new Space(spec.Bytes).Bytes; break;
+                    case PolicySpecField.Observations: observations.Add(new TensorSpec(spec.Bytes)); break;
+                    case PolicySpecField.Actions: actions.Add(new TensorSpec(spec.Bytes)); break;
+                    case PolicySpecField.Outputs: outputs.Add(new TensorSpec(spec.Bytes)); break;
+                    case PolicySpecField.State: StateBytes += new TensorSpec(spec.Bytes).Bytes; break;
                     case PolicySpecField.NoiseSize: CanSample = spec.Varint > 0; break;
                     case PolicySpecField.UsesReward: UsesReward = spec.Varint > 0; break;
                     case PolicySpecField.About:
@@ -41,12 +41,12 @@ namespace Playcall
 
         public uint Version { get; }
 
-        public IReadOnlyList<Space> Observations { get; }
+        public IReadOnlyList<TensorSpec> Observations { get; }
 
-        public IReadOnlyList<Space> Actions { get; }
+        public IReadOnlyList<TensorSpec> Actions { get; }
 
         /// <summary>What else a step can ask for, such as "value" or "logits".</summary>
-        public IReadOnlyList<Space> Outputs { get; }
+        public IReadOnlyList<TensorSpec> Outputs { get; }
 
         public bool CanSample { get; }
 
@@ -61,10 +61,10 @@ namespace Playcall
         internal int StateBytes { get; }
     }
 
-    /// <summary>One named array of one agent.</summary>
-    public sealed class Space
+    /// <summary>One named array of one agent. The protocol calls it a Space, which Unity has taken.</summary>
+    public sealed class TensorSpec
     {
-        internal Space(ReadOnlySpan<byte> message)
+        internal TensorSpec(ReadOnlySpan<byte> message)
         {
             var shape = new List<uint>();
             List<double> low = new(), high = new();

@@ -1,16 +1,16 @@
 #nullable enable
 
-using System;
-using System.IO;
-using System.Linq;
-using System.Runtime.Serialization.Json;
-using System.Text;
-using System.Xml;
-using System.Xml.Linq;
-using Playcall.Wire;
-
 namespace Playcall
 {
+    using System;
+    using System.IO;
+    using System.Linq;
+    using System.Runtime.Serialization.Json;
+    using System.Text;
+    using System.Xml;
+    using System.Xml.Linq;
+    using Playcall.Wire;
+
     /// <summary>A saved game. Any Playcall client resumes it, on any server that has the same policy file.</summary>
     /// <remarks>
     /// The base library's JSON reader and writer present a document as XML, with each value's type beside it.

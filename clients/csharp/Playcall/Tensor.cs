@@ -1,12 +1,13 @@
 #nullable enable
 
-using System;
-using System.Runtime.InteropServices;
-
 namespace Playcall
 {
+    using System;
+    using System.Diagnostics.CodeAnalysis;
+    using System.Runtime.InteropServices;
+
     /// <summary>The type of an array's elements. The values are the protocol's.</summary>
-    [System.Diagnostics.CodeAnalysis.SuppressMessage("Naming", "CA1720", Justification = "The members do name types.")]
+    [SuppressMessage("Naming", "CA1720", Justification = "The members do name types.")]
     public enum DataType
     {
         Unspecified = 0,

@@ -21,6 +21,7 @@ namespace Playcall.Tests
             {
                 "policies" => Policies(client),
                 "types" => Types(client),
+                "keys" => Keys(client),
                 "misuse" => Misuse(client),
                 _ => SaveAndDespawn(client),
             }));
@@ -42,6 +43,15 @@ namespace Playcall.Tests
             observation.Clear();
             var decisions = group.Poll(Timeout.InfiniteTimeSpan);
             return decisions.ToDictionary(each => each.Key, each => each.Value.Action.ToArray());
+        }
+
+        private static string[] Keys(Client client)
+        {
+            using var group = client.Group<GameObject>("adder");
+            group.Submit(new GameObject("orc"), Ones);
+            group.Submit(new GameObject("elf"), Ones.AsSpan(1));
+            var decided = group.Poll(Timeout.InfiniteTimeSpan).Keys.Select(key => $"{key}");
+            return decided.Concat(group.Errors.Values.Select(error => error.Message)).ToArray();
         }
 
         private static Dictionary<string, string?> Misuse(Client client)
@@ -97,6 +107,17 @@ namespace Playcall.Tests
             {
                 return $"{error.GetType().Name}: {error.Message}";
             }
+        }
+
+        /// <summary>Like an engine's objects, it can be used only on the thread that made it.</summary>
+        private sealed record GameObject(string Name)
+        {
+            private readonly Thread _owner = Thread.CurrentThread;
+
+            public override int GetHashCode() => ToString().Length;
+
+            public override string ToString() =>
+                Thread.CurrentThread == _owner ? Name : throw new InvalidOperationException("not the game's thread");
         }
 
         private sealed class BusyMainThread : SynchronizationContext

@@ -40,7 +40,7 @@ namespace Playcall.Tests
         private static object Describe(PlaycallException error) =>
             new { reason = JsonNamingPolicy.SnakeCaseUpper.ConvertName($"{error.Reason}"), message = error.Message };
 
-        private static object Describe(Space space) => new { name = space.Name, shape = space.Shape };
+        private static object Describe(TensorSpec space) => new { name = space.Name, shape = space.Shape };
 
         private static object Describe(Decision decision) => new
         {

@@ -51,6 +51,13 @@ def test_an_observation_of_any_type_is_copied_and_converted(scene):
     assert scene("types") == {"double": [0.5, -2], "byte": [1, 255], "int": [-3, 4], "long": [5, 2**40], "bool": [1, 0]}
 
 
+def test_a_key_is_used_only_on_the_games_thread(scene):
+    assert scene("keys") == [
+        "orc",
+        'agent elf: the observation has length 1, but policy "adder" takes 2, in shape [2]',
+    ]
+
+
 def test_a_snapshot_holds_the_steps_that_were_polled_and_outlives_its_agent(scene):
     assert scene("saves") == {"2": 2, "3": 13}
 

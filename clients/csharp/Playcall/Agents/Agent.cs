@@ -1,13 +1,13 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using System.Threading.Tasks;
-using Playcall.Transport;
-using Playcall.Wire;
-
 namespace Playcall.Agents
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Threading.Tasks;
+    using Playcall.Transport;
+    using Playcall.Wire;
+
     internal enum Ending
     {
         None,

@@ -1,11 +1,11 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using Playcall.Transport;
-
 namespace Playcall.Agents
 {
+    using System;
+    using System.Collections.Generic;
+    using Playcall.Transport;
+
     /// <summary>Picks running agents to move, until the replicas hold equal numbers.</summary>
     internal sealed class Balancer
     {

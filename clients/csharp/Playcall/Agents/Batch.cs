@@ -1,13 +1,13 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using Playcall.Transport;
-using Playcall.Wire;
-using Playcall.Wire.Fields;
-
 namespace Playcall.Agents
 {
+    using System;
+    using System.Collections.Generic;
+    using Playcall.Transport;
+    using Playcall.Wire;
+    using Playcall.Wire.Fields;
+
     /// <summary>One call that several agents share. The object is reused for later calls.</summary>
     internal abstract class Batch : ICall
     {

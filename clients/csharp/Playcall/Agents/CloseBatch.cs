@@ -1,11 +1,11 @@
 #nullable enable
 
-using System;
-using Playcall.Wire;
-using Playcall.Wire.Fields;
-
 namespace Playcall.Agents
 {
+    using System;
+    using Playcall.Wire;
+    using Playcall.Wire.Fields;
+
     /// <summary>Closes games, with their last rewards and any final observations.</summary>
     internal sealed class CloseBatch : Batch
     {

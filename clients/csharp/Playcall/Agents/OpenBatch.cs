@@ -1,12 +1,12 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using Playcall.Wire;
-using Playcall.Wire.Fields;
-
 namespace Playcall.Agents
 {
+    using System;
+    using System.Collections.Generic;
+    using Playcall.Wire;
+    using Playcall.Wire.Fields;
+
     /// <summary>Opens games from their snapshots. That of a new agent holds only its seed.</summary>
     internal sealed class OpenBatch : Batch
     {

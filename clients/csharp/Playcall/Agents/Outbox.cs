@@ -1,10 +1,10 @@
 #nullable enable
 
-using System.Collections.Generic;
-using Playcall.Transport;
-
 namespace Playcall.Agents
 {
+    using System.Collections.Generic;
+    using Playcall.Transport;
+
     /// <summary>Gathers agents into as few calls as will hold them.</summary>
     internal sealed class Outbox
     {

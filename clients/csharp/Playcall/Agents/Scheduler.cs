@@ -1,18 +1,15 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using Playcall.Transport;
-using Playcall.Wire;
-
 namespace Playcall.Agents
 {
+    using System;
+    using System.Collections.Generic;
+    using Playcall.Transport;
+    using Playcall.Wire;
+
     /// <summary>Hears what becomes of a scheduler's agents.</summary>
     internal interface IAgentListener
     {
-        /// <summary>Memory for a reply, which lasts as long as its decisions may be read.</summary>
-        StepResponse NewResponse();
-
         void Decided(Agent agent, Decision decision);
 
         void Failed(Agent agent, PlaycallException error);
@@ -60,6 +57,8 @@ namespace Playcall.Agents
         public IAgentListener Listener { get; }
 
         public Balancer Balancer { get; }
+
+        public ResponsePool Responses { get; } = new();
 
         /// <summary>Whether any step or close was unanswered after the last run.</summary>
         public bool Outstanding { get; private set; }

@@ -1,11 +1,11 @@
 #nullable enable
 
-using System;
-using Playcall.Wire;
-using Playcall.Wire.Fields;
-
 namespace Playcall.Agents
 {
+    using System;
+    using Playcall.Wire;
+    using Playcall.Wire.Fields;
+
     /// <summary>Sends one row of each agent's log. The subclasses say which.</summary>
     internal abstract class LogBatch : Batch
     {
@@ -79,7 +79,7 @@ namespace Playcall.Agents
 
         protected override void Read(ReadOnlySpan<byte> response)
         {
-            var answers = Scheduler.Listener.NewResponse();
+            var answers = Scheduler.Responses.Rent();
             answers.Read(response, Agents.Count);
             for (var row = 0; row < Agents.Count; row++)
             {

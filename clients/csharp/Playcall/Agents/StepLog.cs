@@ -1,11 +1,11 @@
 #nullable enable
 
-using System;
-using System.Runtime.InteropServices;
-using Playcall.Wire;
-
 namespace Playcall.Agents
 {
+    using System;
+    using System.Runtime.InteropServices;
+    using Playcall.Wire;
+
     /// <summary>All that is needed to rebuild an agent on another replica: a snapshot, and the steps since.</summary>
     internal sealed class StepLog
     {

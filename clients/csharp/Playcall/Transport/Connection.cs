@@ -1,18 +1,18 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using System.IO;
-using System.Net;
-using System.Net.Sockets;
-using System.Net.WebSockets;
-using System.Threading;
-using System.Threading.Tasks;
-using Playcall.Wire;
-using Playcall.Wire.Fields;
-
 namespace Playcall.Transport
 {
+    using System;
+    using System.Collections.Generic;
+    using System.IO;
+    using System.Net;
+    using System.Net.Sockets;
+    using System.Net.WebSockets;
+    using System.Threading;
+    using System.Threading.Tasks;
+    using Playcall.Wire;
+    using Playcall.Wire.Fields;
+
     /// <summary>A request that awaits its reply. Exactly one of the three outcomes is called.</summary>
     internal interface ICall
     {

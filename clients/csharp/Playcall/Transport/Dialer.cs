@@ -1,19 +1,19 @@
 #nullable enable
 
-using System;
-using System.IO;
-using System.Linq;
-using System.Net.Security;
-using System.Net.WebSockets;
-using System.Security.Authentication;
-using System.Security.Cryptography;
-using System.Security.Cryptography.X509Certificates;
-using System.Text;
-using System.Threading;
-using System.Threading.Tasks;
-
 namespace Playcall.Transport
 {
+    using System;
+    using System.IO;
+    using System.Linq;
+    using System.Net.Security;
+    using System.Net.WebSockets;
+    using System.Security.Authentication;
+    using System.Security.Cryptography;
+    using System.Security.Cryptography.X509Certificates;
+    using System.Text;
+    using System.Threading;
+    using System.Threading.Tasks;
+
     /// <summary>
     /// The TLS and HTTP handshakes that open a WebSocket. ClientWebSocket would do them, but in .NET Standard it can
     /// neither dial one chosen record of a DNS name nor tell a refused token from an absent server.

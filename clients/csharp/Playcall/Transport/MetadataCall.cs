@@ -1,13 +1,13 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using System.Threading.Tasks;
-using Playcall.Wire;
-using Playcall.Wire.Fields;
-
 namespace Playcall.Transport
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Threading.Tasks;
+    using Playcall.Wire;
+    using Playcall.Wire.Fields;
+
     /// <summary>A question about policies, which any replica can answer.</summary>
     internal sealed class MetadataCall : ICall
     {

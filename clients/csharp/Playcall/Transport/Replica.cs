@@ -1,10 +1,10 @@
 #nullable enable
 
-using System;
-using System.Net;
-
 namespace Playcall.Transport
 {
+    using System;
+    using System.Net;
+
     /// <summary>One record of one address, which is dialled again whenever its connection ends.</summary>
     internal sealed class Replica
     {

@@ -1,9 +1,9 @@
 #nullable enable
 
-using System;
-
 namespace Playcall.Wire
 {
+    using System;
+
     /// <summary>Bytes that keep their memory when cleared, so that a steady frame allocates none.</summary>
     internal sealed class ByteBuffer
     {

@@ -1,12 +1,12 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using System.Text.RegularExpressions;
-using Playcall.Wire.Fields;
-
 namespace Playcall.Wire
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Text.RegularExpressions;
+    using Playcall.Wire.Fields;
+
     /// <summary>A server's refusal of one call.</summary>
     internal sealed class CallError
     {

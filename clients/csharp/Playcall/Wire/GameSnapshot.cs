@@ -1,10 +1,10 @@
 #nullable enable
 
-using System;
-using Playcall.Wire.Fields;
-
 namespace Playcall.Wire
 {
+    using System;
+    using Playcall.Wire.Fields;
+
     /// <summary>The protocol's Snapshot: one game after some step. Empty state stands for an episode's start.</summary>
     internal sealed class GameSnapshot
     {

@@ -1,13 +1,13 @@
 #nullable enable
 
-using System;
-using System.Buffers.Binary;
-using System.Collections.Generic;
-using System.IO;
-using System.Text;
-
 namespace Playcall.Wire
 {
+    using System;
+    using System.Buffers.Binary;
+    using System.Collections.Generic;
+    using System.IO;
+    using System.Text;
+
     /// <summary>Reads a protobuf message one field at a time. Fields that the caller ignores are skipped.</summary>
     internal ref struct ProtoReader
     {

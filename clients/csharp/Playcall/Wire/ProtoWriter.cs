@@ -1,11 +1,11 @@
 #nullable enable
 
-using System;
-using System.Buffers.Binary;
-using System.Text;
-
 namespace Playcall.Wire
 {
+    using System;
+    using System.Buffers.Binary;
+    using System.Text;
+
     internal enum WireType
     {
         Varint = 0,

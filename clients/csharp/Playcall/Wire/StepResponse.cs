@@ -1,12 +1,12 @@
 #nullable enable
 
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using Playcall.Wire.Fields;
-
 namespace Playcall.Wire
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using Playcall.Wire.Fields;
+
     /// <summary>The tensors of one reply, which its decisions share. It is reused once they have expired.</summary>
     internal sealed class StepResponse
     {
@@ -69,7 +69,7 @@ namespace Playcall.Wire
 
         private PlaycallException NotFound(int field, string? name)
         {
-            var names = Space.Quote(Names(field));
+            var names = TensorSpec.Quote(Names(field));
             return PlaycallException.BadInput(
                 field == StepResponseField.Outputs ? $"output \"{name}\" was not asked for; the step asked for {names}"
                 : name == null ? $"the action has the members {names}; name one with GetAction"
