@@ -1,7 +1,6 @@
 """What the shared tests leave out: the C# API's own parts, and its own handshake."""
 
 import json
-import math
 from types import SimpleNamespace
 
 import pytest
@@ -112,21 +111,6 @@ def test_a_certificate_needs_the_authoritys_signature_and_the_servers_name(game,
             game.open("adder", server, pems=(root, "", ""))
         game.open("adder", named, pems=(root, "", ""))
         assert game.describe()["name"] == "adder"
-
-
-def test_a_bad_final_observation_is_reported_and_the_return_still_counts(game, server):
-    returns = server.metric("playcall_episode_returns", policy="adder")
-    game.open("adder", server)
-    finals = {"orc": [1, 2, 3], "elf": [math.nan, 0], "imp": [1, 2]}
-    for key in finals:
-        game.submit(key, [1, 1])
-    game.actions()
-    for key, final in finals.items():
-        game.finish(key, 10, final_observation=final)
-    errors = game.poll().errors
-    assert errors.keys() == {"orc", "elf"}
-    assert all("final observation" in error.message for error in errors.values())
-    assert server.metric("playcall_episode_returns", policy="adder") == pytest.approx(returns + 30)
 
 
 def test_a_saved_game_that_is_cut_short_or_newer_is_refused(game, server, tmp_path):

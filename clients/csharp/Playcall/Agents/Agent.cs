@@ -15,7 +15,7 @@ namespace Playcall.Agents
         /// <summary>The game finished the agent's episode.</summary>
         Finished,
 
-        /// <summary>The group was disposed of in mid-episode.</summary>
+        /// <summary>It is closed with no episode end.</summary>
         Abandoned,
     }
 

@@ -44,11 +44,9 @@ namespace Playcall.Agents
 
         protected override void Refuse(Agent agent, PlaycallException error)
         {
-            Scheduler.Listener.Failed(agent, error);
-            if (agent.FinalObservation.Length > 0)
+            if (agent.Ending == Ending.Finished)
             {
-                // It is closed again without that, so that its return still counts.
-                agent.FinalObservation.Length = 0;
+                Scheduler.Abandon(agent, error);
             }
             else
             {

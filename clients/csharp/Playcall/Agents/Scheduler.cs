@@ -83,6 +83,16 @@ namespace Playcall.Agents
             Listener.Removed(agent);
         }
 
+        /// <summary>
+        /// Reports a finish that cannot be sent, and closes the agent with no episode end. An end without its final
+        /// observation would record a time limit as a death.
+        /// </summary>
+        public void Abandon(Agent agent, PlaycallException error)
+        {
+            (agent.Ending, agent.FinalObservation.Length) = (Ending.Abandoned, 0);
+            Listener.Failed(agent, error);
+        }
+
         /// <summary>Sends what the game has noted since the last poll.</summary>
         public void SendNotes()
         {
@@ -268,8 +278,7 @@ namespace Playcall.Agents
             if (agent.HasObservation
                 && agent.Observation.Encode(Policy, final.Extend(Policy.ObservationBytes)) is { } fault)
             {
-                final.Length = 0;
-                Listener.Failed(agent, PlaycallException.BadInput($"the final {fault}"));
+                Abandon(agent, PlaycallException.BadInput($"the final {fault}"));
             }
             agent.HasObservation = false;
         }
