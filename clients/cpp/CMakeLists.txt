@@ -1,39 +1,68 @@
 cmake_minimum_required(VERSION 3.21)
-project(playcall LANGUAGES C CXX)
+project(playcall VERSION 0.1.0 LANGUAGES CXX)
 
 set(PLAYCALL_PROTOS "${CMAKE_CURRENT_SOURCE_DIR}/../../protos" CACHE PATH "The folder that holds playcall/v1/*.proto")
-
-# Only protobuf's own package knows that it needs Abseil, but Debian's protobuf comes without one.
-find_package(Protobuf CONFIG QUIET)
-if(NOT Protobuf_FOUND)
-  find_package(Protobuf MODULE REQUIRED)
+option(PLAYCALL_INSTALL "Install the library as a CMake package" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
 endif()
-find_package(gRPC CONFIG REQUIRED)
-find_package(Threads REQUIRED)
 
-# Stubs work only with the protobuf that wrote them, so each build writes its own.
-set(stubs "${CMAKE_CURRENT_BINARY_DIR}/playcall/v1")
-set(stub_sources
-  "${stubs}/tensor.pb.cc" "${stubs}/policy_spec.pb.cc" "${stubs}/policy_service.pb.cc"
-  "${stubs}/policy_service.grpc.pb.cc")
-file(GLOB protos "${PLAYCALL_PROTOS}/playcall/v1/*.proto")
+include(cmake/dependencies.cmake)
+
+# Generated code works only with the protobuf that wrote it, so each build writes its own.
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
+foreach(name tensor policy_spec policy_service)
+  list(APPEND protos "${PLAYCALL_PROTOS}/playcall/v1/${name}.proto")
+  list(APPEND generated_sources "${generated}/playcall/v1/${name}.pb.cc")
+endforeach()
+file(MAKE_DIRECTORY "${generated}")
 add_custom_command(
-  OUTPUT ${stub_sources}
-  COMMAND protobuf::protoc "--proto_path=${PLAYCALL_PROTOS}" --cpp_out=. --grpc_out=.
-          "--plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>" ${protos}
+  OUTPUT ${generated_sources}
+  COMMAND protobuf::protoc "--proto_path=${PLAYCALL_PROTOS}" "--cpp_out=${generated}" ${protos}
   DEPENDS ${protos}
   VERBATIM)
+# Each has static variables of the same names.
+set_source_files_properties(${generated_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(NOT MSVC)
+  set_source_files_properties(${generated_sources} PROPERTIES COMPILE_OPTIONS -w)
+endif()
 
-add_library(playcall STATIC playcall/agents.cc ${stub_sources})
+add_library(playcall STATIC
+  playcall/addresses.cc
+  playcall/agent_group.cc
+  playcall/agents.cc
+  playcall/batch.cc
+  playcall/checks.cc
+  playcall/driver.cc
+  playcall/messages.cc
+  playcall/placement.cc
+  playcall/replica_pool.cc
+  playcall/scheduler.cc
+  playcall/snapshot_file.cc
+  playcall/transport.cc
+  ${generated_sources})
+add_library(playcall::playcall ALIAS playcall)
 target_compile_features(playcall PUBLIC cxx_std_17)
-target_include_directories(playcall PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(playcall PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>")
+target_include_directories(playcall SYSTEM PRIVATE "${generated}")
 target_link_libraries(playcall PRIVATE gRPC::grpc++ protobuf::libprotobuf Threads::Threads)
+target_link_directories(playcall INTERFACE "$<BUILD_INTERFACE:${PLAYCALL_GRPC_FOLDER}>")
 # Packaged builds of Abseil lack a function that its headers call without NDEBUG.
 target_compile_definitions(playcall PRIVATE NDEBUG)
-# A gRPC from conda needs the C++ library beside it, which may be newer than the compiler's.
-get_target_property(grpc_library gRPC::grpc++ LOCATION)
-cmake_path(GET grpc_library PARENT_PATH grpc_folder)
-target_link_directories(playcall INTERFACE "${grpc_folder}")
+# Engines load a game's code as a shared library.
+set_target_properties(playcall PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_executable(cartpole cartpole.cc)
 target_link_libraries(cartpole PRIVATE playcall)
+
+if(PLAYCALL_INSTALL)
+  include(CMakePackageConfigHelpers)
+  include(GNUInstallDirs)
+  set(package "${CMAKE_INSTALL_LIBDIR}/cmake/playcall")
+  set(version_file "${CMAKE_CURRENT_BINARY_DIR}/playcall-config-version.cmake")
+  write_basic_package_version_file("${version_file}" COMPATIBILITY SameMajorVersion)
+  install(TARGETS playcall EXPORT playcall-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(FILES playcall/agents.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/playcall")
+  install(EXPORT playcall-targets NAMESPACE playcall:: DESTINATION "${package}")
+  install(FILES cmake/playcall-config.cmake cmake/dependencies.cmake "${version_file}" DESTINATION "${package}")
+endif()

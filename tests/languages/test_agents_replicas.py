@@ -50,7 +50,7 @@ def test_games_wait_for_their_only_server_to_come_back(client, agents, new_serve
         playing.result()
 
 
-def test_games_outlive_a_killed_replica(client, new_agents, new_server, server, language):
+def test_games_outlive_a_killed_replica(client, new_agents, new_server, server):
     doomed = new_server()
     addresses = [doomed.address, server.address]
     careful = Twins(client, new_agents(), "recurrent", addresses, snapshot_every_step=True)
@@ -61,12 +61,7 @@ def test_games_outlive_a_killed_replica(client, new_agents, new_server, server, 
 
     doomed.kill()
     careful.agree_for(20)
-    if language == "node":
-        assert actions(careless.step([ONES])) == [[2, 2]]
-        return
-    for _ in range(2):
-        with pytest.raises(ClientError, match=f"UNAVAILABLE: the games were lost with their replica, {doomed.address}"):
-            careless.step([ONES])
+    assert actions(careless.step([ONES])) == [[2, 2]]
 
 
 def test_open_passes_over_a_replica_that_is_absent_or_full(agents, new_server, server):

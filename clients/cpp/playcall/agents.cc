@@ -1,208 +1,307 @@
 #include "playcall/agents.h"
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
+#include <deque>
+#include <tuple>
 
-#include "playcall/stream.h"
-#include "playcall/tensors.h"
+#include "playcall/checks.h"
+#include "playcall/driver.h"
 
 namespace playcall {
+namespace detail {
+
+// One call of all the games, which takes effect for all of them or for none.
+struct Call {
+  explicit Call(RequestKind kind) : kind(kind) {}
+
+  [[nodiscard]] bool repeats(const Call& earlier) const {
+    const auto fields = [](const StepInput& it) {
+      return std::tie(it.observation, it.reward, it.episode_boundary, it.final_observation, it.outputs);
+    };
+    const auto same = [&](const auto& left, const auto& right) { return fields(*left) == fields(*right); };
+    return kind == earlier.kind && std::equal(inputs.begin(), inputs.end(), earlier.inputs.begin(), same);
+  }
+
+  RequestKind kind;
+  std::vector<std::shared_ptr<StepInput>> inputs;
+  bool started = false;
+  // Its caller has been told that it will still be taken.
+  bool late = false;
+  bool done = false;
+  // Its error is that of an earlier call.
+  bool dropped = false;
+  std::optional<Error> error;
+  std::vector<Decision> decisions;
+  std::vector<Snapshot::Game> snapshots;
+};
+
+}  // namespace detail
+
 namespace {
 
-using detail::append, detail::Clock, detail::members_of, detail::Stream;
+using detail::Agent, detail::Call, detail::Clock, detail::RequestKind, detail::StepInput;
 
-constexpr std::chrono::milliseconds kPause{100};
+constexpr std::size_t kMaxLateCalls = 1000;
 
-// Another replica, or the same one later, may do better.
-bool is_transient(const Error& error) {
-  return error.reason == "UNAVAILABLE" || error.reason == "DRAINING" || error.reason == "OVER_LIMIT";
+Error reported_late(const Error& error) {
+  const std::string preface = "an earlier call failed after it had timed out, and none has been taken since: ";
+  return {error.reason, preface + error.what(), error.rows};
+}
+
+// Without any members that the policy does not take.
+Observation known_members(const Observation& observation, const Policy& policy) {
+  Observation known;
+  for (const Space& space : policy.observations) {
+    if (const auto member = observation.find(space.name); member != observation.end()) known.insert(*member);
+  }
+  // With none known, an empty one would pass for no final observation at all.
+  return known.empty() ? observation : known;
+}
+
+Options vector_options(const std::string& policy, Options options) {
+  // A call's own timeout ends its wait for a replica.
+  options.failover_timeout = detail::kForever;
+  options = detail::checked(policy, std::move(options));
+  if (options.count < 1) throw Error("BAD_INPUT", "`count` must be 1 or more");
+  // This option promises a failover within the call that finds its replica hanging.
+  if (options.snapshot_every_step) options.hang_timeout = std::min(options.hang_timeout, options.timeout / 2);
+  return options;
 }
 
 }  // namespace
 
-class Agents::Games {
+class Agents::Impl {
  public:
-  Games(std::string policy, Options options) : policy_(std::move(policy)), options_(std::move(options)) {
-    if (options_.addresses.empty()) throw Error("BAD_INPUT", "`addresses` needs at least one HOST:PORT");
-    if (options_.count < 1) throw Error("BAD_INPUT", "`count` must be 1 or more");
-    // gRPC would abort the process over such a header.
-    if (std::any_of(options_.token.begin(), options_.token.end(), [](char c) { return c < ' ' || c > '~'; })) {
-      throw Error("BAD_INPUT", "the token must be printable ASCII, with no line break");
-    }
-    open_anywhere();
-    watcher_ = std::thread([this] { watch(); });
-  }
-
-  ~Games() {
-    std::unique_lock lock(mutex_);
-    closed_ = true;
-    lock.unlock();
-    closing_.notify_one();
-    watcher_.join();
+  // `saved` is empty for new games.
+  Impl(std::string policy, Options options, std::vector<Snapshot::Game> saved)
+      : name_(std::move(policy)),
+        options_(vector_options(name_, std::move(options))),
+        driver_(std::make_unique<detail::Driver>(name_, options_, [this] { collect(); })) {
+    std::uint64_t seed = options_.seed ? *options_.seed : detail::random_number();
+    while (saved.size() < count()) saved.emplace_back().seed = seed++;
+    auto lock = driver_->lock();
+    detail::Scheduler& scheduler = driver_->scheduler();
+    for (Snapshot::Game& game : saved) agents_.push_back(scheduler.add(std::move(game)));
+    scheduler.placer.patient = false;
+    wait(lock, enqueue(Call(RequestKind::kOpen)));
+    scheduler.placer.patient = true;
+    policy_ = scheduler.policy();
   }
 
   std::vector<Decision> step(const std::vector<Turn>& turns, const std::vector<std::string>& outputs) {
-    const std::lock_guard lock(mutex_);
-    v1::PlayRequest request;
-    v1::StepRequest& step = *request.mutable_step();
-    add_results(turns, step);
-    for (std::uint32_t row = 0; row < turns.size(); ++row) {
-      append(spec_, turns[row].observation, row, *step.mutable_observations());
-      step.add_episode_starts(turns[row].episode_start);
-      step.add_step_numbers(step_number_ + 1);
+    const std::scoped_lock one_call(call_mutex_);
+    Call call(RequestKind::kStep);
+    check_count(turns.size());
+    for (const Turn& turn : turns) {
+      add_row(call, {known_members(turn.observation, *policy_), turn.reward, turn.episode_start,
+                     known_members(turn.final_observation, *policy_), outputs});
     }
-    for (const std::string& output : outputs) step.add_outputs(output);
-    step.set_want_snapshots(options_.snapshot_every_step);
+    return std::move(take_once(std::move(call))->decisions);
+  }
 
-    v1::PlayResponse response = call(request, *step.mutable_handles());
-    v1::StepResponse& reply = *response.mutable_step();
-    ++step_number_;
-    snapshots_.Swap(reply.mutable_snapshots());
-    std::vector<Decision> decisions;
-    for (int row = 0; row < options_.count; ++row) {
-      decisions.push_back({members_of(reply.actions(), row), members_of(reply.outputs(), row), reply.versions(row)});
-    }
-    // A game that steps without a pause might never leave the lock to the watcher.
-    move_if_draining();
-    return decisions;
+  Snapshot snapshot() {
+    const std::scoped_lock one_call(call_mutex_);
+    auto lock = lock_if_open(RequestKind::kSnapshot);
+    const auto call = enqueue(Call(RequestKind::kSnapshot));
+    wait(lock, call);
+    return {policy_->name, options_.sample, std::move(call->snapshots)};
   }
 
   void close(const std::vector<Ending>& endings) {
-    const std::lock_guard lock(mutex_);
-    v1::PlayRequest request;
-    v1::CloseRequest& close = *request.mutable_close();
-    add_results(endings, close);
-    for (const Ending& ending : endings) close.add_episode_ends(ending.episode_end);
-    call(request, *close.mutable_handles());
-    closed_ = true;
-    stream_.reset();
+    const std::scoped_lock one_call(call_mutex_);
+    Call call(RequestKind::kClose);
+    check_count(endings.size());
+    for (const Ending& ending : endings) {
+      add_row(call, {{}, ending.reward, ending.episode_end, known_members(ending.final_observation, *policy_), {}});
+    }
+    take_once(std::move(call));
+    driver_.reset();
   }
+
+  [[nodiscard]] Policy describe() const { return detail::describe(name_, options_); }
 
  private:
-  using Handles = google::protobuf::RepeatedPtrField<std::string>;
+  [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(options_.count); }
 
-  // What the last actions came to, which a step and a close tell alike.
-  template <class Game, class Request>
-  void add_results(const std::vector<Game>& games, Request& request) const {
-    if (games.size() != static_cast<std::size_t>(options_.count)) {
-      throw Error("BAD_INPUT", "expected one entry for each of " + std::to_string(options_.count) + " games, not " +
-                                   std::to_string(games.size()));
-    }
-    for (std::uint32_t row = 0; row < games.size(); ++row) {
-      request.add_rewards(games[row].reward);
-      if (games[row].final_observation.empty()) continue;
-      request.mutable_truncations()->add_rows(row);
-      append(spec_, games[row].final_observation, row, *request.mutable_truncations()->mutable_final_observations());
-    }
+  void check_count(std::size_t given) const {
+    if (given == count()) return;
+    throw Error("BAD_INPUT",
+                "expected one entry for each of " + std::to_string(count()) + " games, not " + std::to_string(given));
   }
 
-  // Calls the games' replica, first finding them another if they have none or it turns out to be dead.
-  // `handles` is the request's own field, since each replica has other handles.
-  v1::PlayResponse call(v1::PlayRequest& request, Handles& handles) {
-    if (closed_) throw Error("UNKNOWN_HANDLE", "these agents have been closed");
-    if (stream_) {
-      try {
-        handles = handles_;
-        return stream_->call(request);
-      } catch (const Error& error) {
-        if (error.reason != "UNAVAILABLE") throw;
-        if (snapshots_.empty()) {
-          throw Error(error.reason, std::string("the games were lost with their replica, ") + error.what());
-        }
-        stream_.reset();
+  void add_row(Call& call, StepInput input) const {
+    const auto row = static_cast<std::uint32_t>(call.inputs.size());
+    if (const auto error = detail::check_input(input, call.kind, *policy_, " in row " + std::to_string(row))) {
+      throw Error(error->reason, error->what(), {row});
+    }
+    call.inputs.push_back(std::make_shared<StepInput>(std::move(input)));
+  }
+
+  // Only a close can follow one that is late, or that failed for some of the games.
+  detail::Driver::Lock lock_if_open(RequestKind kind) {
+    if (driver_) {
+      auto lock = driver_->lock();
+      const auto is_closed = [](const auto& agent) { return agent->closed; };
+      const bool closing = !calls_.empty() && calls_.back()->kind == RequestKind::kClose;
+      if (kind == RequestKind::kClose || !(closing || std::any_of(agents_.begin(), agents_.end(), is_closed))) {
+        return lock;
       }
     }
-    reopen();
-    handles = handles_;
-    return stream_->call(request);
+    throw Error("UNKNOWN_HANDLE", "these agents have been closed");
   }
 
-  // Lets a paused game move too.
-  void watch() {
-    std::unique_lock lock(mutex_);
-    while (!closing_.wait_for(lock, kPause, [this] { return closed_; })) move_if_draining();
+  // A call that repeats one that timed out waits for that one, and is not taken again.
+  std::shared_ptr<Call> take_once(Call call) {
+    auto lock = lock_if_open(call.kind);
+    if (calls_.size() >= kMaxLateCalls) {
+      throw Error("OVER_LIMIT", std::to_string(calls_.size()) + " earlier calls are unanswered; this one is not taken");
+    }
+    const std::shared_ptr<Call> late = std::exchange(last_call_, nullptr);
+    const bool retry = late && call.repeats(*late);
+    // Going on would leave a gap in the games' memory that the caller has not heard of.
+    if (late && late->done && late->error && (!retry || late->dropped)) {
+      throw late->dropped ? *late->error : reported_late(*late->error);
+    }
+    auto taken = retry && !(late->done && late->error) ? late : enqueue(std::move(call));
+    try {
+      wait(lock, taken);
+    } catch (const Error&) {
+      if (!taken->done) last_call_ = taken;
+      throw;
+    }
+    return taken;
   }
 
-  void move_if_draining() try {
-    if (!stream_ || !stream_->draining()) return;
-    v1::PlayRequest request;
-    *request.mutable_close()->mutable_handles() = handles_;
-    request.mutable_close()->set_want_snapshots(true);
-    snapshots_ = stream_->call(request).close().snapshots();
-    stream_.reset();
-    open_anywhere();
-  } catch (const Error&) {
-    // The next call meets the same trouble and reports it.
+  std::shared_ptr<Call> enqueue(Call call) { return calls_.emplace_back(std::make_shared<Call>(std::move(call))); }
+
+  void wait(detail::Driver::Lock& lock, const std::shared_ptr<Call>& call) {
+    const auto done = [&] { return call->done; };
+    if (!driver_->run_until(lock, Clock::now() + options_.timeout, done) && call->started && !call->late) {
+      for (const auto& agent : agents_) {
+        if (!agent->placement.connection && !agent->answer) driver_->scheduler().placer.give_up(*agent);
+      }
+      driver_->run_until(lock, Clock::now(), done);
+    }
+    if (call->done && call->error) throw Error(*call->error);
+    if (call->done) return;
+    call->late = true;
+    std::string addresses;
+    for (const std::string& address : options_.addresses) addresses.append(addresses.empty() ? "" : ", ") += address;
+    const Error error = detail::no_answer(addresses, options_.timeout);
+    if (call->inputs.empty()) throw Error(error);
+    throw Error(error.reason, error.what() + std::string("; the call will still be taken, once"));
   }
 
-  void reopen() {
-    for (const auto deadline = Clock::now() + options_.timeout;; std::this_thread::sleep_for(kPause)) {
-      try {
-        return open_anywhere();
-      } catch (const Error& error) {
-        if (!is_transient(error) || Clock::now() > deadline) throw;
+  void collect() {
+    while (!calls_.empty()) {
+      Call& call = *calls_.front();
+      if (!std::exchange(call.started, true)) start(call);
+      collect_errors(call);
+      if (call.error ? !roll_back() : !commit(call)) return;
+      call.done = true;
+      const std::optional<Error> error = call.inputs.empty() ? std::nullopt : call.error;
+      calls_.pop_front();
+      if (!error) continue;
+      for (const auto& later : std::exchange(calls_, {})) {
+        later->error = reported_late(*error);
+        later->done = later->dropped = true;
       }
     }
   }
 
-  // Tries each address once, starting after the one that was tried last.
-  void open_anywhere() {
-    std::string reason, causes;
-    for (std::size_t tries = 0; tries < options_.addresses.size(); ++tries) {
-      try {
-        return open_at(options_.addresses[next_address_++ % options_.addresses.size()]);
-      } catch (const Error& error) {
-        if (!is_transient(error)) throw;
-        reason = error.reason;
-        causes += (causes.empty() ? "" : "; ") + std::string(error.what());
+  void start(const Call& call) {
+    for (std::size_t row = 0; row < agents_.size(); ++row) {
+      Agent& agent = *agents_[row];
+      if (agent.closed) continue;
+      agent.search.reset();
+      agent.wants_open = call.kind == RequestKind::kOpen;
+      agent.wants_snapshot = call.kind == RequestKind::kSnapshot;
+      if (call.kind == RequestKind::kStep) agent.waiting = call.inputs[row];
+      if (call.kind == RequestKind::kClose) agent.ending = call.inputs[row];
+    }
+  }
+
+  // Keeps the first error, with the rows of all the games that have the same one.
+  void collect_errors(Call& call) {
+    std::optional<Error> first;
+    std::vector<std::uint32_t> rows;
+    for (std::uint32_t row = 0; row < agents_.size(); ++row) {
+      Agent& agent = *agents_[row];
+      const std::optional<Error> error = agent.error ? agent.error : agent.snapshot_error;
+      agent.error = agent.snapshot_error = std::nullopt;
+      if (!first) first = error;
+      if (error && first && error->reason == first->reason && !error->rows.empty()) rows.push_back(row);
+    }
+    if (!first || call.error) return;
+    std::string message = first->what();
+    if (!rows.empty()) {
+      message += " (row " + std::to_string(rows.front());
+      message += rows.size() > 1 ? " and " + std::to_string(rows.size() - 1) + " more)" : ")";
+    }
+    call.error.emplace(first->reason, message, rows);
+  }
+
+  // Gives whether every game has done its part.
+  bool commit(Call& call) {
+    const auto is_ready = [](const auto& agent) { return agent->answer || !agent->has_work(); };
+    if (!std::all_of(agents_.begin(), agents_.end(), is_ready)) return false;
+    for (const auto& agent : agents_) {
+      if (call.kind == RequestKind::kStep) call.decisions.push_back(agent->commit());
+      if (std::exchange(agent->wants_snapshot, false)) call.snapshots.push_back(agent->history.origin);
+    }
+    return true;
+  }
+
+  // A game that stepped in another message than the refused one is rebuilt without that step.
+  // Gives whether nothing of the call is left in flight.
+  bool roll_back() {
+    bool finished = true;
+    for (const auto& agent : agents_) {
+      if (agent->in_flight == RequestKind::kStep || agent->in_flight == RequestKind::kClose) {
+        finished = false;
+        continue;
       }
+      if (std::exchange(agent->answer, nullptr)) agent->leave_replica();
+      agent->waiting = agent->sent = agent->ending = nullptr;
+      agent->wants_open = agent->wants_snapshot = agent->goes_alone = false;
+      agent->carried_reward = 0;
     }
-    throw Error(reason, "no Playcall server took the games: " + causes);
+    return finished;
   }
 
-  void open_at(const std::string& address) {
-    v1::PlayRequest request;
-    v1::OpenRequest& open = *request.mutable_open();
-    open.set_policy(policy_);
-    open.set_count(options_.count);
-    open.set_sample(options_.sample);
-    *open.mutable_snapshots() = snapshots_;
-    if (snapshots_.empty() && options_.seed) {
-      for (int row = 0; row < options_.count; ++row) open.add_seeds(*options_.seed + row);
-    }
-    auto stream = std::make_unique<Stream>(address, options_);
-    const v1::OpenResponse reply = stream->call(request).open();
-    stream_ = std::move(stream);
-    handles_ = reply.handles();
-    spec_ = reply.policy().spec();
-  }
-
-  const std::string policy_;
+  const std::string name_;
   const Options options_;
-  v1::PolicySpec spec_;
-  std::size_t next_address_ = 0;
-  std::unique_ptr<Stream> stream_;
-  Handles handles_;
-  std::uint64_t step_number_ = 0;
-  // The games as they are now, or empty while only their replica knows that.
-  google::protobuf::RepeatedPtrField<v1::Snapshot> snapshots_;
-  bool closed_ = false;
-  std::mutex mutex_;
-  std::condition_variable closing_;
-  std::thread watcher_;
+  std::shared_ptr<const Policy> policy_;
+  std::mutex call_mutex_;
+  // The last step or close, if it timed out.
+  std::shared_ptr<Call> last_call_;
+
+  // Guarded by the driver's lock. Calls queue only behind one that timed out.
+  detail::AgentList agents_;
+  std::deque<std::shared_ptr<Call>> calls_;
+
+  // Last, since its thread uses the rest.
+  std::unique_ptr<detail::Driver> driver_;
 };
 
 Agents::Agents(std::string policy, Options options)
-    : games_(std::make_unique<Games>(std::move(policy), std::move(options))) {}
+    : impl_(std::make_unique<Impl>(std::move(policy), std::move(options), std::vector<Snapshot::Game>())) {}
+
+Agents::Agents(std::string policy, Options options, const Snapshot& snapshot) {
+  if (const auto error = detail::check_snapshot(snapshot, policy)) throw Error(*error);
+  options.count = static_cast<int>(snapshot.games.size());
+  options.sample = snapshot.sample;
+  impl_ = std::make_unique<Impl>(std::move(policy), std::move(options), snapshot.games);
+}
 
 Agents::~Agents() = default;
 
 std::vector<Decision> Agents::step(const std::vector<Turn>& turns, const std::vector<std::string>& outputs) {
-  return games_->step(turns, outputs);
+  return impl_->step(turns, outputs);
 }
 
-void Agents::close(const std::vector<Ending>& endings) { games_->close(endings); }
+Policy Agents::describe() const { return impl_->describe(); }
+Snapshot Agents::snapshot() { return impl_->snapshot(); }
+void Agents::close(const std::vector<Ending>& endings) { impl_->close(endings); }
 
 }  // namespace playcall

@@ -9,6 +9,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -24,23 +25,29 @@ using Members = std::map<std::string, std::vector<double>>;
 // PEM text. Without `ca` the usual public roots are trusted. `cert` and `key` are for servers that ask for them.
 struct Tls {
   std::string ca, cert, key;
+  // The name in the server's certificate, if that is not the host in its address.
+  std::string server_name{};
 };
 
 struct Options {
-  // Replicas as HOST:PORT, tried in turn.
+  // Replicas as HOST:PORT. Each record of a DNS name is a replica.
   std::vector<std::string> addresses{"localhost:50051"};
-  // How many games to play at once.
+  // How many games an `Agents` plays at once.
   int count = 1;
   // Sample actions instead of taking the best.
   bool sample = false;
-  // Game r samples with `seed + r`. By default the server chooses.
+  // Game n, or the nth agent that a group spawns, samples with `seed + n`. Random by default.
   std::optional<std::uint64_t> seed;
-  // Fetch the games' memory with every step, so that they outlive a replica that is killed.
+  // Fetch the games' memory with every step, so that a failover has nothing to replay.
   bool snapshot_every_step = false;
-  // How long to wait for an answer, or for a replica to move to.
+  // How long a blocking call waits for an answer, or for a replica to move to.
   std::chrono::milliseconds timeout{30'000};
   std::optional<Tls> tls;
   std::string token;
+  // A replica that answers nothing for this long, not even a probe, is given up.
+  std::chrono::milliseconds hang_timeout{5'000};
+  // How long a group's step waits for a replica before it is reported in `errors`.
+  std::chrono::milliseconds failover_timeout{20'000};
 };
 
 // What one game has to say at a step.
@@ -79,24 +86,145 @@ struct Error : std::runtime_error {
   std::vector<std::uint32_t> rows;
 };
 
-// The agents of a vector of games, which step together and move together from replica to replica.
+// One named array of one game.
+struct Space {
+  std::string name;
+  // As NumPy spells it, such as "float32".
+  std::string dtype;
+  // Empty for a single number.
+  std::vector<std::uint32_t> shape;
+  // Inclusive bounds: none, one for all elements, or one for each.
+  std::vector<double> low, high;
+  // The elements are choices rather than quantities.
+  bool discrete = false;
+
+  // The length of the flattened array.
+  [[nodiscard]] std::size_t size() const;
+};
+
+// One version of a policy, with what it takes and gives.
+struct Policy {
+  std::string name;
+  std::uint32_t version = 0;
+  std::vector<Space> observations, actions, state, outputs;
+  bool can_sample = false;
+  bool uses_reward = false;
+  std::map<std::string, std::string> about;
+};
+
+// A saved game: all that is needed to continue, in any client and on any server that has the same policy file.
+struct Snapshot {
+  struct Game {
+    std::uint32_t version = 0;
+    std::uint64_t seed = 0;
+    std::uint64_t step_number = 0;
+    double episode_return = 0;
+    // Opaque. Empty at the start of an episode.
+    std::string state;
+  };
+
+  std::string policy;
+  bool sample = false;
+  std::vector<Game> games;
+
+  // One line of JSON, to keep inside a game's own save.
+  [[nodiscard]] std::string to_bytes() const;
+  static Snapshot from_bytes(const std::string& bytes);
+
+  void save(const std::string& path) const;
+  static Snapshot load(const std::string& path);
+};
+
+// A game's own name for an agent: any integer or string. 7 and "7" are different keys.
+class Key {
+ public:
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  Key(Integer integer) : value_(static_cast<std::int64_t>(integer)) {}
+  Key(std::string text) : value_(std::move(text)) {}
+  Key(const char* text) : value_(text) {}
+
+  [[nodiscard]] bool is_integer() const { return value_.index() == 0; }
+  [[nodiscard]] std::int64_t integer() const { return std::get<0>(value_); }
+  [[nodiscard]] const std::string& text() const { return std::get<1>(value_); }
+
+  friend bool operator<(const Key& left, const Key& right) { return left.value_ < right.value_; }
+  friend bool operator==(const Key& left, const Key& right) { return left.value_ == right.value_; }
+  friend bool operator!=(const Key& left, const Key& right) { return left.value_ != right.value_; }
+
+ private:
+  std::variant<std::int64_t, std::string> value_;
+};
+
+// Agents that come and go and step at their own pace, for a game loop. An agent's life is one episode.
+// Use it from one thread at a time. Only `describe`, `snapshot` and `close` wait for a server.
+class AgentGroup {
+ public:
+  // Connects in the background. "pong" spawns agents on the policy's current version, and "pong@3" on that one.
+  explicit AgentGroup(std::string policy, Options options = {});
+  AgentGroup(AgentGroup&& other) noexcept;
+  AgentGroup& operator=(AgentGroup&& other) noexcept;
+  // Calls `close`.
+  ~AgentGroup();
+
+  // Notes a step for the next `poll`. `reward` is what the agent has earned since its last `submit`.
+  // A new key spawns an agent, which resumes `snapshot` if there is one. `outputs` names extras, such as "value".
+  void submit(const Key& key, Observation observation, double reward = 0, std::vector<std::string> outputs = {},
+              const std::optional<Snapshot>& snapshot = {});
+
+  // Notes the end of an agent's episode, and frees its key. Give `final_observation` if a time limit ended it.
+  void finish(const Key& key, double reward = 0, Observation final_observation = {});
+
+  // Sends what has been noted, and gives the decisions that have arrived.
+  // Returns once nothing is outstanding, or at the timeout.
+  std::map<Key, Decision> poll(std::chrono::duration<double> timeout);
+
+  // What had gone wrong by the last `poll`. A step that failed was not taken, and its reward joins the next.
+  [[nodiscard]] const std::map<Key, Error>& errors() const;
+
+  // How many observations were replaced by a newer one before they could be sent.
+  [[nodiscard]] std::uint64_t skipped() const;
+
+  // Asks a server what the policy takes and gives.
+  [[nodiscard]] Policy describe() const;
+
+  // Saves an agent as it is after the steps that have been sent.
+  Snapshot snapshot(const Key& key);
+
+  // Sends the finishes that are noted, and closes the other agents without ending their episodes.
+  void close();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+// The agents of a vector of games, which step together.
 // Calls block, may come from any thread, and throw Error.
 class Agents {
  public:
   // "pong" follows the policy's current version from episode to episode; "pong@3" never moves.
   explicit Agents(std::string policy, Options options = {});
+  // Resumes saved games. The snapshot takes the place of the options `count`, `sample` and `seed`.
+  Agents(std::string policy, Options options, const Snapshot& snapshot);
   // Ends any games that are still open.
   ~Agents();
 
   // Takes one turn for each game, and gives one decision for each. `outputs` names extras, such as "value".
+  // After an error it is safe to call again with the same turns: the step is taken once.
   std::vector<Decision> step(const std::vector<Turn>& turns, const std::vector<std::string>& outputs = {});
+
+  // Asks a server what the policy takes and gives.
+  [[nodiscard]] Policy describe() const;
+
+  // Saves all of the games.
+  Snapshot snapshot();
 
   // Ends the games, and tells the server what their last actions earned.
   void close(const std::vector<Ending>& endings);
 
  private:
-  class Games;
-  std::unique_ptr<Games> games_;
+  class Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace playcall

@@ -2,8 +2,22 @@
 cmake_minimum_required(VERSION 3.21)
 project(drivers LANGUAGES CXX)
 
-add_subdirectory(../../../clients/cpp playcall)
-target_compile_options(playcall PRIVATE -Wall -Wextra)
+# For clang-tidy, which would otherwise assume another standard than the compiler's.
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 
-add_executable(agents_driver agents_driver.cc)
-target_link_libraries(agents_driver PRIVATE playcall)
+add_compile_options(-O2 -Wall -Wextra -Wpedantic -Werror)
+set(PLAYCALL_INSTALL ON)
+add_subdirectory(../../../clients/cpp playcall)
+# Parsing the library's headers once halves the time to compile and to lint it.
+set_target_properties(playcall PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_library(hosts MODULE hosts.cc)
+target_link_libraries(hosts PRIVATE ${CMAKE_DL_LIBS})
+
+foreach(source agents_driver.cc api_checks.cc driver.cc ../../../benchmarks/npcs/game.cc)
+  cmake_path(GET source STEM program)
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE playcall::playcall)
+endforeach()

@@ -1,0 +1,50 @@
+#include "playcall/addresses.h"
+
+#ifdef _WIN32
+#include <ws2tcpip.h>
+#else
+#include <netdb.h>
+#endif
+
+#include <array>
+#include <cstdlib>
+
+namespace playcall::detail {
+namespace {
+
+bool is_set(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr && *value != '\0';
+}
+
+}  // namespace
+
+bool needs_lookup(const std::string& address) {
+  // Only the proxy may be able to resolve the name, and `no_proxy` would not match its records.
+  if (is_set("grpc_proxy") || is_set("https_proxy") || is_set("http_proxy")) return false;
+  const std::size_t colon = address.find(':');
+  if (colon == std::string::npos || colon + 1 == address.size()) return false;
+  const bool has_port = address.find_first_not_of("0123456789", colon + 1) == std::string::npos;
+  const bool has_name = address.find_first_not_of("0123456789.") < colon;
+  return has_port && has_name;
+}
+
+std::vector<std::string> look_up(const std::string& address) {
+  const std::size_t colon = address.find(':');
+  addrinfo hints{};
+  hints.ai_socktype = SOCK_STREAM;
+  addrinfo* found = nullptr;
+  if (getaddrinfo(address.substr(0, colon).c_str(), nullptr, &hints, &found) != 0) return {};
+  std::vector<std::string> records;
+  for (const addrinfo* record = found; record != nullptr; record = record->ai_next) {
+    std::array<char, NI_MAXHOST> host{};
+    if (getnameinfo(record->ai_addr, record->ai_addrlen, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST) == 0) {
+      const std::string ip = host.data();
+      records.push_back((record->ai_family == AF_INET6 ? '[' + ip + ']' : ip) + address.substr(colon));
+    }
+  }
+  freeaddrinfo(found);
+  return records;
+}
+
+}  // namespace playcall::detail

@@ -1,0 +1,33 @@
+// All that is needed to rebuild one agent on another replica: a snapshot, and the steps taken since.
+
+#pragma once
+
+#include "playcall/messages.h"
+
+namespace playcall::detail {
+
+struct History {
+  // Whether the agent remembers nothing.
+  [[nodiscard]] bool fresh() const { return steps.empty() && origin.state.empty(); }
+  [[nodiscard]] std::uint64_t last_step_number() const { return origin.step_number + steps.size(); }
+
+  void add(std::shared_ptr<const StepInput> step, std::uint32_t version) {
+    // An episode needs nothing that came before it, and stays on the version that answered its first step.
+    if (step->episode_boundary || fresh()) restart(version);
+    steps.push_back(std::move(step));
+  }
+
+  // `snapshot` is the agent as it is now.
+  void renew(Snapshot::Game snapshot) {
+    origin = std::move(snapshot);
+    steps.clear();
+  }
+
+  // Goes on with fresh memory. Version 0 is whichever is current.
+  void restart(std::uint32_t version) { renew({version, origin.seed, last_step_number(), 0, ""}); }
+
+  Snapshot::Game origin;
+  std::vector<std::shared_ptr<const StepInput>> steps;
+};
+
+}  // namespace playcall::detail

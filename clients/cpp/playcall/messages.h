@@ -1,0 +1,70 @@
+// The protocol's messages as plain structs, a row for each agent. They keep protobuf's headers out of the other files.
+
+#pragma once
+
+#include "playcall/agents.h"
+
+namespace playcall::detail {
+
+// What one agent sends with a step, or with its close, which has no observation.
+struct StepInput {
+  Observation observation;
+  double reward = 0;
+  // The last episode ended with that reward.
+  bool episode_boundary = false;
+  Observation final_observation;
+  std::vector<std::string> outputs;
+};
+
+// On the wire, a replay and a snapshot are both steps that are marked `replay`.
+enum class RequestKind : std::uint8_t { kOpen, kStep, kReplay, kSnapshot, kClose };
+
+struct Request {
+  struct Row {
+    std::string handle;
+    std::uint64_t step_number = 0;
+    std::shared_ptr<const StepInput> input;
+  };
+
+  // By default it is the heartbeat's probe: closing no games does nothing, and is answered at once.
+  std::uint64_t id = 0;
+  RequestKind kind = RequestKind::kClose;
+
+  // An open's.
+  std::string policy_name;
+  bool sample = false;
+  std::vector<Snapshot::Game> games;
+
+  // The other kinds'. Each row's observations have been checked against `policy`.
+  std::shared_ptr<const Policy> policy;
+  std::vector<Row> rows;
+  bool want_snapshots = false;
+};
+
+struct Reply {
+  std::uint64_t id = 0;
+  // This answers no request: the server is shutting down.
+  bool draining = false;
+  std::optional<Error> error;
+
+  // An open's.
+  std::vector<std::string> handles;
+  std::shared_ptr<const Policy> policy;
+  std::size_t max_message_bytes = 0;
+
+  // A step's.
+  std::vector<Decision> decisions;
+  std::vector<Snapshot::Game> snapshots;
+};
+
+std::string serialize(const Request& request);
+// Gives nothing for bytes that are not a well-formed reply.
+std::optional<Reply> parse_reply(const std::string& bytes);
+
+std::string serialize_get_policy(const std::string& name);
+std::optional<Policy> parse_get_policy(const std::string& bytes);
+
+// A server cannot parse a message with any other text in it, and so cannot say which request it refuses.
+bool is_utf8(const std::string& text);
+
+}  // namespace playcall::detail
