@@ -9,7 +9,7 @@ CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v 
 export ORT_DISABLE_TELEMETRY := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: install tools demo test test-learning lint bench scores stubs
+.PHONY: install tools demo test test-learning lint bench scores stubs blocking
 
 install: .venv/installed
 
@@ -57,6 +57,9 @@ bench: install .peers/installed
 
 scores: install
 	$(BIN)/python -m benchmarks.scores $(foreach name,$(RECIPES),'$(name)')
+
+blocking:
+	$(BIN)/python clients/python/generate.py
 
 stubs:
 	PATH="$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc --proto_path=protos \

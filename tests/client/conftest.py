@@ -1,7 +1,9 @@
 import pytest
 
 import playcall
+from playcall.client.connection import Connection
 from playcall.formats.spec import GameSpec
+from playcall.v1.policy_service_pb2 import PlayRequest
 from tests.client.policies import write_balancer, write_echo
 from tests.support.policies import write_adder
 from tests.support.servers import Server
@@ -30,3 +32,18 @@ def server(client_policies):
 def client(server):
     with playcall.connect(server.address) as connected:
         yield connected
+
+
+@pytest.fixture
+def step_messages(monkeypatch):
+    """The number of games in each step message that is sent."""
+    sizes, next_message = [], Connection.next_message
+
+    def counted(connection):
+        message = next_message(connection)
+        if isinstance(message, list) and (request := PlayRequest.FromString(b"".join(message))).HasField("step"):
+            sizes.append(len(request.step.handles))
+        return message
+
+    monkeypatch.setattr(Connection, "next_message", counted)
+    return sizes

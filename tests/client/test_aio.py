@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import playcall
-from playcall.core import session
 from tests.client.replicas import frozen
 from tests.support.servers import Server, free_address
 
@@ -16,20 +15,6 @@ def run(server, play, **settings):
             return await play(client)
 
     return asyncio.run(connected())
-
-
-@pytest.fixture
-def step_messages(monkeypatch):
-    """The number of games in each step message that is sent."""
-    sizes, build = [], session.step_request
-
-    def counted(steps):
-        request = build(steps)
-        sizes.append(len(request["handles"]))
-        return request
-
-    monkeypatch.setattr(session, "step_request", counted)
-    return sizes
 
 
 def test_every_call_has_its_async_form(server):

@@ -1,6 +1,7 @@
 """Twenty rounds of killing and restarting replicas. Four clients play through them at once, to share the restarts."""
 
 import asyncio
+import math
 import signal
 import threading
 import time
@@ -12,6 +13,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import playcall
+from playcall.client import balance
 from tests.client.replicas import nginx, until
 from tests.support.policies import write_recurrent
 from tests.support.servers import Server
@@ -105,7 +107,10 @@ def runs(tmp_path_factory):
         Server(*arguments) as b,
         nginx([a, b], folder) as proxy,
         ThreadPoolExecutor(4) as pool,
+        pytest.MonkeyPatch.context() as patch,
     ):
+        # So that it is certain, however slow the machine, where the games are when a replica is stopped.
+        patch.setattr(balance, "SETTLE_SECONDS", math.inf)
         play_vector(a.address, undisturbed)
         loops = [
             pool.submit(

@@ -1,7 +1,9 @@
 """Play games against agents that a Playcall server runs."""
 
 from playcall import aio
-from playcall.access import Tls
+from playcall.client.access import Tls
+from playcall.client.agents import Agent, AgentGroup, Agents
+from playcall.client.client import Client, connect
 from playcall.errors import (
     AccessDenied,
     BadInput,
@@ -17,12 +19,11 @@ from playcall.errors import (
 )
 from playcall.results import Decision, Policy, State
 from playcall.snapshots import Snapshot
-from playcall.sync.agents import Agent, Agents
-from playcall.sync.client import Client, connect
 
 __all__ = [
     "AccessDenied",
     "Agent",
+    "AgentGroup",
     "Agents",
     "BadInput",
     "Client",

@@ -1,53 +1,61 @@
 """Open games, whose memory the server keeps."""
 
+import time
 from collections.abc import Sequence
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from playcall.aio.link import Link
-from playcall.core.players import LonePlayer, Player, VectorPlayer
+from playcall.client import inputs
+from playcall.client.backend import AgentOptions, AsyncBackend
+from playcall.client.decisions import lone_decision, vector_decision
+from playcall.client.groups import BaseGroup, Key
+from playcall.errors import BadInput, TimedOut
 from playcall.results import Decision, Policy
 from playcall.snapshots import Snapshot
 
-P = TypeVar("P", bound=Player)
 
+class BaseAgent:
+    """What a lone game and a vector of games have in common."""
 
-class _OpenGames(Generic[P]):
-    def __init__(self, link: Link, player: P) -> None:
-        self._link = link
-        self._player = player
+    _policy: Policy
 
-    @classmethod
-    async def _open(cls, link: Link, player: P) -> Self:
+    def __init__(self, backend: AsyncBackend, options: AgentOptions) -> None:
+        self._backend = backend
+        self._options = options
+        self._games = backend.games(options)
+
+    async def _open(self) -> Self:
         try:
-            await link.run(player.open())
+            self._policy = await self._backend.run(self._games.open(), None)
         except BaseException:
-            link.start(player.leave())
+            self._backend.start([self._games.close(None)])
             raise
-        return cls(link, player)
+        return self
 
     @property
     def policy(self) -> Policy:
         """The policy as it was when the games were opened."""
-        return self._player.policy
+        return self._policy
 
     async def snapshot(self, *, timeout: float | None = None) -> Snapshot:
         """The memory after the last step, to save and to reopen later. Play can go on."""
-        return await self._link.run(self._player.snapshot(), timeout)
+        timeout = inputs.timeout_seconds(timeout)
+        games = await self._backend.run(self._games.snapshots(), timeout)
+        return Snapshot(self._policy.name, self._options.sample, tuple(games))
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, failure: type[BaseException] | None, *_: object) -> None:
         if failure is None:
-            await self._link.run(self._player.leave())
+            await self._backend.run(self._games.close(None), None)
         else:
             # The server may be the cause, and waiting for it would hold the error back.
-            self._link.start(self._player.leave())
+            self._backend.start([self._games.close(None)])
 
 
-class Agent(_OpenGames[LonePlayer]):
+class Agent(BaseAgent):
     """One game."""
 
     async def step(
@@ -65,9 +73,10 @@ class Agent(_OpenGames[LonePlayer]):
         `final_observation` goes with an episode start, if a time limit cut the last episode short.
         A step that times out or is cancelled is still taken: repeat it to get its answer, or go on with the next.
         """
-        return await self._link.run(
-            self._player.step(observation, reward, episode_start, outputs, final_observation), timeout
-        )
+        if timeout is not None:
+            timeout = inputs.seconds("timeout", timeout)
+        step = inputs.lone_step(self._policy, observation, reward, episode_start, outputs, final_observation)
+        return lone_decision(await self._backend.run(self._games.step(step), timeout))
 
     async def close(
         self,
@@ -78,14 +87,16 @@ class Agent(_OpenGames[LonePlayer]):
         timeout: float | None = None,
     ) -> None:
         """Ends the game, with what its last action earned. Closing again does nothing."""
-        await self._link.run(self._player.close(reward, episode_end, final_observation), timeout)
+        timeout = inputs.timeout_seconds(timeout)
+        last = inputs.lone_close(self._policy, reward, episode_end, final_observation)
+        await self._backend.run(self._games.close(last), timeout)
 
 
-class Agents(_OpenGames[VectorPlayer]):
+class Agents(BaseAgent):
     """A vector of games. Every array has one row per game."""
 
     def __len__(self) -> int:
-        return self._player.count
+        return self._options.count
 
     async def step(
         self,
@@ -103,8 +114,10 @@ class Agents(_OpenGames[VectorPlayer]):
 
         `final_observations` has one row for each game that `truncated` marks.
         """
-        job = self._player.step(observations, rewards, episode_starts, outputs, rows, truncated, final_observations)
-        return await self._link.run(job, timeout)
+        timeout = inputs.timeout_seconds(timeout)
+        step = inputs.vector_step(self._policy, len(self), observations, rewards, episode_starts, outputs, rows)
+        inputs.add_truncations(self._policy, step, truncated, final_observations, "episode_starts")
+        return vector_decision(await self._backend.run(self._games.step(step), timeout))
 
     async def close(
         self,
@@ -116,4 +129,63 @@ class Agents(_OpenGames[VectorPlayer]):
         timeout: float | None = None,
     ) -> None:
         """Ends the games, with what their last actions earned. Closing again does nothing."""
-        await self._link.run(self._player.close(rewards, episode_ends, truncated, final_observations), timeout)
+        timeout = inputs.timeout_seconds(timeout)
+        last = inputs.vector_close(len(self), rewards, episode_ends)
+        inputs.add_truncations(self._policy, last, truncated, final_observations, "episode_ends")
+        await self._backend.run(self._games.close(last), timeout)
+
+
+class AgentGroup(BaseGroup):
+    """Agents that come and go, and think at their own pace. It belongs to one game loop."""
+
+    def __init__(self, backend: AsyncBackend, policy: Policy, template: AgentOptions, sample: bool | None) -> None:
+        super().__init__(backend, policy, template, sample)
+        self._backend = backend
+
+    async def poll(self, timeout: float | None = None) -> dict[Key, Decision]:
+        """Sends what has been noted, and gives the decisions that have arrived. Failures are in `errors`.
+
+        It returns once nothing is outstanding, or after `timeout` seconds. Later decisions come with a later poll.
+        """
+        await self._exchange(self._deadline(timeout))
+        return self._hand_over()
+
+    async def snapshot(self, key: Key, *, timeout: float | None = None) -> Snapshot:
+        """An agent's memory after the steps submitted so far, which it waits for. Play can go on."""
+        agent, deadline = self._living(key), self._deadline(timeout)
+        while agent.waiting is not None or agent in self._stepping:
+            self._send()
+            if not await self._backend.wait([self._stepping[agent]], max(0.0, deadline - time.monotonic())):
+                raise TimedOut(f"agent {key!r} cannot be saved, since its last step has not been answered in time")
+            self._collect()
+        if agent.games is None:
+            raise BadInput(f"agent {key!r} cannot be saved, since none of its steps has been taken; see `errors`")
+        games = await self._backend.run(agent.games.snapshots(), max(0.0, deadline - time.monotonic()))
+        return Snapshot(self.policy.name, agent.options.sample, tuple(games))
+
+    async def close(self, *, timeout: float | None = None) -> None:
+        """Sends the finishes that are noted, and closes the other agents with no episode end."""
+        deadline = self._deadline(timeout)
+        self._retire_all()
+        try:
+            await self._exchange(deadline)
+        finally:
+            self._send(closing=True)
+            self._hand_over()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        # After a failure the server may be the cause, and waiting for it would hold the error back.
+        await self.close(timeout=None if failure is None else 0)
+
+    async def _exchange(self, deadline: float) -> None:
+        self._collect()
+        in_time = True
+        while in_time and (outstanding := self._send()):
+            in_time = await self._backend.wait(outstanding, max(0.0, deadline - time.monotonic()))
+            self._collect()
+
+    def _deadline(self, timeout: float | None) -> float:
+        return time.monotonic() + (self._backend.timeout if timeout is None else inputs.seconds("timeout", timeout))

@@ -5,20 +5,21 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from playcall.access import File, Tls
-from playcall.addresses import DEFAULT_ADDRESS
-from playcall.aio.agents import Agent, Agents
-from playcall.aio.link import Link
-from playcall.aio.opening import Opening
-from playcall.core import questions, stateless
-from playcall.core.inputs import policy_name
-from playcall.core.players import LonePlayer, VectorPlayer
+from playcall.aio.agents import Agent, AgentGroup, Agents
+from playcall.aio.driver import AsyncDriver
+from playcall.aio.opening import opening
+from playcall.client import inputs
+from playcall.client.access import File, Tls
+from playcall.client.addresses import DEFAULT_ADDRESS
+from playcall.client.backend import AsyncBackend
+from playcall.client.settings import DEFAULT_FAILOVER_TIMEOUT, DEFAULT_HANG_TIMEOUT, DEFAULT_TIMEOUT, ClientSettings
+from playcall.formats.members import nest
 from playcall.results import Decision, Policy, State
 from playcall.snapshots import Snapshot
-from playcall.transport import DEFAULT_FAILOVER_TIMEOUT, DEFAULT_HANG_TIMEOUT, DEFAULT_TIMEOUT, Settings
 
 
-def connect(
+@opening
+async def connect(
     address: str | Sequence[str] = DEFAULT_ADDRESS,
     *,
     timeout: float = DEFAULT_TIMEOUT,
@@ -28,24 +29,27 @@ def connect(
     tls: bool | Tls = False,
     token: str | None = None,
     token_file: File | None = None,
-) -> Opening["Client"]:
-    """As `playcall.connect`."""
-    return Opening(_connect(Settings(address, timeout, wait, failover_timeout, hang_timeout, tls, token, token_file)))
+) -> "Client":
+    """Connects to one server, or to every replica in a list or behind a DNS name. Times are in seconds.
 
-
-async def _connect(settings: Settings) -> "Client":
-    return Client(await Link(settings).connect())
+    An address is HOST:PORT for gRPC, or a ws:// or wss:// URL for WebSocket.
+    `timeout` is the default for every call, and `wait` is for a server that is still starting. A call goes on
+    looking for a replica for `failover_timeout`, and a replica that is silent for `hang_timeout` counts as lost.
+    """
+    driver = AsyncDriver(ClientSettings(address, timeout, wait, failover_timeout, hang_timeout, tls, token, token_file))
+    await driver.connect()
+    return Client(driver)
 
 
 class Client:
-    """Shared by the tasks of one event loop. Steps that wait at the same moment travel in one message."""
+    """Made to be shared by many game loops. Steps that wait at the same moment travel in one message."""
 
-    def __init__(self, link: Link) -> None:
-        self._link = link
-        self._fleet = link.fleet
-        self._described: dict[str, questions.Description] = {}
+    def __init__(self, backend: AsyncBackend) -> None:
+        self._backend = backend
+        self._described: dict[str, Policy] = {}
 
-    def agent(
+    @opening
+    async def agent(
         self,
         policy: str,
         *,
@@ -53,16 +57,16 @@ class Client:
         seed: int | None = None,
         snapshot: Snapshot | None = None,
         forget_if_gone: bool = False,
-    ) -> Opening[Agent]:
+    ) -> Agent:
         """Opens one game, or continues a saved one. It takes the best action unless it, or the saved one, samples.
 
         If the version that made its memory is gone, `forget_if_gone` goes on with fresh memory instead of raising.
         """
-        return Opening(
-            Agent._open(self._link, LonePlayer(self._fleet, policy, 1, sample, seed, snapshot, forget_if_gone))
-        )
+        options = inputs.agent_options(policy, 1, sample, seed, snapshot, forget_if_gone)
+        return await Agent(self._backend, options)._open()
 
-    def agents(
+    @opening
+    async def agents(
         self,
         policy: str,
         count: int | None = None,
@@ -71,11 +75,18 @@ class Client:
         seed: int | None = None,
         snapshot: Snapshot | None = None,
         forget_if_gone: bool = False,
-    ) -> Opening[Agents]:
+    ) -> Agents:
         """Opens `count` games, or continues saved ones. Game r samples with the seed `seed + r`."""
-        return Opening(
-            Agents._open(self._link, VectorPlayer(self._fleet, policy, count, sample, seed, snapshot, forget_if_gone))
-        )
+        options = inputs.agent_options(policy, count, sample, seed, snapshot, forget_if_gone)
+        return await Agents(self._backend, options)._open()
+
+    @opening
+    async def group(
+        self, policy: str, *, sample: bool | None = None, seed: int | None = None, forget_if_gone: bool = False
+    ) -> AgentGroup:
+        """An empty group, for agents that come and go. The nth to be spawned samples with the seed `seed + n`."""
+        template = inputs.agent_options(policy, 1, sample, seed, None, forget_if_gone)
+        return AgentGroup(self._backend, await self.describe(policy), template, sample)
 
     async def act(
         self,
@@ -92,24 +103,27 @@ class Client:
         timeout: float | None = None,
     ) -> Decision:
         """A step for a batch of games that the server keeps nothing of. Pass the last decision's `state` back."""
-        if policy_name(policy) not in self._described:
-            self._described[policy] = await self._link.run(questions.describe(self._fleet, policy), timeout)
+        backend, timeout = self._backend, inputs.timeout_seconds(timeout)
+        if inputs.policy_name(policy) not in self._described:
+            self._described[policy] = await backend.run(backend.describe(policy), timeout)
         known = self._described[policy]
-        job = stateless.act(
-            self._fleet, policy, known, observations, state, rewards, episode_starts, outputs, sample, seed, step_number
+        act = inputs.act_input(
+            policy, known, observations, state, rewards, episode_starts, outputs, sample, seed, step_number
         )
-        return await self._link.run(job, timeout)
+        result = await backend.run(backend.act(act), timeout)
+        state = State(known.name, result.version, result.state)
+        return Decision(nest(result.actions), result.outputs, result.version, state)
 
     async def policies(self) -> list[Policy]:
         """The current version of each policy."""
-        return await self._link.run(questions.policies(self._fleet))
+        return await self._backend.run(self._backend.policies(), None)
 
     async def describe(self, policy: str) -> Policy:
-        return (await self._link.run(questions.describe(self._fleet, policy))).policy
+        return await self._backend.run(self._backend.describe(inputs.policy_name(policy)), None)
 
     async def close(self) -> None:
         """Ends the connections, and any games that are still open on them."""
-        await self._link.close()
+        await self._backend.close()
 
     async def __aenter__(self) -> Self:
         return self

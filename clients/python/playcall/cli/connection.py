@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import playcall
-from playcall.addresses import DEFAULT_ADDRESS
+from playcall.client.addresses import DEFAULT_ADDRESS
 
 
 def _access(flag: str, metavar: str | None, purpose: str) -> Any:
@@ -19,7 +19,7 @@ def _access(flag: str, metavar: str | None, purpose: str) -> Any:
 
 def _connect(
     server: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="A host and port, or several separated by commas.")
+        str, typer.Option(metavar="ADDRESS", help="HOST:PORT or a ws:// or wss:// URL, or several separated by commas.")
     ] = DEFAULT_ADDRESS,
     wait: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for a server that is starting.")

@@ -1,6 +1,5 @@
 """How a client proves who it is and checks its server. No message here may quote a token or a key."""
 
-import codecs
 import os
 import ssl
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from pathlib import Path
 import grpc
 
 from playcall.errors import BadInput
+from playcall.formats.text import decode
 
 File = str | os.PathLike[str]
 
@@ -37,7 +37,20 @@ class Access:
             raise BadInput("give `token` or `token_file`, not both")
         self.metadata()
         if self.tls is not None:
-            _check(self.tls)
+            # gRPC would take a wrong file for a server that cannot be reached.
+            _load(self.tls)
+
+    @property
+    def has_token(self) -> bool:
+        return self.token is not None or self.token_file is not None
+
+    def ssl_context(self) -> ssl.SSLContext:
+        """For `wss://`, which needs no `tls` to trust the public authorities."""
+        tls = self.tls or Tls()
+        context = _load(tls)
+        if tls.ca is None:
+            context.load_default_certs()
+        return context
 
     def credentials(self) -> grpc.ChannelCredentials | None:
         if self.tls is None:
@@ -54,8 +67,7 @@ class Access:
         return (("authorization", f"Bearer {token}"),)
 
 
-def _check(tls: Tls) -> None:
-    """gRPC would take a wrong file for a server that cannot be reached."""
+def _load(tls: Tls) -> ssl.SSLContext:
     if not isinstance(tls, Tls):
         raise BadInput(f"`tls` is True, False or a playcall.Tls, not {type(tls).__name__}")
     if (tls.cert is None) != (tls.key is None):
@@ -75,14 +87,12 @@ def _check(tls: Tls) -> None:
             context.load_cert_chain(tls.cert, tls.key, password="")
         except ssl.SSLError:
             raise BadInput(f"{tls.cert} and {tls.key} are not a PEM certificate and its unencrypted key") from None
+    return context
 
 
 def _first_token(path: File) -> str:
     """The file may be the server's own: a token on each line, and comments after `#`."""
-    content = _read("token", path)
-    # Windows tools write a byte order mark, and some write UTF-16.
-    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    for line in content.decode(encoding, errors="replace").splitlines():
+    for line in decode(_read("token", path)).splitlines():
         if line.strip() and not line.lstrip().startswith("#"):
             return line
     raise BadInput(f"the token file {path} holds no token")

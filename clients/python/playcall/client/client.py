@@ -1,3 +1,4 @@
+# Generated from ../aio/client.py by `make blocking`. Edit that file.
 """A connection to a server, or to its replicas."""
 
 from collections.abc import Sequence
@@ -5,16 +6,16 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from playcall.access import File, Tls
-from playcall.addresses import DEFAULT_ADDRESS
-from playcall.core import questions, stateless
-from playcall.core.inputs import policy_name
-from playcall.core.players import LonePlayer, VectorPlayer
+from playcall.client import inputs
+from playcall.client.access import File, Tls
+from playcall.client.addresses import DEFAULT_ADDRESS
+from playcall.client.agents import Agent, AgentGroup, Agents
+from playcall.client.backend import Backend
+from playcall.client.driver import Driver
+from playcall.client.settings import DEFAULT_FAILOVER_TIMEOUT, DEFAULT_HANG_TIMEOUT, DEFAULT_TIMEOUT, ClientSettings
+from playcall.formats.members import nest
 from playcall.results import Decision, Policy, State
 from playcall.snapshots import Snapshot
-from playcall.sync.agents import Agent, Agents
-from playcall.sync.link import Link
-from playcall.transport import DEFAULT_FAILOVER_TIMEOUT, DEFAULT_HANG_TIMEOUT, DEFAULT_TIMEOUT, Settings
 
 
 def connect(
@@ -30,19 +31,21 @@ def connect(
 ) -> "Client":
     """Connects to one server, or to every replica in a list or behind a DNS name. Times are in seconds.
 
+    An address is HOST:PORT for gRPC, or a ws:// or wss:// URL for WebSocket.
     `timeout` is the default for every call, and `wait` is for a server that is still starting. A call goes on
     looking for a replica for `failover_timeout`, and a replica that is silent for `hang_timeout` counts as lost.
     """
-    return Client(Link(Settings(address, timeout, wait, failover_timeout, hang_timeout, tls, token, token_file)))
+    driver = Driver(ClientSettings(address, timeout, wait, failover_timeout, hang_timeout, tls, token, token_file))
+    driver.connect()
+    return Client(driver)
 
 
 class Client:
-    """Safe to share among threads. Steps that wait at the same moment travel in one message."""
+    """Made to be shared by many game loops. Steps that wait at the same moment travel in one message."""
 
-    def __init__(self, link: Link) -> None:
-        self._link = link
-        self._fleet = link.fleet
-        self._described: dict[str, questions.Description] = {}
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._described: dict[str, Policy] = {}
 
     def agent(
         self,
@@ -57,7 +60,8 @@ class Client:
 
         If the version that made its memory is gone, `forget_if_gone` goes on with fresh memory instead of raising.
         """
-        return Agent(self._link, LonePlayer(self._fleet, policy, 1, sample, seed, snapshot, forget_if_gone))
+        options = inputs.agent_options(policy, 1, sample, seed, snapshot, forget_if_gone)
+        return Agent(self._backend, options)._open()
 
     def agents(
         self,
@@ -70,7 +74,15 @@ class Client:
         forget_if_gone: bool = False,
     ) -> Agents:
         """Opens `count` games, or continues saved ones. Game r samples with the seed `seed + r`."""
-        return Agents(self._link, VectorPlayer(self._fleet, policy, count, sample, seed, snapshot, forget_if_gone))
+        options = inputs.agent_options(policy, count, sample, seed, snapshot, forget_if_gone)
+        return Agents(self._backend, options)._open()
+
+    def group(
+        self, policy: str, *, sample: bool | None = None, seed: int | None = None, forget_if_gone: bool = False
+    ) -> AgentGroup:
+        """An empty group, for agents that come and go. The nth to be spawned samples with the seed `seed + n`."""
+        template = inputs.agent_options(policy, 1, sample, seed, None, forget_if_gone)
+        return AgentGroup(self._backend, self.describe(policy), template, sample)
 
     def act(
         self,
@@ -87,24 +99,27 @@ class Client:
         timeout: float | None = None,
     ) -> Decision:
         """A step for a batch of games that the server keeps nothing of. Pass the last decision's `state` back."""
-        if policy_name(policy) not in self._described:
-            self._described[policy] = self._link.run(questions.describe(self._fleet, policy), timeout)
+        backend, timeout = self._backend, inputs.timeout_seconds(timeout)
+        if inputs.policy_name(policy) not in self._described:
+            self._described[policy] = backend.run(backend.describe(policy), timeout)
         known = self._described[policy]
-        job = stateless.act(
-            self._fleet, policy, known, observations, state, rewards, episode_starts, outputs, sample, seed, step_number
+        act = inputs.act_input(
+            policy, known, observations, state, rewards, episode_starts, outputs, sample, seed, step_number
         )
-        return self._link.run(job, timeout)
+        result = backend.run(backend.act(act), timeout)
+        state = State(known.name, result.version, result.state)
+        return Decision(nest(result.actions), result.outputs, result.version, state)
 
     def policies(self) -> list[Policy]:
         """The current version of each policy."""
-        return self._link.run(questions.policies(self._fleet))
+        return self._backend.run(self._backend.policies(), None)
 
     def describe(self, policy: str) -> Policy:
-        return (self._link.run(questions.describe(self._fleet, policy))).policy
+        return self._backend.run(self._backend.describe(inputs.policy_name(policy)), None)
 
     def close(self) -> None:
         """Ends the connections, and any games that are still open on them."""
-        self._link.close()
+        self._backend.close()
 
     def __enter__(self) -> Self:
         return self

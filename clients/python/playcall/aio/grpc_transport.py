@@ -1,0 +1,76 @@
+"""Carries one connection's messages over a grpc.aio channel of its own."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+import grpc
+
+from playcall.client.connection import Connection, MetadataCall
+from playcall.client.failures import ConnectionFailures
+from playcall.client.grpc_transport import PLAY, open_channel
+from playcall.client.settings import ClientSettings
+from playcall.errors import PlaycallError
+from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
+
+
+class AsyncGrpcTransport:
+    def __init__(self, settings: ClientSettings, connection: Connection) -> None:
+        self.connection = connection
+        self._settings = settings
+        self._failures = ConnectionFailures(connection.address, settings.access)
+        # The writer wakes only after the tasks that are ready now have run, so their steps merge.
+        self._changed = asyncio.Event()
+        connection.wake = self._changed.set
+        self._metadata = settings.access.metadata()
+        self._channel = open_channel(grpc.aio, connection.target, settings.access)
+        self._stub = PolicyServiceStub(self._channel)
+        self._stream = self._channel.stream_stream(PLAY)(metadata=self._metadata)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._spawn(self._write())
+        self._spawn(self._read())
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await self._channel.close()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _write(self) -> None:
+        # A write fails only once the stream has, and the reader reports why.
+        with suppress(grpc.RpcError, asyncio.InvalidStateError):
+            while True:
+                while (message := self.connection.next_message()) is not None:
+                    if isinstance(message, list):
+                        await self._stream.write(b"".join(message))
+                    else:
+                        self._spawn(self._call(message))
+                self._changed.clear()
+                await self._changed.wait()
+
+    async def _read(self) -> None:
+        cause = self._failures.lost("the server ended the stream")
+        try:
+            async for response in self._stream:
+                self.connection.receive(response)
+        except grpc.aio.AioRpcError as error:
+            cause = self._failures.of_grpc_stream(error.code(), error.details())
+        finally:
+            self.connection.end(cause)
+
+    async def _call(self, call: MetadataCall) -> None:
+        # The token may have been rotated since the stream began.
+        with suppress(PlaycallError):
+            self._metadata = self._settings.access.metadata()
+        method = getattr(self._stub, call.method)
+        try:
+            outcome = await method(call.request, timeout=self._settings.hang_timeout, metadata=self._metadata)
+        except grpc.aio.AioRpcError as error:
+            outcome = self._failures.of_grpc_call(error.code(), error.details())
+        self.connection.settle(call, outcome)

@@ -1,0 +1,192 @@
+# Generated from ../aio/agents.py by `make blocking`. Edit that file.
+"""Open games, whose memory the server keeps."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from playcall.client import inputs
+from playcall.client.backend import AgentOptions, Backend
+from playcall.client.decisions import lone_decision, vector_decision
+from playcall.client.groups import BaseGroup, Key
+from playcall.errors import BadInput, TimedOut
+from playcall.results import Decision, Policy
+from playcall.snapshots import Snapshot
+
+
+class BaseAgent:
+    """What a lone game and a vector of games have in common."""
+
+    _policy: Policy
+
+    def __init__(self, backend: Backend, options: AgentOptions) -> None:
+        self._backend = backend
+        self._options = options
+        self._games = backend.games(options)
+
+    def _open(self) -> Self:
+        try:
+            self._policy = self._backend.run(self._games.open(), None)
+        except BaseException:
+            self._backend.start([self._games.close(None)])
+            raise
+        return self
+
+    @property
+    def policy(self) -> Policy:
+        """The policy as it was when the games were opened."""
+        return self._policy
+
+    def snapshot(self, *, timeout: float | None = None) -> Snapshot:
+        """The memory after the last step, to save and to reopen later. Play can go on."""
+        timeout = inputs.timeout_seconds(timeout)
+        games = self._backend.run(self._games.snapshots(), timeout)
+        return Snapshot(self._policy.name, self._options.sample, tuple(games))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure is None:
+            self._backend.run(self._games.close(None), None)
+        else:
+            # The server may be the cause, and waiting for it would hold the error back.
+            self._backend.start([self._games.close(None)])
+
+
+class Agent(BaseAgent):
+    """One game."""
+
+    def step(
+        self,
+        observation: Any,
+        reward: float = 0.0,
+        episode_start: bool = False,
+        *,
+        outputs: Sequence[str] = (),
+        final_observation: Any = None,
+        timeout: float | None = None,
+    ) -> Decision:
+        """What to do now. `reward` is what the previous action earned.
+
+        `final_observation` goes with an episode start, if a time limit cut the last episode short.
+        A step that times out or is cancelled is still taken: repeat it to get its answer, or go on with the next.
+        """
+        if timeout is not None:
+            timeout = inputs.seconds("timeout", timeout)
+        step = inputs.lone_step(self._policy, observation, reward, episode_start, outputs, final_observation)
+        return lone_decision(self._backend.run(self._games.step(step), timeout))
+
+    def close(
+        self,
+        reward: float = 0.0,
+        episode_end: bool = False,
+        *,
+        final_observation: Any = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Ends the game, with what its last action earned. Closing again does nothing."""
+        timeout = inputs.timeout_seconds(timeout)
+        last = inputs.lone_close(self._policy, reward, episode_end, final_observation)
+        self._backend.run(self._games.close(last), timeout)
+
+
+class Agents(BaseAgent):
+    """A vector of games. Every array has one row per game."""
+
+    def __len__(self) -> int:
+        return self._options.count
+
+    def step(
+        self,
+        observations: Any,
+        rewards: ArrayLike | None = None,
+        episode_starts: ArrayLike | None = None,
+        *,
+        outputs: Sequence[str] = (),
+        rows: ArrayLike | None = None,
+        truncated: ArrayLike | None = None,
+        final_observations: Any = None,
+        timeout: float | None = None,
+    ) -> Decision:
+        """As `Agent.step`. With `rows`, only those games move, and every array has one row for each of them.
+
+        `final_observations` has one row for each game that `truncated` marks.
+        """
+        timeout = inputs.timeout_seconds(timeout)
+        step = inputs.vector_step(self._policy, len(self), observations, rewards, episode_starts, outputs, rows)
+        inputs.add_truncations(self._policy, step, truncated, final_observations, "episode_starts")
+        return vector_decision(self._backend.run(self._games.step(step), timeout))
+
+    def close(
+        self,
+        rewards: ArrayLike | None = None,
+        episode_ends: ArrayLike | None = None,
+        *,
+        truncated: ArrayLike | None = None,
+        final_observations: Any = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Ends the games, with what their last actions earned. Closing again does nothing."""
+        timeout = inputs.timeout_seconds(timeout)
+        last = inputs.vector_close(len(self), rewards, episode_ends)
+        inputs.add_truncations(self._policy, last, truncated, final_observations, "episode_ends")
+        self._backend.run(self._games.close(last), timeout)
+
+
+class AgentGroup(BaseGroup):
+    """Agents that come and go, and think at their own pace. It belongs to one game loop."""
+
+    def __init__(self, backend: Backend, policy: Policy, template: AgentOptions, sample: bool | None) -> None:
+        super().__init__(backend, policy, template, sample)
+        self._backend = backend
+
+    def poll(self, timeout: float | None = None) -> dict[Key, Decision]:
+        """Sends what has been noted, and gives the decisions that have arrived. Failures are in `errors`.
+
+        It returns once nothing is outstanding, or after `timeout` seconds. Later decisions come with a later poll.
+        """
+        self._exchange(self._deadline(timeout))
+        return self._hand_over()
+
+    def snapshot(self, key: Key, *, timeout: float | None = None) -> Snapshot:
+        """An agent's memory after the steps submitted so far, which it waits for. Play can go on."""
+        agent, deadline = self._living(key), self._deadline(timeout)
+        while agent.waiting is not None or agent in self._stepping:
+            self._send()
+            if not self._backend.wait([self._stepping[agent]], max(0.0, deadline - time.monotonic())):
+                raise TimedOut(f"agent {key!r} cannot be saved, since its last step has not been answered in time")
+            self._collect()
+        if agent.games is None:
+            raise BadInput(f"agent {key!r} cannot be saved, since none of its steps has been taken; see `errors`")
+        games = self._backend.run(agent.games.snapshots(), max(0.0, deadline - time.monotonic()))
+        return Snapshot(self.policy.name, agent.options.sample, tuple(games))
+
+    def close(self, *, timeout: float | None = None) -> None:
+        """Sends the finishes that are noted, and closes the other agents with no episode end."""
+        deadline = self._deadline(timeout)
+        self._retire_all()
+        try:
+            self._exchange(deadline)
+        finally:
+            self._send(closing=True)
+            self._hand_over()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        # After a failure the server may be the cause, and waiting for it would hold the error back.
+        self.close(timeout=None if failure is None else 0)
+
+    def _exchange(self, deadline: float) -> None:
+        self._collect()
+        in_time = True
+        while in_time and (outstanding := self._send()):
+            in_time = self._backend.wait(outstanding, max(0.0, deadline - time.monotonic()))
+            self._collect()
+
+    def _deadline(self, timeout: float | None) -> float:
+        return time.monotonic() + (self._backend.timeout if timeout is None else inputs.seconds("timeout", timeout))

@@ -1,0 +1,162 @@
+"""What the public classes need from whatever runs the policies: servers over a network, or an engine in this process.
+
+The public classes check and copy every argument, so a backend is given arrays of the policy's own types and shapes,
+which it may keep. The values in them are the backend's to check.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from playcall.formats.members import ArrayDict
+from playcall.results import Policy
+from playcall.v1 import policy_service_pb2 as wire
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class AgentOptions:
+    """Games to open. They start from `snapshots`, or else from `seeds`, or else from seeds of the backend's choice."""
+
+    policy: str
+    """NAME or NAME@VERSION."""
+    count: int
+    sample: bool
+    seeds: Sequence[int] = ()
+    snapshots: Sequence[wire.Snapshot] = ()
+    forget_if_gone: bool = False
+    """Whether a game whose version is gone continues with fresh memory, instead of raising `VersionGone`."""
+    grouped: bool = False
+    """Whether the game is one of an `AgentGroup`."""
+
+
+@dataclass(slots=True, eq=False)
+class StepInput:
+    """One step of some games, or their close. Every array and list has one row per game."""
+
+    observations: ArrayDict
+    """In the order of the policy's spaces. Empty in a close."""
+    rewards: list[float]
+    episode_starts: list[bool]
+    """In a close, whether the reward ended an episode."""
+    outputs: tuple[str, ...] = ()
+    rows: Sequence[int] | None = None
+    """Which of the agent's games these are. None is all of them, in order."""
+    truncated: Sequence[int] = ()
+    """The positions in this step, ascending, of the episodes that a time limit ended."""
+    final_observations: ArrayDict | None = None
+    """One row for each entry of `truncated`."""
+
+
+@dataclass(slots=True)
+class StepResult:
+    """Steps that ran together may share their arrays, which the caller is free to write to."""
+
+    actions: ArrayDict
+    outputs: ArrayDict
+    versions: list[int]
+    """One for each game of this step."""
+    start: int = 0
+    """Where this step's rows begin in the arrays."""
+
+
+@dataclass(slots=True)
+class ActInput:
+    """A step for games whose state the caller carries."""
+
+    policy: str
+    """NAME@VERSION if there is `state`."""
+    observations: ArrayDict
+    state: ArrayDict
+    rewards: list[float]
+    episode_starts: list[bool]
+    outputs: tuple[str, ...]
+    sample: bool
+    seeds: Sequence[int]
+    """Empty for fresh noise, and then so is `step_numbers`."""
+    step_numbers: list[int]
+
+
+@dataclass(slots=True)
+class ActResult:
+    actions: ArrayDict
+    outputs: ArrayDict
+    state: ArrayDict
+    version: int
+
+
+class Call(Generic[T]):
+    """The outcome of a backend's method.
+
+    A backend that works at once returns `Call(value)`, or raises. One that has to wait returns a call that is not
+    `done`, and begins the work when the call is given to `run` or `start`.
+    """
+
+    __slots__ = ("done", "error", "value")
+
+    def __init__(self, value: Any = None, error: Exception | None = None) -> None:
+        self.value: T = value
+        self.error = error
+        self.done = True
+
+
+class OpenGames(Protocol):
+    """The games of one `Agent` or `Agents`. Calls take effect in the order in which they are begun.
+
+    An error's `rows` are numbered as these games are, not by position in a step. Until `open` has succeeded, and after
+    `close` has, `step` and `snapshots` fail with `UnknownHandle` and `close` does nothing.
+    """
+
+    def open(self) -> Call[Policy]: ...
+
+    def step(self, step: StepInput) -> Call[StepResult]: ...
+
+    def snapshots(self) -> Call[list[wire.Snapshot]]: ...
+
+    def close(self, last: StepInput | None) -> Call[None]:
+        """`last` has the final rewards of all the games. If it is refused, they stay open."""
+
+
+class BaseBackend(Protocol):
+    """The methods that never wait."""
+
+    timeout: float
+    """The default for a call, in seconds."""
+
+    def games(self, options: AgentOptions) -> OpenGames:
+        """Not yet open."""
+
+    def policies(self) -> Call[list[Policy]]: ...
+
+    def describe(self, policy: str) -> Call[Policy]: ...
+
+    def act(self, act: ActInput) -> Call[ActResult]: ...
+
+    def start(self, calls: Sequence[Call[Any]]) -> None:
+        """Begins calls that nobody waits for yet."""
+
+    def start_steps(self, steps: Sequence[tuple[Any, StepInput]]) -> Sequence[Call[StepResult]]:
+        """Begins one step of each of these lone `OpenGames`, batched. Each fails alone, in its call's `error`."""
+
+
+class Backend(BaseBackend, Protocol):
+    """Safe to share among threads."""
+
+    def run(self, call: Call[T], timeout: float | None) -> T:
+        """Begins the call, and gives its value or raises its error."""
+
+    def wait(self, calls: Sequence[Call[Any]], timeout: float) -> bool:
+        """Whether these calls, which have begun, were all done in time."""
+
+    def close(self) -> None: ...
+
+
+class AsyncBackend(BaseBackend, Protocol):
+    """As `Backend`, for the tasks of one event loop."""
+
+    async def run(self, call: Call[T], timeout: float | None) -> T: ...
+
+    async def wait(self, calls: Sequence[Call[Any]], timeout: float) -> bool: ...
+
+    async def close(self) -> None: ...

@@ -1,0 +1,234 @@
+"""One Play stream, with no I/O: tasks' requests go in, messages come out, and replies resume the tasks."""
+
+from collections import Counter, deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from playcall.client.addresses import Target
+from playcall.client.heartbeat import Heartbeat
+from playcall.client.messages import BatchKey, Buffers, Pending, PendingCall
+from playcall.client.tasks import Task
+from playcall.errors import Draining, PlaycallError, Unavailable
+from playcall.formats.reasons import error_from_proto
+from playcall.v1 import policy_service_pb2 as wire
+
+if TYPE_CHECKING:
+    from playcall.client.failover import AgentState
+
+# Closing no games does nothing, and no task awaits the id zero.
+_PROBE = wire.PlayRequest(close=wire.CloseRequest()).SerializeToString()
+_METADATA_CALLS = {"list_policies": "ListPolicies", "get_policy": "GetPolicy"}
+# A message of fewer games than this costs more than it saves by letting client and server work overlap.
+_MIN_HALF = 24
+
+
+class ConnectionLost(Unavailable):
+    """A request got no answer from one replica. Another may give it."""
+
+
+class NoServer(ConnectionLost):
+    """Nothing listens at an address, or something other than Playcall does."""
+
+
+class MetadataCall(NamedTuple):
+    """Over gRPC these are unary calls, since the first release's stream does not take them."""
+
+    id: int
+    field: str
+    """Its name in PlayRequest and in PlayResponse."""
+    method: str
+    request: wire.ListPoliciesRequest | wire.GetPolicyRequest
+
+
+class Connection:
+    """Not thread-safe: the blocking driver holds one lock around all of a client's connections and agents."""
+
+    def __init__(self, target: Target, hang_timeout: float, changed: Callable[[], None]) -> None:
+        """`changed` is called when the server first answers, and when the connection ends."""
+        self.target = target
+        self.address = target.address
+        self.wake: Callable[[], object] = lambda: None
+        """Set by the transport, which then calls `next_message` until it gives None. Also called at the end."""
+        self.answered = False
+        self.ended: PlaycallError | None = None
+        self.max_message_bytes = 0
+        """Zero until a reply has stated it."""
+        self.agents: dict[AgentState, int] = {}
+        """How many games each has here, or is opening here."""
+        self.games = 0
+        self._changed = changed
+        self._draining = False
+        self._heartbeat = Heartbeat(hang_timeout)
+        self._waiting: dict[BatchKey, deque[Pending]] = {}
+        self._unanswered: dict[int, list[Pending]] = {}
+        self._in_flight: Counter[tuple[str, str, int]] = Counter()
+        self._last_id = 0
+        self._woken = True
+
+    @property
+    def usable(self) -> bool:
+        return self.answered and not self._draining and self.ended is None
+
+    @property
+    def expects_reply(self) -> bool:
+        return self.ended is None and (bool(self._unanswered) or self._heartbeat.probing)
+
+    def reserve(self, agent: "AgentState", games: int) -> None:
+        if self._draining:
+            raise self._drained()
+        self.agents[agent] = self.agents.get(agent, 0) + games
+        self.games += games
+
+    def release(self, agent: "AgentState", games: int) -> None:
+        self.games -= games
+        self.agents[agent] -= games
+        if not self.agents[agent]:
+            del self.agents[agent]
+
+    def send(self, pending: Pending, task: Task[Any]) -> None:
+        """Queues a request. Its reply, or its error, resumes the task."""
+        if self.ended is not None:
+            task.resume(error=ConnectionLost(str(self.ended)))
+            return
+        pending.task = task
+        if (queue := self._waiting.get(pending.key)) is None:
+            queue = self._waiting[pending.key] = deque()
+        queue.append(pending)
+        if not self._woken:
+            self._woken = True
+            self.wake()
+
+    def next_message(self) -> Buffers | MetadataCall | None:
+        """Call it as late as possible: until then, more requests can join the message."""
+        if self._heartbeat.probe_due and self.ended is None:
+            self._heartbeat.probe_due = False
+            return [_PROBE]
+        for key in self._waiting:
+            if self._in_flight[key.window] < key.window[2]:
+                break
+        else:
+            self._woken = False
+            return None
+        queue = self._waiting.pop(key)
+        batch = [first := queue.popleft()]
+        if queue:
+            self._fill(batch, queue)
+        if queue:
+            self._waiting[key] = queue
+        self._last_id += 1
+        self._unanswered[self._last_id] = batch
+        self._in_flight[key.window] += 1
+        if isinstance(first, PendingCall) and (field := key.window[0]) in _METADATA_CALLS and not self.target.websocket:
+            return MetadataCall(self._last_id, field, _METADATA_CALLS[field], getattr(first.request, field))
+        return first.encode(self._last_id, batch)
+
+    def receive(self, content: bytes | bytearray | memoryview) -> None:
+        try:
+            response = wire.PlayResponse.FromString(content)  # type: ignore[arg-type]
+            result = response.WhichOneof("result")
+            batch = self._unanswered.get(response.id)
+            # Decoded while the batch is still listed, so that a garbled reply fails its tasks with the connection.
+            replies = batch[0].decode(response, batch) if batch and result != "error" else ()
+        except (DecodeError, KeyError, TypeError, ValueError, PlaycallError) as error:
+            self.end(ConnectionLost(f"a reply from {self.address} cannot be read: {error}"))
+            return
+        self._heartbeat.heard()
+        if result != "step":
+            self._note(response, result)
+        if batch is None or self.ended is not None:
+            return
+        self._forget(response.id)
+        if result == "error":
+            self._refused(batch, error_from_proto(response.error))
+        for pending, reply in zip(batch, replies, strict=False):
+            pending.task.resume(reply)
+
+    def settle(self, call: MetadataCall, outcome: Any) -> None:
+        """Takes a metadata call's response, or its PlaycallError."""
+        if not isinstance(outcome, PlaycallError):
+            self.receive(wire.PlayResponse(id=call.id, **{call.field: outcome}).SerializeToString())
+        elif call.id in self._unanswered:
+            self._refused(self._forget(call.id), outcome)
+
+    def tick(self, seconds: float) -> None:
+        heartbeat = self._heartbeat
+        heartbeat.tick(seconds, awaiting_reply=bool(self._unanswered))
+        if heartbeat.stopped:
+            self.end(ConnectionLost(f"the server at {self.address} was silent for {heartbeat.hang_timeout:g} s"))
+        elif self._draining and not (self.agents or self._unanswered or self._waiting):
+            self.end(self._drained())
+        elif heartbeat.probe_due:
+            self._wake()
+
+    def end(self, cause: PlaycallError) -> None:
+        """Every request, now and later, fails with `ConnectionLost`."""
+        if self.ended is not None:
+            return
+        self.ended = cause
+        batches = [*self._unanswered.values(), *self._waiting.values()]
+        self._unanswered.clear()
+        self._waiting.clear()
+        self.wake()
+        for batch in batches:
+            for pending in batch:
+                pending.task.resume(error=ConnectionLost(str(cause)))
+        self._changed()
+
+    def _fill(self, batch: list[Pending], queue: deque[Pending]) -> None:
+        first = batch[0]
+        size, capacity = first.size, first.capacity
+        kind, _, window = first.key.window
+        # Many game loops' steps go as two messages, so that client and server work overlap. A group's loop is one.
+        enough = self.games / 2 if kind == "step" and window > 2 and self.games >= 2 * _MIN_HALF else capacity
+        while queue and not first.alone and size < enough:
+            following = queue[0]
+            size += following.size
+            if following.capacity < capacity:
+                capacity = following.capacity
+            if following.alone or size > capacity:
+                break
+            batch.append(queue.popleft())
+
+    def _note(self, response: wire.PlayResponse, result: str | None) -> None:
+        """Learns what a response says of the server itself."""
+        if result in ("open", "get_policy"):
+            self.max_message_bytes = getattr(response, result).max_message_bytes
+        draining = result == "draining" or (result == "error" and response.error.reason == wire.REASON_DRAINING)
+        if draining and not self._draining:
+            self._draining = True
+            for agent in list(self.agents):
+                agent.evacuate(self)
+        if not self.answered:
+            self.answered = True
+            self._changed()
+
+    def _forget(self, request_id: int) -> list[Pending]:
+        batch = self._unanswered.pop(request_id)
+        self._in_flight[batch[0].key.window] -= 1
+        if self._waiting:
+            self._wake()
+        return batch
+
+    def _refused(self, batch: list[Pending], error: PlaycallError) -> None:
+        """A refused message changed nothing. Suspects go again alone, so that an error names its caller's rows only."""
+        if len(batch) == 1 or isinstance(error, Draining):
+            for pending in batch:
+                pending.task.resume(error=type(error)(str(error), error.rows))
+            return
+        faulty, stop = set(error.rows), 0
+        named = [not faulty.isdisjoint(range(stop, stop := stop + pending.count)) for pending in batch]
+        for pending, suspect in zip(batch, named if any(named) else [True] * len(batch), strict=True):
+            pending.alone = suspect
+        batch.sort(key=lambda pending: pending.alone)
+        self._waiting.setdefault(batch[0].key, deque()).extendleft(reversed(batch))
+        self._wake()
+
+    def _wake(self) -> None:
+        if not self._woken:
+            self._woken = True
+            self.wake()
+
+    def _drained(self) -> Draining:
+        return Draining(f"the server at {self.address} is shutting down")

@@ -1,0 +1,141 @@
+"""The remote backend for callers on any number of threads: it keeps the time, looks names up and dials."""
+
+import threading
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from playcall.client.addresses import is_websocket
+from playcall.client.backend import Call
+from playcall.client.connection import Connection
+from playcall.client.grpc_transport import GrpcTransport
+from playcall.client.pool import LOOK_UP_SECONDS, TICK_SECONDS
+from playcall.client.reader import SocketReader
+from playcall.client.remote import RemoteBackend
+from playcall.client.settings import ClientSettings
+from playcall.client.tasks import Task
+from playcall.errors import PlaycallError
+
+if TYPE_CHECKING:
+    from playcall.client.websocket_transport import WebSocketTransport
+
+T = TypeVar("T")
+
+
+class Driver(RemoteBackend):
+    """One lock guards the pool, its connections and their agents."""
+
+    def __init__(self, settings: ClientSettings) -> None:
+        super().__init__(settings)
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._transports: list[GrpcTransport | WebSocketTransport] = []
+        self._reader = SocketReader(self._lock) if any(map(is_websocket, settings.addresses.names)) else None
+        self._ticker = threading.Thread(target=self._keep_ticking, daemon=True)
+
+    def connect(self) -> None:
+        self._look_up()
+        self._dial()
+        self._ticker.start()
+        # Apart from the ticker, so that a slow resolver delays no failover.
+        threading.Thread(target=self._keep_looking_up, daemon=True).start()
+        try:
+            self.run(Task(self._pool.connected(self._settings.wait)), self._settings.connect_timeout)
+        except BaseException:
+            self.close()
+            raise
+
+    def start(self, calls: Sequence[Any]) -> None:
+        with self._lock:
+            super().start(calls)
+            if self._reader is not None:
+                self._reader.hand_over()
+
+    def run(self, call: Call[T], timeout: float | None) -> T:
+        assert isinstance(call, Task)
+        seconds = self.timeout if timeout is None else timeout
+        try:
+            if not self._wait(call, time.monotonic() + seconds, start=True):
+                raise self._timed_out(seconds)
+        except BaseException:
+            call.abandoned = True
+            raise
+        if call.error is not None:
+            raise call.error
+        return call.value
+
+    def wait(self, calls: Sequence[Any], timeout: float) -> bool:
+        deadline = time.monotonic() + timeout
+        # The last to begin is usually the last to end, and then there is one wait for all.
+        return all(task.done or self._wait(task, deadline, start=False) for task in reversed(calls))
+
+    def close(self) -> None:
+        with self._lock:
+            self._pool.close()
+        self._closed.set()
+        self._ticker.join()
+        if self._reader is not None:
+            self._reader.close()
+
+    def _wait(self, task: Task[Any], deadline: float, start: bool) -> bool:
+        reader = self._reader
+        with self._lock:
+            if start:
+                task.start()
+            reading = reader is not None and reader.claim(task)
+        if reader is not None and reading:
+            reader.read_until(task, deadline)
+        if task.done:
+            return True
+        finished = threading.Lock()
+        finished.acquire()
+        with self._lock:
+            if task.done:
+                return True
+            task.on_done = finished.release
+        return finished.acquire(timeout=max(0.0, deadline - time.monotonic()))
+
+    def _keep_ticking(self) -> None:
+        while not self._closed.wait(TICK_SECONDS):
+            with self._lock:
+                self._tick()
+                if self._reader is not None:
+                    self._reader.hand_over()
+            self._hang_up()
+            self._dial()
+        self._hang_up()
+
+    def _dial(self) -> None:
+        with self._lock:
+            connections = self._pool.dials()
+        for connection in connections:
+            try:
+                self._transports.append(self._transport(connection))
+            except PlaycallError as error:
+                with self._lock:
+                    connection.end(error)
+
+    def _transport(self, connection: Connection) -> "GrpcTransport | WebSocketTransport":
+        if self._reader is None or not connection.target.websocket:
+            return GrpcTransport(self._settings, connection, self._lock)
+        # Imported late, since the server and every gRPC client import this package too.
+        from playcall.client.websocket_transport import WebSocketTransport
+
+        return WebSocketTransport(self._settings, connection, self._reader)
+
+    def _hang_up(self) -> None:
+        for transport in [each for each in self._transports if each.connection.ended is not None]:
+            self._transports.remove(transport)
+            transport.close()
+
+    def _keep_looking_up(self) -> None:
+        while not self._closed.wait(LOOK_UP_SECONDS):
+            with self._lock:
+                wanted = self._pool.wants_look_up
+            if wanted:
+                self._look_up()
+
+    def _look_up(self) -> None:
+        targets = self._settings.addresses.resolve()
+        with self._lock:
+            self._pool.locate(targets)

@@ -1,0 +1,290 @@
+"""Requests that wait to be sent, and their encoding. Those with the same `BatchKey` share a message."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from functools import lru_cache
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from playcall.client.backend import AgentOptions, StepInput, StepResult
+from playcall.client.tasks import Task
+from playcall.errors import PlaycallError
+from playcall.formats.members import ArrayDict
+from playcall.formats.spec import Space
+from playcall.formats.tensors import DTYPES, WIRE_TYPES, encode
+from playcall.results import Policy
+from playcall.v1 import policy_service_pb2 as wire
+from playcall.v1.tensor_pb2 import Tensor
+
+Buffers = list[Any]
+"""A serialised message in pieces, bytes or arrays, which the transport joins with a single copy."""
+
+# Generous bounds on what surrounds the arrays: names and shapes, and each row's numbers and flags.
+_TENSOR_BYTES = 32
+_MESSAGE_BYTES = 128
+_ROW_BYTES = 32
+_SNAPSHOT_BYTES = 12
+
+MAX_SNAPSHOTS = 1024
+"""In one message. A server handles them one at a time, and its other clients wait meanwhile."""
+
+
+class BatchKey(NamedTuple):
+    """What requests must have in common to share a message."""
+
+    window: tuple[str, str, int]
+    """The kind of call, its policy, and how many such messages may be in flight. A slow policy fills only its own."""
+    options: tuple[Any, ...] = ()
+
+
+class Layout:
+    """How the rows of some spaces fit a server's messages."""
+
+    def __init__(self, spaces: Sequence[Space], max_message_bytes: int, handle_bytes: int) -> None:
+        self.spaces = spaces
+        # Final observations have tensors of their own.
+        names = 2 * [space.name for space in spaces]
+        self.max_rows = max_rows(names, handle_bytes + bytes_of(spaces), max_message_bytes)
+        self.prefixes = lru_cache(256)(self._prefixes)
+
+    def rows_that_fit(self, step: StepInput) -> int:
+        return max(1, self.max_rows // 2) if step.truncated else self.max_rows
+
+    def _prefixes(self, count: int) -> list[tuple[str, bytes]]:
+        """For each space, a PlayRequest of one observation tensor, up to the start of its data.
+
+        Protobuf merges messages that are joined end to end. Its own encoder would copy the data three times.
+        """
+        prefixes = []
+        for space in self.spaces:
+            size = count * bytes_of([space])
+            tensor = Tensor(name=space.name, dtype=WIRE_TYPES[space.dtype], shape=(count, *space.shape))
+            prefix = tensor.SerializeToString() + _field_header(Tensor.DATA_FIELD_NUMBER, size)
+            for number in (wire.StepRequest.OBSERVATIONS_FIELD_NUMBER, wire.PlayRequest.STEP_FIELD_NUMBER):
+                prefix = _field_header(number, len(prefix) + size) + prefix
+            prefixes.append((space.name, prefix))
+        return prefixes
+
+
+class Pending:
+    """One task's request. `count` is its games, and `size` how much of a message's `capacity` it takes."""
+
+    __slots__ = ("alone", "capacity", "count", "key", "size", "task")
+    task: Task[Any]
+
+    def __init__(self, key: BatchKey, count: int, size: int, capacity: int) -> None:
+        self.key, self.count, self.size, self.capacity = key, count, size, capacity
+        self.alone = False
+
+    def encode(self, request_id: int, batch: list[Self]) -> Buffers:
+        """One message for the whole batch, of which this is the first."""
+        raise NotImplementedError
+
+    def decode(self, response: wire.PlayResponse, batch: list[Self]) -> list[Any]:
+        """A reply for each of the batch."""
+        return [response] * len(batch)
+
+
+class PendingCall(Pending):
+    """A request that shares its message with no other. The reply is the whole response."""
+
+    __slots__ = ("request",)
+    _MAX_IN_FLIGHT: ClassVar = 32
+
+    def __init__(self, request: wire.PlayRequest, policy: str = "") -> None:
+        super().__init__(BatchKey((request.WhichOneof("call") or "", policy, self._MAX_IN_FLIGHT)), 0, 1, 1)
+        self.request = request
+
+    def encode(self, request_id: int, batch: list[Self]) -> Buffers:
+        self.request.id = request_id
+        return [self.request.SerializeToString()]
+
+
+class PendingStep(Pending):
+    """Its key's options are the outputs wanted, and whether it is a replay."""
+
+    __slots__ = ("handles", "layout", "numbers", "snapshots", "step", "want_snapshots")
+
+    def __init__(
+        self, key: BatchKey, layout: Layout, handles: list[str], numbers: list[int], step: StepInput, snapshots: bool
+    ) -> None:
+        # Not by `super`, since this runs at every step.
+        self.key, self.count, self.capacity, self.alone = key, len(handles), layout.max_rows, False
+        self.size = len(handles) + len(step.truncated)
+        self.layout, self.handles, self.numbers, self.step = layout, handles, numbers, step
+        self.want_snapshots = snapshots
+        self.snapshots: Sequence[wire.Snapshot] = ()
+        """Set with the reply, if any step in the message wanted them."""
+
+    def encode(self, request_id: int, batch: list[Self]) -> Buffers:
+        handles: list[str] = []
+        numbers: list[int] = []
+        rewards: list[float] = []
+        starts: list[bool] = []
+        request = wire.PlayRequest(id=request_id)
+        message = request.step
+        for pending in batch:
+            handles += pending.handles
+            numbers += pending.numbers
+            rewards += pending.step.rewards
+            starts += pending.step.episode_starts
+            if pending.want_snapshots:
+                message.want_snapshots = True
+        message.handles.extend(handles)
+        message.step_numbers.extend(numbers)
+        if any(rewards):
+            message.rewards.extend(rewards)
+        if any(starts):
+            message.episode_starts.extend(starts)
+            _add_truncations(message, [pending.step for pending in batch])
+        outputs, replay = self.key.options
+        if outputs or replay:
+            message.outputs.extend(outputs)
+            message.replay = replay
+        buffers: Buffers = [request.SerializeToString()]
+        for name, prefix in self.layout.prefixes(len(handles)):
+            buffers.append(prefix)
+            for pending in batch:
+                buffers.append(pending.step.observations[name])
+        return buffers
+
+    def decode(self, response: wire.PlayResponse, batch: list[Self]) -> list[Any]:
+        reply = response.step
+        actions = arrays_of(reply.actions[:])
+        outputs = arrays_of(reply.outputs[:]) if self.key.options[0] else {}
+        versions, snapshots = reply.versions[:], reply.snapshots[:]
+        results, start = [], 0
+        for pending in batch:
+            stop = start + pending.count
+            results.append(StepResult(actions, outputs, versions[start:stop], start))
+            if snapshots:
+                # A share is copied, or an idle game would keep the whole reply alive.
+                pending.snapshots = snapshots if len(batch) == 1 else deepcopy(snapshots[start:stop])
+            start = stop
+        if len(versions) != start:
+            raise ValueError(f"it has {len(versions)} rows for {start} games")
+        return results
+
+
+class OpenResult(NamedTuple):
+    handles: list[str]
+    seeds: list[int]
+    policy: Policy
+    layout: Layout
+
+
+class PendingOpen(Pending):
+    """Opens as many as fit a message, from `start` on: of `snapshots`, or else of the options' new games."""
+
+    __slots__ = ("seeds", "snapshots")
+
+    def __init__(self, options: AgentOptions, snapshots: Sequence[wire.Snapshot], start: int, limit: int) -> None:
+        """`limit` is the server's on a message. It is zero until a reply has stated it, and one game is sent."""
+        self.snapshots = snapshots[start : start + MAX_SNAPSHOTS]
+        row_bytes = _SNAPSHOT_BYTES + max((snapshot.ByteSize() for snapshot in self.snapshots), default=0)
+        capacity = max(1, (limit - _MESSAGE_BYTES - len(options.policy.encode())) // row_bytes)
+        if snapshots:
+            capacity = min(capacity, MAX_SNAPSHOTS)
+        elif not options.seeds:
+            capacity = max(options.count, MAX_SNAPSHOTS)
+        self.snapshots = self.snapshots[:capacity]
+        self.seeds = () if snapshots else options.seeds[start : start + capacity]
+        count = len(self.snapshots) or len(self.seeds) or options.count
+        key = BatchKey(("open", options.policy, 2), (options.sample, bool(self.seeds), bool(snapshots)))
+        super().__init__(key, count, count, capacity)
+
+    def encode(self, request_id: int, batch: list[Self]) -> Buffers:
+        request = wire.OpenRequest(
+            policy=self.key.window[1],
+            count=sum(pending.count for pending in batch),
+            sample=self.key.options[0],
+            seeds=[seed for pending in batch for seed in pending.seeds],
+            snapshots=[snapshot for pending in batch for snapshot in pending.snapshots],
+        )
+        return [wire.PlayRequest(id=request_id, open=request).SerializeToString()]
+
+    def decode(self, response: wire.PlayResponse, batch: list[Self]) -> list[Any]:
+        reply = response.open
+        handles, seeds, stop = reply.handles[:], reply.seeds[:], 0
+        if not len(handles) == len(seeds) == sum(pending.count for pending in batch):
+            raise ValueError("it opens another number of games than was asked for")
+        described = _described(reply.policy.SerializeToString(), reply.max_message_bytes, len(handles[0]))
+        shares = [slice(stop, stop := stop + pending.count) for pending in batch]
+        return [OpenResult(handles[share], seeds[share], *described) for share in shares]
+
+
+class PendingClose(Pending):
+    __slots__ = ("handles", "last")
+
+    def __init__(self, policy: str, layout: Layout, handles: list[str], last: StepInput | None = None) -> None:
+        count = len(handles)
+        self.handles, self.last = handles, last or StepInput({}, [0.0] * count, [False] * count)
+        super().__init__(BatchKey(("close", policy, 2)), count, count + len(self.last.truncated), layout.max_rows)
+
+    def encode(self, request_id: int, batch: list[Self]) -> Buffers:
+        request = wire.PlayRequest(id=request_id)
+        for pending in batch:
+            request.close.handles.extend(pending.handles)
+            request.close.rewards.extend(pending.last.rewards)
+            request.close.episode_ends.extend(pending.last.episode_starts)
+        _add_truncations(request.close, [pending.last for pending in batch])
+        return [request.SerializeToString()]
+
+
+def among(error: PlaycallError, rows: Sequence[int], count: int) -> PlaycallError:
+    """The error of a message that held only `rows` of the caller's `count` games, in the caller's own numbering."""
+    if not error.rows or (len(rows) == count and list(rows) == list(range(count))):
+        return error
+    faulty = [rows[position] for position in error.rows]
+    return type(error)(f"{error} (the message held only some of the games; at fault are your rows {faulty})", faulty)
+
+
+def max_rows(tensor_names: Sequence[str], row_bytes: int, max_message_bytes: int) -> int:
+    """At least one: a row that is too large alone is the server's to refuse."""
+    headers = sum(_TENSOR_BYTES + len(name.encode()) for name in tensor_names)
+    return max(1, (max_message_bytes - _MESSAGE_BYTES - headers) // (_ROW_BYTES + row_bytes))
+
+
+def bytes_of(spaces: Sequence[Space]) -> int:
+    """The size of one game's arrays."""
+    return sum(space.size * space.dtype.itemsize for space in spaces)
+
+
+def arrays_of(tensors: Sequence[Tensor]) -> ArrayDict:
+    arrays: ArrayDict = {}
+    for tensor in tensors:
+        # Writable, since some games clip an action in place.
+        arrays[tensor.name] = np.ndarray(tensor.shape[:], DTYPES[tensor.dtype], bytearray(tensor.data))
+    return arrays
+
+
+def concatenated(parts: Sequence[ArrayDict]) -> ArrayDict:
+    return parts[0] if len(parts) == 1 else {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+@lru_cache(64)
+def _described(policy: bytes, max_message_bytes: int, handle_bytes: int) -> tuple[Policy, Layout]:
+    """Cached, since reading a spec costs more than all the rest of a spawn."""
+    described = Policy.from_proto(wire.Policy.FromString(policy))
+    return described, Layout(described.spec.observations, max_message_bytes, handle_bytes)
+
+
+def _add_truncations(message: wire.StepRequest | wire.CloseRequest, steps: Sequence[StepInput]) -> None:
+    finals, start = [], 0
+    for step in steps:
+        if step.final_observations:
+            message.truncations.rows.extend(start + position for position in step.truncated)
+            finals.append(step.final_observations)
+        start += len(step.rewards)
+    if finals:
+        message.truncations.final_observations.extend(encode(*member) for member in concatenated(finals).items())
+
+
+def _field_header(number: int, length: int) -> bytes:
+    """Protobuf's tag and varint length, for a length-delimited field whose number is below 16."""
+    header = [number << 3 | 2]
+    while length > 0x7F:
+        header.append(length & 0x7F | 0x80)
+        length >>= 7
+    return bytes([*header, length])

@@ -1,0 +1,102 @@
+"""The backend whose policies run on servers, apart from the waiting and the I/O, which are its driver's."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from playcall.client.backend import ActInput, ActResult, AgentOptions, StepInput, StepResult
+from playcall.client.balance import Balancer
+from playcall.client.connection import Connection
+from playcall.client.failover import AgentState
+from playcall.client.messages import PendingCall, among, arrays_of, concatenated, max_rows
+from playcall.client.pool import ReplicaPool
+from playcall.client.settings import ClientSettings
+from playcall.client.tasks import Operation, Task
+from playcall.errors import PlaycallError, TimedOut
+from playcall.formats.tensors import encode
+from playcall.results import Policy
+from playcall.v1 import policy_service_pb2 as wire
+
+
+class RemoteBackend:
+    def __init__(self, settings: ClientSettings) -> None:
+        self.timeout = settings.timeout
+        self._settings = settings
+        self._pool = ReplicaPool(str(settings.addresses), settings.failover_timeout, settings.hang_timeout)
+        self._balancer = Balancer()
+
+    def games(self, options: AgentOptions) -> AgentState:
+        return AgentState(self._pool, options)
+
+    def policies(self) -> Task[list[Policy]]:
+        return Task(self._pool.anywhere(_list_policies))
+
+    def describe(self, policy: str) -> Task[Policy]:
+        return Task(self._pool.anywhere(partial(_describe, policy)))
+
+    def act(self, act: ActInput) -> Task[ActResult]:
+        return Task(self._pool.anywhere(partial(_act, act)))
+
+    def start(self, calls: Sequence[Any]) -> None:
+        for task in calls:
+            task.start()
+
+    def start_steps(self, steps: Sequence[tuple[AgentState, StepInput]]) -> list[Task[StepResult]]:
+        tasks = [agent.step(step) for agent, step in steps]
+        self.start(tasks)
+        return tasks
+
+    def _tick(self) -> None:
+        self._pool.tick()
+        self._balancer.tick(self._pool.now, self._pool.usable())
+
+    def _timed_out(self, seconds: float) -> TimedOut:
+        return TimedOut(f"the server at {self._settings.addresses} did not answer within {seconds:g} s")
+
+
+def _list_policies(connection: Connection) -> Operation[list[Policy]]:
+    response = yield partial(connection.send, PendingCall(wire.PlayRequest(list_policies=wire.ListPoliciesRequest())))
+    return [Policy.from_proto(policy) for policy in response.list_policies.policies]
+
+
+def _describe(policy: str, connection: Connection) -> Operation[Policy]:
+    request = wire.PlayRequest(get_policy=wire.GetPolicyRequest(policy=policy))
+    response = yield partial(connection.send, PendingCall(request))
+    return Policy.from_proto(response.get_policy.policy)
+
+
+def _act(act: ActInput, connection: Connection) -> Operation[ActResult]:
+    name, count = act.policy.partition("@")[0], len(act.rewards)
+    if not connection.max_message_bytes:
+        yield from _describe(name, connection)
+    most = _rows_that_fit(act, connection.max_message_bytes)
+    replies: list[wire.ActResponse] = []
+    for start in range(0, count, most):
+        rows = slice(start, start + most)
+        request = wire.ActRequest(
+            # One decision comes from one version, even if a newer one appears meanwhile.
+            policy=f"{name}@{replies[0].version}" if replies else act.policy,
+            observations=[encode(key, array[rows]) for key, array in act.observations.items()],
+            state=[encode(key, array[rows]) for key, array in act.state.items()],
+            rewards=act.rewards[rows],
+            episode_starts=act.episode_starts[rows],
+            sample=act.sample,
+            seeds=act.seeds[rows],
+            step_numbers=act.step_numbers[rows],
+            outputs=act.outputs,
+        )
+        try:
+            replies.append((yield partial(connection.send, PendingCall(wire.PlayRequest(act=request), name))).act)
+        except PlaycallError as error:
+            raise among(error, range(count)[rows], count) from None
+    return ActResult(
+        concatenated([arrays_of(reply.actions) for reply in replies]),
+        concatenated([arrays_of(reply.outputs) for reply in replies]),
+        concatenated([arrays_of(reply.state) for reply in replies]),
+        replies[0].version,
+    )
+
+
+def _rows_that_fit(act: ActInput, max_message_bytes: int) -> int:
+    members = [*act.observations.items(), *act.state.items()]
+    return max_rows([name for name, _ in members], sum(array[0].nbytes for _, array in members), max_message_bytes)

@@ -1,0 +1,110 @@
+"""All that is needed to rebuild an agent's games: a snapshot of each, and the steps taken since."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from playcall.client import steps
+from playcall.client.backend import StepInput
+from playcall.client.messages import bytes_of
+from playcall.formats.spec import PolicySpec
+from playcall.v1 import policy_service_pb2 as wire
+
+# The log may take this many times the snapshots' bytes, so renewing them is a small part of the traffic.
+_LOG_TO_SNAPSHOTS = 16
+# A replay takes a round trip for each step, however small the steps are.
+_MAX_STEPS = 256
+# About what Python holds around the arrays: for each game, each row of a step, each step and each agent.
+_GAME_BYTES = 256
+_ROW_BYTES = 64
+_STEP_BYTES = 768
+_AGENT_BYTES = 2048
+
+LoggedStep = tuple[StepInput, list[int]]
+"""With the versions that answered it."""
+
+
+class ReplayLog:
+    """A game's snapshot can be replaced at any time. Logged steps from before it are then ignored for that game."""
+
+    def __init__(self, snapshots: Sequence[wire.Snapshot]) -> None:
+        self.snapshots = list(snapshots)
+        self.next_numbers = [snapshot.step_number + 1 for snapshot in snapshots]
+        self.room = self._capacity = self._row_bytes = 0
+        """In bytes. Below zero, it is time to renew the snapshots."""
+        self._steps: list[LoggedStep] = []
+
+    def set_bounds(self, spec: PolicySpec) -> None:
+        games, observation = len(self.snapshots), bytes_of(spec.observations)
+        # A policy with little or no state would otherwise take a snapshot at every step.
+        game = max(bytes_of(spec.state), observation) + _GAME_BYTES
+        self.room = self._capacity = _LOG_TO_SNAPSHOTS * (games * game + _AGENT_BYTES)
+        self._row_bytes = max(observation + _ROW_BYTES, self._capacity // (_MAX_STEPS * games))
+
+    def add(self, step: StepInput, versions: list[int]) -> None:
+        numbers = self.next_numbers
+        for row in range(len(numbers)) if step.rows is None else step.rows:
+            numbers[row] += 1
+        self._steps.append((step, versions))
+        self.room -= _STEP_BYTES + (len(versions) + len(step.truncated)) * self._row_bytes
+
+    def drop_last(self, count: int) -> None:
+        for _ in range(count):
+            for row in steps.rows_of(self._steps.pop()[0]):
+                self.next_numbers[row] -= 1
+
+    def stale(self, rows: Iterable[int]) -> list[int]:
+        """Those of these games that have taken a step since their snapshot."""
+        return [row for row in rows if self.next_numbers[row] > self.snapshots[row].step_number + 1]
+
+    def renew_all(self, snapshots: Sequence[wire.Snapshot]) -> None:
+        self.snapshots, self._steps, self.room = list(snapshots), [], self._capacity
+
+    def renew(self, rows: Sequence[int], snapshots: Sequence[wire.Snapshot]) -> None:
+        for row, snapshot in zip(rows, snapshots, strict=True):
+            # A copy, or an idle game would keep the whole reply alive.
+            self.snapshots[row] = wire.Snapshot()
+            self.snapshots[row].CopyFrom(snapshot)
+
+    def compact(self) -> None:
+        """Empties the log if no game needs it."""
+        pairs = zip(self.next_numbers, self.snapshots, strict=True)
+        if all(number == snapshot.step_number + 1 for number, snapshot in pairs):
+            self._steps, self.room = [], self._capacity
+
+    def rewind(self, rows: Iterable[int]) -> list[LoggedStep]:
+        """The steps that bring these games from their snapshots up to date.
+
+        A game's snapshot first moves up to its latest episode start, the only place where its version can change.
+        """
+        last = {row: self.next_numbers[row] - 1 for row in self.stale(rows)}
+        first = {row: self.snapshots[row].step_number + 1 for row in last}
+        replays = []
+        for step, versions in reversed(self._steps):
+            positions = []
+            for position, row in enumerate(steps.rows_of(step)):
+                if (number := last.pop(row, None)) is None:
+                    continue
+                positions.append(position)
+                if step.episode_starts[position] or (number == first[row] and not self.snapshots[row].state):
+                    self._restart(row, number - 1, versions[position])
+                elif number > first[row]:
+                    last[row] = number - 1
+            if positions:
+                # Only what shaped the memory and the returns.
+                bare = replace(step, outputs=(), truncated=(), final_observations=None)
+                replays.append((steps.select(bare, positions), [versions[position] for position in positions]))
+        return replays[::-1]
+
+    def sharing_a_version(self, rows: Iterable[int], among: Sequence[int]) -> list[int]:
+        """The games that hold memory made by the same versions as `rows`. They must have been rewound."""
+        versions, stale = {self.snapshots[row].version for row in rows}, set(self.stale(among))
+        games = ((row, self.snapshots[row]) for row in among)
+        return [row for row, game in games if game.version in versions and (game.state or row in stale)]
+
+    def forget(self, rows: Iterable[int]) -> None:
+        """These games go on from their present step with fresh memory, on whichever version is current."""
+        for row in rows:
+            self._restart(row, self.next_numbers[row] - 1, version=0)
+
+    def _restart(self, row: int, step_number: int, version: int) -> None:
+        self.snapshots[row] = wire.Snapshot(version=version, seed=self.snapshots[row].seed, step_number=step_number)

@@ -1,0 +1,37 @@
+"""The arguments of `connect`, checked."""
+
+from collections.abc import Sequence
+
+from playcall.client.access import Access, File, Tls
+from playcall.client.addresses import Addresses
+from playcall.client.inputs import seconds
+from playcall.errors import BadInput
+
+DEFAULT_TIMEOUT = 30.0
+# Below the timeout, so that a caller hears why no server answers.
+DEFAULT_FAILOVER_TIMEOUT = 20.0
+DEFAULT_HANG_TIMEOUT = 5.0
+
+
+class ClientSettings:
+    def __init__(
+        self,
+        address: str | Sequence[str],
+        timeout: float,
+        wait: float,
+        failover_timeout: float,
+        hang_timeout: float,
+        tls: bool | Tls,
+        token: str | None,
+        token_file: File | None,
+    ) -> None:
+        self.addresses = Addresses(address)
+        self.access = Access(Tls() if tls is True else tls or None, token, token_file)
+        self.wait = seconds("wait", wait)
+        self.timeout = seconds("timeout", timeout)
+        self.failover_timeout = seconds("failover_timeout", failover_timeout)
+        self.hang_timeout = seconds("hang_timeout", hang_timeout)
+        self.connect_timeout = self.wait + self.hang_timeout + self.timeout
+        for name in self.addresses.names:
+            if tls and name.lower().startswith("ws://"):
+                raise BadInput(f"{name} is not encrypted, but TLS was asked for; write the address with wss://")

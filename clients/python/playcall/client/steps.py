@@ -1,0 +1,84 @@
+"""Pure functions that cut a step into parts, and join the parts' results."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from playcall.client.backend import StepInput, StepResult
+from playcall.formats.members import ArrayDict
+from playcall.formats.spec import ACTION_MASK, Space
+
+
+class StepPart(NamedTuple):
+    positions: list[int]
+    """Within the whole step, ascending."""
+    step: StepInput
+    result: StepResult
+
+
+def rows_of(step: StepInput) -> Sequence[int]:
+    return range(len(step.rewards)) if step.rows is None else step.rows
+
+
+def select(step: StepInput, positions: list[int]) -> StepInput:
+    """The step of the games at these positions, which ascend."""
+    if len(positions) == len(step.rewards):
+        return step
+    rows, chosen = rows_of(step), set(positions) if step.truncated else ()
+    finals = [index for index, position in enumerate(step.truncated) if position in chosen]
+    return StepInput(
+        _take(step.observations, positions),
+        [step.rewards[position] for position in positions],
+        [step.episode_starts[position] for position in positions],
+        step.outputs,
+        [rows[position] for position in positions],
+        [bisect_left(positions, step.truncated[index]) for index in finals],
+        _take(step.final_observations, finals) if finals and step.final_observations else None,
+    )
+
+
+def equal(one: StepInput, other: StepInput) -> bool:
+    def content(step: StepInput) -> tuple[object, ...]:
+        arrays = [*step.observations.values(), *(step.final_observations or {}).values()]
+        scalars = step.rewards, step.episode_starts, step.outputs, list(rows_of(step)), list(step.truncated)
+        return *scalars, [array.tobytes() for array in arrays]
+
+    return content(one) == content(other)
+
+
+def is_part_of(step: StepInput, part: StepPart) -> bool:
+    return part.positions[-1] < len(step.rewards) and equal(select(step, part.positions), part.step)
+
+
+def joined(parts: Sequence[StepPart]) -> StepResult:
+    """The result of the whole step."""
+    if len(parts) == 1:
+        return parts[0].result
+    results = [part.result for part in parts]
+    order = np.argsort([position for part in parts for position in part.positions])
+    shares = [slice(result.start, result.start + len(result.versions)) for result in results]
+
+    def join(arrays: list[ArrayDict]) -> ArrayDict:
+        pairs = list(zip(arrays, shares, strict=True))
+        return {name: np.concatenate([each[name][share] for each, share in pairs])[order] for name in arrays[0]}
+
+    versions = np.concatenate([result.versions for result in results])[order].tolist()
+    return StepResult(join([each.actions for each in results]), join([each.outputs for each in results]), versions)
+
+
+def filler(spaces: Sequence[Space], rows: list[int]) -> StepInput:
+    """A step that passes the server's checks, for a repeat, whose values are not used."""
+    observations = {space.name: space.zeros(len(rows)) for space in spaces}
+    for space in spaces:
+        if space.name == ACTION_MASK or space.discrete:
+            observations[space.name][...] = 1 if space.name == ACTION_MASK else space.bounds[0]
+    return StepInput(observations, [0.0] * len(rows), [False] * len(rows), rows=rows)
+
+
+def _take(arrays: ArrayDict, positions: list[int]) -> ArrayDict:
+    # A slice copies nothing.
+    contiguous = positions[-1] - positions[0] + 1 == len(positions)
+    index = slice(positions[0], positions[-1] + 1) if contiguous else positions
+    return {name: array[index] for name, array in arrays.items()}

@@ -1,1 +1,0 @@
-"""The client for ordinary, blocking code. `playcall` exports its public names."""
