@@ -1,0 +1,1 @@
+"""A game loop with many short-lived NPCs, through each language's AgentGroup."""
