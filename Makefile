@@ -9,7 +9,7 @@ CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v 
 export ORT_DISABLE_TELEMETRY := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: install tools demo test test-learning lint bench scores stubs blocking
+.PHONY: install tools demo arena test test-learning lint bench scores stubs blocking
 
 install: .venv/installed
 
@@ -31,6 +31,12 @@ tools: $(if $(CONDA),.tools/installed)
 
 demo: install
 	$(BIN)/python examples/demo.py $(RECIPE) --seed $(SEED)
+
+clients/node/dist/browser.js: clients/node/package-lock.json $(wildcard clients/node/src/*.ts clients/node/src/*/*.ts protos/playcall/v1/*)
+	cd clients/node && npm ci
+
+arena: install clients/node/dist/browser.js
+	$(BIN)/python examples/arena/serve.py
 
 test: install tools
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup

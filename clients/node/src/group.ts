@@ -122,7 +122,7 @@ export class AgentGroup<K extends Key = Key> {
   async snapshot(key: K): Promise<Snapshot> {
     this.#checkOpen();
     const member = this.#members.get(key);
-    if (!member) throw new PlaycallError("UNKNOWN_HANDLE", `there is no ${label(key)} in this group`);
+    if (!member) throw badInput(`there is no ${label(key)} in this group`);
     try {
       return new Snapshot(withoutVersion(this.#policy), member.sample, [await member.agent.snapshot()]);
     } catch (error) {

@@ -86,7 +86,7 @@ function fieldsOf(saved: unknown): Record<string, unknown> {
 
 /** Protobuf's JSON, which leaves out a field that is zero. */
 function readGame(game: Record<string, unknown>): GameSnapshot {
-  if (typeof game !== "object") throw new Error("a game is not an object");
+  if (typeof game !== "object" || !game || Array.isArray(game)) throw new Error("a game is not an object");
   const { version = 0, seed = 0, step_number = 0, episode_return = 0, state = "", ...unknown } = game;
   if (Object.keys(unknown).length) throw new Error(`a game has the unknown field "${Object.keys(unknown)[0]}"`);
   if (typeof episode_return !== "number") throw new Error("`episode_return` is not a number");

@@ -87,12 +87,13 @@ function encodeMember({ dtype, shape }: Space, member: unknown): Uint8Array | st
   const array = new ARRAYS[dtype](numbers.length);
   const isFloat = dtype === "float32" || dtype === "float64";
   for (let index = 0; index < numbers.length; index++) {
-    const number = Number(numbers[index]);
+    const element: unknown = numbers[index];
+    const number = typeof element === "object" || typeof element === "symbol" ? NaN : Number(element);
     if (array instanceof BigInt64Array) array[index] = Number.isInteger(number) ? BigInt(number) : 0n;
     else array[index] = dtype === "bool" ? Number(number !== 0) : number;
     // A typed array rounds, wraps and overflows in silence.
     if (isFloat ? !Number.isFinite(array[index]) : Number(array[index]) !== number) {
-      return `has ${String(numbers[index])} at index ${index}, which is not a ${isFloat ? "finite" : "valid"} ${dtype}`;
+      return `has ${number} at index ${index}, which is not a ${isFloat ? "finite" : "valid"} ${dtype}`;
     }
   }
   return new Uint8Array(array.buffer);

@@ -8,7 +8,7 @@ from tests.support.tools import tool
 
 HERE = Path(__file__).parent
 NODE_CLIENT = ROOT / "clients/node"
-TRANSPORTS = ("grpc",)
+TRANSPORTS = ("grpc", "websocket")
 
 _QUIET_NPM = {"npm_config_audit": "false", "npm_config_fund": "false", "npm_config_update_notifier": "false"}
 

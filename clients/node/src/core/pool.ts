@@ -1,6 +1,6 @@
 import { platform } from "#platform";
 
-import { badInput, expected, hasReason, PlaycallError } from "../errors.js";
+import { badInput, expected, hasReason, PlaycallError, type Reason } from "../errors.js";
 import type { Access, Target } from "../platform/transport.js";
 import { Balancer } from "./balancer.js";
 import { nameOf, type Connection, type ConnectionOptions } from "./connection.js";
@@ -88,7 +88,9 @@ export class ReplicaPool {
       const allTried = status.every(({ connected, error }) => connected || error);
       if (this.#usable().length && (allTried || waited >= STRAGGLER_MS)) return;
       this.#checkAccess();
-      if (allTried && waited >= waitMs) throw this.#unavailable(summary);
+      if (!allTried || waited < waitMs) continue;
+      const allDraining = status.every(({ error }) => hasReason(error, "DRAINING"));
+      throw this.#noReplica(summary, allDraining ? "DRAINING" : "UNAVAILABLE");
     }
   }
 
@@ -115,7 +117,7 @@ export class ReplicaPool {
       deadline = Math.min(deadline, performance.now() + this.failoverTimeoutMs);
       if (performance.now() < deadline) continue;
       const full = refusals.find((error) => error.reason === "OVER_LIMIT");
-      throw full ?? this.#unavailable(`no Playcall server took the call within ${this.failoverTimeoutMs} ms`);
+      throw full ?? this.#noReplica(`no Playcall server took the call within ${this.failoverTimeoutMs} ms`);
     }
   }
 
@@ -145,9 +147,9 @@ export class ReplicaPool {
     if (errors.every((error) => hasReason(error, "UNAUTHENTICATED", "PERMISSION_DENIED"))) throw errors[0]!;
   }
 
-  #unavailable(summary: string): PlaycallError {
+  #noReplica(summary: string, reason: Reason = "UNAVAILABLE"): PlaycallError {
     const denial = this.status.find(({ error }) => hasReason(error, "UNAUTHENTICATED", "PERMISSION_DENIED"));
-    return denial?.error ?? new PlaycallError("UNAVAILABLE", [summary, this.causes()].filter(Boolean).join(": "));
+    return denial?.error ?? new PlaycallError(reason, [summary, this.causes()].filter(Boolean).join(": "));
   }
 
   #tick(): void {

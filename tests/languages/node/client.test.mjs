@@ -1,0 +1,189 @@
+// What the tests that all languages share leave out. test_client.py starts the servers and runs this.
+// The adder's action is the sum of every observation and reward so far, so a step lost or taken twice shows.
+
+import assert from "node:assert/strict";
+import dns from "node:dns/promises";
+import { readFileSync } from "node:fs";
+import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { Agents, connect, Snapshot, TimedOut } from "../../../clients/node/dist/index.js";
+
+const { server, limited, named, ca } = JSON.parse(process.env.SERVERS);
+
+const turns = (count, number = 1) => Array.from({ length: count }, () => ({ observation: [number, number] }));
+const sums = (decisions) => Array.from(decisions.values(), (decision) => decision.action[0]);
+
+async function open(t, options) {
+  const agents = await Agents.open("adder", { addresses: [server.grpc], ...options });
+  t.after(() => agents.close());
+  return agents;
+}
+
+async function connected(t, addresses, options) {
+  const client = await connect(addresses, options);
+  t.after(() => client.close());
+  return client;
+}
+
+async function whilePaused({ pid }, work) {
+  process.kill(pid, "SIGSTOP");
+  try {
+    await sleep(50);
+    return await work();
+  } finally {
+    process.kill(pid, "SIGCONT");
+  }
+}
+
+async function until(condition) {
+  while (!(await condition())) await sleep(20);
+}
+
+async function openGames({ metrics }) {
+  const page = await (await fetch(`http://${metrics}/metrics`)).text();
+  return Number(/^playcall_open_games\{policy="adder"\} (\S+)/m.exec(page)[1]);
+}
+
+describe("Agents", () => {
+  test("a step that times out is taken once, whether or not it is sent again", async (t) => {
+    const agents = await open(t, { timeoutMs: 1500, hangTimeoutMs: 60_000 });
+    await whilePaused(server, () => assert.rejects(agents.step(turns(1, 1)), TimedOut));
+    assert.deepEqual(sums(await agents.step(turns(1, 1))), [1]);
+    await whilePaused(server, () => assert.rejects(agents.step(turns(1, 10)), { reason: "UNAVAILABLE" }));
+    assert.deepEqual(sums(await agents.step(turns(1, 100))), [111]);
+  });
+
+  test("a step that fails after it timed out is reported, and leaves no gap unheard of", async (t) => {
+    const agents = await open(t, { timeoutMs: 1500, hangTimeoutMs: 60_000 });
+    await whilePaused(server, () => assert.rejects(agents.step(turns(1, 1), ["wisdom"]), TimedOut));
+    await assert.rejects(agents.step(turns(1, 10)), /has since failed.*wisdom/);
+    assert.deepEqual(sums(await agents.step(turns(1, 10))), [10]);
+  });
+
+  test("a vector spreads, outlives a hang, and spreads again", async (t) => {
+    const agents = await open(t, { addresses: [server.grpc, limited.websocket], count: 20, hangTimeoutMs: 1000 });
+    await until(async () => (await openGames(limited)) === 10);
+    await agents.step(turns(20));
+    await whilePaused(limited, async () => assert.deepEqual(sums(await agents.step(turns(20))), Array(20).fill(2)));
+    await until(async () => (await openGames(server)) === 10);
+    assert.deepEqual(sums(await agents.step(turns(20))), Array(20).fill(3));
+  });
+
+  test("a step of many messages advances every game or none", async (t) => {
+    const agents = await open(t, { addresses: [limited.grpc], count: 100 });
+    const overflowing = turns(100).with(77, { observation: [3e38, 0] });
+    await agents.step(overflowing);
+    await assert.rejects(agents.step(overflowing), { reason: "POLICY_FAILED", rows: [77] });
+    assert.deepEqual(sums(await agents.step(turns(100))).toSpliced(77, 1), Array(99).fill(2));
+  });
+
+  test("saved games resume where they were", async (t) => {
+    const agents = await open(t, { count: 3, sample: true, seed: 2n ** 63n });
+    await agents.step(turns(3));
+    const snapshot = Snapshot.parse(JSON.stringify(await agents.snapshot()));
+    const resumed = await open(t, { snapshot });
+    assert.deepEqual(await resumed.step(turns(3)), await agents.step(turns(3)));
+    await assert.rejects(open(t, { snapshot, count: 2 }), /holds 3 games, not 2/);
+  });
+});
+
+describe("AgentGroup", () => {
+  test("the game may overwrite its arrays as soon as it has submitted them", async (t) => {
+    const group = (await connected(t, server.grpc)).group("adder");
+    const arrays = [[1, 1], Float32Array.of(2, 2), Buffer.of(3, 3), Uint8ClampedArray.of(4, 4)];
+    arrays.forEach((array, key) => group.submit(key, array));
+    arrays.forEach((array) => array.fill(99));
+    const decisions = await group.poll();
+    assert.deepEqual(
+      [0, 1, 2, 3].map((key) => decisions.get(key).action[0]),
+      [1, 2, 3, 4],
+    );
+  });
+
+  test("anything at all as an observation is only that agent's error", async (t) => {
+    const group = (await connected(t, server.grpc)).group("adder");
+    const junk = [
+      undefined,
+      null,
+      "ab",
+      {},
+      [
+        [1, 2],
+        [3, 4],
+      ],
+      [1, undefined],
+      [1, Symbol()],
+      [1, null],
+      [1, 1e39],
+    ];
+    junk.forEach((observation, key) => group.submit(key, observation));
+    group.submit("orc", [1, 1]);
+    assert.deepEqual([...(await group.poll()).keys()], ["orc"]);
+    for (const key of junk.keys())
+      assert.match(group.errors.get(key).message, RegExp(`^agent ${key}: the observation`));
+  });
+
+  test("a mistake in the call itself throws, and spawns nothing", async (t) => {
+    const client = await connected(t, server.grpc);
+    const group = client.group("adder");
+    const snapshot = Snapshot.parse(readFileSync(new URL("../../client/snapshot-v1.json", import.meta.url)));
+    assert.throws(() => group.submit({}, [1, 1]), /a key is a string or an integer/);
+    assert.throws(() => group.submit("orc", [1, 1], 0, { outputs: "value" }), /`outputs` is a list/);
+    assert.throws(() => group.submit("orc", [1, 1], 0, { snapshot: "saved" }), /Snapshot.parse/);
+    assert.throws(() => client.group("chooser").submit("orc", [1, 1], 0, { snapshot }), /of policy "adder"/);
+    assert.throws(() => client.group("adder", { seed: 0.5 }), /`seed` must be a whole number/);
+    await assert.rejects(group.poll(-1), /`timeoutMs`/);
+    assert.deepEqual([(await group.poll()).size, group.errors.size], [0, 0]);
+    await group.close();
+    assert.throws(() => group.submit("orc", [1, 1]), /closed/);
+  });
+
+  test("groups of different policies share a client", async (t) => {
+    const client = await connected(t, `${server.websocket}, ${limited.grpc}`);
+    assert.ok((await client.policies()).some((policy) => policy.name === "chooser" && !policy.canSample));
+    const [adders, choosers] = [client.group("adder"), client.group("chooser")];
+    adders.submit("orc", [1, 2]);
+    choosers.submit("orc", { scores: [1, 3, 2], action_mask: [true, false, true], level: 4 });
+    const [added, chosen] = await Promise.all([adders.poll(), choosers.poll()]);
+    assert.deepEqual([added.get("orc").action, chosen.get("orc").action], [[1, 2], 2]);
+  });
+
+  for (const transport of ["grpc", "websocket"]) {
+    test(`a new DNS record takes its share, under the name's certificate, over ${transport}`, async (t) => {
+      const records = [{ address: "127.0.0.1" }];
+      t.mock.method(dns, "lookup", async () => records);
+      const client = await connected(t, named[transport], { tls: { ca } });
+      const group = client.group("adder");
+      const step = () => {
+        for (let key = 0; key < 8; key++) group.submit(key, [1, 1]);
+        return group.poll();
+      };
+      await step();
+      // The same server, in another spelling.
+      records.push({ address: "::ffff:127.0.0.1" });
+      await until(() => client.replicas[1]?.agents === 4);
+      assert.deepEqual(sums(await step()), Array(8).fill(2));
+
+      const stranger = named[transport].replace("replicas.test", "stranger.test");
+      await assert.rejects(connect(stranger, { tls: { ca } }), /stranger\.test.*(altnames|certificate)/);
+    });
+  }
+});
+
+test("a bad address says what is wrong with it", async (t) => {
+  t.mock.method(dns, "lookup", () => Promise.reject(new Error("ENOTFOUND")));
+  await assert.rejects(connect("nowhere.test:50051"), { reason: "UNAVAILABLE", message: /nowhere.test:50051: ENOTF/ });
+  await assert.rejects(connect(`http://${server.grpc}`), { reason: "BAD_INPUT", message: /HOST:PORT/ });
+  await assert.rejects(connect(server.websocket, { tls: {} }), { reason: "BAD_INPUT", message: /wss:/ });
+  await assert.rejects(connect(`ws://${server.metrics}/nothing`), { reason: "UNAVAILABLE", message: /HTTP \d+/ });
+});
+
+test("a damaged saved game says what is wrong with it", () => {
+  const saved = { format: "playcall.snapshot", format_version: 1, policy: "adder", sample: false, games: [{}] };
+  assert.equal(Snapshot.parse(saved).games[0].seed, 0n);
+  assert.throws(() => Snapshot.parse({ ...saved, format_version: 2 }), /format version 2/);
+  for (const game of [null, [], { seed: "-1" }, { seed: `${2n ** 64n}` }, { version: 1.5 }, { state: "?" }, { x: 1 }]) {
+    assert.throws(() => Snapshot.parse({ ...saved, games: [game] }), { reason: "BAD_INPUT", message: /damaged/ });
+  }
+});
