@@ -8,6 +8,8 @@ BIN := $(CURDIR)/.venv/bin
 CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))))
 export ORT_DISABLE_TELEMETRY := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# Packages are installed uncompiled. Without cached bytecode, each of the tests' many processes would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install tools demo arena test test-learning lint bench scores stubs blocking
 
