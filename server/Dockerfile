@@ -38,7 +38,9 @@ RUN --mount=type=bind,target=/source \
     pip install '/source[server-gpu]' 'onnxruntime-gpu[cuda,cudnn]' \
     && ls -d /opt/playcall/lib/python*/site-packages/nvidia/*/lib > /etc/ld.so.conf.d/nvidia-wheels.conf \
     && ldconfig
-ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
+# GKE mounts the driver here when a pod starts, too late for ldconfig.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 \
+    NVIDIA_DRIVER_CAPABILITIES=compute,utility \
     PLAYCALL_DEVICE=cuda
 USER 10001:10001
 

@@ -57,6 +57,7 @@ class WebSocketStub:
 
     ListPolicies = partialmethod(_unary, "list_policies")
     GetPolicy = partialmethod(_unary, "get_policy")
+    GetStats = partialmethod(_unary, "get_stats")
     Open = partialmethod(_unary, "open")
     Step = partialmethod(_unary, "step")
     Close = partialmethod(_unary, "close")

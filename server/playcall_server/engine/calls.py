@@ -9,7 +9,9 @@ from typing import TypeVar
 
 from playcall.errors import PlaycallError
 from playcall.formats.members import Array, ArrayDict
+from playcall_server.engine.canary import Canary
 from playcall_server.engine.snapshots import GameSnapshot
+from playcall_server.engine.stats import PeriodStats
 from playcall_server.engine.version import Version
 
 T = TypeVar("T")
@@ -96,3 +98,13 @@ class ActReply:
     outputs: ArrayDict
     state: ArrayDict
     version: int
+
+
+@dataclass(slots=True)
+class StatsReply:
+    server_id: str
+    period: int
+    current: Version
+    canary: Canary | None
+    faulty_versions: list[int]
+    episodes: list[PeriodStats]

@@ -1,6 +1,7 @@
 """Routes each call to its policy, whichever transport it came by."""
 
 import asyncio
+import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,12 +12,23 @@ from typing import Any
 from playcall.errors import BadInput, Draining, PlaycallError, UnknownPolicy
 from playcall_server.engine.acts import read_act
 from playcall_server.engine.admission import Limits
-from playcall_server.engine.calls import ActCall, ActReply, CloseCall, OpenCall, OpenReply, Reply, StepCall, StepReply
+from playcall_server.engine.calls import (
+    ActCall,
+    ActReply,
+    CloseCall,
+    OpenCall,
+    OpenReply,
+    Reply,
+    StatsReply,
+    StepCall,
+    StepReply,
+)
 from playcall_server.engine.checks import check_rewards, name_rows
 from playcall_server.engine.games import OpenGame, random_seeds, slots_of, unknown_handles
 from playcall_server.engine.policy import ServedPolicy, snapshot_of
 from playcall_server.engine.scheduler import Scheduler
 from playcall_server.engine.snapshots import GameSnapshot
+from playcall_server.engine.stats import current_period
 from playcall_server.engine.tensors import final_observations, per_game
 from playcall_server.engine.version import Version
 
@@ -35,8 +47,9 @@ class Engine:
         self.limits = limits
         self.draining = False
         self.errors: Counter[type[PlaycallError]] = Counter()
-        """Failed calls, which the transports count as they report them."""
+        self.on_refusal: Callable[[PlaycallError, str], None] = lambda error, peer: None
         self.load_versions: LoadVersions = lambda name, numbers, then: then()
+        self._id = secrets.token_hex(8)
         self._loop = loop
         self._schedulers: dict[str, Scheduler] = {}
         self._stream_ids = count()
@@ -50,6 +63,16 @@ class Engine:
     @property
     def open_games(self) -> int:
         return sum(len(policy.games) for policy in self.policies)
+
+    @property
+    def queued_steps(self) -> dict[str, int]:
+        """By policy. Any thread may ask."""
+        return {name: scheduler.queued_steps for name, scheduler in self._schedulers.copy().items()}
+
+    def report_refusal(self, error: PlaycallError, peer: str) -> None:
+        """A transport calls this for each call or connection that fails."""
+        self.errors[type(error)] += 1
+        self.on_refusal(error, peer)
 
     def add_policy(self, policy: ServedPolicy) -> None:
         self._schedulers[policy.name] = Scheduler(policy, self.limits, self._loop)
@@ -70,6 +93,14 @@ class Engine:
         scheduler, pin = self._route_by_name(reference)
         policy = scheduler.policy
         self._after_loading(policy, policy.missing(pin), lambda: reply(policy.version(pin)), reply)
+
+    def get_stats(self, name: str, since: int) -> StatsReply:
+        scheduler, pin = self._route_by_name(name)
+        if pin is not None:
+            raise BadInput(f'statistics cover every version, so ask for "{scheduler.policy.name}", not "{name}"')
+        policy = scheduler.policy
+        faulty, episodes = sorted(policy.faulty_numbers), policy.stats.periods(since)
+        return StatsReply(self._id, current_period(), policy.current, policy.canary, faulty, episodes)
 
     def open(self, call: OpenCall, reply: Reply[OpenReply], stream: int | None = None) -> None:
         scheduler, pin = self._route_by_name(call.policy)
@@ -207,7 +238,7 @@ class Engine:
 
     def _unknown(self, name: str) -> UnknownPolicy:
         names = ", ".join(version.name for version in self.list_policies())
-        return UnknownPolicy(f'there is no policy "{name}"; this server has {names or "none"}')
+        return UnknownPolicy(f'there is no policy "{name}"; this server has {names or "none yet"}')
 
 
 def _starting_points(call: OpenCall, games: int) -> Sequence[GameSnapshot]:

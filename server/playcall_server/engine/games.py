@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from playcall.errors import BadInput, OutOfStep, UnknownHandle
 from playcall_server.engine.checks import name_rows
+from playcall_server.engine.stats import PeriodStats
 from playcall_server.engine.version import Version
 
 
@@ -28,6 +29,8 @@ class OpenGame:
     """If not, its next step starts an episode, and the state in its slot is never read."""
     answered: bool = False
     """Its slot holds the reply to its last step."""
+    period: PeriodStats | None = None
+    """Where its episode is counted, if that began here and had a choice of version."""
     last_used: float = field(default_factory=time.monotonic)
     # 96 random bits: a handle is all that a caller needs to step a game.
     handle: str = field(default_factory=lambda: secrets.token_urlsafe(12))
@@ -41,6 +44,16 @@ class OpenGame:
     def count_episode(self) -> None:
         self.version.stats.episodes += 1
         self.version.stats.episode_returns += self.episode_return
+        if period := self.period:
+            period.finished += 1
+            period.return_sum += self.episode_return
+            period.return_squares += self.episode_return * self.episode_return
+            self.period = None
+
+    def abandon_episode(self) -> None:
+        if self.period:
+            self.period.abandoned += 1
+            self.period = None
 
 
 class GameTable:

@@ -1,6 +1,7 @@
 """A policy file on onnxruntime, checked against its spec and ready to run."""
 
 import hashlib
+import logging
 import time
 import timeit
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from playcall.formats.members import Array
 from playcall.formats.spec import METADATA_KEY, PolicySpec, Space
 from playcall_server.engine.bindings import PADDED_SIZES, DeviceBindings, HostBindings, padded
 from playcall_server.engine.model import ModelInputs, ModelOutputs
-from playcall_server.engine.runtime import Device, device_of, one_line, start_session
+from playcall_server.engine.runtime import Device, DeviceFailed, has_cuda, one_line, start_session
 
 _ONNX_TYPES = {"float32": "float", "float64": "double"}
 # A larger batch runs in parts, because onnxruntime keeps the memory of its largest run for good.
@@ -27,14 +28,35 @@ _WARM_UP_GAMES = 16
 _HEAVY_SECONDS = 0.0004
 # Greedy games ignore their noise, and the hash costs as much as a small model.
 _GREEDY_FEEDS = (False, 0.5)
+_NEEDS = "--device cuda needs an NVIDIA GPU with free memory, its CUDA and cuDNN libraries, and playcall[server-gpu]"
+
+log = logging.getLogger(__name__)
+
+
+def load_model(content: bytes, device: Device, *, cores: int = 1) -> "OnnxModel":
+    """Only a warm-up shows that CUDA works, since cuDNN loads lazily."""
+    if device == Device.CPU or (device == Device.AUTO and not has_cuda()):
+        return OnnxModel(content, Device.CPU, cores=cores)
+    if not has_cuda():
+        raise DeviceFailed(_NEEDS)
+    try:
+        return OnnxModel(content, Device.CUDA)
+    except Exception as error:  # Allocating device buffers raises onnxruntime's own errors.
+        cause = one_line(error)
+    # A faulty file fails here too, and is reported as such.
+    model = OnnxModel(content, Device.CPU, cores=cores)
+    if device == Device.CUDA:
+        raise DeviceFailed(f"{_NEEDS}: {cause}")
+    log.warning("using the CPU for a model that failed on CUDA: %s", cause)
+    return model
 
 
 class OnnxModel:
     def __init__(self, content: bytes, device: Device, *, cores: int = 1, pad: bool = False) -> None:
-        """A heavy model gets a thread for each of the `cores`. `pad` runs it as on a GPU, whatever the device."""
+        """`device` is not `auto`. A heavy model gets a thread for each of the `cores`. `pad` runs it as on a GPU."""
         self.digest = hashlib.sha256(content).digest()
         self._session = start_session(content, device, threads=1)
-        self.device: str = device_of(self._session)
+        self.device: str = device
         metadata = self._session.get_modelmeta().custom_metadata_map
         if METADATA_KEY not in metadata:
             raise BadInput(f'it has no "{METADATA_KEY}" metadata, so it is not a policy file')

@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from playcall.errors import BadInput, UnknownPolicy, VersionGone
 from playcall.formats.members import ArrayDict
+from playcall_server.engine.canary import Canary
 from playcall_server.engine.games import GameTable, OpenGame
 from playcall_server.engine.model import Model
 from playcall_server.engine.observer import Observer
@@ -24,12 +25,15 @@ class ServedPolicy:
         self.name = name
         self.stats = PolicyStats()
         self.current = Version(name, number, model, self.stats.add_version(number))
+        self.canary: Canary | None = None
         self.versions = [self.current]
         """Those that are loaded. Two have one number if a file was replaced."""
         self.games = GameTable()
         self.observer: Observer | None = None
         self.withdrawn = False
         """All its files were deleted: open games continue, and new ones are refused."""
+        self.faulty_numbers: Collection[int] = ()
+        """The versions whose files could not be loaded."""
         self._available_numbers = [number]
 
     @property
@@ -49,9 +53,9 @@ class ServedPolicy:
             replaced.retired = True
         version.retired = False
 
-    def set_current(self, current: Version, available_numbers: list[int]) -> None:
-        """Games move to `current`, each at its next episode start. The available numbers can be pinned."""
-        self.current = current
+    def set_current(self, current: Version, available_numbers: list[int], canary: Canary | None = None) -> None:
+        """Games move to `current` or the canary, each at an episode start. The available numbers can be pinned."""
+        self.current, self.canary = current, canary
         self._available_numbers = available_numbers
 
     def retire(self, number: int) -> None:
@@ -63,6 +67,8 @@ class ServedPolicy:
         if len(self.versions) == 1:
             return
         in_use = {self.current} | {game.version for game in self.games.by_handle.values()}
+        if self.canary:
+            in_use.add(self.canary.version)
         lately = time.monotonic() - idle_seconds
         self.versions = [version for version in self.versions if version in in_use or version.last_act > lately]
         self.stats.forget_old_versions(loaded={version.number for version in self.versions})
@@ -91,9 +97,25 @@ class ServedPolicy:
         return numbers if pin is None or self.find(pin, resuming=resuming) else numbers | {pin}
 
     def version_for_new_episode(self, game: OpenGame) -> Version:
-        # A game that samples would silently turn greedy on a version that takes no noise.
-        stays = game.pinned or (game.sample and not self.current.spec.noise_size)
-        return game.version if stays else self.current
+        if game.pinned or not _can_play(game, self.current):
+            return game.version
+        canary = self.canary
+        if canary and _can_play(game, canary.version) and canary.takes(game.seed, game.step_number):
+            return canary.version
+        return self.current
+
+    def begin_episode(self, game: OpenGame, version: Version, *, replay: bool) -> None:
+        game.abandon_episode()
+        game.version, game.episode_return, game.in_episode = version, 0.0, True
+        # Games that only one of the versions can have would bias the comparison.
+        has_choice = _can_play(game, self.current) and (not self.canary or _can_play(game, self.canary.version))
+        if has_choice and not (replay or game.pinned):
+            game.period = self.stats.this_period(version.number)
+            game.period.begun += 1
+
+    def count_failure(self, version: Version) -> None:
+        version.stats.failures += 1
+        self.stats.this_period(version.number).failures += 1
 
     def open(
         self, snapshots: Sequence[GameSnapshot], *, pin: int | None, sample: bool, stream: int | None
@@ -171,6 +193,8 @@ class ServedPolicy:
     def _remove(self, games: list[OpenGame]) -> None:
         if self.observer and games:
             self.observer.on_close(games)
+        for game in games:
+            game.abandon_episode()
         self.games.remove(games)
 
     def _saved_by(self, snapshot: GameSnapshot) -> Version | None:
@@ -191,6 +215,11 @@ class ServedPolicy:
         if snapshot.state or pin is not None:
             raise VersionGone(f'the snapshot in row {row} needs "{self.name}@{snapshot.version}", which is gone', [row])
         return self.current
+
+
+def _can_play(game: OpenGame, version: Version) -> bool:
+    """A game that samples would silently turn greedy on a version that takes no noise."""
+    return not game.sample or version.spec.noise_size > 0
 
 
 def snapshot_of(game: OpenGame) -> GameSnapshot:

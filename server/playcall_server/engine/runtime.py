@@ -1,6 +1,7 @@
 """onnxruntime, set up for serving."""
 
 import io
+import os
 from contextlib import redirect_stdout
 from enum import StrEnum
 from functools import cache
@@ -12,6 +13,7 @@ from playcall.errors import BadInput, PlaycallError
 _CUDA = "CUDAExecutionProvider"
 _CPU = "CPUExecutionProvider"
 _FATAL_ONLY = 4
+_OUT_OF_MEMORY = ("bad_alloc", "failed to allocate", "out of memory")
 
 
 class Device(StrEnum):
@@ -20,8 +22,13 @@ class Device(StrEnum):
     CUDA = "cuda"
 
 
-class DeviceMissing(PlaycallError):
-    """The device that was asked for cannot be used, whatever the policy."""
+class DeviceFailed(PlaycallError):
+    """A device is missing, broken or full. The policy file is not at fault, and may load later."""
+
+
+def has_cuda() -> bool:
+    """Whether this build could use a GPU. It lists CUDA with none present."""
+    return _CUDA in onnxruntime.get_available_providers()
 
 
 def start_session(model: bytes, device: Device, threads: int) -> onnxruntime.InferenceSession:
@@ -31,19 +38,31 @@ def start_session(model: bytes, device: Device, threads: int) -> onnxruntime.Inf
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Whatever it would log as an error it also raises.
     options.log_severity_level = _FATAL_ONLY
-    try_cuda = device != Device.CPU and _CUDA in onnxruntime.get_available_providers()
-    if try_cuda:
+    # By default, a model that is given as bytes takes its external weights from the working directory.
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
+    if device == Device.CUDA:
         _find_cuda_wheels()
     # TF32 would move actions away from those that the export checked.
-    providers = [(_CUDA, {"use_tf32": "0"}), _CPU] if try_cuda else [_CPU]
+    providers = [(_CUDA, {"use_tf32": "0"}), _CPU] if device == Device.CUDA else [_CPU]
     try:
-        session = onnxruntime.InferenceSession(model, options, providers)
+        session = onnxruntime.InferenceSession(model, options, providers, enable_fallback=False)
     except Exception as error:  # onnxruntime's errors have no narrower base class
-        raise BadInput(f"it is not an ONNX model that can be run: {one_line(error)}") from None
-    session.disable_fallback()
-    if device == Device.CUDA and device_of(session) != Device.CUDA:
-        raise DeviceMissing("--device cuda needs an NVIDIA GPU, its CUDA and cuDNN libraries, and playcall[server-gpu]")
+        raise _explained(one_line(error)) from None
+    # Even so, it takes the CPU when CUDA's libraries are missing.
+    if device == Device.CUDA and _CUDA not in session.get_providers():
+        raise DeviceFailed("CUDA's libraries could not be loaded")
     return session
+
+
+def _explained(message: str) -> PlaycallError:
+    if any(words in message.lower() for words in _OUT_OF_MEMORY):
+        return DeviceFailed(f"there is not enough memory to load it: {message}")
+    if "external data" in message.lower() or os.devnull in message:
+        return BadInput(
+            "its weights are in another file, but a policy is one file; "
+            'make one with onnx.save(onnx.load("FILE"), "NEW_FILE")'
+        )
+    return BadInput(f"it is not an ONNX model that can be run: {message}")
 
 
 @cache
@@ -51,11 +70,6 @@ def _find_cuda_wheels() -> None:
     """CUDA and cuDNN from pip lie where the loader does not look. Any that are missing are reported later."""
     with redirect_stdout(io.StringIO()):
         onnxruntime.preload_dlls()
-
-
-def device_of(session: onnxruntime.InferenceSession) -> Device:
-    """Only a loaded model can tell: onnxruntime lists CUDA with no GPU present, then quietly uses the CPU."""
-    return Device.CUDA if _CUDA in session.get_providers() else Device.CPU
 
 
 def one_line(error: Exception) -> str:

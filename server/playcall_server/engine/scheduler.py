@@ -60,6 +60,11 @@ class Scheduler:
         self._runs_off_the_loop = 0
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=policy.name)
 
+    @property
+    def queued_steps(self) -> int:
+        """Those that are waiting or running."""
+        return self._queued_steps
+
     def submit_step(self, call: StepCall, games: list[OpenGame], reply: Reply[StepReply]) -> None:
         step = read_step(call, games, self.policy.current.spec)
         if not self._busy_games.isdisjoint(games):
@@ -147,6 +152,9 @@ class Scheduler:
                 stats.model_seconds.observe(run.seconds)
                 stats.batch_size.observe(len(run.rows))
                 if run.error:
+                    # A larger batch is run again in halves, and counted then.
+                    if len(queued) == 1:
+                        self.policy.count_failure(run.version)
                     raise run.error
             replies = batch.commit(runs)
         except PlaycallError as error:

@@ -1,6 +1,8 @@
 """Plain counters, which cost a step almost nothing. Monitoring reads them when it is scraped."""
 
+import time
 from bisect import bisect_left
+from collections import OrderedDict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +11,14 @@ _SECONDS = (0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.016,
 _GAMES = tuple(2**power for power in range(13))
 # A freed version's last counts have yet to be scraped, so they outlive it for a few releases.
 _FREED_VERSIONS_KEPT = 5
+# An hour of two versions.
+_PERIODS_KEPT = 7200
+_CLOCK_OFFSET = time.time() - time.monotonic()
+
+
+def current_period() -> int:
+    """A second of Unix time that never goes back."""
+    return int(time.monotonic() + _CLOCK_OFFSET)
 
 
 class Histogram:
@@ -27,6 +37,21 @@ class VersionStats:
     steps: int = 0
     episodes: int = 0
     episode_returns: float = 0.0
+    failures: int = 0
+
+
+@dataclass
+class PeriodStats:
+    """The episodes of one version that began in one period. Grouped by their end, the short ones would come first."""
+
+    period: int
+    version: int
+    begun: int = 0
+    finished: int = 0
+    abandoned: int = 0
+    return_sum: float = 0.0
+    return_squares: float = 0.0
+    failures: int = 0
 
 
 class PolicyStats:
@@ -37,6 +62,18 @@ class PolicyStats:
         self.latency = Histogram(_SECONDS)
         self.versions: dict[int, VersionStats] = {}
         """By version number, from the least recently loaded on."""
+        self._periods: OrderedDict[tuple[int, int], PeriodStats] = OrderedDict()
+
+    def this_period(self, version: int) -> PeriodStats:
+        key = current_period(), version
+        if (stats := self._periods.get(key)) is None:
+            stats = self._periods[key] = PeriodStats(*key)
+            if len(self._periods) > _PERIODS_KEPT:
+                self._periods.popitem(last=False)
+        return stats
+
+    def periods(self, since: int) -> list[PeriodStats]:
+        return [stats for stats in self._periods.values() if stats.period >= since]
 
     def add_version(self, number: int) -> VersionStats:
         stats = self.versions[number] = self.versions.pop(number, VersionStats())

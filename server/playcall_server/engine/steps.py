@@ -81,7 +81,7 @@ class StepBatch:
             for row in self._starts:
                 versions[row] = self._policy.version_for_new_episode(games[row])
         if step.outputs:
-            _check_outputs(step.outputs, set(versions))
+            self._check_outputs(step.outputs, set(versions))
         if versions.count(versions[0]) == len(advancing) == len(games):
             return [self._gather(versions[0], advancing, step, self._slots, self._starts)]
         return [self._gather_part(version, rows) for version, rows in self._by_version(advancing).items()]
@@ -111,6 +111,21 @@ class StepBatch:
                 StepReply(actions if call is step else take(actions, rows), wanted, versions[rows], snapshots)
             )
         return replies
+
+    def _check_outputs(self, names: Sequence[str], versions: set[Version]) -> None:
+        try:
+            _check_outputs(names, versions)
+        except BadInput:
+            # The stable version would have answered, so the candidate has broken this game.
+            policy, canary = self._policy, self._policy.canary
+            if (
+                len(self._steps) == 1
+                and canary
+                and canary.version in versions
+                and {*names} <= {*policy.current.outputs}
+            ):
+                policy.count_failure(canary.version)
+            raise
 
     def _gather(
         self, version: Version, rows: Sequence[int], step: Step, slots: list[int], starts: list[int]
@@ -153,8 +168,7 @@ class StepBatch:
             ending = [row for row in self._starts if games[row].in_episode]
             self._policy.end_episodes(ending, games, rewards, step.final_observations)
         for row in self._starts:
-            game = games[row]
-            game.version, game.episode_return, game.in_episode = self._versions[row], 0.0, True
+            self._policy.begin_episode(games[row], self._versions[row], replay=step.replay)
 
     def _report(self, observer: Observer, run: ModelRun) -> None:
         games = _pick(self._merged.games, run.rows)

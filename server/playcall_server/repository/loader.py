@@ -6,7 +6,7 @@ import logging
 from pathlib import Path
 
 from playcall.errors import PlaycallError
-from playcall_server.engine.onnx_model import OnnxModel
+from playcall_server.engine.onnx_model import load_model
 from playcall_server.engine.policy import ServedPolicy
 from playcall_server.engine.runtime import Device
 from playcall_server.engine.version import Version
@@ -92,7 +92,7 @@ class VersionLoader:
                 return
             same = self.policy.find_by_digest(file.number, digest) if self.policy else None
             model = (
-                same.model if same else await asyncio.to_thread(OnnxModel, content, self._device, cores=usable_cores())
+                same.model if same else await asyncio.to_thread(load_model, content, self._device, cores=usable_cores())
             )
             if self.policy:
                 self.policy.add(file.number, model)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
+from urllib.parse import unquote
 
 import grpc
 from google.protobuf.any_pb2 import Any as AnyMessage
@@ -54,6 +55,7 @@ class GrpcServer:
         calls: dict[str, Callable[[Any, Any], None]] = {
             "ListPolicies": service.list_policies,
             "GetPolicy": service.get_policy,
+            "GetStats": service.get_stats,
             "Act": service.act,
             "Open": service.open,
             "Step": service.step,
@@ -112,7 +114,7 @@ class GrpcServer:
 
     async def _play(self, _: object, context: _Context) -> None:
         can_write, can_read = asyncio.Event(), asyncio.Event()
-        stream = PlayStream(self._engine, can_write.set)
+        stream = PlayStream(self._engine, _peer(context), can_write.set)
 
         async def read() -> None:
             while isinstance(message := await context.read(), bytes):
@@ -167,12 +169,16 @@ class _TokenInterceptor(grpc.aio.ServerInterceptor):
             await self._refuse(requests, context)
 
     async def _refuse(self, _: object, context: _Context) -> None:
-        await context.abort(grpc.StatusCode.UNAUTHENTICATED, self._service.report(refusal()).message)
+        await context.abort(grpc.StatusCode.UNAUTHENTICATED, self._service.report(refusal(), _peer(context)).message)
+
+
+def _peer(context: _Context) -> str:
+    return unquote(context.peer()).removeprefix("ipv4:").removeprefix("ipv6:")
 
 
 async def _abort(context: _Context, service: Service, error: PlaycallError) -> NoReturn:
     """Ends a unary call with the error's status code, and its CallError in the details."""
-    call_error = service.report(error)
+    call_error = service.report(error, _peer(context))
     call_error.message = call_error.message.encode()[:_STATUS_MESSAGE_BYTES].decode(errors="ignore")
     del call_error.rows[_STATUS_ROWS:]
     detail = AnyMessage()

@@ -20,6 +20,7 @@ from playcall_server.engine.calls import (
     CloseCall,
     NamedArrays,
     OpenCall,
+    StatsReply,
     StepCall,
     StepReply,
     Truncations,
@@ -85,6 +86,18 @@ def is_plain(request: wire.StepRequest | wire.ActRequest) -> bool:
 
 def write_policy(version: Version) -> Fields:
     return {"name": version.name, "version": version.number, "spec": version.spec.to_proto()}
+
+
+def write_stats(reply: StatsReply) -> Fields:
+    canary = {"candidate": reply.canary.version.number, "share": reply.canary.share} if reply.canary else {}
+    return {
+        "server_id": reply.server_id,
+        "period": reply.period,
+        "version": reply.current.number,
+        "faulty_versions": reply.faulty_versions,
+        "episodes": [vars(stats) for stats in reply.episodes],
+        **canary,
+    }
 
 
 def write_step(reply: StepReply, plain: bool, draining: bool) -> Fields:

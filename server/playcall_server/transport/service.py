@@ -39,6 +39,9 @@ class Service:
     def get_policy(self, request: wire.GetPolicyRequest, respond: Reply[Fields]) -> None:
         self._engine.get_policy(request.policy, partial(_respond, respond, self._describe))
 
+    def get_stats(self, request: wire.GetStatsRequest, respond: Reply[Fields]) -> None:
+        respond(messages.write_stats(self._engine.get_stats(request.policy, request.since)))
+
     def open(self, request: wire.OpenRequest, respond: Reply[Fields]) -> None:
         def write(reply: OpenReply) -> Fields:
             return self._describe(reply.version) | {"handles": reply.handles, "seeds": reply.seeds}
@@ -63,9 +66,9 @@ class Service:
 
         self._engine.act(messages.read_act(request), partial(_respond, respond, write))
 
-    def report(self, error: PlaycallError) -> wire.CallError:
-        """Counts a failed call, and gives what its caller is told."""
-        self._engine.errors[type(error)] += 1
+    def report(self, error: PlaycallError, peer: str) -> wire.CallError:
+        """Reports a failed call, and gives what its caller is told."""
+        self._engine.report_refusal(error, peer)
         return error_to_proto(error)
 
     def _describe(self, version: Version) -> Fields:

@@ -24,12 +24,13 @@ class PlayStream:
     A request is protobuf or protobuf's JSON, and is answered in kind: as `bytes` or as `str`.
     """
 
-    def __init__(self, engine: Engine, on_response: Callable[[], None], *, as_json: bool = False) -> None:
+    def __init__(self, engine: Engine, peer: str, on_response: Callable[[], None], *, as_json: bool = False) -> None:
         """`on_response` is called when `responses` has grown. `as_json` is for the one that answers no request."""
         self.responses: deque[bytes | str] = deque()
         self.unanswered = 0
         """The responses that are owed or still queued."""
         self._engine = engine
+        self._peer = peer
         self._limits = engine.limits
         self._on_response = on_response
         self._unsent_bytes = 0
@@ -78,7 +79,9 @@ class PlayStream:
             raise BadInput(f"the message is not a valid PlayRequest: {' '.join(str(error).split())[:500]}") from None
 
     def _respond(self, request_id: int, name: str, as_json: bool, result: Fields | PlaycallError) -> None:
-        fields: Any = {"error": self._service.report(result)} if isinstance(result, PlaycallError) else {name: result}
+        fields: Any = (
+            {"error": self._service.report(result, self._peer)} if isinstance(result, PlaycallError) else {name: result}
+        )
         response = wire.PlayResponse(id=request_id, **fields)
         content = json_format.MessageToJson(response, indent=None) if as_json else response.SerializeToString()
         self._unsent_bytes += len(content)

@@ -11,7 +11,7 @@ from typing import cast
 import picows
 from picows import WSCloseCode, WSFrame, WSMsgType, WSTransport, WSUpgradeResponse, WSUpgradeResponseWithListener
 
-from playcall.errors import AccessDenied
+from playcall.errors import AccessDenied, BadInput, OverLimit, PlaycallError
 from playcall_server.engine.engine import Engine
 from playcall_server.transport.address import Address
 from playcall_server.transport.security import Security
@@ -76,10 +76,13 @@ class WebSocketServer:
 
     def _handshake(self, request: picows.WSUpgradeRequest) -> WSUpgradeResponseWithListener:
         headers, tokens = request.headers, self._security.tokens
+        # picows gives a connection's address only once the handshake has succeeded.
+        peer = f"a WebSocket handshake by {headers.get('User-Agent', 'an unnamed client')}"
         # Any web page can reach a loopback port, and only this header tells it from a game.
         if (origin := headers.get("Origin")) is not None and not self._security.allows_origin(origin):
-            self._engine.errors[AccessDenied] += 1
-            return _refuse(HTTPStatus.FORBIDDEN, f"the origin {origin} is not allowed; pass --allow-origin {origin}")
+            error = AccessDenied(f"the origin {origin} is not allowed; pass --allow-origin {origin}")
+            self._engine.report_refusal(error, peer)
+            return _refuse(HTTPStatus.FORBIDDEN, str(error))
         if "Upgrade" not in headers:
             return _refuse(HTTPStatus.UPGRADE_REQUIRED, "this is a Playcall server; connect with WebSocket")
         offered = [name.strip() for line in headers.getall("Sec-WebSocket-Protocol", []) for name in line.split(",")]
@@ -87,7 +90,7 @@ class WebSocketServer:
         accepted = tokens is None or tokens.accepts(authorization)
         # A page cannot see the status of a handshake, so it is told in a close frame instead.
         if not accepted and origin is None:
-            self._engine.errors[AccessDenied] += 1
+            self._engine.report_refusal(refusal(), peer)
             return _refuse(HTTPStatus.UNAUTHORIZED, str(refusal()))
         chosen = {"Sec-WebSocket-Protocol": SUBPROTOCOL} if SUBPROTOCOL in offered else None
         connection = _WebSocketConnection(self._engine, self._connections, tokens, authorization, accepted)
@@ -96,6 +99,7 @@ class WebSocketServer:
 
 class _WebSocketConnection(picows.WSListener):
     _transport: WSTransport
+    _peer: str
 
     def __init__(
         self,
@@ -117,6 +121,8 @@ class _WebSocketConnection(picows.WSListener):
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
+        host, port = (transport.underlying_transport.get_extra_info("peername") or ("unknown", 0))[:2]
+        self._peer = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         self._connections.add(self)
         self._cleanup.callback(self._connections.remove, self)
         if not self._accepted:
@@ -132,7 +138,9 @@ class _WebSocketConnection(picows.WSListener):
         elif not self._open:
             return
         elif frame.rsv1 or frame.rsv2 or frame.rsv3:
-            self._close(WSCloseCode.PROTOCOL_ERROR, "a reserved bit is set, but there is no compression or extension")
+            self._refuse(
+                WSCloseCode.PROTOCOL_ERROR, BadInput("a reserved bit is set, but there is no compression or extension")
+            )
         elif kind == WSMsgType.PING:
             # Pongs too would pile up for a client that never reads.
             if self._writable:
@@ -158,7 +166,7 @@ class _WebSocketConnection(picows.WSListener):
     def _assemble(self, kind: WSMsgType, frame: WSFrame) -> bytes | None:
         """The whole message, once its last frame has come."""
         if (kind == WSMsgType.CONTINUATION) != (self._fragments is not None):
-            self._close(WSCloseCode.PROTOCOL_ERROR, "the frames of a fragmented message are out of order")
+            self._refuse(WSCloseCode.PROTOCOL_ERROR, BadInput("the frames of a fragmented message are out of order"))
             return None
         if self._fragments is None:
             self._is_text = kind == WSMsgType.TEXT
@@ -166,7 +174,9 @@ class _WebSocketConnection(picows.WSListener):
                 return frame.get_payload_as_bytes()
             self._fragments = bytearray()
         if len(self._fragments) + frame.payload_size > (most := self._engine.limits.transport_bytes):
-            self._close(WSCloseCode.MESSAGE_TOO_BIG, f"the message has over {most} bytes; see --max-message-bytes")
+            self._refuse(
+                WSCloseCode.MESSAGE_TOO_BIG, OverLimit(f"the message has over {most} bytes; see --max-message-bytes")
+            )
             return None
         self._fragments += frame.get_payload_as_memoryview()
         if not frame.fin:
@@ -177,7 +187,7 @@ class _WebSocketConnection(picows.WSListener):
     def _receive(self, message: bytes) -> None:
         if self._stream is None:
             # Only now is it known whether to announce a drain in binary or in JSON.
-            self._stream = PlayStream(self._engine, self._send_responses, as_json=self._is_text)
+            self._stream = PlayStream(self._engine, self._peer, self._send_responses, as_json=self._is_text)
             self._cleanup.callback(self._stream.close)
             self._send_responses()
         try:
@@ -203,8 +213,11 @@ class _WebSocketConnection(picows.WSListener):
             self._transport.underlying_transport.resume_reading()
 
     def _refuse_token(self) -> None:
-        self._engine.errors[AccessDenied] += 1
-        self._close(TOKEN_REFUSED, "this server needs a valid token")
+        self._refuse(TOKEN_REFUSED, AccessDenied("this server needs a valid token"))
+
+    def _refuse(self, code: WSCloseCode, error: PlaycallError) -> None:
+        self._engine.report_refusal(error, self._peer)
+        self._close(code, str(error))
 
     def _close(self, code: WSCloseCode, reason: str) -> None:
         if self._open:

@@ -26,15 +26,15 @@ from playcall.v1 import policy_spec_pb2 as playcall_dot_v1_dot_policy__spec__pb2
 from playcall.v1 import tensor_pb2 as playcall_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n playcall/v1/policy_service.proto\x12\x0bplaycall.v1\x1a\x1dplaycall/v1/policy_spec.proto\x1a\x18playcall/v1/tensor.proto\"\x15\n\x13ListPoliciesRequest\"=\n\x14ListPoliciesResponse\x12%\n\x08policies\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Policy\"\"\n\x10GetPolicyRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\"S\n\x11GetPolicyResponse\x12#\n\x06policy\x18\x01 \x01(\x0b\x32\x13.playcall.v1.Policy\x12\x19\n\x11max_message_bytes\x18\x02 \x01(\r\"N\n\x06Policy\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12%\n\x04spec\x18\x03 \x01(\x0b\x32\x17.playcall.v1.PolicySpec\"\xda\x01\n\nActRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12)\n\x0cobservations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\"\n\x05state\x18\x03 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07rewards\x18\x04 \x03(\x02\x12\x16\n\x0e\x65pisode_starts\x18\x05 \x03(\x08\x12\x0e\n\x06sample\x18\x06 \x01(\x08\x12\r\n\x05seeds\x18\x07 \x03(\x04\x12\x14\n\x0cstep_numbers\x18\x08 \x03(\x04\x12\x0f\n\x07outputs\x18\t \x03(\t\"\x8e\x01\n\x0b\x41\x63tResponse\x12$\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\"\n\x05state\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12$\n\x07outputs\x18\x03 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07version\x18\x04 \x01(\r\"u\n\x0bOpenRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\x12\x0e\n\x06sample\x18\x03 \x01(\x08\x12\r\n\x05seeds\x18\x04 \x03(\x04\x12(\n\tsnapshots\x18\x05 \x03(\x0b\x32\x15.playcall.v1.Snapshot\"n\n\x0cOpenResponse\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12#\n\x06policy\x18\x02 \x01(\x0b\x32\x13.playcall.v1.Policy\x12\r\n\x05seeds\x18\x03 \x03(\x04\x12\x19\n\x11max_message_bytes\x18\x04 \x01(\r\"e\n\x08Snapshot\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0c\n\x04seed\x18\x02 \x01(\x04\x12\x13\n\x0bstep_number\x18\x03 \x01(\x04\x12\x16\n\x0e\x65pisode_return\x18\x04 \x01(\x01\x12\r\n\x05state\x18\x05 \x01(\x0c\"\xf0\x01\n\x0bStepRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12)\n\x0cobservations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07rewards\x18\x03 \x03(\x02\x12\x16\n\x0e\x65pisode_starts\x18\x04 \x03(\x08\x12\x14\n\x0cstep_numbers\x18\x05 \x03(\x04\x12\x0f\n\x07outputs\x18\x06 \x03(\t\x12\x16\n\x0ewant_snapshots\x18\x07 \x01(\x08\x12\x0e\n\x06replay\x18\x08 \x01(\x08\x12-\n\x0btruncations\x18\t \x01(\x0b\x32\x18.playcall.v1.Truncations\"L\n\x0bTruncations\x12\x0c\n\x04rows\x18\x01 \x03(\r\x12/\n\x12\x66inal_observations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\"\xa8\x01\n\x0cStepResponse\x12$\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12$\n\x07outputs\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x10\n\x08versions\x18\x03 \x03(\r\x12(\n\tsnapshots\x18\x04 \x03(\x0b\x32\x15.playcall.v1.Snapshot\x12\x10\n\x08\x64raining\x18\x05 \x01(\x08\"\x8d\x01\n\x0c\x43loseRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12\x16\n\x0ewant_snapshots\x18\x02 \x01(\x08\x12\x0f\n\x07rewards\x18\x03 \x03(\x02\x12\x14\n\x0c\x65pisode_ends\x18\x04 \x03(\x08\x12-\n\x0btruncations\x18\x05 \x01(\x0b\x32\x18.playcall.v1.Truncations\"9\n\rCloseResponse\x12(\n\tsnapshots\x18\x01 \x03(\x0b\x32\x15.playcall.v1.Snapshot\"\xb9\x02\n\x0bPlayRequest\x12\n\n\x02id\x18\x01 \x01(\x04\x12(\n\x04open\x18\x02 \x01(\x0b\x32\x18.playcall.v1.OpenRequestH\x00\x12(\n\x04step\x18\x03 \x01(\x0b\x32\x18.playcall.v1.StepRequestH\x00\x12*\n\x05\x63lose\x18\x04 \x01(\x0b\x32\x19.playcall.v1.CloseRequestH\x00\x12&\n\x03\x61\x63t\x18\x05 \x01(\x0b\x32\x17.playcall.v1.ActRequestH\x00\x12\x39\n\rlist_policies\x18\x06 \x01(\x0b\x32 .playcall.v1.ListPoliciesRequestH\x00\x12\x33\n\nget_policy\x18\x07 \x01(\x0b\x32\x1d.playcall.v1.GetPolicyRequestH\x00\x42\x06\n\x04\x63\x61ll\"\x96\x03\n\x0cPlayResponse\x12\n\n\x02id\x18\x01 \x01(\x04\x12)\n\x04open\x18\x02 \x01(\x0b\x32\x19.playcall.v1.OpenResponseH\x00\x12)\n\x04step\x18\x03 \x01(\x0b\x32\x19.playcall.v1.StepResponseH\x00\x12+\n\x05\x63lose\x18\x04 \x01(\x0b\x32\x1a.playcall.v1.CloseResponseH\x00\x12\'\n\x03\x61\x63t\x18\x05 \x01(\x0b\x32\x18.playcall.v1.ActResponseH\x00\x12\'\n\x05\x65rror\x18\x06 \x01(\x0b\x32\x16.playcall.v1.CallErrorH\x00\x12)\n\x08\x64raining\x18\x07 \x01(\x0b\x32\x15.playcall.v1.DrainingH\x00\x12:\n\rlist_policies\x18\x08 \x01(\x0b\x32!.playcall.v1.ListPoliciesResponseH\x00\x12\x34\n\nget_policy\x18\t \x01(\x0b\x32\x1e.playcall.v1.GetPolicyResponseH\x00\x42\x08\n\x06result\"\n\n\x08\x44raining\"O\n\tCallError\x12#\n\x06reason\x18\x01 \x01(\x0e\x32\x13.playcall.v1.Reason\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0c\n\x04rows\x18\x03 \x03(\r*\xe3\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_BAD_INPUT\x10\x01\x12\x19\n\x15REASON_UNKNOWN_POLICY\x10\x02\x12\x19\n\x15REASON_UNKNOWN_HANDLE\x10\x03\x12\x16\n\x12REASON_OUT_OF_STEP\x10\x04\x12\x17\n\x13REASON_VERSION_GONE\x10\x05\x12\x15\n\x11REASON_OVER_LIMIT\x10\x06\x12\x13\n\x0fREASON_DRAINING\x10\x07\x12\x18\n\x14REASON_POLICY_FAILED\x10\x08\x32\xe5\x03\n\rPolicyService\x12S\n\x0cListPolicies\x12 .playcall.v1.ListPoliciesRequest\x1a!.playcall.v1.ListPoliciesResponse\x12J\n\tGetPolicy\x12\x1d.playcall.v1.GetPolicyRequest\x1a\x1e.playcall.v1.GetPolicyResponse\x12\x38\n\x03\x41\x63t\x12\x17.playcall.v1.ActRequest\x1a\x18.playcall.v1.ActResponse\x12;\n\x04Open\x12\x18.playcall.v1.OpenRequest\x1a\x19.playcall.v1.OpenResponse\x12;\n\x04Step\x12\x18.playcall.v1.StepRequest\x1a\x19.playcall.v1.StepResponse\x12>\n\x05\x43lose\x12\x19.playcall.v1.CloseRequest\x1a\x1a.playcall.v1.CloseResponse\x12?\n\x04Play\x12\x18.playcall.v1.PlayRequest\x1a\x19.playcall.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n playcall/v1/policy_service.proto\x12\x0bplaycall.v1\x1a\x1dplaycall/v1/policy_spec.proto\x1a\x18playcall/v1/tensor.proto\"\x15\n\x13ListPoliciesRequest\"=\n\x14ListPoliciesResponse\x12%\n\x08policies\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Policy\"\"\n\x10GetPolicyRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\"S\n\x11GetPolicyResponse\x12#\n\x06policy\x18\x01 \x01(\x0b\x32\x13.playcall.v1.Policy\x12\x19\n\x11max_message_bytes\x18\x02 \x01(\r\"N\n\x06Policy\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12%\n\x04spec\x18\x03 \x01(\x0b\x32\x17.playcall.v1.PolicySpec\"0\n\x0fGetStatsRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12\r\n\x05since\x18\x02 \x01(\x04\"\xae\x01\n\x10GetStatsResponse\x12\x11\n\tserver_id\x18\x01 \x01(\t\x12\x0e\n\x06period\x18\x02 \x01(\x04\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x11\n\tcandidate\x18\x04 \x01(\r\x12\r\n\x05share\x18\x05 \x01(\x01\x12\x17\n\x0f\x66\x61ulty_versions\x18\x06 \x03(\r\x12+\n\x08\x65pisodes\x18\x07 \x03(\x0b\x32\x19.playcall.v1.EpisodeStats\"\xa1\x01\n\x0c\x45pisodeStats\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0e\n\x06period\x18\x02 \x01(\x04\x12\r\n\x05\x62\x65gun\x18\x03 \x01(\r\x12\x10\n\x08\x66inished\x18\x04 \x01(\r\x12\x11\n\tabandoned\x18\x05 \x01(\r\x12\x12\n\nreturn_sum\x18\x06 \x01(\x01\x12\x16\n\x0ereturn_squares\x18\x07 \x01(\x01\x12\x10\n\x08\x66\x61ilures\x18\x08 \x01(\r\"\xda\x01\n\nActRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12)\n\x0cobservations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\"\n\x05state\x18\x03 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07rewards\x18\x04 \x03(\x02\x12\x16\n\x0e\x65pisode_starts\x18\x05 \x03(\x08\x12\x0e\n\x06sample\x18\x06 \x01(\x08\x12\r\n\x05seeds\x18\x07 \x03(\x04\x12\x14\n\x0cstep_numbers\x18\x08 \x03(\x04\x12\x0f\n\x07outputs\x18\t \x03(\t\"\x8e\x01\n\x0b\x41\x63tResponse\x12$\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\"\n\x05state\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12$\n\x07outputs\x18\x03 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07version\x18\x04 \x01(\r\"u\n\x0bOpenRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\x12\x0e\n\x06sample\x18\x03 \x01(\x08\x12\r\n\x05seeds\x18\x04 \x03(\x04\x12(\n\tsnapshots\x18\x05 \x03(\x0b\x32\x15.playcall.v1.Snapshot\"n\n\x0cOpenResponse\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12#\n\x06policy\x18\x02 \x01(\x0b\x32\x13.playcall.v1.Policy\x12\r\n\x05seeds\x18\x03 \x03(\x04\x12\x19\n\x11max_message_bytes\x18\x04 \x01(\r\"e\n\x08Snapshot\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0c\n\x04seed\x18\x02 \x01(\x04\x12\x13\n\x0bstep_number\x18\x03 \x01(\x04\x12\x16\n\x0e\x65pisode_return\x18\x04 \x01(\x01\x12\r\n\x05state\x18\x05 \x01(\x0c\"\xf0\x01\n\x0bStepRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12)\n\x0cobservations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07rewards\x18\x03 \x03(\x02\x12\x16\n\x0e\x65pisode_starts\x18\x04 \x03(\x08\x12\x14\n\x0cstep_numbers\x18\x05 \x03(\x04\x12\x0f\n\x07outputs\x18\x06 \x03(\t\x12\x16\n\x0ewant_snapshots\x18\x07 \x01(\x08\x12\x0e\n\x06replay\x18\x08 \x01(\x08\x12-\n\x0btruncations\x18\t \x01(\x0b\x32\x18.playcall.v1.Truncations\"L\n\x0bTruncations\x12\x0c\n\x04rows\x18\x01 \x03(\r\x12/\n\x12\x66inal_observations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\"\xa8\x01\n\x0cStepResponse\x12$\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12$\n\x07outputs\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x10\n\x08versions\x18\x03 \x03(\r\x12(\n\tsnapshots\x18\x04 \x03(\x0b\x32\x15.playcall.v1.Snapshot\x12\x10\n\x08\x64raining\x18\x05 \x01(\x08\"\x8d\x01\n\x0c\x43loseRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12\x16\n\x0ewant_snapshots\x18\x02 \x01(\x08\x12\x0f\n\x07rewards\x18\x03 \x03(\x02\x12\x14\n\x0c\x65pisode_ends\x18\x04 \x03(\x08\x12-\n\x0btruncations\x18\x05 \x01(\x0b\x32\x18.playcall.v1.Truncations\"9\n\rCloseResponse\x12(\n\tsnapshots\x18\x01 \x03(\x0b\x32\x15.playcall.v1.Snapshot\"\xec\x02\n\x0bPlayRequest\x12\n\n\x02id\x18\x01 \x01(\x04\x12(\n\x04open\x18\x02 \x01(\x0b\x32\x18.playcall.v1.OpenRequestH\x00\x12(\n\x04step\x18\x03 \x01(\x0b\x32\x18.playcall.v1.StepRequestH\x00\x12*\n\x05\x63lose\x18\x04 \x01(\x0b\x32\x19.playcall.v1.CloseRequestH\x00\x12&\n\x03\x61\x63t\x18\x05 \x01(\x0b\x32\x17.playcall.v1.ActRequestH\x00\x12\x39\n\rlist_policies\x18\x06 \x01(\x0b\x32 .playcall.v1.ListPoliciesRequestH\x00\x12\x33\n\nget_policy\x18\x07 \x01(\x0b\x32\x1d.playcall.v1.GetPolicyRequestH\x00\x12\x31\n\tget_stats\x18\x08 \x01(\x0b\x32\x1c.playcall.v1.GetStatsRequestH\x00\x42\x06\n\x04\x63\x61ll\"\xca\x03\n\x0cPlayResponse\x12\n\n\x02id\x18\x01 \x01(\x04\x12)\n\x04open\x18\x02 \x01(\x0b\x32\x19.playcall.v1.OpenResponseH\x00\x12)\n\x04step\x18\x03 \x01(\x0b\x32\x19.playcall.v1.StepResponseH\x00\x12+\n\x05\x63lose\x18\x04 \x01(\x0b\x32\x1a.playcall.v1.CloseResponseH\x00\x12\'\n\x03\x61\x63t\x18\x05 \x01(\x0b\x32\x18.playcall.v1.ActResponseH\x00\x12\'\n\x05\x65rror\x18\x06 \x01(\x0b\x32\x16.playcall.v1.CallErrorH\x00\x12)\n\x08\x64raining\x18\x07 \x01(\x0b\x32\x15.playcall.v1.DrainingH\x00\x12:\n\rlist_policies\x18\x08 \x01(\x0b\x32!.playcall.v1.ListPoliciesResponseH\x00\x12\x34\n\nget_policy\x18\t \x01(\x0b\x32\x1e.playcall.v1.GetPolicyResponseH\x00\x12\x32\n\tget_stats\x18\n \x01(\x0b\x32\x1d.playcall.v1.GetStatsResponseH\x00\x42\x08\n\x06result\"\n\n\x08\x44raining\"O\n\tCallError\x12#\n\x06reason\x18\x01 \x01(\x0e\x32\x13.playcall.v1.Reason\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0c\n\x04rows\x18\x03 \x03(\r*\xe3\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_BAD_INPUT\x10\x01\x12\x19\n\x15REASON_UNKNOWN_POLICY\x10\x02\x12\x19\n\x15REASON_UNKNOWN_HANDLE\x10\x03\x12\x16\n\x12REASON_OUT_OF_STEP\x10\x04\x12\x17\n\x13REASON_VERSION_GONE\x10\x05\x12\x15\n\x11REASON_OVER_LIMIT\x10\x06\x12\x13\n\x0fREASON_DRAINING\x10\x07\x12\x18\n\x14REASON_POLICY_FAILED\x10\x08\x32\xae\x04\n\rPolicyService\x12S\n\x0cListPolicies\x12 .playcall.v1.ListPoliciesRequest\x1a!.playcall.v1.ListPoliciesResponse\x12J\n\tGetPolicy\x12\x1d.playcall.v1.GetPolicyRequest\x1a\x1e.playcall.v1.GetPolicyResponse\x12G\n\x08GetStats\x12\x1c.playcall.v1.GetStatsRequest\x1a\x1d.playcall.v1.GetStatsResponse\x12\x38\n\x03\x41\x63t\x12\x17.playcall.v1.ActRequest\x1a\x18.playcall.v1.ActResponse\x12;\n\x04Open\x12\x18.playcall.v1.OpenRequest\x1a\x19.playcall.v1.OpenResponse\x12;\n\x04Step\x12\x18.playcall.v1.StepRequest\x1a\x19.playcall.v1.StepResponse\x12>\n\x05\x43lose\x12\x19.playcall.v1.CloseRequest\x1a\x1a.playcall.v1.CloseResponse\x12?\n\x04Play\x12\x18.playcall.v1.PlayRequest\x1a\x19.playcall.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'playcall.v1.policy_service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_REASON']._serialized_start=2607
-  _globals['_REASON']._serialized_end=2834
+  _globals['_REASON']._serialized_start=3101
+  _globals['_REASON']._serialized_end=3328
   _globals['_LISTPOLICIESREQUEST']._serialized_start=106
   _globals['_LISTPOLICIESREQUEST']._serialized_end=127
   _globals['_LISTPOLICIESRESPONSE']._serialized_start=129
@@ -45,34 +45,40 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETPOLICYRESPONSE']._serialized_end=311
   _globals['_POLICY']._serialized_start=313
   _globals['_POLICY']._serialized_end=391
-  _globals['_ACTREQUEST']._serialized_start=394
-  _globals['_ACTREQUEST']._serialized_end=612
-  _globals['_ACTRESPONSE']._serialized_start=615
-  _globals['_ACTRESPONSE']._serialized_end=757
-  _globals['_OPENREQUEST']._serialized_start=759
-  _globals['_OPENREQUEST']._serialized_end=876
-  _globals['_OPENRESPONSE']._serialized_start=878
-  _globals['_OPENRESPONSE']._serialized_end=988
-  _globals['_SNAPSHOT']._serialized_start=990
-  _globals['_SNAPSHOT']._serialized_end=1091
-  _globals['_STEPREQUEST']._serialized_start=1094
-  _globals['_STEPREQUEST']._serialized_end=1334
-  _globals['_TRUNCATIONS']._serialized_start=1336
-  _globals['_TRUNCATIONS']._serialized_end=1412
-  _globals['_STEPRESPONSE']._serialized_start=1415
-  _globals['_STEPRESPONSE']._serialized_end=1583
-  _globals['_CLOSEREQUEST']._serialized_start=1586
-  _globals['_CLOSEREQUEST']._serialized_end=1727
-  _globals['_CLOSERESPONSE']._serialized_start=1729
-  _globals['_CLOSERESPONSE']._serialized_end=1786
-  _globals['_PLAYREQUEST']._serialized_start=1789
-  _globals['_PLAYREQUEST']._serialized_end=2102
-  _globals['_PLAYRESPONSE']._serialized_start=2105
-  _globals['_PLAYRESPONSE']._serialized_end=2511
-  _globals['_DRAINING']._serialized_start=2513
-  _globals['_DRAINING']._serialized_end=2523
-  _globals['_CALLERROR']._serialized_start=2525
-  _globals['_CALLERROR']._serialized_end=2604
-  _globals['_POLICYSERVICE']._serialized_start=2837
-  _globals['_POLICYSERVICE']._serialized_end=3322
+  _globals['_GETSTATSREQUEST']._serialized_start=393
+  _globals['_GETSTATSREQUEST']._serialized_end=441
+  _globals['_GETSTATSRESPONSE']._serialized_start=444
+  _globals['_GETSTATSRESPONSE']._serialized_end=618
+  _globals['_EPISODESTATS']._serialized_start=621
+  _globals['_EPISODESTATS']._serialized_end=782
+  _globals['_ACTREQUEST']._serialized_start=785
+  _globals['_ACTREQUEST']._serialized_end=1003
+  _globals['_ACTRESPONSE']._serialized_start=1006
+  _globals['_ACTRESPONSE']._serialized_end=1148
+  _globals['_OPENREQUEST']._serialized_start=1150
+  _globals['_OPENREQUEST']._serialized_end=1267
+  _globals['_OPENRESPONSE']._serialized_start=1269
+  _globals['_OPENRESPONSE']._serialized_end=1379
+  _globals['_SNAPSHOT']._serialized_start=1381
+  _globals['_SNAPSHOT']._serialized_end=1482
+  _globals['_STEPREQUEST']._serialized_start=1485
+  _globals['_STEPREQUEST']._serialized_end=1725
+  _globals['_TRUNCATIONS']._serialized_start=1727
+  _globals['_TRUNCATIONS']._serialized_end=1803
+  _globals['_STEPRESPONSE']._serialized_start=1806
+  _globals['_STEPRESPONSE']._serialized_end=1974
+  _globals['_CLOSEREQUEST']._serialized_start=1977
+  _globals['_CLOSEREQUEST']._serialized_end=2118
+  _globals['_CLOSERESPONSE']._serialized_start=2120
+  _globals['_CLOSERESPONSE']._serialized_end=2177
+  _globals['_PLAYREQUEST']._serialized_start=2180
+  _globals['_PLAYREQUEST']._serialized_end=2544
+  _globals['_PLAYRESPONSE']._serialized_start=2547
+  _globals['_PLAYRESPONSE']._serialized_end=3005
+  _globals['_DRAINING']._serialized_start=3007
+  _globals['_DRAINING']._serialized_end=3017
+  _globals['_CALLERROR']._serialized_start=3019
+  _globals['_CALLERROR']._serialized_end=3098
+  _globals['_POLICYSERVICE']._serialized_start=3331
+  _globals['_POLICYSERVICE']._serialized_end=3889
 # @@protoc_insertion_point(module_scope)

@@ -175,6 +175,124 @@ class Policy(_message.Message):
 Global___Policy: _TypeAlias = Policy  # noqa: Y015
 
 @_typing.final
+class GetStatsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POLICY_FIELD_NUMBER: _builtins.int
+    SINCE_FIELD_NUMBER: _builtins.int
+    policy: _builtins.str
+    """A name, with no version."""
+    since: _builtins.int
+    """Leave out the periods before this one."""
+    def __init__(
+        self,
+        *,
+        policy: _builtins.str = ...,
+        since: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["policy", b"policy", "since", b"since"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetStatsRequest: _TypeAlias = GetStatsRequest  # noqa: Y015
+
+@_typing.final
+class GetStatsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERVER_ID_FIELD_NUMBER: _builtins.int
+    PERIOD_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    CANDIDATE_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    FAULTY_VERSIONS_FIELD_NUMBER: _builtins.int
+    EPISODES_FIELD_NUMBER: _builtins.int
+    server_id: _builtins.str
+    """Random, and new whenever the server starts, as its counts then do."""
+    period: _builtins.int
+    """The period that is under way. No more episodes will begin in earlier ones."""
+    version: _builtins.int
+    """New episodes play `candidate`, unless it is 0, with the probability `share`, and otherwise `version`."""
+    candidate: _builtins.int
+    share: _builtins.float
+    @_builtins.property
+    def faulty_versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The versions whose files this replica has found faulty."""
+
+    @_builtins.property
+    def episodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___EpisodeStats]:
+        """In order of period. At least the last hour is kept."""
+
+    def __init__(
+        self,
+        *,
+        server_id: _builtins.str = ...,
+        period: _builtins.int = ...,
+        version: _builtins.int = ...,
+        candidate: _builtins.int = ...,
+        share: _builtins.float = ...,
+        faulty_versions: _abc.Iterable[_builtins.int] | None = ...,
+        episodes: _abc.Iterable[Global___EpisodeStats] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "episodes", b"episodes", "faulty_versions", b"faulty_versions", "period", b"period", "server_id", b"server_id", "share", b"share", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetStatsResponse: _TypeAlias = GetStatsResponse  # noqa: Y015
+
+@_typing.final
+class EpisodeStats(_message.Message):
+    """The episodes of one version that began on this replica in one period.
+    Those that had no choice of version, as in a pinned game, are left out.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_FIELD_NUMBER: _builtins.int
+    PERIOD_FIELD_NUMBER: _builtins.int
+    BEGUN_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
+    ABANDONED_FIELD_NUMBER: _builtins.int
+    RETURN_SUM_FIELD_NUMBER: _builtins.int
+    RETURN_SQUARES_FIELD_NUMBER: _builtins.int
+    FAILURES_FIELD_NUMBER: _builtins.int
+    version: _builtins.int
+    period: _builtins.int
+    """A second of Unix time."""
+    begun: _builtins.int
+    finished: _builtins.int
+    abandoned: _builtins.int
+    """Their games closed, expired or moved first. The replica that one moves to does not count it."""
+    return_sum: _builtins.float
+    """Over the finished episodes."""
+    return_squares: _builtins.float
+    failures: _builtins.int
+    """Calls of any kind that this version's model failed during the period."""
+    def __init__(
+        self,
+        *,
+        version: _builtins.int = ...,
+        period: _builtins.int = ...,
+        begun: _builtins.int = ...,
+        finished: _builtins.int = ...,
+        abandoned: _builtins.int = ...,
+        return_sum: _builtins.float = ...,
+        return_squares: _builtins.float = ...,
+        failures: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abandoned", b"abandoned", "begun", b"begun", "failures", b"failures", "finished", b"finished", "period", b"period", "return_squares", b"return_squares", "return_sum", b"return_sum", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EpisodeStats: _TypeAlias = EpisodeStats  # noqa: Y015
+
+@_typing.final
 class ActRequest(_message.Message):
     """The observations' first axis sets the number of games."""
 
@@ -281,7 +399,7 @@ class OpenRequest(_message.Message):
     SEEDS_FIELD_NUMBER: _builtins.int
     SNAPSHOTS_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
-    """"pong" follows the current version from episode to episode; "pong@3" never moves.
+    """"pong" follows the current version, or its canary, from episode to episode; "pong@3" never moves.
     A game that samples never moves to a version that cannot.
     """
     count: _builtins.int
@@ -602,6 +720,7 @@ class PlayRequest(_message.Message):
     ACT_FIELD_NUMBER: _builtins.int
     LIST_POLICIES_FIELD_NUMBER: _builtins.int
     GET_POLICY_FIELD_NUMBER: _builtins.int
+    GET_STATS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Echoed in the reply, so that calls can overlap."""
     @_builtins.property
@@ -616,6 +735,8 @@ class PlayRequest(_message.Message):
     def list_policies(self) -> Global___ListPoliciesRequest: ...
     @_builtins.property
     def get_policy(self) -> Global___GetPolicyRequest: ...
+    @_builtins.property
+    def get_stats(self) -> Global___GetStatsRequest: ...
     def __init__(
         self,
         *,
@@ -626,12 +747,13 @@ class PlayRequest(_message.Message):
         act: Global___ActRequest | None = ...,
         list_policies: Global___ListPoliciesRequest | None = ...,
         get_policy: Global___GetPolicyRequest | None = ...,
+        get_stats: Global___GetStatsRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "call", b"call", "close", b"close", "get_policy", b"get_policy", "list_policies", b"list_policies", "open", b"open", "step", b"step"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "call", b"call", "close", b"close", "get_policy", b"get_policy", "get_stats", b"get_stats", "list_policies", b"list_policies", "open", b"open", "step", b"step"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "call", b"call", "close", b"close", "get_policy", b"get_policy", "id", b"id", "list_policies", b"list_policies", "open", b"open", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "call", b"call", "close", b"close", "get_policy", b"get_policy", "get_stats", b"get_stats", "id", b"id", "list_policies", b"list_policies", "open", b"open", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["open", "step", "close", "act", "list_policies", "get_policy"]  # noqa: Y015
+    _WhichOneofReturnType_call: _TypeAlias = _typing.Literal["open", "step", "close", "act", "list_policies", "get_policy", "get_stats"]  # noqa: Y015
     _WhichOneofArgType_call: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_call) -> _WhichOneofReturnType_call | None: ...
 
@@ -650,6 +772,7 @@ class PlayResponse(_message.Message):
     DRAINING_FIELD_NUMBER: _builtins.int
     LIST_POLICIES_FIELD_NUMBER: _builtins.int
     GET_POLICY_FIELD_NUMBER: _builtins.int
+    GET_STATS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     @_builtins.property
     def open(self) -> Global___OpenResponse: ...
@@ -669,6 +792,8 @@ class PlayResponse(_message.Message):
     def list_policies(self) -> Global___ListPoliciesResponse: ...
     @_builtins.property
     def get_policy(self) -> Global___GetPolicyResponse: ...
+    @_builtins.property
+    def get_stats(self) -> Global___GetStatsResponse: ...
     def __init__(
         self,
         *,
@@ -681,12 +806,13 @@ class PlayResponse(_message.Message):
         draining: Global___Draining | None = ...,
         list_policies: Global___ListPoliciesResponse | None = ...,
         get_policy: Global___GetPolicyResponse | None = ...,
+        get_stats: Global___GetStatsResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "close", b"close", "draining", b"draining", "error", b"error", "get_policy", b"get_policy", "list_policies", b"list_policies", "open", b"open", "result", b"result", "step", b"step"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "close", b"close", "draining", b"draining", "error", b"error", "get_policy", b"get_policy", "get_stats", b"get_stats", "list_policies", b"list_policies", "open", b"open", "result", b"result", "step", b"step"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "close", b"close", "draining", b"draining", "error", b"error", "get_policy", b"get_policy", "id", b"id", "list_policies", b"list_policies", "open", b"open", "result", b"result", "step", b"step"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "close", b"close", "draining", b"draining", "error", b"error", "get_policy", b"get_policy", "get_stats", b"get_stats", "id", b"id", "list_policies", b"list_policies", "open", b"open", "result", b"result", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["open", "step", "close", "act", "error", "draining", "list_policies", "get_policy"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["open", "step", "close", "act", "error", "draining", "list_policies", "get_policy", "get_stats"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 

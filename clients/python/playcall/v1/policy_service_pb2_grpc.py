@@ -46,6 +46,11 @@ class PolicyServiceStub:
                 request_serializer=playcall_dot_v1_dot_policy__service__pb2.GetPolicyRequest.SerializeToString,
                 response_deserializer=playcall_dot_v1_dot_policy__service__pb2.GetPolicyResponse.FromString,
                 _registered_method=True)
+        self.GetStats = channel.unary_unary(
+                '/playcall.v1.PolicyService/GetStats',
+                request_serializer=playcall_dot_v1_dot_policy__service__pb2.GetStatsRequest.SerializeToString,
+                response_deserializer=playcall_dot_v1_dot_policy__service__pb2.GetStatsResponse.FromString,
+                _registered_method=True)
         self.Act = channel.unary_unary(
                 '/playcall.v1.PolicyService/Act',
                 request_serializer=playcall_dot_v1_dot_policy__service__pb2.ActRequest.SerializeToString,
@@ -87,6 +92,13 @@ class PolicyServiceServicer:
 
     def GetPolicy(self, request, context):
         """One version of one policy, with what it takes and gives.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetStats(self, request, context):
+        """How the episodes of a policy's versions have gone on this replica: what judges a canary.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -140,6 +152,11 @@ def add_PolicyServiceServicer_to_server(servicer, server):
                     servicer.GetPolicy,
                     request_deserializer=playcall_dot_v1_dot_policy__service__pb2.GetPolicyRequest.FromString,
                     response_serializer=playcall_dot_v1_dot_policy__service__pb2.GetPolicyResponse.SerializeToString,
+            ),
+            'GetStats': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStats,
+                    request_deserializer=playcall_dot_v1_dot_policy__service__pb2.GetStatsRequest.FromString,
+                    response_serializer=playcall_dot_v1_dot_policy__service__pb2.GetStatsResponse.SerializeToString,
             ),
             'Act': grpc.unary_unary_rpc_method_handler(
                     servicer.Act,
@@ -223,6 +240,33 @@ class PolicyService:
             '/playcall.v1.PolicyService/GetPolicy',
             playcall_dot_v1_dot_policy__service__pb2.GetPolicyRequest.SerializeToString,
             playcall_dot_v1_dot_policy__service__pb2.GetPolicyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetStats(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/playcall.v1.PolicyService/GetStats',
+            playcall_dot_v1_dot_policy__service__pb2.GetStatsRequest.SerializeToString,
+            playcall_dot_v1_dot_policy__service__pb2.GetStatsResponse.FromString,
             options,
             channel_credentials,
             insecure,

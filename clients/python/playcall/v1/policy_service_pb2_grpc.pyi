@@ -39,6 +39,8 @@ class PolicyServiceStub:
     """The current version of every policy."""
     GetPolicy: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.GetPolicyRequest, _policy_service_pb2.GetPolicyResponse]
     """One version of one policy, with what it takes and gives."""
+    GetStats: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.GetStatsRequest, _policy_service_pb2.GetStatsResponse]
+    """How the episodes of a policy's versions have gone on this replica: what judges a canary."""
     Act: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.ActRequest, _policy_service_pb2.ActResponse]
     """Stateless: the caller carries any recurrent state, so any replica can answer."""
     Open: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.OpenRequest, _policy_service_pb2.OpenResponse]
@@ -64,6 +66,8 @@ class PolicyServiceAsyncStub(PolicyServiceStub):
     """The current version of every policy."""
     GetPolicy: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.GetPolicyRequest, _policy_service_pb2.GetPolicyResponse]  # type: ignore[assignment]
     """One version of one policy, with what it takes and gives."""
+    GetStats: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.GetStatsRequest, _policy_service_pb2.GetStatsResponse]  # type: ignore[assignment]
+    """How the episodes of a policy's versions have gone on this replica: what judges a canary."""
     Act: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.ActRequest, _policy_service_pb2.ActResponse]  # type: ignore[assignment]
     """Stateless: the caller carries any recurrent state, so any replica can answer."""
     Open: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.OpenRequest, _policy_service_pb2.OpenResponse]  # type: ignore[assignment]
@@ -98,6 +102,14 @@ class PolicyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_policy_service_pb2.GetPolicyResponse, _abc.Awaitable[_policy_service_pb2.GetPolicyResponse]]:
         """One version of one policy, with what it takes and gives."""
+
+    @_abc_1.abstractmethod
+    def GetStats(
+        self,
+        request: _policy_service_pb2.GetStatsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_policy_service_pb2.GetStatsResponse, _abc.Awaitable[_policy_service_pb2.GetStatsResponse]]:
+        """How the episodes of a policy's versions have gone on this replica: what judges a canary."""
 
     @_abc_1.abstractmethod
     def Act(
