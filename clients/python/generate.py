@@ -9,7 +9,7 @@ import unasync
 
 PACKAGE = Path(__file__).parent / "playcall"
 FILES = ("agents.py", "client.py")
-_NAMES = {"aio": "client", "AsyncBackend": "Backend", "AsyncDriver": "Driver"}
+_NAMES = {"aio": "client", "AsyncBackend": "Backend", "AsyncBaseAgent": "BaseAgent", "AsyncDriver": "Driver"}
 
 
 def blocking_source(name: str) -> str:

@@ -7,6 +7,7 @@ from playcall.v1.policy_service_pb2 import PlayRequest
 from tests.client.policies import write_balancer, write_echo
 from tests.support.policies import write_adder
 from tests.support.servers import Server
+from tests.support.wire import TRANSPORTS
 
 
 @pytest.fixture(scope="session")
@@ -28,9 +29,19 @@ def server(client_policies):
         yield running
 
 
+@pytest.fixture(scope="module", params=TRANSPORTS)
+def transport(request):
+    return request.param
+
+
 @pytest.fixture
-def client(server):
-    with playcall.connect(server.address) as connected:
+def address(server, transport):
+    return server.address_for(transport)
+
+
+@pytest.fixture
+def client(address):
+    with playcall.connect(address) as connected:
         yield connected
 
 

@@ -2,15 +2,14 @@
 
 import os
 import signal
-import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
 
-from tests.support.servers import free_address
+from tests.support.servers import free_address, listens
 from tests.support.tools import tool
 
-# The `location` is the one that docs/failover.md recommends.
+# Each `location` is the one that docs/failover.md recommends.
 NGINX = """
 daemon off;
 master_process off;
@@ -27,6 +26,16 @@ http {{
         location / {{
             grpc_pass grpc://playcall;
             client_max_body_size 0;
+        }}
+    }}
+    upstream websocket {{ {websocket_servers} }}
+    server {{
+        listen {websocket_address};
+        location / {{
+            proxy_pass http://websocket;
+            proxy_http_version 1.1;
+            proxy_set_header Upgrade $http_upgrade;
+            proxy_set_header Connection upgrade;
         }}
     }}
 }}
@@ -76,24 +85,29 @@ def frozen(server):
 
 @contextmanager
 def nginx(servers, folder):
-    """Gives the address of an nginx that deals streams out to the servers in turn."""
-    address = free_address()
+    """Gives the address, by transport, of an nginx that deals streams out to the servers in turn."""
+    address, websocket_address = free_address(), free_address()
     temporary = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "scgi", "uwsgi"))
-    upstreams = " ".join(f"server {server.address} max_fails=0;" for server in servers)
     # Under root, nginx looks for a group named "nobody", which not every system has.
     user = "user root;" if os.geteuid() == 0 else ""
-    (folder / "nginx.conf").write_text(NGINX.format(user=user, temporary=temporary, servers=upstreams, address=address))
+    configuration = NGINX.format(
+        user=user,
+        temporary=temporary,
+        address=address,
+        servers=" ".join(f"server {server.address} max_fails=0;" for server in servers),
+        websocket_address=websocket_address,
+        websocket_servers=" ".join(f"server {server.websocket_listen} max_fails=0;" for server in servers),
+    )
+    (folder / "nginx.conf").write_text(configuration)
     process = subprocess.Popen([tool("nginx"), "-p", folder, "-c", folder / "nginx.conf", "-e", folder / "nginx.log"])
 
-    def listens():
+    def started():
         assert process.poll() is None, (folder / "nginx.log").read_text()
-        host, port = address.split(":")
-        with socket.socket() as probe:
-            return probe.connect_ex((host, int(port))) == 0
+        return listens(address) and listens(websocket_address)
 
     try:
-        until(listens)
-        yield address
+        until(started)
+        yield {"grpc": address, "websocket": f"ws://{websocket_address}"}
     finally:
         process.kill()
         process.wait()

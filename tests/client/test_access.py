@@ -58,9 +58,9 @@ both = pytest.mark.parametrize("play", [play, play_async])
 
 
 @both
-def test_mutual_tls_and_a_token_let_a_client_play(play, guarded, files):
-    assert play(guarded.address, tls=tls(files), token=SECRET) == (1, [1, 2])
-    by_name = guarded.address.replace("127.0.0.1", "localhost")
+def test_mutual_tls_and_a_token_let_a_client_play(play, guarded, transport, files):
+    assert play(guarded.address_for(transport), tls=tls(files), token=SECRET) == (1, [1, 2])
+    by_name = guarded.address_for(transport).replace("127.0.0.1", "localhost")
     assert play(by_name, tls=tls(files, server_name=None), token_file=files / "tokens") == (1, [1, 2])
 
 
@@ -76,9 +76,9 @@ def test_mutual_tls_and_a_token_let_a_client_play(play, guarded, files):
         ({"cert": "stranger.pem", "key": "stranger.key"}, SECRET, "refused this client's certificate"),
     ],
 )
-def test_wrong_credentials_are_named_and_not_retried(play, guarded, files, changes, token, complaint):
+def test_wrong_credentials_are_named_and_not_retried(play, guarded, transport, files, changes, token, complaint):
     with pytest.raises(playcall.AccessDenied, match=complaint) as denial:
-        play([guarded.address, free_address()], tls=tls(files, **changes), token=token, **FOREVER)
+        play([guarded.address_for(transport), free_address()], tls=tls(files, **changes), token=token, **FOREVER)
     assert SECRET not in repr(denial.value)
 
 
@@ -87,6 +87,16 @@ def test_tls_at_one_end_only_is_named(guarded, server):
         play(server.address, tls=True, **FOREVER)
     with pytest.raises(playcall.Unavailable, match="if it uses TLS"):
         play(guarded.address)
+
+
+@both
+def test_the_wrong_websocket_scheme_or_port_is_named(play, guarded, server):
+    with pytest.raises(playcall.Unavailable, match="if it does not use TLS"):
+        play(f"wss://{server.websocket_listen}", hang_timeout=0.5)
+    with pytest.raises(playcall.Unavailable, match="if it uses TLS"):
+        play(f"ws://{guarded.websocket_listen}")
+    with pytest.raises(playcall.Unavailable, match="give the address of its --websocket-listen"):
+        play(f"ws://{server.address}")
 
 
 @pytest.mark.parametrize(
@@ -109,13 +119,13 @@ def test_a_mistake_in_the_settings_is_named_without_the_secret(guarded, files, s
     assert SECRET not in repr(mistake.value)
 
 
-def test_a_revoked_token_fails_the_next_failover_and_a_rotated_file_mends_it(client_policies, tmp_path):
+def test_a_revoked_token_fails_the_next_failover_and_a_rotated_file_mends_it(client_policies, transport, tmp_path):
     accepted, offered = tmp_path / "accepted", tmp_path / "offered"
     for path in (accepted, offered):
         path.write_text("old")
     with (
         Server(client_policies / "adder.onnx", "--token-file", accepted) as server,
-        playcall.connect(server.address, token_file=offered, **FOREVER) as client,
+        playcall.connect(server.address_for(transport), token_file=offered, **FOREVER) as client,
     ):
         agent = client.agent("adder")
         agent.step([1, 1])
@@ -131,7 +141,8 @@ def test_a_revoked_token_fails_the_next_failover_and_a_rotated_file_mends_it(cli
         assert client.describe("adder").version == 1
 
 
-def test_the_command_takes_its_credentials_from_flags_and_variables(guarded, files):
+def test_the_command_takes_its_credentials_from_flags_and_variables(guarded, transport, files):
+    address = guarded.address_for(transport)
     variables = {
         "PLAYCALL_CLIENT_TLS": "true",
         "PLAYCALL_CLIENT_TLS_CA": str(files / "server.pem"),
@@ -147,7 +158,7 @@ def test_the_command_takes_its_credentials_from_flags_and_variables(guarded, fil
             [*command, "--server", addresses], env=os.environ | variables, capture_output=True, text=True
         )
 
-    assert json.loads(bench(f"{free_address()},{guarded.address}").stdout)["calls"] == 1
-    refused = bench(guarded.address, "--tls-ca", files / "stranger.pem")
+    assert json.loads(bench(f"{free_address()},{address}").stdout)["calls"] == 1
+    refused = bench(address, "--tls-ca", files / "stranger.pem")
     fault = "has a certificate that has expired or is not trusted; check the TLS authority"
-    assert (refused.returncode, refused.stderr) == (1, f"error: the server at {guarded.address} {fault}\n")
+    assert (refused.returncode, refused.stderr) == (1, f"error: the server at {address} {fault}\n")

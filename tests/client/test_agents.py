@@ -186,8 +186,9 @@ def test_policies_are_listed_and_described(client):
             call("nobody")
 
 
-def test_an_address_with_no_server_is_named():
-    address = free_address()
+@pytest.mark.parametrize("scheme", ["", "ws://", "wss://"])
+def test_an_address_with_no_server_is_named(scheme):
+    address = scheme + free_address()
     with pytest.raises(playcall.Unavailable, match=f"no Playcall server answers at {address}"):
         playcall.connect(address)
 
@@ -200,10 +201,10 @@ def test_a_closed_client_says_so(client):
             call()
 
 
-def test_a_starting_server_is_waited_for_and_a_dead_one_is_reported(client_policies):
+def test_a_starting_server_is_waited_for_and_a_dead_one_is_reported(client_policies, transport):
     with Server(client_policies / "adder.onnx") as server, ThreadPoolExecutor() as pool:
         server.kill()
-        connecting = pool.submit(playcall.connect, server.address, wait=60, failover_timeout=0.3)
+        connecting = pool.submit(playcall.connect, server.address_for(transport), wait=60, failover_timeout=0.3)
         server.start()
         with connecting.result() as client, client.agent("adder") as agent:
             assert agent.step([1, 1]).action[0] == 1

@@ -9,15 +9,15 @@ from tests.client.replicas import frozen
 from tests.support.servers import Server, free_address
 
 
-def run(server, play, **settings):
+def run(address, play, **settings):
     async def connected():
-        async with playcall.aio.connect(server.address, **settings) as client:
+        async with playcall.aio.connect(address, **settings) as client:
             return await play(client)
 
     return asyncio.run(connected())
 
 
-def test_every_call_has_its_async_form(server):
+def test_every_call_has_its_async_form(address):
     async def play(client):
         assert await client.describe("adder") in await client.policies()
         first = await client.act("adder", [[1, 2]])
@@ -31,11 +31,11 @@ def test_every_call_has_its_async_form(server):
         with pytest.raises(playcall.UnknownPolicy):
             await client.agent("nobody")
 
-    run(server, play)
+    run(address, play)
 
 
 @pytest.mark.parametrize(("games", "sizes"), [(40, [40]), (64, [32, 32])])
-def test_game_loops_that_wait_together_share_one_message_or_two(server, step_messages, games, sizes):
+def test_game_loops_that_wait_together_share_one_message_or_two(address, step_messages, games, sizes):
     async def loop(agent, number):
         return [(await agent.step([number, 0])).action[0] for _ in range(5)]
 
@@ -43,23 +43,23 @@ def test_game_loops_that_wait_together_share_one_message_or_two(server, step_mes
         agents = await asyncio.gather(*(client.agent("adder") for _ in range(games)))
         return await asyncio.gather(*map(loop, agents, range(games)))
 
-    assert_array_equal(run(server, play), np.outer(range(games), range(1, 6)))
+    assert_array_equal(run(address, play), np.outer(range(games), range(1, 6)))
     assert step_messages == sizes * 5
 
 
-def test_only_like_steps_merge_and_never_beyond_a_message(server, step_messages):
+def test_only_like_steps_merge_and_never_beyond_a_message(address, step_messages):
     async def play(client):
         plain, curious = await client.agent("adder"), await client.agent("adder")
         wide = [await client.agent("wide") for _ in range(10)]
         steps = [plain.step([1, 1]), curious.step([1, 1], outputs=["value"])]
         return await asyncio.gather(*steps, *(agent.step(np.ones(1000)) for agent in wide))
 
-    decisions = run(server, play)
+    decisions = run(address, play)
     assert [decision.outputs for decision in decisions[:2]] == [{}, {"value": 2}]
     assert step_messages == [1, 1, 7, 3]
 
 
-def test_when_one_merged_step_is_at_fault_the_others_are_sent_again(server, step_messages):
+def test_when_one_merged_step_is_at_fault_the_others_are_sent_again(address, step_messages):
     async def play(client):
         agents = [await client.agents("adder", 2) for _ in range(3)]
         observations = np.ones((3, 2, 2))
@@ -69,19 +69,19 @@ def test_when_one_merged_step_is_at_fault_the_others_are_sent_again(server, step
         assert step_messages == [6, 4, 2]
         return [(await vector.step(np.ones((2, 2)))).action[0, 0] for vector in agents]
 
-    assert run(server, play) == [2, 1, 2]
+    assert run(address, play) == [2, 1, 2]
 
 
-def test_overlapping_steps_of_one_agent_are_taken_in_order(server):
+def test_overlapping_steps_of_one_agent_are_taken_in_order(address):
     async def play(client):
         async with client.agent("adder") as agent:
             return await asyncio.gather(*(agent.step([value, 0]) for value in (1, 1, 10)))
 
-    assert [decision.action[0] for decision in run(server, play)] == [1, 2, 12]
+    assert [decision.action[0] for decision in run(address, play)] == [1, 2, 12]
 
 
 @pytest.mark.parametrize(("next_value", "total"), [(1, 1), (10, 11)], ids=["repeated", "passed over"])
-def test_a_cancelled_step_is_taken_once(server, next_value, total):
+def test_a_cancelled_step_is_taken_once(address, next_value, total):
     async def play(client):
         async with client.agent("adder") as agent:
             step = asyncio.create_task(agent.step([1, 0]))
@@ -90,10 +90,10 @@ def test_a_cancelled_step_is_taken_once(server, next_value, total):
             await asyncio.wait([step])
             return (await agent.step([next_value, 0])).action[0]
 
-    assert run(server, play) == total
+    assert run(address, play) == total
 
 
-def test_each_step_has_its_own_timeout(server):
+def test_each_step_has_its_own_timeout(server, address):
     async def play(client):
         hasty, slower, patient = [await client.agent("adder") for _ in range(3)]
         with frozen(server):
@@ -103,10 +103,10 @@ def test_each_step_has_its_own_timeout(server):
         assert [type(failure) for failure in failures] == [playcall.TimedOut] * 2
         return (await waiting).action[0], (await hasty.step([2, 0])).action[0]
 
-    assert run(server, play) == (5, 3)
+    assert run(address, play) == (5, 3)
 
 
-def test_a_cancelled_open_leaves_no_games(server):
+def test_a_cancelled_open_leaves_no_games(server, address):
     async def play(client):
         opening = asyncio.ensure_future(client.agents("echo", 3))
         await asyncio.sleep(0)
@@ -116,18 +116,19 @@ def test_a_cancelled_open_leaves_no_games(server):
             await client.act("adder", [[0, 0]])
         return server.metric("playcall_open_games", policy="echo")
 
-    assert run(server, play) == 0
+    assert run(address, play) == 0
 
 
-def test_an_address_with_no_server_is_named():
+@pytest.mark.parametrize("scheme", ["", "ws://", "wss://"])
+def test_an_address_with_no_server_is_named(scheme):
     async def connect():
-        await playcall.aio.connect(free_address())
+        await playcall.aio.connect(scheme + free_address())
 
     with pytest.raises(playcall.Unavailable, match="no Playcall server answers"):
         asyncio.run(connect())
 
 
-def test_a_dead_server_fails_its_steps(client_policies):
+def test_a_dead_server_fails_its_steps(client_policies, transport):
     async def play(client):
         async with client.agent("adder") as agent:
             server.kill()
@@ -136,4 +137,4 @@ def test_a_dead_server_fails_its_steps(client_policies):
                     await agent.step([1, 1])
 
     with Server(client_policies / "adder.onnx") as server:
-        run(server, play, failover_timeout=0.3)
+        run(server.address_for(transport), play, failover_timeout=0.3)

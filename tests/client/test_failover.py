@@ -3,7 +3,6 @@ import inspect
 import socket
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -19,8 +18,9 @@ PATIENT = {"timeout": 120, "failover_timeout": 120}
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("policies")
+def folder(tmp_path_factory, transport):
+    """One for each transport, since tests change it."""
+    folder = tmp_path_factory.mktemp(transport)
     for name in ("adder", "scored", "renewed/1", "vanishing/1"):
         write_adder(folder / f"{name}.onnx")
     for name in ("wide", "sparse"):
@@ -46,8 +46,8 @@ def replicas(pair):
 
 
 @pytest.fixture
-def client(replicas):
-    with playcall.connect([server.address for server in replicas], **PATIENT) as connected:
+def client(replicas, transport):
+    with playcall.connect([server.address_for(transport) for server in replicas], **PATIENT) as connected:
         yield connected
 
 
@@ -67,7 +67,7 @@ def test_games_are_spread_and_a_replica_that_returns_gets_the_new_ones(client, r
     assert abs(first - second) <= 1
 
 
-def test_every_record_of_a_name_is_used_as_it_appears(folder, monkeypatch):
+def test_every_record_of_a_name_is_used_as_it_appears(folder, transport, monkeypatch):
     records, resolve = ["127.0.0.1"], socket.getaddrinfo
 
     def lookup(host, *arguments, **options):
@@ -76,10 +76,11 @@ def test_every_record_of_a_name_is_used_as_it_appears(folder, monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", lookup)
     first, second = Server(folder / "adder.onnx"), Server(folder / "adder.onnx")
-    port = first.address.partition(":")[2]
-    second.address = f"127.0.0.2:{port}"
+    second.address = first.address.replace("127.0.0.1", "127.0.0.2")
+    second.websocket_listen = first.websocket_listen.replace("127.0.0.1", "127.0.0.2")
+    name = first.address_for(transport).replace("127.0.0.1", "replicas.test")
     with first, second:
-        with playcall.connect(f"replicas.test:{port}", **PATIENT) as client, client.agent("adder") as agent:
+        with playcall.connect(name, **PATIENT) as client, client.agent("adder") as agent:
             agent.step([1, 1])
             records[:] = ["127.0.0.2"]
             first.kill()
@@ -87,16 +88,16 @@ def test_every_record_of_a_name_is_used_as_it_appears(folder, monkeypatch):
         first.start()
         records.append("127.0.0.1")
         until(lambda: open_games([second]) == [0])
-        with playcall.connect(f"replicas.test:{port}", **PATIENT) as client:
+        with playcall.connect(name, **PATIENT) as client:
             open_until_both_have_games(client, [first, second])
         records.clear()
         with pytest.raises(playcall.Unavailable, match="the name does not resolve"):
-            playcall.connect(f"replicas.test:{port}")
+            playcall.connect(name)
 
 
 @pytest.mark.parametrize("proxied", [False, True], ids=["direct", "through nginx"])
-def test_games_leave_a_server_that_hangs(replicas, tmp_path, proxied):
-    """A proxy answers gRPC's own pings, so only silence on the stream can tell."""
+def test_games_leave_a_server_that_hangs(replicas, transport, tmp_path, proxied):
+    """A proxy may answer the transport's own pings, so only silence on the stream can tell."""
 
     async def play(address):
         settings = {"hang_timeout": 1, "wait": 120, **PATIENT}
@@ -111,8 +112,8 @@ def test_games_leave_a_server_that_hangs(replicas, tmp_path, proxied):
                         assert (await finished(kind.describe("adder"))).version == 1
                         await finished(agent.close())
 
-    with nginx(replicas, tmp_path) if proxied else nullcontext([server.address for server in replicas]) as address:
-        asyncio.run(play(address))
+    with nginx(replicas, tmp_path) as proxy:
+        asyncio.run(play(proxy[transport] if proxied else [server.address_for(transport) for server in replicas]))
 
 
 async def finished(result):
@@ -218,9 +219,13 @@ def test_memory_is_bounded_in_an_endless_episode(client, replicas):
     assert_array_equal(whole.step(wide).action, steps + 1)
 
 
-def test_every_call_outlives_a_restart_with_a_smaller_message_limit(folder):
+def test_every_call_outlives_a_restart_with_a_smaller_message_limit(folder, transport):
     wide = np.ones((20, 1000))
-    with Server(folder) as server, playcall.connect(server.address, **PATIENT) as client, ThreadPoolExecutor(8) as pool:
+    with (
+        Server(folder) as server,
+        playcall.connect(server.address_for(transport), **PATIENT) as client,
+        ThreadPoolExecutor(8) as pool,
+    ):
         stepping, saving, closing, late = (client.agents("wide", 20) for _ in range(4))
         for agents in (stepping, saving, closing, late):
             agents.step(wide)
@@ -246,21 +251,22 @@ def test_every_call_outlives_a_restart_with_a_smaller_message_limit(folder):
         assert_array_equal(late.step(wide).action, 12)
 
 
-def test_past_the_deadline_a_step_fails_untaken_and_the_agent_lives_on(replicas):
+def test_past_the_deadline_a_step_fails_untaken_and_the_agent_lives_on(replicas, transport):
     server = replicas[0]
-    with playcall.connect(server.address, failover_timeout=0.3) as client, client.agent("adder") as agent:
+    address = server.address_for(transport)
+    with playcall.connect(address, failover_timeout=0.3) as client, client.agent("adder") as agent:
         agent.step([1, 1])
         server.kill()
-        with pytest.raises(playcall.Unavailable, match=rf"no server at {server.address} took the call within 0\.3 s"):
+        with pytest.raises(playcall.Unavailable, match=rf"no server at {address} took the call within 0\.3 s"):
             agent.step([10, 10])
         server.start()
         assert once_accepted(lambda: agent.step([100, 100]), playcall.Unavailable).action[0] == 101
 
 
-def test_a_full_replica_is_passed_over_and_lost_games_wait_for_room(replicas, folder):
+def test_a_full_replica_is_passed_over_and_lost_games_wait_for_room(replicas, folder, transport):
     roomy = replicas[0]
     with Server(folder / "adder.onnx", "--max-games", 2) as small, ThreadPoolExecutor() as pool:
-        client = playcall.connect([small.address, roomy.address], **PATIENT)
+        client = playcall.connect([small.address_for(transport), roomy.address_for(transport)], **PATIENT)
         with client, playcall.connect(small.address) as other:
             occupant = other.agents("adder", 2)
             agents = [once_accepted(lambda: client.agent("adder"), playcall.OverLimit)]

@@ -1,4 +1,4 @@
-"""Twenty rounds of killing and restarting replicas. Four clients play through them at once, to share the restarts."""
+"""Twenty rounds of killing and restarting replicas. Six clients play through them at once, to share the restarts."""
 
 import asyncio
 import math
@@ -7,6 +7,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
@@ -21,7 +22,11 @@ from tests.support.servers import Server
 GAMES, ROUNDS, SEED = 64, 20, 7
 STEPS_BEFORE, STEPS_DURING, STEPS_AFTER = 3, 10, 2
 STEPS = ROUNDS * (STEPS_BEFORE + STEPS_DURING + STEPS_AFTER)
-CLIENTS = ["sync", "async", "sync through nginx", "async through nginx"]
+CLIENTS = [
+    *product(["blocking", "asyncio"], ["grpc"], ["direct", "through nginx"]),
+    ("blocking", "websocket", "through nginx"),
+    ("asyncio", "websocket", "direct"),
+]
 PATIENT = {"timeout": 120, "failover_timeout": 120, "wait": 120}
 
 
@@ -106,7 +111,7 @@ def runs(tmp_path_factory):
         Server(*arguments) as a,
         Server(*arguments) as b,
         nginx([a, b], folder) as proxy,
-        ThreadPoolExecutor(4) as pool,
+        ThreadPoolExecutor(len(CLIENTS)) as pool,
         pytest.MonkeyPatch.context() as patch,
     ):
         # So that it is certain, however slow the machine, where the games are when a replica is stopped.
@@ -114,11 +119,11 @@ def runs(tmp_path_factory):
         play_vector(a.address, undisturbed)
         loops = [
             pool.submit(
-                play_lone_games if "async" in name else play_vector,
-                proxy if "nginx" in name else [a.address, b.address],
+                play_lone_games if style == "asyncio" else play_vector,
+                [a.address_for(transport), b.address_for(transport)] if route == "direct" else proxy[transport],
                 run,
             )
-            for name, run in runs.items()
+            for (style, transport, route), run in runs.items()
         ]
         try:
             disturb([a, b], runs.values(), loops)
@@ -130,7 +135,7 @@ def runs(tmp_path_factory):
     return runs | {"undisturbed": undisturbed}
 
 
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize("client", CLIENTS, ids=", ".join)
 def test_twenty_restarts_change_no_action(runs, client):
     assert_array_equal(runs[client].actions, runs["undisturbed"].actions)
     assert_array_equal(runs[client].logits, runs["undisturbed"].logits)

@@ -34,7 +34,7 @@ class Game:
     repeatable: bool = False
 
 
-class Games(RuleBasedStateMachine):
+class GamesMachine(RuleBasedStateMachine):
     """Games live on a stream, where only a rule ends them. `open` holds those that the server should have."""
 
     def __init__(self, server, stub):
@@ -151,5 +151,5 @@ def test_the_server_agrees_with_a_simple_model(policies):
     with Server(policies / "adder.onnx", "--idle-timeout", 0.01) as server:
         stub = connect(server)
         run_state_machine_as_test(
-            lambda: Games(server, stub), settings=settings(max_examples=20, stateful_step_count=40)
+            lambda: GamesMachine(server, stub), settings=settings(max_examples=20, stateful_step_count=40)
         )

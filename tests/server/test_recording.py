@@ -23,7 +23,7 @@ from tests.support.wire import Play, connect, floats, open_games, refusal, step_
 NAMES = ("ends", "repeats", "restored", "slots", "versions", "blocked")
 
 
-class Games:
+class AdderGames:
     """Games of one adder, whose observations are [x, 0]."""
 
     def __init__(self, server, policy, **fields):
@@ -83,7 +83,7 @@ def recorded(server, root):
 
 
 def test_episodes_end_by_a_step_or_a_close_and_a_time_limit_is_no_terminal_state(server, recorded):
-    games = Games(server, "ends", count=2)
+    games = AdderGames(server, "ends", count=2)
     games.step(1, 10, rewards=[99, 99])
     games.step(2, 20, rewards=[0.5, 5])
     games.step(3, 30, rewards=[-1, -2], episode_starts=[True, True], truncations=cut(1, 25))
@@ -100,7 +100,7 @@ def test_episodes_end_by_a_step_or_a_close_and_a_time_limit_is_no_terminal_state
 
 
 def test_repeated_and_refused_steps_leave_no_trace(server, recorded):
-    games = Games(server, "repeats", count=2)
+    games = AdderGames(server, "repeats", count=2)
     games.step(1, 10, step_numbers=[1, 1])
     ending = {"rewards": [1, 2], "episode_starts": [True, False], "truncations": cut(0, 5)}
     games.step(2, 20, step_numbers=[2, 2], **ending)
@@ -117,10 +117,10 @@ def test_repeated_and_refused_steps_leave_no_trace(server, recorded):
 
 
 def test_a_restored_or_replayed_game_is_recorded_from_its_next_episode(server, recorded):
-    moved = Games(server, "restored")
+    moved = AdderGames(server, "restored")
     moved.step(1)
-    restored = Games(server, "restored", snapshots=moved.close(want_snapshots=True).snapshots)
-    replayed = Games(server, "restored")
+    restored = AdderGames(server, "restored", snapshots=moved.close(want_snapshots=True).snapshots)
+    replayed = AdderGames(server, "restored")
     replayed.step(1, replay=True)
     replayed.step(2, episode_starts=[True], replay=True)
     for games, first in ((restored, 10), (replayed, 20)):
@@ -135,8 +135,8 @@ def test_a_reused_slot_inherits_no_steps(server, recorded):
     with Play(connect(server)) as stream:
         stream.call(step=step_request(stream.open("slots"), [[1, 0]]))
     wait_until(lambda: server.metric("playcall_open_games", policy="slots") == 0)
-    Games(server, "slots").close(episode_ends=[True])
-    games = Games(server, "slots")
+    AdderGames(server, "slots").close(episode_ends=[True])
+    games = AdderGames(server, "slots")
     games.step(2, episode_starts=[True])
     games.close(rewards=[3], episode_ends=[True])
     assert list(map(outline, recorded("slots", 1))) == [([2], [2], [3], None)]
@@ -144,7 +144,7 @@ def test_a_reused_slot_inherits_no_steps(server, recorded):
 
 
 def test_each_step_names_the_version_that_played_it(server, root, recorded):
-    games = Games(server, "versions")
+    games = AdderGames(server, "versions")
     games.step(1)
     write_adder(root / "policies/versions/2.onnx", gain=10)
     wait_until(lambda: server.metric("playcall_current_version", policy="versions") == 2)
@@ -158,7 +158,7 @@ def test_each_step_names_the_version_that_played_it(server, root, recorded):
 
 def test_members_keep_their_names_and_types_beside_the_spec(server, recorded):
     seen = {"scores": np.float32([[1, 3, 2]]), "action_mask": np.array([[True, False, True]]), "level": np.int64([4])}
-    games = Games(server, "chooser")
+    games = AdderGames(server, "chooser")
     games.stub.Step(wire.StepRequest(handles=games.handles, observations=itertools.starmap(encode, seen.items())))
     games.close(episode_ends=[True])
     (episode,) = recorded("chooser", 1)
@@ -181,7 +181,7 @@ def test_playcall_play_tells_of_time_limits_up_to_its_last_episode(server, recor
 def test_an_unwritable_folder_costs_only_episodes_and_only_while_it_lasts(server, root, recorded):
     obstacle = root / "episodes/blocked"
     obstacle.touch()
-    games = Games(server, "blocked")
+    games = AdderGames(server, "blocked")
     games.step(1)
     for lost in (1, 2):
         games.step(1 + lost, episode_starts=[True])
@@ -194,7 +194,7 @@ def test_an_unwritable_folder_costs_only_episodes_and_only_while_it_lasts(server
 
 def test_sigterm_writes_what_has_finished(policies, tmp_path):
     with Server(policies / "adder.onnx", "--record", tmp_path, "--grace-period", 0) as server:
-        games = Games(server, "adder")
+        games = AdderGames(server, "adder")
         games.step(1)
         games.step(2, rewards=[5], episode_starts=[True])
         server.process.send_signal(signal.SIGTERM)

@@ -35,11 +35,14 @@ class Server:
         self.env = env
         self.address = free_address()
         self.metrics_address = free_address()
-        self._websocket_listen = ["--websocket-listen", free_address()] if websocket else []
+        self.websocket_listen = free_address() if websocket else ""
 
     @property
     def websocket_address(self) -> str:
-        return f"{'wss' if '--tls-cert' in self.arguments else 'ws'}://{self._websocket_listen[1]}"
+        return f"{'wss' if '--tls-cert' in self.arguments else 'ws'}://{self.websocket_listen}"
+
+    def address_for(self, transport: str) -> str:
+        return {"grpc": self.address, "websocket": self.websocket_address}[transport]
 
     def __enter__(self) -> Self:
         self._folder = tempfile.TemporaryDirectory()
@@ -53,7 +56,9 @@ class Server:
 
     def start(self) -> None:
         """Starts the process, again on the same addresses if it has ended, and waits until it listens."""
-        listen = ["--listen", self.address, "--metrics-listen", self.metrics_address, *self._websocket_listen]
+        listen = ["--listen", self.address, "--metrics-listen", self.metrics_address]
+        if self.websocket_listen:
+            listen += ["--websocket-listen", self.websocket_listen]
         with self._log.open("a") as log:
             command = [sys.executable, "-m", "playcall_server", *self.arguments, *listen]
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=self.env)

@@ -15,7 +15,7 @@ from playcall.results import Decision, Policy
 from playcall.snapshots import Snapshot
 
 
-class BaseAgent:
+class AsyncBaseAgent:
     """What a lone game and a vector of games have in common."""
 
     _policy: Policy
@@ -55,7 +55,7 @@ class BaseAgent:
             self._backend.start([self._games.close(None)])
 
 
-class Agent(BaseAgent):
+class Agent(AsyncBaseAgent):
     """One game."""
 
     async def step(
@@ -92,7 +92,7 @@ class Agent(BaseAgent):
         await self._backend.run(self._games.close(last), timeout)
 
 
-class Agents(BaseAgent):
+class Agents(AsyncBaseAgent):
     """A vector of games. Every array has one row per game."""
 
     def __len__(self) -> int:

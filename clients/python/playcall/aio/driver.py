@@ -4,7 +4,7 @@ import asyncio
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from playcall.aio.grpc_transport import AsyncGrpcTransport
 from playcall.client.backend import Call
@@ -39,21 +39,21 @@ class AsyncDriver(RemoteBackend):
             raise
 
     async def run(self, call: Call[T], timeout: float | None) -> T:
-        assert isinstance(call, Task)
+        task = cast("Task[T]", call)
         seconds = self.timeout if timeout is None else timeout
-        call.start()
-        in_time = self._deadlines.watch(call, self._loop.time() + seconds)
+        task.start()
+        in_time = self._deadlines.watch(task, self._loop.time() + seconds)
         try:
             if not await in_time:
                 raise self._timed_out(seconds)
         except BaseException:
-            call.abandoned = True
+            task.abandoned = True
             raise
         finally:
             del self._deadlines.due[in_time]
-        if call.error is not None:
-            raise call.error
-        return call.value
+        if task.error is not None:
+            raise task.error
+        return task.value
 
     async def wait(self, calls: Sequence[Any], timeout: float) -> bool:
         deadline = self._loop.time() + timeout

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from picows import WSCloseCode, WSError, WSFrame, WSHandshakeError, WSListener, WSMsgType, WSTransport, ws_connect
@@ -51,7 +51,7 @@ class AsyncWebSocketTransport(WSListener):
                 self.connection.receive(b"".join(fragments))
         elif kind == WSMsgType.CLOSE:
             reason = (frame.get_close_message() or b"").decode(errors="replace")
-            self.connection.end(self._failures.of_close_frame(int(frame.get_close_code()), reason))
+            self.connection.end(self._failures.of_close_frame(cast(int, frame.get_close_code()), reason))
 
     async def _run(self, settings: ClientSettings) -> None:
         cause = self._failures.lost("the server hung up")
@@ -74,6 +74,8 @@ class AsyncWebSocketTransport(WSListener):
             # Loading the public authorities takes many milliseconds.
             tls["ssl_context"] = await asyncio.to_thread(access.ssl_context)
             tls["server_hostname"] = (access.tls and access.tls.server_name) or named.hostname
+            # Its own TLS does not say why a certificate was refused.
+            tls["use_aiofastnet"] = False
         socket, _ = await ws_connect(
             lambda: self,
             target.address,

@@ -156,7 +156,10 @@ class Connection:
         heartbeat = self._heartbeat
         heartbeat.tick(seconds, awaiting_reply=bool(self._unanswered))
         if heartbeat.stopped:
-            self.end(ConnectionLost(f"the server at {self.address} was silent for {heartbeat.hang_timeout:g} s"))
+            silence = f"the server at {self.address} was silent for {heartbeat.hang_timeout:g} s"
+            # A server without TLS takes the handshake for the start of an HTTP request, and waits for the rest.
+            may_be_plain = self.address.startswith("wss://") and not self.answered
+            self.end(ConnectionLost(f"{silence}; if it does not use TLS, write ws://" if may_be_plain else silence))
         elif self._draining and not (self.agents or self._unanswered or self._waiting):
             self.end(self._drained())
         elif heartbeat.probe_due:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from playcall.client.addresses import is_websocket
 from playcall.client.backend import Call
@@ -52,17 +52,17 @@ class Driver(RemoteBackend):
                 self._reader.hand_over()
 
     def run(self, call: Call[T], timeout: float | None) -> T:
-        assert isinstance(call, Task)
+        task = cast("Task[T]", call)
         seconds = self.timeout if timeout is None else timeout
         try:
-            if not self._wait(call, time.monotonic() + seconds, start=True):
+            if not self._wait(task, time.monotonic() + seconds, start=True):
                 raise self._timed_out(seconds)
         except BaseException:
-            call.abandoned = True
+            task.abandoned = True
             raise
-        if call.error is not None:
-            raise call.error
-        return call.value
+        if task.error is not None:
+            raise task.error
+        return task.value
 
     def wait(self, calls: Sequence[Any], timeout: float) -> bool:
         deadline = time.monotonic() + timeout

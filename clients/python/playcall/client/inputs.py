@@ -125,7 +125,7 @@ def observation_arrays(policy: Policy, observation: Any, count: int | None) -> A
 
 def seconds(name: str, value: Any) -> float:
     # Testing for a float first is much the quicker, and this can run at every step.
-    if not (isinstance(value, (float, Real)) and value >= 0):
+    if not (isinstance(value, (float, Real)) and float(value) >= 0):
         raise BadInput(f"`{name}` is a number of seconds, not {value!r}")
     return min(float(value), threading.TIMEOUT_MAX / 4)
 

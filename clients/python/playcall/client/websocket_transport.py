@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from websockets.client import ClientProtocol
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.http11 import Response
-from websockets.protocol import State
+from websockets.protocol import Event, State
 from websockets.uri import parse_uri
 
 from playcall.client.connection import Connection
@@ -85,7 +85,7 @@ class WebSocketTransport:
         else:
             self.connection.end(self._failures.lost("the server hung up"))
 
-    def _take(self, events: list[Frame | Response]) -> None:
+    def _take(self, events: list[Event]) -> None:
         protocol = self._protocol
         for frame in events:
             if not isinstance(frame, Frame):
@@ -122,14 +122,15 @@ class WebSocketTransport:
         if not self._connected and hasattr(self, "socket"):
             self.socket.close()
 
-    def _connect(self, settings: ClientSettings) -> list[Frame | Response]:
+    def _connect(self, settings: ClientSettings) -> list[Event]:
         """Blocks until the handshake is over. Gives what came with its response."""
         protocol, access = self._protocol, settings.access
         request = protocol.connect()
         request.headers.update(access.metadata())
         protocol.send_request(request)
         host = urlsplit(self.connection.address).hostname
-        self.socket = socket.create_connection((host, protocol.uri.port), settings.hang_timeout)
+        # The heartbeat ends a silent connection first, and this timeout then ends the thread.
+        self.socket = socket.create_connection((host, protocol.uri.port), 2 * settings.hang_timeout)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if protocol.uri.secure:
             name = (access.tls and access.tls.server_name) or protocol.uri.host
@@ -149,6 +150,8 @@ class WebSocketTransport:
         if not heard:
             raise self._failures.hung_up(encrypted=protocol.uri.secure)
         if protocol.handshake_exc or not events:
-            raise self._failures.of_upgrade(events[0].status_code if events else None)  # type: ignore[union-attr]
+            raise self._failures.of_upgrade(
+                next((each.status_code for each in events if isinstance(each, Response)), None)
+            )
         self.socket.setblocking(False)
-        return events  # type: ignore[return-value]
+        return events

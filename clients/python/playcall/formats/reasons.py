@@ -16,7 +16,8 @@ _TABLE = (
     (errors.PolicyFailed, wire.REASON_POLICY_FAILED, StatusCode.INTERNAL),
 )
 # A refused token ends a whole call or stream, so it has a status and no reason.
-STATUS_CODES = {kind: code for kind, _, code in _TABLE} | {errors.AccessDenied: StatusCode.UNAUTHENTICATED}
+STATUS_CODES: dict[type[errors.PlaycallError], StatusCode] = {kind: code for kind, _, code in _TABLE}
+STATUS_CODES[errors.AccessDenied] = StatusCode.UNAUTHENTICATED
 
 
 def status_code(kind: type[errors.PlaycallError]) -> StatusCode:
