@@ -13,7 +13,7 @@ from playcall.errors import BadInput, PlaycallError
 _EXTRAS = {
     "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "picows", "prometheus_client", "uvloop"),
     "games": ("gymnasium", "ale_py", "imageio", "PIL", "pygame", "dateutil"),
-    "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "filelock"),
+    "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "filelock", "psutil"),
 }
 
 
@@ -31,6 +31,12 @@ VersionFlag = Annotated[
     typer.Option(
         "--version", callback=_print_version, is_eager=True, help="Print the version.", allow_from_autoenv=False
     ),
+]
+
+
+AllowImport = Annotated[
+    list[str] | None,
+    typer.Option(metavar="MODULE", help="Import this module or package if the policy names it. Repeatable."),
 ]
 
 

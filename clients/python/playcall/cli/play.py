@@ -4,6 +4,7 @@ import json
 import statistics
 import sys
 from contextlib import closing, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +14,7 @@ import playcall
 from playcall.cli.options import AsJson, PolicyName
 from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
-from playcall.terminal import game_options
+from playcall.terminal import AllowImport, game_options
 
 if TYPE_CHECKING:
     from playcall.games.episodes import Episodes
@@ -39,13 +40,14 @@ def play(
     render: Annotated[bool, typer.Option("--render", help="Show the first episode in a window.")] = False,
     video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the first episode as .mp4 or .gif.")] = None,
     as_json: AsJson = False,
+    allow_import: AllowImport = None,
 ) -> None:
     """Play episodes of a policy's game, and print their returns."""
     options = game_options(game_option or ())
     # Some games print, and standard output is for the result alone.
     with redirect_stdout(sys.stderr):
         found = client.describe(policy)
-        chosen = _game(found, game, options)
+        chosen = _game(found, game, options, allow_import or [])
         if sample is None:
             sample = found.spec.about.get("sample") == "true"
         with client.agents(policy, min(games, episodes), sample=sample, seed=seed) as agents:
@@ -89,15 +91,9 @@ def _play(
     return played
 
 
-def _game(policy: playcall.Policy, game_id: str | None, options: dict[str, Any]) -> GameSpec:
+def _game(policy: playcall.Policy, game_id: str | None, options: dict[str, Any], allowed: list[str]) -> GameSpec:
+    from playcall.games import game_to_play
+
     own = policy.spec.game
-    if game_id is None:
-        if own is None:
-            raise playcall.BadInput(f'policy "{policy.name}" names no game; pass one with --game')
-        if ":" in own.id:
-            raise playcall.BadInput(
-                f'policy "{policy.name}" names the game {json.dumps(own.id)}, which would import a module '
-                "of the server's choosing; if you trust it, pass that id with --game"
-            )
-        game_id = own.id
-    return GameSpec(game_id, (own.options if own and own.id == game_id else {}) | options)
+    game = game_to_play(own, game_id, allowed, f'policy "{policy.name}"')
+    return replace(game, options=(game.options if own and own.id == game.id else {}) | options)

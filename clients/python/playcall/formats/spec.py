@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -17,6 +18,10 @@ from playcall.v1 import policy_spec_pb2 as wire
 FORMAT_VERSION = 1
 METADATA_KEY = "playcall.spec"
 ACTION_MASK = "action_mask"
+CALLABLE_GAME = "<callable>"
+"""The id of a game that a Python callable made."""
+# Among the options, older servers pass the wrappers on, and older players refuse the game rather than play it bare.
+_WRAPPERS_OPTION = "playcall.wrappers"
 # Far beyond any game. A spec is input like any other, and numpy would fail obscurely on what exceeds them.
 _MOST_ELEMENTS = 2**26
 _MOST_AXES = 31
@@ -83,14 +88,27 @@ class Space:
 
 
 @dataclass(frozen=True)
+class WrapperSpec:
+    """A Gymnasium wrapper as `module:Class`, and its keyword arguments."""
+
+    id: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class GameSpec:
     """A Gymnasium id and the options to build it with."""
 
     id: str
     options: dict[str, Any] = field(default_factory=dict)
+    wrappers: tuple[WrapperSpec, ...] = ()
+    """Innermost first."""
+    factory: Callable[..., Any] | None = field(default=None, compare=False, repr=False)
+    """Makes a CALLABLE_GAME. It is never stored."""
 
     def to_proto(self) -> wire.Game:
-        return wire.Game(id=self.id, options=json.dumps(self.options))
+        wrappers = {_WRAPPERS_OPTION: list(map(vars, self.wrappers))} if self.wrappers else {}
+        return wire.Game(id=self.id, options=json.dumps(self.options | wrappers))
 
     @classmethod
     def from_proto(cls, message: wire.Game) -> Self:
@@ -100,7 +118,14 @@ class GameSpec:
             options = None
         if not isinstance(options, dict):
             raise BadInput(f'the options of game "{message.id}" are not a JSON object')
-        return cls(message.id, options)
+        listed, wrappers = options.pop(_WRAPPERS_OPTION, []), []
+        for wrapper in listed if isinstance(listed, list) else [None]:
+            match wrapper:
+                case {"id": str(name), "options": dict(arguments)}:
+                    wrappers.append(WrapperSpec(name, arguments))
+                case _:
+                    raise BadInput(f'the wrappers of game "{message.id}" are not a list of {{id, options}}')
+        return cls(message.id, options, tuple(wrappers))
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,21 @@
 modules are Playcall's own games, which are ordinary Gymnasium environments.
 """
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import gymnasium
 
+from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
 from playcall.games.adapters.atari import AtariGames, AtariOptions, is_atari
-from playcall.games.adapters.gym import GymGames, make_one
+from playcall.games.adapters.building import make_one
+from playcall.games.adapters.gym import GymGames
 from playcall.games.adapters.spaces import flatten_space
+from playcall.games.adapters.user_code import require_allowed
 from playcall.games.adapters.vector import Games, TimeStep
 
-__all__ = ["Games", "TimeStep", "capped", "flatten_space", "is_atari", "make_games", "make_one"]
+__all__ = ["Games", "TimeStep", "capped", "flatten_space", "game_to_play", "is_atari", "make_games", "make_one"]
 
 gymnasium.register("playcall/Beacon-v0", "playcall.games.starcraft.beacon:Beacon", max_episode_steps=240)
 gymnasium.register("playcall/Composite-v0", "playcall.games.composite:Composite")
@@ -34,12 +38,28 @@ def make_games(game: GameSpec, count: int, *, render: bool = False) -> Games:
     return kind(game, count, render=render)
 
 
+def game_to_play(own: GameSpec | None, asked: str | None, allowed: Collection[str] | None, policy: str) -> GameSpec:
+    """A policy's `own` game, under the id that the user `asked` for. Without `allowed`, it may import any module."""
+    if own is None:
+        if asked is None:
+            raise BadInput(f"{policy} names no game; pass one with --game")
+        return GameSpec(asked)
+    if allowed is not None:
+        names = [wrapper.id for wrapper in own.wrappers]
+        try:
+            require_allowed(names if asked else [own.id, *names], allowed, policy)
+        except BadInput as error:
+            raise BadInput(f"{error}{'' if names else ', or name a game with --game'}") from None
+    return replace(own, id=asked or own.id)
+
+
 def capped(game: GameSpec, steps: int | None) -> GameSpec:
     """The same game, with no episode longer than `steps`. Without `steps`, only a game that has no limit gets one."""
     if is_atari(game.id):
         options = AtariOptions.of(game)
         frames = min(options.max_frames, steps * options.skip if steps else options.max_frames)
         return replace(game, options=game.options | {"max_frames": frames})
-    with make_one(game) as env:
+    # The limit goes inside the wrappers, where their own would count other steps.
+    with make_one(replace(game, wrappers=())) as env:
         limits = [limit for limit in (env.spec and env.spec.max_episode_steps, steps) if isinstance(limit, int)]
     return replace(game, options=game.options | {"max_episode_steps": min(limits, default=_DEFAULT_TIME_LIMIT)})

@@ -8,7 +8,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array
 from playcall.formats.spec import ACTION_MASK, GameSpec
-from playcall.games.adapters.gym import make_one
+from playcall.games.adapters.building import make_one
 from playcall.games.options import bad_option
 
 Named = dict[str, Any]

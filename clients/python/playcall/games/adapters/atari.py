@@ -1,5 +1,6 @@
 """Atari games on the Arcade Learning Environment's own vector environment, one frame per step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
 
 _SCREEN = (210, 160)
 _SCREEN_RATE = 60
+_LARGEST = {"size": 1024, "skip": 1024, "noops": 2**20, "max_frames": 2**31 - 1}
 
 
 def is_atari(game_id: str) -> bool:
@@ -40,6 +42,8 @@ class AtariOptions:
     fire_on_reset: bool = False
     full_action_space: bool = False
     max_frames: int = 108_000
+    episodic_life: bool = False
+    """Learning treats a lost life as terminal. Episodes, and so scores, stay whole games."""
 
     @classmethod
     def of(cls, game: GameSpec) -> Self:
@@ -54,7 +58,8 @@ class AtariOptions:
                 fits, wanted = isinstance(value, int | float) and 0 <= value <= 1, "a chance from 0 to 1"
             else:
                 least = 0 if name == "noops" else 1
-                fits, wanted = type(value) is int and value >= least, f"a whole number from {least}"
+                fits = type(value) is int and least <= value <= _LARGEST[name]
+                wanted = f"a whole number from {least} to {_LARGEST[name]:,}"
             if not fits:
                 raise BadInput(f'the Atari option "{name}" takes {wanted}, not {value!r}')
         return replace(defaults, **game.options)
@@ -64,7 +69,11 @@ class AtariGames:
     def __init__(self, game: GameSpec, count: int, *, render: bool = False) -> None:
         rom = gymnasium.registry[game.id].kwargs["game"]
         options = AtariOptions.of(game)
+        if game.wrappers:
+            raise BadInput('Atari games run in native code, so they take options but no "game.wrappers"')
         self.spec, self.count = game, count
+        self._episodic_life, self._lives = options.episodic_life, np.zeros(count, int)
+        self.final_frame: Array | None = None
         self._emulators = _make_emulators(rom, count, options, (options.size, options.size))
         # The vector environment cannot draw, so a full-size emulator replays the first copy's actions.
         self._renderer = _make_emulators(rom, 1, replace(options, colour=True), _SCREEN) if render else None
@@ -77,15 +86,24 @@ class AtariGames:
         seed %= 2**31 - self.count  # The emulator's seeds are int32.
         if self._renderer:
             self._screen = self._renderer.reset(seed=seed)[0]
-        return {"": self._emulators.reset(seed=seed)[0]}
+        frames, info = self._emulators.reset(seed=seed)
+        self._lives = info["lives"]
+        return {"": frames}
 
     def step(self, actions: ArrayDict) -> TimeStep:
         if self._renderer:
-            self._screen = self._renderer.step(np.array(actions[""][:1]))[0]
+            self._screen, _, over, timed_out, info = self._renderer.step(np.array(actions[""][:1]))
+            if over[0] or timed_out[0]:
+                self.final_frame = info["final_obs"][0, 0]
         frames, rewards, terminated, truncated, info = self._emulators.step(np.array(actions[""]))
         truncated = truncated & ~terminated
         finals = {"": info["final_obs"][truncated]} if truncated.any() else {}
-        return TimeStep({"": frames}, rewards.astype(float), terminated, truncated, finals)
+        life_lost = self._episodic_life and (info["lives"] < self._lives) & ~(terminated | truncated)
+        self._lives = info["lives"]
+        return TimeStep({"": frames}, rewards.astype(float), terminated, truncated, finals, life_lost=life_lost)
+
+    def call(self, method: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
+        raise BadInput(f'Atari games run in native code, so they have no method "{method}"')
 
     def frame(self) -> Array:
         return np.asarray(self._screen[0, 0])

@@ -44,7 +44,9 @@ def _box(name: str, box: spaces.Box) -> Space:
     if low.dtype.kind != "f":
         dtype = low.dtype if low.dtype in WIRE_TYPES else np.dtype(np.int64)
         return Space(name, dtype, box.shape, _bound(low), _bound(high))
-    return Space(name, np.dtype(np.float32), box.shape, _bound(_round_up(low)), _bound(-_round_up(-high)))
+    low, high = _round_up(low), -_round_up(-high)
+    # They cross where no float32 lies between the game's own, as when both are 0.1.
+    return Space(name, np.dtype(np.float32), box.shape, _bound(np.minimum(low, high)), _bound(high))
 
 
 def _round_up(values: Array) -> Array:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec, Space
 
@@ -21,6 +23,8 @@ class TimeStep:
     """The last observation of each truncated copy, in order. Empty if there are none."""
     infos: Sequence[dict[str, Any]] = ()
     """Each copy's `info`, for a game that is stepped through Gymnasium."""
+    life_lost: Array | bool = False
+    """Terminal for learning, though the episode goes on. Only Atari's `episodic_life` sets it."""
 
     @property
     def ended(self) -> Array:
@@ -36,11 +40,16 @@ class Games(Protocol):
     observations: tuple[Space, ...]
     actions: tuple[Space, ...]
     frames_per_second: float
+    final_frame: Array | None
+    """The picture on which the first copy's latest episode ended. Only with `render`."""
 
     def reset(self, seed: int) -> ArrayDict:
         """Resets every copy. The seed determines this episode and all that follow."""
 
     def step(self, actions: ArrayDict) -> TimeStep: ...
+
+    def call(self, method: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
+        """The result of a method of each copy, or of one of its wrappers."""
 
     def frame(self) -> Array:
         """The first copy as a picture, [height, width, 3] of uint8."""
@@ -52,3 +61,7 @@ class Games(Protocol):
         """Returns whether the saved state was restored. If not, the copies need a `reset`."""
 
     def close(self) -> None: ...
+
+
+def concatenated(parts: Sequence[ArrayDict]) -> ArrayDict:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]} if parts else {}

@@ -1,0 +1,93 @@
+"""Builds one copy of a Gymnasium game, inside its wrappers."""
+
+import json
+import traceback
+import warnings
+from typing import Any
+
+import gymnasium
+from gymnasium.wrappers import NormalizeObservation, NormalizeReward, TimeLimit
+
+from playcall.errors import BadInput, PlaycallError
+from playcall.formats.spec import CALLABLE_GAME, GameSpec
+from playcall.games.adapters.user_code import construct, search_working_directory
+from playcall.games.adapters.wrappers import HideElements
+
+Env = gymnasium.Env[Any, Any]
+
+_KEYS_THAT_REPLACE = {NormalizeObservation: "network.normalise", NormalizeReward: "agent.rewards.normalise"}
+_LIBRARIES = {"gymnasium", "importlib", "numpy", "playcall"}
+
+
+def make_one(game: GameSpec, *, render: bool = False) -> Env:
+    """One copy of a game. The option `hide` is Playcall's; the rest go to `gymnasium.make`, or to the callable."""
+    options = dict(game.options)
+    hidden = options.pop("hide", None)
+    if render:
+        options["render_mode"] = "rgb_array"
+    try:
+        env = _from_callable(game, options) if game.id == CALLABLE_GAME else _from_registry(game.id, options)
+    except Exception as error:  # A game may refuse an option with any error.
+        raise BadInput(f"game {json.dumps(game.id, ensure_ascii=False)} {_explain(error)}") from error
+    if render and "rgb_array" not in env.metadata.get("render_modes", ()):
+        raise BadInput(f'game "{game.id}" cannot be drawn: it has no "rgb_array" render mode')
+
+    layer = env
+    while isinstance(layer, gymnasium.Wrapper):
+        if problem := _statistics_problem(layer):
+            warnings.warn(f'in game "{game.id}", {problem}', stacklevel=1)
+        layer = layer.env
+    env = env if hidden is None else HideElements(env, hidden)
+    for wrapper in game.wrappers:
+        env = construct(wrapper.id, "game.wrappers", gymnasium.Wrapper, {"env": env}, wrapper.options)
+        if problem := _statistics_problem(env):
+            raise BadInput(f'"game.wrappers": {problem}')
+    return env
+
+
+def _from_registry(game_id: str, options: dict[str, Any]) -> Env:
+    if ":" in game_id:
+        search_working_directory()
+    return gymnasium.make(game_id, disable_env_checker=True, **options)
+
+
+def _from_callable(game: GameSpec, options: dict[str, Any]) -> Env:
+    if game.factory is None:
+        raise BadInput(
+            "it was made by a Python callable, which no file can hold; "
+            "pass that to playcall_trainer.train as `game` again, or play a registered game with --game"
+        )
+    limit = options.pop("max_episode_steps", None)
+    env = game.factory(**options)
+    if not isinstance(env, gymnasium.Env):
+        raise BadInput(f"the callable returned a {type(env).__name__}, which is not a gymnasium.Env")
+    return env if limit is None else TimeLimit(env, limit)
+
+
+def _statistics_problem(wrapper: Env) -> str | None:
+    for kind, key in _KEYS_THAT_REPLACE.items():
+        if isinstance(wrapper, kind):
+            return (
+                f"{type(wrapper).__name__} learns statistics that no checkpoint or policy file holds; "
+                f'drop it and set "{key}", which keeps them'
+            )
+    return None
+
+
+def _explain(error: BaseException) -> str:
+    """One line for a bad id or option, and the traceback for an error in the game's own code."""
+    if getattr(error.__cause__, "name", None) == "Box2D":
+        return (
+            "needs Box2D, which is not installed: PyPI has no build of it for Linux on Arm or for Python 3.14; "
+            "use another Python, or build box2d-py with swig"
+        )
+    if isinstance(error, PlaycallError | gymnasium.error.Error):
+        return f"cannot be built: {' '.join(str(error).split())}"
+    # Gymnasium replaces a constructor's TypeError, and a module's ModuleNotFoundError, with one of its own.
+    for each in filter(None, (error, error.__context__)):
+        frames = each.__traceback__
+        while frames and frames.tb_frame.f_globals.get("__name__", "").partition(".")[0] in _LIBRARIES:
+            frames = frames.tb_next
+        if frames:
+            return "cannot be built:\n" + "".join(traceback.format_exception(type(each), each, frames)).rstrip()
+    return f"cannot be built: {type(error).__name__}: {' '.join(str(error).split())}"

@@ -1,0 +1,131 @@
+"""Holds a Gymnasium game to what a client and a server would accept, and gives it actions of its own types."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from playcall.errors import BadInput
+from playcall.formats.members import Array, ArrayDict, join, nest, pick
+from playcall.formats.spec import ACTION_MASK, Space
+from playcall.games.adapters.building import Env
+from playcall.games.adapters.spaces import flatten_space
+
+
+class GameContract:
+    def __init__(self, env: Env, game_id: str) -> None:
+        self.observations = flatten_space(env.observation_space)
+        self.actions = flatten_space(env.action_space)
+        self._game = f'game "{game_id}"'
+        self._own_actions = {space.name: pick(env.action_space, space.name) for space in self.actions}
+        self._first_choices = np.cumsum([0, *(count for space in self.actions for count in space.choices)])[:-1]
+
+    def reset(self, env: Env, seed: int) -> Any:
+        try:
+            result = env.reset(seed=seed)
+        except TypeError as error:
+            if "reset() got an unexpected keyword argument" in str(error):
+                raise self._old_api("`reset` must take `seed` and `options`") from error
+            raise
+        if not (isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[1], Mapping | None)):
+            raise self._old_api("`reset` must return (observation, info)")
+        names = [space.name for space in self.observations]
+        if names != [""] and (found := sorted(_member_names(result[0], "", names))) != sorted(names):
+            raise BadInput(f"{self._game} gave an observation with the members {found}, but its space has {names}")
+        return result[0]
+
+    def step(self, env: Env, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        try:
+            observation, reward, terminated, truncated, info = env.step(action)
+        except ValueError as error:
+            # Any wrapper on the way may be the first to unpack the result.
+            if "(expected 5, got 4)" in str(error):
+                raise self._old_api("`step` must return (observation, reward, terminated, truncated, info)") from error
+            raise
+        return (
+            observation,
+            reward if isinstance(reward, float | int) else self._number(reward),
+            terminated,
+            truncated,
+            info,
+        )
+
+    def stack(self, observations: Sequence[Any], *, final: bool = False) -> ArrayDict:
+        """A copy, with one row per observation. Nothing acts on a final one, so its mask may allow nothing."""
+        stacked = {space.name: self._rows(space, observations) for space in self.observations}
+        if ACTION_MASK in stacked and not final and len(self._first_choices):
+            allowed = stacked[ACTION_MASK].reshape(len(observations), -1) != 0
+            if (
+                allowed.shape[1] > self._first_choices[-1]
+                and not np.logical_or.reduceat(allowed, self._first_choices, 1).all()
+            ):
+                raise BadInput(f'{self._game} gave an "{ACTION_MASK}" that allows nothing; each action needs a choice')
+        return stacked
+
+    def split(self, actions: ArrayDict) -> list[Any]:
+        """Each copy's action, as `env.step` takes it."""
+        columns = [_in_own_type(self._own_actions[name], rows) for name, rows in actions.items()]
+        if "" in actions:
+            return columns[0]
+        return [nest(dict(zip(actions, row, strict=True))) for row in zip(*columns, strict=True)]
+
+    def _rows(self, space: Space, observations: Sequence[Any]) -> Array:
+        try:
+            members = [pick(observation, space.name) for observation in observations]
+        except (LookupError, TypeError):
+            raise self._bad_observation(space, "is missing") from None
+        try:
+            rows = np.array(members)
+        except ValueError:
+            shapes = {np.asarray(member, object).shape for member in members} - {space.shape}
+            raise self._wrong_shape(space, min(shapes, default=())) from None
+        if rows.dtype.kind not in "biuf":
+            raise self._bad_observation(space, f"is not an array of numbers: it is a {type(members[0]).__name__}")
+        if rows.shape[1:] != space.shape:
+            raise self._wrong_shape(space, rows.shape[1:])
+        if rows.dtype != space.dtype:
+            with np.errstate(over="ignore", invalid="ignore"):
+                given, rows = rows, rows.astype(space.dtype)
+            if space.dtype.kind != "f" and (changed := rows != given).any():
+                raise self._bad_observation(space, f"holds {given[changed][0]:g}, which does not fit {space.dtype}")
+        if space.discrete and (outside := (rows < space.bounds[0]) | (rows > space.bounds[1])).any():
+            low, high = (np.broadcast_to(bound, rows.shape)[outside][0] for bound in space.bounds)
+            raise self._bad_observation(
+                space, f"holds {rows[outside][0]}, outside its choices, {low:.0f} to {high:.0f}"
+            )
+        return rows
+
+    def _number(self, reward: Any) -> float:
+        array = np.asarray(reward)
+        if array.size != 1 or array.dtype.kind not in "biuf":
+            raise BadInput(f"{self._game} gave the reward {' '.join(repr(reward).split())}, which is not one number")
+        return float(array.item())
+
+    def _wrong_shape(self, space: Space, shape: tuple[int, ...]) -> BadInput:
+        return self._bad_observation(space, f"has shape {list(shape)}, but its space has shape {list(space.shape)}")
+
+    def _bad_observation(self, space: Space, fault: str) -> BadInput:
+        member = f'observation "{space.name}"' if space.name else "the observation"
+        return BadInput(f"{member} of {self._game} {fault}")
+
+    def _old_api(self, rule: str) -> BadInput:
+        return BadInput(f"{self._game} follows the old Gym API; in Gymnasium, {rule}")
+
+
+def _in_own_type(space: spaces.Space[Any], rows: Array) -> list[Any]:
+    if isinstance(space, spaces.Discrete):
+        return list(rows.tolist())
+    if isinstance(space, spaces.Box) and rows.dtype != space.dtype:
+        # The spec's float32 cannot hold every bound, such as a float64 that is pinned at 0.1.
+        rows = rows.clip(space.low, space.high)
+    rows = rows.astype(space.dtype)
+    return [rows[row, ...] for row in range(len(rows))]
+
+
+def _member_names(value: Any, path: str, known: list[str]) -> Iterator[str]:
+    if path in known or not isinstance(value, Mapping | tuple | list):
+        yield path
+    else:
+        for key in value if isinstance(value, Mapping) else range(len(value)):
+            yield from _member_names(value[key], join(path, str(key)), known)
