@@ -1,5 +1,7 @@
 """Trains one seed of a recipe and scores its export."""
 
+import math
+import os
 import shutil
 
 from benchmarks.scores.baselines import baselines
@@ -17,14 +19,18 @@ from playcall_trainer.runs.training import train
 def measure(goal: Goal, seed: int, folder: RunFolder) -> Findings:
     """A folder that already holds this very run, finished, is played without being trained again."""
     recipe = goal.recipe(seed)
+    cpu_seconds = math.inf
     if not (folder.policy.exists() and load_recipe(str(folder.config)) == recipe):
         shutil.rmtree(folder.path, ignore_errors=True)
-        train(recipe, folder, choose_device(DeviceChoice.AUTO, recipe.agent))
+        began = sum(os.times()[:4])
+        train(recipe, folder, choose_device(DeviceChoice.AUTO, recipe))
+        cpu_seconds = sum(os.times()[:4]) - began
     found = goal.study(folder) if goal.study else {}
     if "score" not in found:
         found["score"] = goal.score(play_file(folder.policy))
     *_, last = read_metrics(folder.metrics)
-    return _rounded(found) | {"steps": int(last["steps"]), "seconds": round(last["seconds"])}
+    # On a busy machine the clock also counts other work, and the number of seeds depends on these seconds.
+    return _rounded(found) | {"steps": int(last["steps"]), "seconds": round(min(last["seconds"], cpu_seconds))}
 
 
 def measure_baselines(goal: Goal) -> Findings:

@@ -157,12 +157,13 @@ def test_a_target_is_copied_averaged_or_absent(settings, expected):
     assert [target.update() or target.network.bias.item() for _ in range(3)] == expected
 
 
-def test_a_critics_batch_norms_learn_their_statistics():
-    agent = trained(learner(strict("channels-last"), {"kind": "sac"} | REPLAY, encoder=PIXELS, units=[4]))
-    saved = agent.critics.state_dict()
+@pytest.mark.parametrize(("kind", "attribute", "count"), [("sac", "critics", 2), ("ddpg", "critic", 1)])
+def test_a_critics_batch_norms_learn_their_statistics(kind, attribute, count):
+    agent = trained(learner(strict("box"), {"kind": kind} | REPLAY, encoder=PIXELS, units=[4]))
+    saved = getattr(agent, attribute).state_dict()
     for weights in saved["_networks"], saved["_target"]["network"]:
         means = [tensor for name, tensor in weights.items() if name.endswith("running_mean")]
-        assert [mean.all() for mean in means] == [True, True]
+        assert [mean.all() for mean in means] == [True] * count
 
 
 @pytest.mark.parametrize("kind", ["adam", "adamw", "sgd"])

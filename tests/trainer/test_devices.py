@@ -5,7 +5,10 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from playcall.errors import BadInput
+from playcall_trainer.networks.memories.fused import in_one_block
 from playcall_trainer.networks.precision import encoding_in
+from playcall_trainer.runs import devices
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.recipe_files import load_recipe
 from tests.trainer.kinds import CASES, PPO
@@ -61,9 +64,46 @@ def test_bfloat16_rounds_the_encoders_and_leaves_the_rest_float32():
     assert {each.dtype for each in (rounded, *report.values(), *agent.policy.parameters())} == {torch.float32}
 
 
-def test_auto_leaves_the_gpu_to_the_agents_that_can_use_it(monkeypatch):
+@pytest.fixture
+def one_gpu(monkeypatch):
+    """A GPU is found, though nothing can run on it."""
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    chosen = [
-        choose_device(DeviceChoice.AUTO, load_recipe(name).agent).type for name in ("cartpole-a2c", "cartpole-a3c")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+
+
+def test_auto_leaves_the_gpu_to_the_networks_and_agents_that_can_use_it(one_gpu, monkeypatch):
+    monkeypatch.setattr(devices, "_convolve_on_gpu", lambda: None)
+    wide = ["network.units=[600, 600]", "network.initialiser=torch"]
+    recipes = [
+        ("fourrooms-sil", ["network.encoder=null"]),
+        ("cartpole-a2c", wide),
+        ("cartpole-a2c", []),
+        ("cartpole-a3c", wide),
     ]
-    assert chosen == ["cuda", "cpu"]
+    chosen = [choose_device(DeviceChoice.AUTO, load_recipe(*recipe)).type for recipe in recipes]
+    assert chosen == ["cuda", "cuda", "cpu", "cpu"]
+
+
+def test_a_gpu_that_cannot_convolve_is_passed_over_or_refused(one_gpu, monkeypatch, capsys):
+    def fail():
+        raise RuntimeError("cuDNN error: CUDNN_STATUS_NOT_INITIALIZED")
+
+    monkeypatch.setattr(devices, "_convolve_on_gpu", fail)
+    assert choose_device(DeviceChoice.AUTO, load_recipe("pong-ppo")).type == "cpu"
+    assert "CUDNN_STATUS_NOT_INITIALIZED" in capsys.readouterr().err
+    with pytest.raises(BadInput, match="a trial convolution failed"):
+        choose_device(DeviceChoice.CUDA, load_recipe("pong-ppo"))
+
+
+def test_more_ranks_than_gpus_is_one_line(one_gpu, monkeypatch):
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
+    with pytest.raises(BadInput, match="started 2 processes on this machine, and each needs one of its 1 GPUs"):
+        choose_device(DeviceChoice.CUDA, load_recipe("cartpole-ppo"))
+
+
+def test_a_recurrent_kernels_weights_are_one_block_that_passes_gradients_back():
+    weights = list(torch.nn.LSTMCell(3, 2).parameters())
+    packed = in_one_block(weights)
+    assert [each.data_ptr() - packed[0].data_ptr() for each in packed] == [0, 4 * 24, 4 * 40, 4 * 48]
+    sum(each.square().sum() / 2 for each in packed).backward()
+    torch.testing.assert_close([each.grad for each in weights], weights)

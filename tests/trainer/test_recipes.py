@@ -1,10 +1,15 @@
 import json
+import re
 
 import pytest
+import torch
 
 from playcall.errors import BadInput
-from playcall_trainer.runs.recipe_files import bundled_recipes, load_recipe, recipe_text
+from playcall_trainer.runs.defaults import as_its_version_means, warn_if_version_2_differs
+from playcall_trainer.runs.learner import Learner
+from playcall_trainer.runs.recipe_files import bundled_recipes, load_recipe, parse_recipe, recipe_text
 from playcall_trainer.runs.sources import game_spaces
+from tests.games.mistaken import MISTAKEN
 
 CLEAN = "game: CartPole-v1\ndescription: café\nsteps: 1000000\nagent:\n  kind: ppo\n  learning_rate: 0.0003\n"
 AS_JSON = {"game": "CartPole-v1", "description": "café", "steps": 1e6, "agent": {"kind": "ppo", "learning_rate": 3e-4}}
@@ -58,7 +63,7 @@ def test_set_reaches_nested_keys_lists_and_shorthands(load):
         (CLEAN + "  discount: 1.5", '"agent.discount" is 1.5, but should be less than or equal to 1'),
         (CLEAN + "  sequence_length: 7", 'in "agent", a sequence_length of 7 does not divide a rollout of 128'),
         (CLEAN + "steps: 5", 'recipe.yaml, line 7: the key "steps" is given twice'),
-        (CLEAN + "format_version: 2", '"format_version" is 2, but should be 1'),
+        (CLEAN + "format_version: 3", '"format_version" is 3, but should be 1 or 2'),
         (CLEAN + "network: {units: 64}", '"network.units" is 64, but should be a list'),
         (CLEAN.replace("ppo", "pop"), "\"agent.kind\" is 'pop', but should be one of"),
         (CLEAN.replace("0.0003", ".nan"), '"agent.learning_rate" is nan'),
@@ -85,3 +90,38 @@ def test_a_bundled_recipe_builds_and_survives_being_saved(load, name):
         spaces = game_spaces(recipe)
         assert recipe.build_policy(spaces.observations, spaces.actions).spec().actions == spaces.actions
     assert load(recipe_text(recipe)) == recipe
+
+
+def meant(**document):
+    return parse_recipe(as_its_version_means(document, "mine"), "mine")
+
+
+def test_version_2_starts_from_the_games_defaults_and_version_1_is_told_of_them(capsys):
+    pong = {"game": "ALE/Pong-v5", "agent": {"epochs": 2, "learning_rate": {"floor": 1e-5, "start": 1e-4}}}
+    old, new = meant(**pong), meant(format_version=2, **pong)
+    assert (old.network.frames, old.network.activation, old.agent.shared_trunk) == (1, "tanh", False)
+    assert (new.network.frames, new.network.activation, new.agent.shared_trunk) == (4, "relu", True)
+    assert (new.agent.epochs, new.agent.learning_rate) == (2, old.agent.learning_rate)
+    warn_if_version_2_differs(old, pong, "mine")
+    assert re.search(r"format_version: 2.* network\.frames", capsys.readouterr().err)
+    warn_if_version_2_differs(old, old.model_dump(mode="json"), "mine")
+    assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("stated", "channels", "sides"),
+    [
+        ({"format_version": 2}, 111, "8 by 8"),
+        ({}, 8, "8 by 111"),
+        ({"network": {"image_layout": "channels_last"}}, 111, "8 by 8"),
+        ({"format_version": 2, "network": {"image_layout": "channels_first"}}, 8, "8 by 111"),
+    ],
+)
+def test_a_boards_layout_is_chosen_and_printed(capsys, stated, channels, sides):
+    learner = Learner(meant(game={"id": MISTAKEN, "options": {"fault": "board"}}, **stated), torch.device("cpu"))
+    assert next(learner.policy.parameters()).shape[1] == channels
+    assert f"as {channels} channels of {sides}" in capsys.readouterr().err
+
+
+def test_a_date_needs_no_quotes(load):
+    assert load(CLEAN, "game.options.split=2011-01-31").game.options == {"split": "2011-01-31"}

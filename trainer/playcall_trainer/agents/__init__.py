@@ -1,9 +1,10 @@
 """One file per algorithm. To add one, write its file and name its settings in `AnyAgent`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo
 
+from playcall.games.adapters.user_code import find_class
 from playcall_trainer.agents import (
     a2c,
     a2c_q,
@@ -20,6 +21,16 @@ from playcall_trainer.agents import (
     sac,
     sarsa,
 )
+from playcall_trainer.agents.base import AgentSettings
+from playcall_trainer.custom import AS_ITS_OWN_CLASS, or_custom
+
+
+def _custom_agent(given: dict[str, Any], _: ValidationInfo) -> AgentSettings:
+    settings: type[AgentSettings] = find_class(given["kind"], "agent", AgentSettings)
+    # A subclass of a built-in agent's settings accepts only that agent's kind.
+    inherited = {"kind": settings.built_in_kind() or given["kind"]}
+    return settings.model_validate(given | inherited).model_copy(update={"kind": given["kind"]})
+
 
 AnyAgent = Annotated[
     ppo.PpoSettings
@@ -37,4 +48,6 @@ AnyAgent = Annotated[
     | multitask.MultitaskSettings
     | maml.MamlSettings,
     Field(discriminator="kind"),
+    or_custom(_custom_agent),
+    AS_ITS_OWN_CLASS,
 ]

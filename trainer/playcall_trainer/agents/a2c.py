@@ -2,7 +2,7 @@
 
 from typing import Literal, Self, TypeVar
 
-from pydantic import PositiveInt, model_validator
+from pydantic import model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
@@ -12,11 +12,12 @@ from playcall_trainer.agents.base import Algorithm
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Rollout
 from playcall_trainer.networks.network import Prediction
+from playcall_trainer.objectives.diagnostics import explained_variance
 from playcall_trainer.objectives.policy_gradients import actor_critic_loss, policy_gradient_loss, standardised
 from playcall_trainer.objectives.returns import lambda_returns, n_step_returns
 from playcall_trainer.objectives.values import value_loss
 from playcall_trainer.schedules import Schedule, constant
-from playcall_trainer.settings import Fraction
+from playcall_trainer.settings import Fraction, Size
 from playcall_trainer.tensors import Tensors, detached
 
 
@@ -24,8 +25,8 @@ class AdvantageSettings(ActorCriticSettings):
     """With neither `n_step` nor `gae_lambda`, returns run to the end of the rollout."""
 
     learning_rate: Schedule = constant(1e-3)
-    rollout: PositiveInt = 8
-    n_step: PositiveInt | None = None
+    rollout: Size = 8
+    n_step: Size | None = None
     gae_lambda: Fraction | None = None
     standardise_advantages: bool = False
 
@@ -76,7 +77,8 @@ class A2c(Algorithm[SettingsT, Rollout]):
 
     def _loss(self, rollout: Rollout, prediction: Prediction) -> tuple[Tensor, Tensors]:
         settings = self.settings
-        advantages = self._returns(rollout) - prediction.outputs["value"]
+        returns = self._returns(rollout)
+        advantages = returns - prediction.outputs["value"]
         signal = advantages
         if settings.standardise_advantages:
             signal = standardised(advantages, *ranks.moments(advantages.flatten()))
@@ -85,6 +87,7 @@ class A2c(Algorithm[SettingsT, Rollout]):
             "policy_loss": policy_gradient_loss(log_probs, signal).mean(),
             "value_loss": value_loss(advantages, settings.value_loss).mean(),
             "entropy": prediction.distribution.entropy().mean(),
+            "explained_variance": explained_variance(rollout.outputs["value"], returns),
         }
         weights = settings.policy_weight, settings.value_weight, settings.entropy_weight.at(self.clock)
         return actor_critic_loss(terms["policy_loss"], terms["value_loss"], terms["entropy"], *weights), terms

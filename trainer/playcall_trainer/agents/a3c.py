@@ -12,11 +12,11 @@ from multiprocessing.sharedctypes import Synchronized
 from multiprocessing.synchronize import Event
 from typing import ClassVar, Literal, Self
 
+import cloudpickle
 import torch
 from pydantic import Field, model_validator
 
 from playcall.errors import BadInput, PolicyFailed
-from playcall.formats.spec import GameSpec
 from playcall.games import make_games
 from playcall_trainer.agents.a2c import A2c, AdvantageSettings
 from playcall_trainer.experience.games import GameSource
@@ -24,14 +24,16 @@ from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Rollout
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
+from playcall_trainer.settings import MAX_PROCESSES
 from playcall_trainer.tensors import Tensors
 
 
 class A3cSettings(AdvantageSettings):
     kind: Literal["a3c"] = "a3c"
-    workers: int = Field(2, ge=2)
+    workers: int = Field(2, ge=2, le=MAX_PROCESSES)
     """Processes, each with its own `game.copies`."""
     needs_cpu: ClassVar[bool] = True
+    makes_its_own_games: ClassVar[bool] = True
 
     @model_validator(mode="after")
     def _keeps_no_replay(self) -> Self:
@@ -108,10 +110,11 @@ class A3c(A3cWorker):
 
     def _start_workers(self) -> None:
         context, source = multiprocessing.get_context("spawn"), self.source
+        game = cloudpickle.dumps(source.game)  # It may hold a lambda.
         self.shared = SharedPolicy(self.policy, self.clock)
         events = [context.Event() for _ in range(self.settings.workers - 1)]
         for ready in events:
-            arguments = self.settings, self.shared, source.game, source.count, int(torch.randint(2**31, ())), ready
+            arguments = self.settings, self.shared, game, source.count, int(torch.randint(2**31, ())), ready
             self._workers.append(context.Process(target=_work, args=arguments, daemon=True))
             self._workers[-1].start()
         for ready in events:
@@ -124,14 +127,14 @@ class A3c(A3cWorker):
                 raise PolicyFailed(f"an a3c worker ended with status {process.exitcode}")
 
 
-def _work(settings: A3cSettings, shared: SharedPolicy, game: GameSpec, copies: int, seed: int, ready: Event) -> None:
+def _work(settings: A3cSettings, shared: SharedPolicy, game: bytes, copies: int, seed: int, ready: Event) -> None:
     # Ctrl-C and a scheduler's SIGTERM reach every process, but only the main one should act on them.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     policy, parent = copy.deepcopy(shared.policy), multiprocessing.parent_process()
-    games = make_games(game, copies)
+    games = make_games(cloudpickle.loads(game), copies)
     worker = A3cWorker(
         settings, GameSource(games, policy, Clock(shared.total), seed, settings.discount, settings.rewards)
     )

@@ -3,7 +3,6 @@
 from typing import Any
 
 import torch
-from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from playcall_trainer.agents.off_policy import OffPolicyAlgorithm, OffPolicySettings
@@ -14,12 +13,13 @@ from playcall_trainer.networks.q_heads import ActionCritic
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.objectives.values import value_loss, weighted_mean
 from playcall_trainer.schedules import Schedule
+from playcall_trainer.settings import Size
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors
 
 
 class ActionCriticSettings(OffPolicySettings):
-    rollout: PositiveInt = 1
+    rollout: Size = 1
     critic_learning_rate: Schedule | None = None
     """The default is the actor's."""
 

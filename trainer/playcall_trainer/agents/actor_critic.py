@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat
 from torch import nn
 
 from playcall_trainer.agents.base import AgentSettings
@@ -15,6 +15,7 @@ from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.objectives.values import ValueLoss
 from playcall_trainer.schedules import Schedule, constant
+from playcall_trainer.settings import Size
 
 
 class PolicyGradientSettings(AgentSettings):
@@ -40,7 +41,7 @@ class PolicyGradientSettings(AgentSettings):
 
 
 class ActorCriticSettings(PolicyGradientSettings):
-    rollout: PositiveInt = 128
+    rollout: Size = 128
     """Steps of each game between updates."""
     shared_trunk: bool = False
     value_loss: ValueLoss = "squared"

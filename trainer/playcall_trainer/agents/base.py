@@ -28,6 +28,13 @@ class AgentSettings(Settings, ABC):
     rewards: RewardSettings = RewardSettings()
     learns_from: ClassVar[set[SourceKind]] = {"games"}
     needs_cpu: ClassVar[bool] = False
+    makes_its_own_games: ClassVar[bool] = False
+
+    @classmethod
+    def built_in_kind(cls) -> str:
+        """Of this class, or of the built-in agent that it extends. Empty if it extends none."""
+        kind = cls.model_fields["kind"]
+        return "" if kind.is_required() else str(kind.default)
 
     @property
     def data_parallel(self) -> bool:

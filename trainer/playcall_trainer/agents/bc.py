@@ -2,20 +2,19 @@
 
 from typing import ClassVar, Literal
 
-from pydantic import PositiveInt
-
 from playcall_trainer.agents.actor_critic import PolicyGradientSettings
 from playcall_trainer.agents.base import Algorithm, SourceKind
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Trajectory
 from playcall_trainer.schedules import Schedule
+from playcall_trainer.settings import Size
 from playcall_trainer.tensors import Tensors, concatenate
 
 
 class BcSettings(PolicyGradientSettings):
     kind: Literal["bc"] = "bc"
     learning_rate: Schedule = Schedule(start=3e-3)
-    rollout: PositiveInt = 16
+    rollout: Size = 16
     """Steps of each episode per update, and of backpropagation through time."""
     learns_from: ClassVar[set[SourceKind]] = {"recordings"}
 

@@ -22,7 +22,7 @@ from playcall_trainer.networks.hierarchy import Hierarchy, MetaController
 from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.q_heads import QHead, QValues
 from playcall_trainer.networks.trunk import Trunk
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import Settings, Size, Units
 from playcall_trainer.tensors import Tensors, detached, select
 from playcall_trainer.transfers import download, upload
 
@@ -30,8 +30,8 @@ from playcall_trainer.transfers import download, upload
 class MetaSettings(Settings):
     """One step of the meta-controller is `period` steps of the game."""
 
-    memory_size: PositiveInt = 32
-    n_step: PositiveInt = 2
+    memory_size: Size = 32
+    n_step: Size = 2
     updates: PositiveInt = 1
     replay: ReplaySettings = ReplaySettings(capacity=5000, batch=32, sequence_length=4)
     exploration: DiscreteExploration = EpsilonGreedyExploration()
@@ -40,11 +40,11 @@ class MetaSettings(Settings):
 class HierarchicalSettings(QLearningSettings):
     kind: Literal["hierarchical"] = "hierarchical"
     head: Literal["plain", "duelling"] = "plain"
-    goals: int = Field(4, ge=2)
-    period: PositiveInt = 4
+    goals: Size = Field(4, ge=2)
+    period: Size = 4
     game_reward_share: NonNegativeFloat = 1.0
     """The weight of the game's reward in the controller's. Zero is the classic form."""
-    goal_units: tuple[PositiveInt, ...] = Field((64,), min_length=1)
+    goal_units: Units = Field((64,), min_length=1)
     """Layers over the controller's features and its goal."""
     meta: MetaSettings = MetaSettings()
     learns_from: ClassVar[set[SourceKind]] = {"games"}

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import torch
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 from torch import Tensor
 
 from playcall.errors import BadInput
@@ -18,6 +18,7 @@ from playcall_trainer.agents.ppo import Ppo, PpoSettings
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.network import Network
 from playcall_trainer.networks.preprocessing import Preprocessor
+from playcall_trainer.settings import Size
 from playcall_trainer.tensors import Tensors, average, concatenate, detached
 
 FIRST_TRAINING_TASK = 2**24
@@ -31,11 +32,12 @@ class MamlSettings(AgentSettings):
     inner: Annotated[PpoSettings | A2cSettings, Field(discriminator="kind")] = A2cSettings(rollout=128)
     shots: NonNegativeInt = 1
     """Inner updates per task. With none, this is plain multi-task training."""
-    tasks: PositiveInt = 4
+    tasks: Size = 4
     """Per outer update."""
     task_option: str = "task"
     """The option of the game that takes a task's number."""
     gradient_at: Literal["adapted", "initial"] = "adapted"
+    makes_its_own_games: ClassVar[bool] = True
 
     @model_validator(mode="after")
     def _inner_is_plain(self) -> Self:

@@ -8,7 +8,6 @@ from typing import ClassVar, Literal
 
 import numpy as np
 import torch
-from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from playcall.errors import BadInput
@@ -26,7 +25,7 @@ from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.objectives.q_learning import q_of
 from playcall_trainer.objectives.returns import n_step_returns
 from playcall_trainer.objectives.values import value_loss
-from playcall_trainer.settings import Fraction
+from playcall_trainer.settings import Fraction, Units
 from playcall_trainer.tensors import Tensors
 from playcall_trainer.transfers import upload
 
@@ -36,7 +35,7 @@ COMPOSITE = "playcall/Composite-v0"
 class MultitaskSettings(QLearningSettings):
     kind: Literal["multitask_dqn"] = "multitask_dqn"
     head: Literal["plain", "duelling"] = "plain"
-    tail_units: tuple[PositiveInt, ...] = ()
+    tail_units: Units = ()
     """Hidden layers for each member, after the shared ones."""
     discounts: dict[str, Fraction] = {}
     """For single members, in place of `discount`."""

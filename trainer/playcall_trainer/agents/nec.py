@@ -19,22 +19,22 @@ from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.objectives.values import value_loss
-from playcall_trainer.settings import Fraction
+from playcall_trainer.settings import Capacity, Fraction, Size
 from playcall_trainer.tensors import Tensors
 from playcall_trainer.transfers import download
 
 
 class NecSettings(ReplayAlgorithmSettings):
     kind: Literal["nec"] = "nec"
-    entries: PositiveInt = 5000
+    entries: Capacity = 5000
     """In each action's dictionary."""
-    key_size: PositiveInt = 32
-    neighbours: PositiveInt = 20
+    key_size: Size = 32
+    neighbours: Size = 20
     write_rate: Fraction = 0.3
     """How far an exact match moves toward its new return."""
     dictionary_learning_rate: NonNegativeFloat = 0.1
     """For SGD on the keys and values that a batch looked up."""
-    n_step: PositiveInt = 50
+    n_step: Size = 50
     updates: PositiveInt = 1
     replay: EpisodeReplaySettings = EpisodeReplaySettings()
     exploration: DiscreteExploration = EpsilonGreedyExploration()

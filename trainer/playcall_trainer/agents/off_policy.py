@@ -2,8 +2,6 @@
 
 from typing import ClassVar, TypeVar
 
-from pydantic import PositiveInt
-
 from playcall_trainer.agents.base import SourceKind
 from playcall_trainer.agents.replay_based import ReplayAlgorithm, ReplayAlgorithmSettings
 from playcall_trainer.agents.targets import TargetSettings
@@ -12,12 +10,13 @@ from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Transition
 from playcall_trainer.objectives.values import ValueLoss
 from playcall_trainer.schedules import Schedule, constant
+from playcall_trainer.settings import Size
 
 
 class OffPolicySettings(ReplayAlgorithmSettings):
     learning_rate: Schedule = constant(1e-3)
     replay: ReplaySettings = ReplaySettings()
-    n_step: PositiveInt = 1
+    n_step: Size = 1
     target: TargetSettings | None = TargetSettings(rate=0.01)
     value_loss: ValueLoss = "squared"
     learns_from: ClassVar[set[SourceKind]] = {"games", "recordings"}

@@ -1,5 +1,6 @@
 """Gradient steps, with a learning-rate schedule and gradient clipping."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Literal
@@ -12,9 +13,12 @@ from torch.optim.adam import adam
 from playcall_trainer import ranks
 from playcall_trainer.schedules import Clock, Schedule
 from playcall_trainer.settings import Settings
+from playcall_trainer.tensors import Tensors
 
 # A dead unit's moments decay into subnormal numbers, on which a CPU is many times slower. They are flushed to zero.
 _FLUSH_BELOW, _FLUSH_EVERY = 1e-30, 128
+# Nobody takes the report of a critic's optimiser, so its norms must not pile up.
+_NORMS_KEPT = 256
 
 
 class OptimiserSettings(Settings):
@@ -37,6 +41,7 @@ class Optimiser:
         self._learning_rate = learning_rate
         self._clock = clock
         self._steps = 0
+        self._norms: deque[Tensor] = deque(maxlen=_NORMS_KEPT)
         fused = not self._parameters[0].is_meta
         makers: dict[str, Callable[..., torch.optim.Optimizer]] = {
             "adam": partial(torch.optim.Adam, eps=settings.epsilon, fused=fused),
@@ -47,6 +52,16 @@ class Optimiser:
         }
         self._inner = makers[settings.kind](self._parameters, weight_decay=settings.weight_decay)
         self._fused_adam = fused and settings.kind in ("adam", "adamw")
+
+    @property
+    def learning_rate(self) -> float:
+        return self._learning_rate.at(self._clock)
+
+    def take_report(self) -> Tensors:
+        """The mean gradient norm, before `clip_norm`, of the steps since the last call."""
+        norms = list(self._norms)
+        self._norms.clear()
+        return {"gradient_norm": torch.stack(norms).mean() if len(norms) > 1 else norms[0]} if norms else {}
 
     def minimise(self, loss: Tensor) -> None:
         """One gradient step. Only this optimiser's parameters receive a gradient."""
@@ -63,17 +78,16 @@ class Optimiser:
 
     @torch.no_grad()
     def _step(self) -> None:
-        settings, rate = self._settings, self._learning_rate.at(self._clock)
-        moved = {parameter: gradient for parameter in self._parameters if (gradient := parameter.grad) is not None}
-        gradients = list(moved.values())
+        settings, rate = self._settings, self.learning_rate
+        moved = [parameter for parameter in self._parameters if parameter.grad is not None]
+        gradients = [gradient for parameter in moved if (gradient := parameter.grad) is not None]
         ranks.average(gradients)
         self._steps += 1
         if settings.clip_value:
             nn.utils.clip_grad_value_(moved, settings.clip_value, foreach=True)
-        excess = None
-        if settings.clip_norm:
-            norm = torch.linalg.vector_norm(torch.cat([gradient.flatten() for gradient in gradients]))
-            excess = norm.div_(settings.clip_norm).clamp_(min=1)
+        norm = torch.linalg.vector_norm(torch.cat([gradient.flatten() for gradient in gradients]))
+        self._norms.append(norm)
+        excess = (norm / settings.clip_norm).clamp_(min=1) if settings.clip_norm else None
         states = [self._inner.state[parameter] for parameter in moved]
         # `step` creates each parameter's state on first use.
         if self._fused_adam and all(states):

@@ -7,7 +7,7 @@ from itertools import repeat
 from typing import Literal, Self
 
 import torch
-from pydantic import PositiveInt, model_validator
+from pydantic import PositiveFloat, PositiveInt, model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
@@ -16,11 +16,12 @@ from playcall_trainer.agents.addons import Addons
 from playcall_trainer.agents.base import Algorithm
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Rollout, Trajectory, as_sequences
+from playcall_trainer.objectives.diagnostics import approximate_kl, clip_fraction, explained_variance
 from playcall_trainer.objectives.policy_gradients import actor_critic_loss, clipped_surrogate_loss, standardised
 from playcall_trainer.objectives.returns import lambda_returns
 from playcall_trainer.objectives.values import value_loss
 from playcall_trainer.schedules import Schedule, constant
-from playcall_trainer.settings import Fraction
+from playcall_trainer.settings import Fraction, Size
 from playcall_trainer.tensors import Tensors, average, detached, map_tensors
 
 
@@ -29,10 +30,12 @@ class PpoSettings(ActorCriticSettings):
     gae_lambda: Fraction = 0.95
     clip_range: Schedule = constant(0.2)
     epochs: PositiveInt = 10
-    minibatches: PositiveInt = 4
+    minibatches: Size = 4
     """Per epoch. With a memory, a minibatch holds whole sequences."""
-    sequence_length: PositiveInt | None = None
+    sequence_length: Size | None = None
     """Steps of backpropagation through time. The default is the whole rollout."""
+    target_kl: PositiveFloat | None = None
+    """An update stops early at a minibatch whose approximate KL is over 1.5 times this, as in Stable-Baselines3."""
 
     @model_validator(mode="after")
     def _sequences_fit(self) -> Self:
@@ -71,12 +74,24 @@ class Ppo(Algorithm[PpoSettings, Rollout]):
 
     def optimise(self, rollout: Rollout) -> Tensors:
         """Several epochs of minibatch gradient steps."""
-        reports = []
-        for minibatch in self._minibatches(self._estimate_advantages(rollout)):
-            loss, terms = self.addons.add_auxiliary_loss(*self._loss(minibatch))
+        batch = self._estimate_advantages(rollout)
+        reports: list[Tensors] = []
+        all_log_ratios = []
+        for minibatch in self._minibatches(batch):
+            loss, terms, log_ratios = self._loss(minibatch)
+            all_log_ratios.append(log_ratios)
+            if reports and self._past_target_kl(log_ratios):
+                break
+            loss, terms = self.addons.add_auxiliary_loss(loss, terms)
             self.optimiser.minimise(loss)
             reports.append(detached(terms))
-        return average(reports)
+
+        log_ratios = torch.cat(all_log_ratios, dim=1)
+        return average(reports) | {
+            "approximate_kl": approximate_kl(log_ratios),
+            "clip_fraction": clip_fraction(log_ratios, self.settings.clip_range.at(self.clock)),
+            "explained_variance": explained_variance(rollout.outputs["value"], batch.returns),
+        }
 
     def _estimate_advantages(self, rollout: Rollout) -> PpoBatch:
         """Generalised advantage estimation."""
@@ -97,7 +112,8 @@ class Ppo(Algorithm[PpoSettings, Rollout]):
             for rows in torch.randperm(count, device=self.policy.device).tensor_split(parts):
                 yield map_tensors(partial(torch.index_select, dim=1, index=rows), batch).standardised()
 
-    def _loss(self, batch: PpoBatch) -> tuple[Tensor, Tensors]:
+    def _loss(self, batch: PpoBatch) -> tuple[Tensor, Tensors, Tensor]:
+        """The total, its terms, and the logarithm of each step's probability ratio."""
         settings, steps = self.settings, batch.trajectory
         prediction = self.policy.predict(steps.observations, steps.first_state, steps.starts)
         log_probs = prediction.distribution.log_prob(steps.actions)
@@ -108,11 +124,19 @@ class Ppo(Algorithm[PpoSettings, Rollout]):
             "entropy": prediction.distribution.entropy().mean(),
         }
         weights = settings.policy_weight, settings.value_weight, settings.entropy_weight.at(self.clock)
-        return actor_critic_loss(terms["policy_loss"], terms["value_loss"], terms["entropy"], *weights), terms
+        loss = actor_critic_loss(terms["policy_loss"], terms["value_loss"], terms["entropy"], *weights)
+        return loss, terms, log_probs.detach() - batch.old_log_probs
+
+    def _past_target_kl(self, log_ratios: Tensor) -> bool:
+        if self.settings.target_kl is None:
+            return False
+        kl = approximate_kl(log_ratios)
+        ranks.average([kl])  # Every process must stop at the same step.
+        return bool(kl > 1.5 * self.settings.target_kl)
 
     def loss(self, rollout: Rollout) -> tuple[Tensor, Tensors]:
         """Of the whole rollout as one batch, with its terms. MAML's outer loop differentiates this."""
-        return self._loss(self._estimate_advantages(rollout).standardised())
+        return self._loss(self._estimate_advantages(rollout).standardised())[:2]
 
     def restart(self) -> None:
         super().restart()

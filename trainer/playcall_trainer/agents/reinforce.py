@@ -3,7 +3,7 @@
 from typing import Literal, Self
 
 import torch
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from playcall_trainer.agents.actor_critic import PolicyGradientSettings
 from playcall_trainer.agents.base import Algorithm
@@ -13,13 +13,14 @@ from playcall_trainer.objectives.policy_gradients import policy_gradient_loss
 from playcall_trainer.objectives.returns import lambda_returns
 from playcall_trainer.objectives.values import weighted_mean
 from playcall_trainer.schedules import Schedule, constant
+from playcall_trainer.settings import Size
 from playcall_trainer.tensors import Tensors
 
 
 class ReinforceSettings(PolicyGradientSettings):
     kind: Literal["reinforce"] = "reinforce"
     learning_rate: Schedule = constant(5e-3)
-    episodes: PositiveInt = 1
+    episodes: Size = 1
     """Episodes of each game between updates."""
     centre_returns: bool = False
     elite_percentile: float | None = Field(None, ge=0, le=100)

@@ -9,13 +9,14 @@ from pydantic import NonNegativeInt, PositiveInt
 from playcall_trainer.agents.base import AgentSettings, Algorithm
 from playcall_trainer.experience.explorers import act_at_random
 from playcall_trainer.experience.trajectory import Transition
+from playcall_trainer.settings import Size
 from playcall_trainer.tensors import Tensors, average, concatenate
 
 
 class ReplayAlgorithmSettings(AgentSettings):
     start: NonNegativeInt = 1000
     """Steps of random play before learning begins."""
-    rollout: PositiveInt = 4
+    rollout: Size = 4
     """Steps of each game per round."""
     updates: PositiveInt = 8
     """Gradient steps per round."""

@@ -3,7 +3,6 @@
 from typing import Literal
 
 import torch
-from pydantic import PositiveInt
 
 from playcall_trainer.agents.base import AgentSettings, Algorithm
 from playcall_trainer.agents.q_settings import QSettings
@@ -13,15 +12,16 @@ from playcall_trainer.objectives.q_learning import q_errors, q_of
 from playcall_trainer.objectives.returns import n_step_returns
 from playcall_trainer.objectives.values import ValueLoss, value_loss
 from playcall_trainer.schedules import Schedule, constant
+from playcall_trainer.settings import Size
 from playcall_trainer.tensors import Tensors
 
 
 class SarsaSettings(QSettings, AgentSettings):
     kind: Literal["sarsa"] = "sarsa"
     learning_rate: Schedule = constant(1e-3)
-    rollout: PositiveInt = 8
+    rollout: Size = 8
     """Steps of each game per batch."""
-    n_step: PositiveInt = 1
+    n_step: Size = 1
     value_loss: ValueLoss = "squared"
 
     def build(self, source: ExperienceSource) -> "Sarsa":

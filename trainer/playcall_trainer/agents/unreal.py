@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import torch
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import NonNegativeFloat
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
@@ -17,7 +17,7 @@ from playcall_trainer.objectives.policy_gradients import policy_gradient_loss
 from playcall_trainer.objectives.q_learning import greedy_value, q_of
 from playcall_trainer.objectives.returns import lambda_returns
 from playcall_trainer.objectives.values import value_loss, weighted_mean
-from playcall_trainer.settings import Fraction, Settings
+from playcall_trainer.settings import Capacity, Fraction, Settings, Size
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors
 
@@ -29,13 +29,13 @@ class AuxiliarySettings(Settings):
     value_replay: NonNegativeFloat = 1.0
     reward_prediction: NonNegativeFloat = 0.1
     off_policy: NonNegativeFloat = 0.0
-    cell: PositiveInt = 4
+    cell: Size = 4
     """The side of a cell of pixel control."""
     pixel_discount: Fraction = 0.9
-    capacity: PositiveInt = 20_000
-    batch: PositiveInt = 4
+    capacity: Capacity = 20_000
+    batch: Size = 4
     """Sequences per gradient step. Reward prediction takes twice as many examples."""
-    sequence_length: PositiveInt = 16
+    sequence_length: Size = 16
 
 
 @dataclass(frozen=True)

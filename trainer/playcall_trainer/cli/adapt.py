@@ -7,12 +7,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from playcall.errors import BadInput
-from playcall.terminal import game_options
+from playcall.terminal import AllowImport, game_options
 from playcall_trainer.agents.maml import MamlSettings
 from playcall_trainer.cli.train import DeviceOption
+from playcall_trainer.console import say
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs import adaptation
-from playcall_trainer.runs.console import console
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.folder import RunFolder, load_checkpoint
 
@@ -26,16 +26,17 @@ def adapt(
     shots: Annotated[int | None, Option(min=0, help="Updates to take.", show_default="as in training, or 1")] = None,
     seed: Annotated[int, Option(min=0)] = 0,
     device: DeviceOption = DeviceChoice.AUTO,
+    allow_import: AllowImport = None,
 ) -> None:
     """Fit a maml, ppo or a2c run to a new task with a few updates, and export the result."""
     if not game_option:
         raise BadInput("name the new task with --game-option, such as --game-option task=7")
-    checkpoint = load_checkpoint(source)
+    checkpoint = load_checkpoint(source, allow_import or ())
     if source.is_dir() and not checkpoint.reward_statistics:
         checkpoint = replace(checkpoint, reward_statistics=RunFolder(source).load_last().reward_statistics)
     if shots is None:
         agent = checkpoint.recipe.agent
         shots = max(agent.shots if isinstance(agent, MamlSettings) else 1, 1)
-    chosen_device = choose_device(device, checkpoint.recipe.agent)
+    chosen_device = choose_device(device, checkpoint.recipe)
     export_policy(*adaptation.adapt(checkpoint, game_options(game_option), shots, seed, chosen_device), output)
-    console.print(f"Adapted the weights of step {checkpoint.steps:,} with {shots} more updates, and wrote {output}")
+    say(f"Adapted the weights of step {checkpoint.steps:,} with {shots} more updates, and wrote {output}")

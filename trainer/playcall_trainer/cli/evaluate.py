@@ -3,24 +3,25 @@
 import csv
 import json
 from contextlib import closing
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 from typer import Argument, Option
 
 from playcall.errors import BadInput
-from playcall.formats.spec import GameSpec, PolicySpec
-from playcall.games import capped, make_games
+from playcall.games import capped, game_to_play, make_games
 from playcall.games.episodes import Episodes, check_fit
 from playcall.games.viewers import open_viewers
+from playcall.terminal import AllowImport
 from playcall_trainer.export.graphs import StepGraph, TorchGraph, open_policy_file
 from playcall_trainer.runs import evaluation
 from playcall_trainer.runs.checkpoints import Checkpoint
-from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.folder import RunFolder, load_checkpoint
+from playcall_trainer.text import printable, spreadsheet_cell
 
 
 class Which(StrEnum):
@@ -37,19 +38,25 @@ def evaluate(
     episodes: Annotated[int, Option(min=1)] = 10,
     seed: Annotated[int, Option(min=0, max=2**31)] = 0,
     sample: Annotated[bool | None, Option("--sample/--greedy", show_default="as the recipe says")] = None,
-    game: Annotated[str | None, Option(help="Another Gymnasium id to play, with the same options.")] = None,
+    game: Annotated[
+        str | None, Option(help="Another Gymnasium id to play, with the same options and wrappers.")
+    ] = None,
     max_steps: Annotated[int | None, Option(min=1, help="Truncate each episode after this many steps.")] = None,
     video: Annotated[Path | None, Option(help="Record the first episode as .mp4 or .gif.")] = None,
     csv_file: Annotated[Path | None, Option("--csv", help="Write a row for each episode.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    allow_import: AllowImport = None,
 ) -> None:
     """Score a policy, with no server."""
-    graphs = _open(source, checkpoint)
+    allowed = allow_import or []
+    graphs = _open(source, checkpoint, allowed)
     if video and len(graphs) > 1:
         raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
     played = {}
     for name, graph in graphs.items():
-        chosen = capped(_game(graph.spec, game, trusted=source.is_dir()), max_steps)
+        chosen = capped(
+            game_to_play(graph.spec.game, game, None if source.is_dir() else allowed, "the policy"), max_steps
+        )
         sampling = graph.spec.about.get("sample") == "true" if sample is None else sample
         with closing(make_games(chosen, min(episodes, evaluation.MAX_COPIES), render=bool(video))) as games:
             check_fit(games, graph.spec)
@@ -65,45 +72,39 @@ def evaluate(
         for name, summary in summaries.items():
             interval = "{:.4g} to {:.4g}".format(*summary["interval"]) if summary["interval"] else "-"
             spread = (f"{summary[key]:.4g}" for key in ("deviation", "minimum", "maximum"))
-            table.add_row(name, f"{summary['mean_return']:.4g}", interval, *spread)
+            table.add_row(Text(printable(name)), f"{summary['mean_return']:.4g}", interval, *spread)
         Console().print(table)
     if csv_file:
         _write_csv(csv_file, played)
 
 
-def _open(source: Path, which: Which | None) -> dict[str, StepGraph]:
+def _open(source: Path, which: Which | None, allowed: list[str]) -> dict[str, StepGraph]:
     folder = RunFolder(source)
     if not source.is_dir():
         if which:
             raise BadInput(f"--checkpoint chooses within a run's folder, which {source} is not")
-        return {source.name: _graph(Checkpoint.load(source)) if source.suffix == ".pt" else open_policy_file(source)}
+        graph = _graph(load_checkpoint(source, allowed)) if source.suffix == ".pt" else open_policy_file(source)
+        return {source.name: graph}
     if which is None and folder.policy.exists():
         return {folder.policy.name: open_policy_file(folder.policy)}
     if which is not Which.ALL:
         return {which or Which.BEST: _graph(folder.load_last() if which is Which.LAST else folder.load_best())}
-    return {path.name: _graph(Checkpoint.load(path)) for path in folder.checkpoints()} | _open(source, Which.BEST)
+    return {path.name: _graph(Checkpoint.load(path)) for path in folder.checkpoints()} | _open(
+        source, Which.BEST, allowed
+    )
 
 
 def _graph(checkpoint: Checkpoint) -> StepGraph:
     return TorchGraph(checkpoint.policy(), checkpoint.spec)
 
 
-def _game(spec: PolicySpec, asked: str | None, *, trusted: bool) -> GameSpec:
-    if asked:
-        return replace(spec.game, id=asked) if spec.game else GameSpec(asked)
-    if spec.game is None:
-        raise BadInput("the policy names no game; give one with --game")
-    if ":" in spec.game.id and not trusted:
-        raise BadInput(f"the policy's game would import a module; to allow that, pass --game {spec.game.id}")
-    return spec.game
-
-
 def _write_csv(path: Path, played: dict[str, Episodes]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", newline="") as file:
+    with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
         writer = csv.writer(file)
         writer.writerow(["policy", "episode", "return", "length"])
         for name, each in played.items():
             writer.writerows(
-                (name, number, *row) for number, row in enumerate(zip(each.returns, each.lengths, strict=True))
+                (spreadsheet_cell(name), number, *row)
+                for number, row in enumerate(zip(each.returns, each.lengths, strict=True))
             )

@@ -5,11 +5,14 @@ from typing import Annotated
 
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 from typer import Argument, Option
 
 from playcall.errors import BadInput
+from playcall.terminal import AllowImport
+from playcall_trainer.console import say
 from playcall_trainer.export.writing import export_policy
-from playcall_trainer.runs.console import console
+from playcall_trainer.runs.comparison import bootstrap_interval, final_scores, group_by_recipe, interquartile_mean
 from playcall_trainer.runs.curves import draw_curves
 from playcall_trainer.runs.folder import RunFolder, load_checkpoint
 from playcall_trainer.runs.recipe_files import bundled_recipes, find_recipe, read_document
@@ -18,11 +21,12 @@ from playcall_trainer.runs.recipe_files import bundled_recipes, find_recipe, rea
 def export(
     source: Annotated[Path, Argument(help="A checkpoint, or a run's folder for its best one.")],
     output: Annotated[Path, Option("--output", "-o", help="The policy file to write.")],
+    allow_import: AllowImport = None,
 ) -> None:
     """Export a checkpoint as a policy file."""
-    checkpoint = load_checkpoint(source)
+    checkpoint = load_checkpoint(source, allow_import or ())
     export_policy(checkpoint.policy(), checkpoint.spec, output)
-    console.print(f"Exported the weights of step {checkpoint.steps:,} to {output}")
+    say(f"Exported the weights of step {checkpoint.steps:,} to {output}")
 
 
 def recipes(name: Annotated[str | None, Argument(help="Print this recipe, to start from.")] = None) -> None:
@@ -41,8 +45,16 @@ def plot(
     runs: Annotated[list[Path], Argument(help="Runs' folders. Those that differ only in their seed share a band.")],
     output: Annotated[Path, Option("--output", "-o", help="A .png, .svg or .pdf file.")] = Path("curves.png"),
 ) -> None:
-    """Draw returns, losses and Q-values."""
+    """Draw learning curves, and compare the runs' final scores over seeds."""
     if output.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise BadInput(f'curves are drawn as .png, .svg or .pdf, not as "{output.name}"')
-    draw_curves([RunFolder(path) for path in runs], output)
-    console.print(f"Drew {output}")
+    groups = group_by_recipe([RunFolder(path) for path in runs])
+    draw_curves(groups, output)
+    table = Table("runs", "seeds", "interquartile mean", "95% interval", box=None, pad_edge=False)
+    for label, seeds in groups.items():
+        scores = final_scores(seeds)
+        mean = f"{interquartile_mean(scores):.4g}" if len(scores) else "-"
+        interval = "{:.4g} to {:.4g}".format(*bootstrap_interval(scores)) if len(scores) > 1 else "-"
+        table.add_row(Text(label), str(len(scores)), mean, interval)
+    Console().print(table)
+    say(f"Drew {output}")

@@ -11,10 +11,10 @@ from typer import Argument, Option
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
 from playcall.terminal import json_or_text
+from playcall_trainer.console import console
 from playcall_trainer.importing.hints import AmbiguousGraph, ImportHints
 from playcall_trainer.importing.importer import import_policy
 from playcall_trainer.importing.parity import BATCHES, STEPS
-from playcall_trainer.runs.console import console
 
 T = TypeVar("T")
 Repeated = list[str] | None

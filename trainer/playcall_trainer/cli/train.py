@@ -1,21 +1,16 @@
 """`trainer train` and `trainer sweep`."""
 
-import json
-import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from playcall.errors import BadInput
-from playcall_trainer import ranks
-from playcall_trainer.runs import training
-from playcall_trainer.runs.defaults import default_document
+from playcall_trainer.runs import api
+from playcall_trainer.runs.defaults import as_its_version_means
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.publishing import Publisher
-from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.recipe_files import assigned, find_recipe, load_recipe, parse_recipe, read_document
+from playcall_trainer.runs.interrupts import exit_when_interrupted
+from playcall_trainer.runs.recipe_files import assigned, find_recipe, parse_assignments, parse_recipe, read_document
+from playcall_trainer.text import printable
 
 RECIPE_HELP = "A bundled recipe's name, or a YAML or JSON file."
 Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe.")]
@@ -25,7 +20,7 @@ DeviceOption = Annotated[DeviceChoice, Option(help="Where the networks run.")]
 def train(
     recipe: Annotated[str | None, Argument(help=RECIPE_HELP)] = None,
     game: Annotated[str | None, Option(help="A Gymnasium id, or module:id. Needs no recipe.")] = None,
-    source: Annotated[Path | None, Option("--from", help="Recorded episodes: a file or a folder.")] = None,
+    source: Annotated[str | None, Option("--from", help="Recorded episodes: a file, a folder or minari:ID.")] = None,
     follow: Annotated[bool, Option("--follow", help="Keep reading new episodes, and publishing.")] = False,
     agent: Annotated[str | None, Option(help="With no recipe.", show_default="ppo, or bc with --from")] = None,
     out: Annotated[Path | None, Option(help="The run's folder.", show_default="a new one in runs/")] = None,
@@ -38,31 +33,22 @@ def train(
     name: Annotated[str | None, Option(help="The name to publish under.", show_default="the recipe's")] = None,
 ) -> None:
     """Train an agent and export it."""
-    flags = {
-        "game.id": game and json.dumps(game),
-        "episodes.path": source and json.dumps(str(source)),
-        "episodes.follow": follow or None,
-        "seed": seed,
-        "steps": steps,
-    }
-    changes = [*(assignments or ()), *(f"{key}={value}" for key, value in flags.items() if value is not None)]
-    if agent and (recipe or not (game or source)):
-        raise BadInput("a recipe names its own agent; --agent goes with --game or --from alone")
-    if name and not publish:
-        raise BadInput("--name is the name to publish under, so it needs --publish")
-    if resume and out and not (recipe or game or source):
-        if not RunFolder(out).config.exists():
-            raise BadInput(f"{out} holds no run to resume")
-        if publish and not name:
-            raise BadInput("with no recipe named, --publish needs a --name")
-        recipe = str(RunFolder(out).config)
-    title, settings = _choose_recipe(recipe, game, source, agent, changes)
-
-    folder = RunFolder(out) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
-    chosen_device = choose_device(device, settings.agent)
-    with ranks.joined(chosen_device):
-        publisher = Publisher(publish, name or title) if publish and ranks.rank() == 0 else None
-        training.train(settings, folder, chosen_device, resume=resume, publisher=publisher)
+    flags = [f"steps={steps}"] * (steps is not None) + ["episodes.follow=true"] * follow
+    with exit_when_interrupted():
+        api.train(
+            recipe,
+            game=game,
+            episodes=source,
+            agent=agent,
+            out=out,
+            seed=seed,
+            set=parse_assignments([*(assignments or ()), *flags]),
+            device=device,
+            resume=resume,
+            publish=publish,
+            name=name,
+            verbose=True,
+        )
 
 
 def sweep(
@@ -84,23 +70,6 @@ def sweep(
     path = find_recipe(recipe)
     folder = out or Path("runs", f"{path.stem}-sweep")
     document = assigned(read_document(path), assignments or ())
-    chosen_device = choose_device(device, parse_recipe(document, path.name).agent)
+    chosen_device = choose_device(device, parse_recipe(as_its_version_means(document, path.name), path.name))
     best = Sweep(path.name, document, folder, storage, chosen_device).run(trials, jobs)
-    print(f"Trial {best.number} is the best, with {best.value:g}. Its recipe is {folder / 'best.yaml'}")
-
-
-def _choose_recipe(
-    recipe: str | None, game: str | None, source: Path | None, agent: str | None, changes: list[str]
-) -> tuple[str, Recipe]:
-    """The recipe, and a name for its run."""
-    if recipe:
-        path = Path(recipe)
-        return path.resolve().parent.name if path.name == "config.yaml" else path.stem, load_recipe(recipe, changes)
-    if not (game or source):
-        raise BadInput(
-            "name a recipe, a game with --game, or episodes with --from; `trainer recipes` lists the recipes"
-        )
-    agent = agent or ("bc" if source else "ppo")
-    bare = parse_recipe({"agent": {"kind": agent}}, "the recipe", changes)
-    settings = parse_recipe(default_document(bare), "the recipe", changes)
-    return re.sub(r"\W+", "-", f"{game or Path(source or '').resolve().stem}-{agent}".lower()), settings
+    print(printable(f"Trial {best.number} is the best, with {best.value:g}. Its recipe is {folder / 'best.yaml'}"))

@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.recordings import Recording
 from playcall.formats.spec import Space
+from playcall_trainer.console import say, warn
 
 Spaces = tuple[Space, ...]
 Loaded = TypeVar("Loaded")
@@ -19,31 +20,41 @@ _POLL_SECONDS = 0.1
 _WAIT_SECONDS = 0.5
 
 
-class EpisodeDataset:
+class EpisodeDataset(Protocol):
+    name: str
+    files_read: int
+    """Distinct files, when following a folder."""
+
+    def sample(self) -> Recording:
+        """Some episodes, to infer the spaces from."""
+
+    def everything(self) -> Iterator[Recording]:
+        """All that can be read now."""
+
+    def next_episode(self, random: np.random.Generator, observations: Spaces, actions: Spaces) -> Recording:
+        """One episode, fitted to those spaces."""
+
+
+class EpisodeFiles:
     """Cycles through every file in a shuffled order.
 
     When following a folder, it takes the newest unread file. If there is none it waits briefly and then rereads an
     old one, so that the trainer keeps pace with the games and can still be interrupted when they stop.
     """
 
-    def __init__(
-        self, path: Path, log: Callable[[str], None], *, follow: bool = False, needs_rewards: bool = False
-    ) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, follow: bool = False, needs_rewards: bool = False) -> None:
+        self.path, self.name = path, str(path)
         self.files_read = 0
-        """Distinct files, when following."""
-        self._log, self._follow, self._needs_rewards = log, follow, needs_rewards
+        self._follow, self._needs_rewards = follow, needs_rewards
         self._read: set[Path] = set()
         self._unusable: set[Path] = set()
         self._files: list[Path] = []
         self._episodes: list[Recording] = []
 
     def sample(self) -> Recording:
-        """One file's contents, to infer the spaces from."""
         return self._next_file(np.random.default_rng(0), Recording.load)
 
     def everything(self) -> Iterator[Recording]:
-        """Each file that can be read now."""
         for path in self._list():
             with suppress(BadInput, FileNotFoundError):
                 yield Recording.load(path)
@@ -68,7 +79,7 @@ class EpisodeDataset:
                 self._unusable.add(path)
                 if not self._list():
                     raise
-                self._log(f"warning: skipping {error}")
+                warn(f"skipping {error}")
 
     def _choose(self, random: np.random.Generator) -> Path:
         if self._follow:
@@ -83,7 +94,7 @@ class EpisodeDataset:
     def _await_file(self, random: np.random.Generator) -> Path:
         deadline = time.monotonic() + _WAIT_SECONDS
         if not (self.files_read or self._list()):
-            self._log(f"Waiting for the first episode in {self.path}")
+            say(f"Waiting for the first episode in {self.path}")
         while True:
             files = self._list()
             self._read.intersection_update(files)

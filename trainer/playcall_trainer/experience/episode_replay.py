@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from pydantic import PositiveInt
 from torch import Tensor
 
 from playcall.formats.members import Array
@@ -15,16 +14,16 @@ from playcall_trainer.experience.trajectory import Trajectory, Transition
 from playcall_trainer.networks.network import Prediction
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.objectives.returns import lambda_returns, n_step_returns
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import Capacity, Settings, Size
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import select
 from playcall_trainer.transfers import upload
 
 
 class EpisodeReplaySettings(Settings):
-    capacity: PositiveInt = 50_000
+    capacity: Capacity = 50_000
     """In steps, over all games."""
-    batch: PositiveInt = 64
+    batch: Size = 64
     prioritised: bool = False
 
 

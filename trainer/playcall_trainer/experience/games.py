@@ -29,6 +29,9 @@ class GameSource(LockstepSource):
         self.load_state_dict(state)
         return self.games.restore(state["games"])
 
+    def call(self, method: str, *arguments: Any, **keywords: Any) -> list[Any]:
+        return self.games.call(method, arguments, keywords)
+
     @contextmanager
     def playing(self, game: GameSpec) -> Iterator[None]:
         own = self.games

@@ -64,7 +64,7 @@ class LockstepSource(ExperienceSource):
             starts=starts[None],
             actions=actions,
             rewards=(self.reward_shaper(rewards, self._discount * ~starts) if self._shaping else rewards)[None],
-            discounts=self._tensor(np.float32(self._discount) * ~timestep.terminated)[None],
+            discounts=self._tensor(np.float32(self._discount) * ~(timestep.terminated | timestep.life_lost))[None],
             truncations=self._tensor(timestep.truncated[None]),
         )
 

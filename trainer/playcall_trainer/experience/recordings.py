@@ -38,7 +38,7 @@ class RecordingSource(LockstepSource):
         discount: float,
         rewards: RewardSettings,
     ) -> None:
-        self.name = str(dataset.path)
+        self.name = dataset.name
         self._dataset, self._live = dataset, live
         self._live_count = live.count if live else 0
         self._times = np.zeros(copies, int)
@@ -53,6 +53,9 @@ class RecordingSource(LockstepSource):
         rollout = super().rollout(explore, length, on_step)
         recorded = torch.arange(self.count, device=self._device) >= self._live_count
         return replace(rollout, log_probs=rollout.log_probs.masked_fill(recorded, torch.nan))
+
+    def call(self, method: str, *arguments: Any, **keywords: Any) -> list[Any]:
+        return self._live.call(method, arguments, keywords) if self._live else super().call(method)
 
     def close(self) -> None:
         if self._live:
@@ -72,8 +75,9 @@ class RecordingSource(LockstepSource):
         if self._live is None:
             return actions, recorded
         live = self._live.step(self._game_actions(actions[0, : self._live_count]))
-        fields = {key: _joined(each, vars(recorded)[key]) for key, each in vars(live).items() if key != "infos"}
-        return actions, TimeStep(**fields)
+        live = replace(live, infos=[], life_lost=np.broadcast_to(live.life_lost, self._live_count))
+        recorded = replace(recorded, infos=[], life_lost=np.zeros(len(self._times), bool))
+        return actions, TimeStep(**{key: _joined(each, vars(recorded)[key]) for key, each in vars(live).items()})
 
     def _advance(self) -> TimeStep:
         rewards = np.zeros(len(self._times))

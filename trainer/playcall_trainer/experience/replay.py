@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 import torch
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import Field
 from torch import Tensor
 
 from playcall.formats.members import Array
@@ -17,19 +17,19 @@ from playcall_trainer.networks.network import Network, Prediction
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.objectives.returns import n_step_sums
 from playcall_trainer.schedules import Clock, Schedule
-from playcall_trainer.settings import Fraction, Settings
+from playcall_trainer.settings import Capacity, Fraction, Settings, Size
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors, align, select
 from playcall_trainer.transfers import upload
 
 
 class ReplaySettings(Settings):
-    capacity: PositiveInt = 100_000
+    capacity: Capacity = 100_000
     """In steps, over all games."""
-    batch: PositiveInt = 128
+    batch: Size = 128
     """Transitions per update, or sequences if the network has a memory."""
-    sequence_length: PositiveInt = 16
-    burn_in: NonNegativeInt = 0
+    sequence_length: Size = 16
+    burn_in: int = Field(0, ge=0, le=2**20)
     """Steps before a sequence that only warm up its stored state (Kapturowski et al., 2019)."""
     combined: bool = False
     """Put the newest transition in every batch (Zhang and Sutton, 2017)."""

@@ -108,7 +108,7 @@ class RingBuffer(Stateful):
             # Saving a slice would save its whole storage.
             return tensor if self._in_use == self.size else tensor[: self._in_use].clone()
 
-        return super().state_dict() | {"steps": vars(map_tensors(written, self.stored))}
+        return super().state_dict() | {"steps": self._steps and vars(map_tensors(written, self._steps))}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         def restored(written: Tensor) -> Tensor:
@@ -117,7 +117,7 @@ class RingBuffer(Stateful):
             return tensor
 
         super().load_state_dict(state)
-        self._steps = map_tensors(restored, Trajectory(**state["steps"]))
+        self._steps = state["steps"] and map_tensors(restored, Trajectory(**state["steps"]))
 
     def _allocate(self, rows: Tensor) -> Tensor:
         return torch.zeros(self.size, *rows.shape[1:], dtype=rows.dtype, device=self._device)

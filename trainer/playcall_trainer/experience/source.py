@@ -67,6 +67,10 @@ class ExperienceSource(Stateful, ABC):
         self.load_state_dict(state)
         return False
 
+    def call(self, method: str, *arguments: Any, **keywords: Any) -> list[Any]:
+        """The result of a method of each game."""
+        raise BadInput(f'{self.name} has no games to call "{method}" on')
+
     def playing(self, game: GameSpec) -> AbstractContextManager[None]:
         """Within this, experience comes from another game with the same spaces."""
         raise BadInput(f"{self.name} cannot be switched to {game.id}")

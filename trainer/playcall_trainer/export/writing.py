@@ -1,14 +1,19 @@
 """Writes a torch policy as one self-describing ONNX file."""
 
 import copy
+import io
 import logging
 import warnings
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
 
+from playcall.errors import BadInput
+from playcall.formats.graph import graph_inputs, graph_outputs
+from playcall.formats.members import ArrayDict
 from playcall.formats.spec import METADATA_KEY, PolicySpec
 from playcall_trainer.export.graphs import OnnxGraph, TorchGraph
 from playcall_trainer.export.parity import check_parity, example_feeds
@@ -18,7 +23,7 @@ from playcall_trainer.networks.policy import TorchPolicy
 
 _OPSET = 20
 # The exporter would fix the batch axis at 1, and could confuse it with another axis of the same small size.
-_EXAMPLE_BATCH = 37
+EXAMPLE_BATCH = 37
 
 
 def export_policy(policy: TorchPolicy, spec: PolicySpec, path: Path) -> None:
@@ -30,17 +35,35 @@ def export_policy(policy: TorchPolicy, spec: PolicySpec, path: Path) -> None:
         file.write(model)
 
 
+def require_exportable(policy: TorchPolicy, suspects: str) -> None:
+    """A trial export, so that a user's module which ONNX cannot express fails before training and not after it."""
+    with torch.random.fork_rng(devices=()):
+        graph = TorchGraph(copy.deepcopy(policy).cpu(), policy.spec())
+        try:
+            # The exporter prints the graph that it had traced so far.
+            with redirect_stderr(io.StringIO()):
+                check_parity(graph, OnnxGraph(to_onnx(graph).SerializeToString()))
+        except Exception as error:  # The exporter's and onnxruntime's errors share no base class.
+            cause = str(error.__cause__ or error).strip().splitlines()[0]
+            raise BadInput(f"{suspects} cannot be exported to ONNX: {cause}") from error
+
+
 def to_onnx(graph: TorchGraph) -> onnx.ModelProto:
-    feeds = example_feeds(graph, _EXAMPLE_BATCH, np.random.default_rng(0))
-    inputs = [torch.tensor(feeds[name]) for name in graph.input_names]
+    return trace(graph, graph.spec, example_feeds(graph, EXAMPLE_BATCH, np.random.default_rng(0)))
+
+
+def trace(step: torch.nn.Module, spec: PolicySpec, feeds: ArrayDict) -> onnx.ModelProto:
+    """`step` takes and returns lists of tensors, in the order of the policy file's inputs and outputs."""
+    input_names, output_names = ([space.name for space in spaces(spec)] for spaces in (graph_inputs, graph_outputs))
+    inputs = [torch.tensor(feeds[name]) for name in input_names]
     # The exporter's warnings are about its own internals. The parity check verifies the result.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         program = torch.onnx.export(
-            graph,
+            step,
             (inputs,),
-            input_names=graph.input_names,
-            output_names=graph.output_names,
+            input_names=input_names,
+            output_names=output_names,
             dynamic_shapes=([{0: torch.export.Dim("batch")} for _ in inputs],),
             opset_version=_OPSET,
             verbose=False,
@@ -51,5 +74,5 @@ def to_onnx(graph: TorchGraph) -> onnx.ModelProto:
     body = model.graph
     for part in (body, *body.node, *body.input, *body.output, *body.value_info, *body.initializer):
         part.ClearField("metadata_props")
-    onnx.helper.set_model_props(model, {METADATA_KEY: graph.spec.to_json()})
+    onnx.helper.set_model_props(model, {METADATA_KEY: spec.to_json()})
     return model

@@ -9,6 +9,7 @@ from typing import Literal, TypeVar
 from torch import Tensor, nn
 
 from playcall_trainer.networks.noisy import NoisyLinear
+from playcall_trainer.networks.weight_limit import check_weights
 
 Activation = Literal["relu", "tanh", "elu", "leaky_relu", "gelu", "silu", "sigmoid"]
 Initialiser = Literal["orthogonal", "xavier", "kaiming", "torch"]
@@ -66,5 +67,6 @@ class LayerFactory:
     def mlp(self, inputs: int, units: Sequence[int]) -> tuple["Chain", int]:
         """Linear layers with activations, and their output size. With no units it is the identity."""
         sizes = [inputs, *units]
+        check_weights(sum(map(math.prod, pairwise(sizes))))  # At once, as initialising a large layer takes minutes.
         modules = [module for pair in pairwise(sizes) for module in (self.linear(*pair), self.activate())]
         return Chain(*modules), sizes[-1]

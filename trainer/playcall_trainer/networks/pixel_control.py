@@ -24,9 +24,10 @@ class PixelControlHead(nn.Module):
             raise BadInput("pixel control learns Q-values, so it needs discrete actions; set its weight to 0")
         member = max(preprocessor.members, key=lambda member: member.space.size)
         shape, kind = (1, *member.shape[1:]), member.encoder.kind
-        two_sides = kind == "conv2d" or (kind == "mlp" and is_image(shape[1:]))
+        layout = preprocessor.settings.image_layout
+        two_sides = kind == "conv2d" or (kind != "conv1d" and is_image(shape[1:], layout))
         self._key = member.key
-        self._arrange = AsImage(shape) if two_sides else AsSeries(shape)
+        self._arrange = AsImage(shape, layout) if two_sides else AsSeries(shape)
         grid = [math.ceil(side / cell) for side in self._arrange(torch.zeros(1, *shape)).shape[2:]]
         coarse = [math.ceil(side / 2) for side in grid]
         self._crop = (..., *(slice(side) for side in grid))

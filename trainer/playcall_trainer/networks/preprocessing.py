@@ -41,7 +41,11 @@ class MemberPreprocessor(nn.Module):
         # Binary arrays need no one-hot encoding, and keep their shape for convolutions.
         self.one_hot = space.discrete and (space.low, space.high, bool(space.shape)) != ((0,), (1,), True)
         self.shape = (frames, sum(space.choices)) if self.one_hot else (frames, *space.shape)
-        self.encoder = settings.encoders.get(space.name) or settings.encoder or default_encoder(self.shape[1:])
+        self.encoder = (
+            settings.encoders.get(space.name)
+            or settings.encoder
+            or default_encoder(self.shape[1:], settings.image_layout)
+        )
         """The settings of the encoder that reads it."""
         self.normaliser = None
         if self.one_hot:

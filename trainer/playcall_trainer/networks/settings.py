@@ -1,32 +1,34 @@
 """The `network` section of a recipe, in the order that an observation passes through it."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import PositiveInt, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from playcall_trainer.networks.encoders import Encoder
+from playcall_trainer.networks.encoders import Encoder, ImageLayout
 from playcall_trainer.networks.layers import Activation, Initialiser, LayerFactory
 from playcall_trainer.networks.memories import MemorySettings
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import Settings, Size, Units
 
 
 class NetworkSettings(Settings):
-    frames: PositiveInt = 1
+    frames: Size = 1
     """How many of the latest observations the encoder sees."""
     combine_frames: Literal["stack", "maximum"] = "stack"
     normalise: bool = True
     """Uses each element's running mean and standard deviation. If false, bytes are only scaled to [0, 1]."""
+    image_layout: ImageLayout = None
+    """Which end of an image is its channels. None is the rule of version 1 recipes."""
     encoder: Encoder | None = None
     """The default is convolutions for an image and nothing for anything else."""
     encoders: dict[str, Encoder] = {}
     """For single members of a dictionary observation, in place of `encoder`."""
-    units: tuple[PositiveInt, ...] = (64, 64)
+    units: Units = (64, 64)
     """Layers over the joined outputs of the encoders."""
     last_action: bool = False
     last_reward: bool = False
-    memory: tuple[tuple[MemorySettings, ...], ...] = ()
+    memory: tuple[Annotated[tuple[MemorySettings, ...], Field(max_length=16)], ...] = Field((), max_length=16)
     """One memory, or a list of layers. A layer that is itself a list holds memories side by side."""
-    head_units: tuple[PositiveInt, ...] = ()
+    head_units: Units = ()
     """Layers after the memory."""
     activation: Activation = "tanh"
     initialiser: Initialiser = "orthogonal"

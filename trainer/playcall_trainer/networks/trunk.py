@@ -21,7 +21,7 @@ class Encoders(nn.Module):
         self._keys = [member.key for member in preprocessor.members]
         size = 0
         for member in preprocessor.members:
-            encoder, width = member.encoder.build(member.shape, settings.layers)
+            encoder, width = member.encoder.build(member.shape, settings.layers, settings.image_layout)
             self.members.append(encoder)
             size += width
         self.mlp, size = settings.layers.mlp(size, units)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from playcall.errors import BadInput
-from playcall.formats.spec import GameSpec, PolicySpec
+from playcall.formats.spec import PolicySpec
 from playcall.games import make_games
 from playcall.games.episodes import check_fit
 from playcall_trainer.agents.a2c import A2cSettings
@@ -17,7 +17,7 @@ from playcall_trainer.experience.games import GameSource
 from playcall_trainer.experience.source import draw_seed
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.runs.checkpoints import Checkpoint
-from playcall_trainer.runs.devices import choose_threads
+from playcall_trainer.runs.devices import configure_torch
 from playcall_trainer.schedules import Clock
 
 
@@ -33,9 +33,10 @@ def adapt(
         raise BadInput("this checkpoint is too old to hold the scale of the rewards; pass the run's folder")
     inner = inner.model_copy(update={"self_imitation": None, "auxiliary": None})
     policy, random = checkpoint.policy().to(device), np.random.default_rng(seed)
-    choose_threads(policy)
+    configure_torch(policy)
     torch.manual_seed(draw_seed(random))
-    with closing(make_games(GameSpec(recipe.game.id, recipe.game.options | options), recipe.game.copies)) as games:
+    task = replace(recipe.game.spec, options=recipe.game.options | options)
+    with closing(make_games(task, recipe.game.copies)) as games:
         check_fit(games, checkpoint.spec)
         # The schedules start again, and run their course over the shots.
         clock = Clock(total=(shots + 1) * inner.rollout * games.count)

@@ -1,7 +1,8 @@
-"""A learner's state on disk. Loading one never runs code."""
+"""A learner's state on disk. Nothing in one is unpickled, but its recipe may name a user's own classes."""
 
 import io
 import zipfile
+from collections.abc import Collection
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Self
 
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec
+from playcall.games.adapters.user_code import require_allowed
 from playcall_trainer.files import written_atomically
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.runs.migrations import from_version_1
@@ -63,7 +65,8 @@ class Checkpoint:
             file.write(to_bytes(contents))
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path, allowed_imports: Collection[str] | None = None) -> Self:
+        """With `allowed_imports`, a recipe that names code in any other module is refused."""
         data = path.read_bytes()
         try:
             # Torch does not look at the archive's checksums, so a flipped bit would pass for a weight.
@@ -77,7 +80,12 @@ class Checkpoint:
             contents = from_version_1(contents)
         elif found != FORMAT_VERSION:
             raise BadInput(f"{path} has format version {found}, but this Playcall reads up to {FORMAT_VERSION}")
+        if allowed_imports is not None:
+            # Parsing a recipe already imports its agent.
+            require_allowed([contents["recipe"]["agent"]["kind"]], allowed_imports, str(path))
         recipe, spec = parse_recipe(contents["recipe"], path.name), PolicySpec.from_json(contents["spec"])
+        if allowed_imports is not None:
+            require_allowed(recipe.imports, allowed_imports, str(path))
         return cls(recipe, spec, contents["weights"], contents["reward_statistics"], contents["ranks"])
 
     def policy(self) -> TorchPolicy:

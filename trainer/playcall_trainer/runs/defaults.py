@@ -1,10 +1,12 @@
 """Default settings that suit a game's observations."""
 
+from playcall.errors import BadInput
 from playcall.games import is_atari
 from playcall_trainer.agents.off_policy import OffPolicySettings
-from playcall_trainer.networks.encoders import is_image
+from playcall_trainer.console import warn
+from playcall_trainer.networks.encoders import has_channels_last, is_image
 from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.recipe_files import Document
+from playcall_trainer.runs.recipe_files import Document, differences, overlaid, parse_recipe
 from playcall_trainer.runs.sources import game_spaces
 
 _ON_POLICY: Document = {"learning_rate": {"start": 1e-3}, "rewards": {"normalise": True}}
@@ -33,14 +35,46 @@ _FOR_PIXELS: dict[str, Document] = {
 }
 
 
+def with_defaults(document: Document, source: str) -> Document:
+    """Fills in what `document` leaves out with the defaults that suit its game and its kind of agent."""
+    agent = document.get("agent", {})
+    bare = {key: document[key] for key in ("game", "episodes", "spaces") if key in document}
+    kind = agent.get("kind", "ppo") if isinstance(agent, dict) else agent
+    # A user's own agent may have keys that it cannot do without.
+    bare["agent"] = agent if ":" in str(kind) else {"kind": kind}
+    if isinstance(network := document.get("network"), dict) and "image_layout" in network:
+        bare["network"] = {"image_layout": network["image_layout"]}
+    return overlaid(default_document(parse_recipe(bare, source)), document)
+
+
+def as_its_version_means(document: Document, source: str) -> Document:
+    return with_defaults(document, source) if document.get("format_version") in (2, "2") else document
+
+
+def warn_if_version_2_differs(recipe: Recipe, document: Document, source: str) -> None:
+    try:
+        other = parse_recipe(with_defaults(document, source), source)
+    except BadInput:
+        return  # Either the run is about to report this, or version 2 is no alternative.
+    if keys := [key for key, _, _ in differences(recipe.model_dump(), other.model_dump())]:
+        warn(
+            f'{source} is a version 1 recipe; "format_version: 2" would choose defaults that suit the game for '
+            + ", ".join(keys)
+        )
+
+
 def default_document(bare: Recipe) -> Document:
     """For the game or the episodes, and the kind of agent, that `bare` names."""
-    agent, spaces = bare.agent.kind, game_spaces(bare)
-    pixels = any(is_image(space.shape) for space in spaces.observations)
+    agent, spaces = bare.agent.built_in_kind(), game_spaces(bare)
+    shapes = [space.shape for space in spaces.observations]
+    pixels = any(is_image(shape, bare.network.image_layout or "auto") for shape in shapes)
     document: Document = {
         "network": {"activation": "relu" if pixels or isinstance(bare.agent, OffPolicySettings) else "tanh"},
-        "agent": {"kind": agent} | _FOR_VECTORS.get(agent, {}),
+        "agent": {"kind": bare.agent.kind} | _FOR_VECTORS.get(agent, {}),
     }
+    # Only where it matters, so that a run which the first release began with --game still resumes.
+    if any(has_channels_last(shape, "auto") != has_channels_last(shape, None) for shape in shapes):
+        document["network"]["image_layout"] = "auto"
     if pixels:
         document["network"]["units"] = [256]
         document["agent"] |= _FOR_PIXELS.get(agent, {})

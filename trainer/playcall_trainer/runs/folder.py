@@ -1,6 +1,6 @@
 """Where a run keeps its files."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, takewhile
@@ -10,8 +10,8 @@ from typing import Self
 import filelock
 
 from playcall.errors import BadInput
+from playcall_trainer.console import warn
 from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint
-from playcall_trainer.runs.console import console
 
 _RUNS = Path("runs")
 
@@ -76,7 +76,7 @@ class RunFolder:
             try:
                 return Checkpoint.load(path)
             except DamagedCheckpoint as error:
-                console.print(f"warning: {error}; trying the one before")
+                warn(f"{error}; trying the one before")
         raise BadInput(f"{self.path} has no checkpoint that can be read")
 
     def load_best(self) -> Checkpoint:
@@ -84,9 +84,12 @@ class RunFolder:
         return Checkpoint.load(self.best) if self.best.exists() else self.load_last()
 
 
-def load_checkpoint(path: Path) -> Checkpoint:
-    """A checkpoint file, or the best of a run's folder."""
-    return RunFolder(path).load_best() if path.is_dir() else Checkpoint.load(path)
+def load_checkpoint(path: Path, allowed_imports: Collection[str] | None = None) -> Checkpoint:
+    """A checkpoint file, or the best of a run's folder. `allowed_imports` limits only a file that is in no run."""
+    if path.is_dir():
+        return RunFolder(path).load_best()
+    in_a_run = path.resolve().parent.name == "checkpoints" and RunFolder(path.resolve().parents[1]).config.exists()
+    return Checkpoint.load(path, None if in_a_run else allowed_imports)
 
 
 def _numbered(within: Path, name: str) -> Iterator[Path]:

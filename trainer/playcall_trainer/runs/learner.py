@@ -11,12 +11,15 @@ from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
 from playcall_trainer.agents.base import Algorithm
+from playcall_trainer.console import say, warn
 from playcall_trainer.experience.source import draw_seed
+from playcall_trainer.export.writing import require_exportable
+from playcall_trainer.networks.encoders import has_channels_last
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import encoding_in
 from playcall_trainer.runs.checkpoints import Checkpoint, about
-from playcall_trainer.runs.console import console
-from playcall_trainer.runs.devices import choose_threads, keep_freed_memory
+from playcall_trainer.runs.devices import configure_torch, keep_freed_memory
+from playcall_trainer.runs.limits import check_memory
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.sources import describe, game_spaces, open_source
 from playcall_trainer.schedules import Clock
@@ -42,15 +45,18 @@ class Learner:
 
         self.spaces = game_spaces(recipe)
         if not (recipe.game or recipe.spaces):
-            console.print(
-                f'From the recordings, the actions are {describe(self.spaces.actions)}; "spaces" can say otherwise'
-            )
+            say(f'From the recordings, the actions are {describe(self.spaces.actions)}; "spaces" can say otherwise')
         torch.manual_seed(weights_seed)
         self.policy = recipe.build_policy(self.spaces.observations, self.spaces.actions).to(device)
         if start_from:
             start_from.initialise(self.policy)
-        choose_threads(self.policy)
+        check_memory(recipe, self.policy)
+        if ranks.rank() == 0:
+            _say_image_layouts(self.policy)
+        configure_torch(self.policy)
         keep_freed_memory()
+        if custom := recipe.custom_classes:
+            require_exportable(self.policy, " or ".join(f'"{key}" ({kind})' for kind, key in custom.items()))
         if processes > 1:
             self.policy.load_state_dict(ranks.from_first(self.policy.state_dict()))
             training_seed += ranks.rank()
@@ -60,16 +66,24 @@ class Learner:
         self._precision = recipe.precision
         self.clock = Clock(recipe.steps)
         self.source = open_source(recipe, self.policy, self.clock, training_seed)
-        self.agent: Algorithm[Any, Any] = agent.build(self.source)
+        try:
+            self.agent: Algorithm[Any, Any] = agent.build(self.source)
+        except BaseException:
+            self.source.close()
+            raise
 
     def train_round(self) -> dict[str, float]:
         """One round, and the scalars that the agent reports for it."""
         with self.policy.parameter_noise(), encoding_in(self._precision):
             report = self.agent.update(self.agent.collect())
-        scalars = dict(zip(report, torch.stack(list(report.values())).tolist(), strict=True)) if report else {}
+        if not report:
+            return {}
+        optimiser = self.agent.optimiser
+        report = report | optimiser.take_report()
+        scalars = dict(zip(report, torch.stack(list(report.values())).tolist(), strict=True))
         if not all(map(math.isfinite, scalars.values())):
             self._require_finite(report)
-        return scalars
+        return scalars | {"learning_rate": optimiser.learning_rate}
 
     def weights(self) -> Tensors:
         weights = self.policy.state_dict()
@@ -101,7 +115,7 @@ class Learner:
             continues = False
             self.source.reward_shaper.load_statistics(state["source"]["reward_shaper"])
         if not continues:
-            console.print("warning: the games cannot be restored, so they start fresh episodes")
+            warn("the games cannot be restored, so they start fresh episodes")
             self.agent.restart()
 
     def close(self) -> None:
@@ -115,3 +129,14 @@ class Learner:
                     f"{name} stopped being finite by step {self.clock.steps:,}, though the game's numbers were; "
                     'lower "agent.learning_rate", or rescale with "agent.rewards"'
                 )
+
+
+def _say_image_layouts(policy: TorchPolicy) -> None:
+    for member in policy.preprocessor.members:
+        shape = member.shape[1:]
+        if member.encoder.kind == "conv2d" and len(shape) >= 3:
+            last = has_channels_last(shape, policy.preprocessor.settings.image_layout)
+            height, width = shape[-3:-1] if last else shape[-2:]
+            channels = math.prod(shape) // (height * width)
+            image = f"{channels} channel{'s' * (channels > 1)} of {height} by {width}"
+            say(f'Reading {member.key} {list(shape)} as {image}; "network.image_layout" can say otherwise')

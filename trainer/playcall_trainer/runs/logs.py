@@ -8,6 +8,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.text import spreadsheet_cell
 
 Row = dict[str, float]
 FIRST_COLUMNS = ("steps", "seconds", "return", "evaluation_return")
@@ -43,12 +44,14 @@ class MetricsLog:
         return ",".join(cells) + "\n"
 
     def _rewrite(self) -> None:
+        header = io.StringIO()
+        csv.writer(header, lineterminator="\n").writerow(map(spreadsheet_cell, self._columns))
         with written_atomically(self._path) as file:
-            file.write((",".join(self._columns) + "\n" + "".join(map(self._line, self._rows))).encode())
+            file.write((header.getvalue() + "".join(map(self._line, self._rows))).encode())
 
 
 def read_metrics(path: Path) -> list[Row]:
     """Ignores the partial last line that a killed run may have left."""
     whole_lines, _, _ = path.read_text(encoding="utf-8-sig").rpartition("\n")
     rows = csv.DictReader(io.StringIO(whole_lines))
-    return [{name: float(cell) for name, cell in row.items() if cell} for row in rows]
+    return [{name.removeprefix("'"): float(cell) for name, cell in row.items() if cell} for row in rows]

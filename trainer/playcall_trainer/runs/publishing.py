@@ -8,12 +8,12 @@ import filelock
 
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec
+from playcall_trainer.console import console
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.files import written_atomically
 from playcall_trainer.networks.policy import TorchPolicy
-from playcall_trainer.runs.console import console
 
 
 class Publisher:

@@ -1,26 +1,68 @@
 """A recipe: everything that decides a training run."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, JsonValue, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
-from playcall.formats.spec import GameSpec, Space
+from playcall.formats.spec import CALLABLE_GAME, GameSpec, Space, WrapperSpec
 from playcall_trainer.agents import AnyAgent
 from playcall_trainer.agents.ppo import PpoSettings
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import Precision
 from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.settings import NetworkSettings
+from playcall_trainer.networks.weight_limit import WeightLimit
 from playcall_trainer.runs.stated_spaces import StatedSpaces
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import MAX_PROCESSES, Copies, Settings
+
+_factory: ContextVar[Callable[..., Any] | None] = ContextVar("factory", default=None)
+
+
+@contextmanager
+def game_factory(factory: Callable[..., Any] | None) -> Iterator[None]:
+    """Within this, `factory` makes the game of a recipe whose id is CALLABLE_GAME. A recipe itself is only data."""
+    token = _factory.set(factory)
+    try:
+        yield
+    finally:
+        _factory.reset(token)
+
+
+class WrapperSettings(Settings):
+    id: str
+    """A Gymnasium wrapper, as `module:Class`."""
+    options: dict[str, JsonValue] = {}
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        return {"id": given} if isinstance(given, str) else given
 
 
 class GameSettings(Settings):
     id: str
     """A Gymnasium id, or `module:id` to import the module that registers it."""
     options: dict[str, JsonValue] = {}
-    copies: PositiveInt = 8
+    wrappers: tuple[WrapperSettings, ...] = Field((), max_length=64)
+    """Innermost first."""
+    copies: Copies = 8
     """How many are played in parallel."""
+    processes: int = Field(1, gt=0, le=MAX_PROCESSES)
+    """With more than one, the copies are shared among that many worker processes."""
+    timeout: float = Field(120.0, gt=0, le=1e6)
+    """Seconds that a worker may take over one step, reset or start before it counts as hung."""
 
     @classmethod
     def expand(cls, given: Any) -> Any:
@@ -28,15 +70,16 @@ class GameSettings(Settings):
 
     @property
     def spec(self) -> GameSpec:
-        return GameSpec(self.id, self.options)
+        wrappers = tuple(WrapperSpec(wrapper.id, wrapper.options) for wrapper in self.wrappers)
+        return GameSpec(self.id, self.options, wrappers, _factory.get() if self.id == CALLABLE_GAME else None)
 
 
 class EpisodeSettings(Settings):
     """Recorded play to learn from. Any game is then only evaluated on, unless `beside_game` is set."""
 
     path: str
-    """An .npz file, or a folder of them."""
-    copies: PositiveInt = 16
+    """An .npz file, a folder of them, or minari:ID."""
+    copies: Copies = 16
     """How many are played back in parallel."""
     follow: bool = False
     """Keep reading new files, newest first."""
@@ -95,7 +138,10 @@ class SweepSettings(Settings):
 
 
 class Recipe(Settings):
-    format_version: Annotated[Literal[1], BeforeValidator(lambda given: 1 if given == "1" else given)] = 1
+    format_version: Annotated[
+        Literal[1, 2], BeforeValidator(lambda given: int(given) if given in ("1", "2") else given)
+    ] = 1
+    """In version 2, the keys that a recipe leaves out take the defaults that suit its game."""
     description: Annotated[str, BeforeValidator(lambda given: "" if given is None else str(given))] = ""
     game: GameSettings | None = None
     episodes: EpisodeSettings | None = None
@@ -117,7 +163,24 @@ class Recipe(Settings):
 
     @property
     def evaluation_game(self) -> GameSpec | None:
-        return GameSpec(self.game.id, self.game.options | self.evaluation.game_options) if self.game else None
+        return self.game and replace(self.game.spec, options=self.game.options | self.evaluation.game_options)
+
+    @property
+    def custom_classes(self) -> dict[str, str]:
+        """Each `module:Class` of the network and the agent, with its key."""
+        network = self.network
+        parts = {
+            "network.encoder": [network.encoder] if network.encoder else [],
+            "network.encoders": network.encoders.values(),
+            "network.memory": chain(*network.memory),
+            "agent": [self.agent],
+        }
+        return {part.kind: key for key, each in parts.items() for part in each if ":" in part.kind}
+
+    @property
+    def imports(self) -> list[str]:
+        """Those classes, and the game's wrappers."""
+        return [*self.custom_classes, *(wrapper.id for wrapper in (self.game.wrappers if self.game else ()))]
 
     @property
     def evaluates(self) -> bool:
@@ -141,9 +204,12 @@ class Recipe(Settings):
             raise ValueError(f'{agent.kind} learns only from its own play; for "episodes" use bc, dqn, ddpg or sac')
         if plays and "games" not in agent.learns_from:
             raise ValueError(f'{agent.kind} learns only from recorded "episodes"; pass --from')
+        if self.game and self.game.processes > 1 and agent.makes_its_own_games:
+            raise ValueError(f'{agent.kind} makes its own games, so it takes no "game.processes"')
         agent.check(self.network)
         return self
 
     def build_policy(self, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> TorchPolicy:
         preprocessor = Preprocessor(self.network, observations, actions)
-        return TorchPolicy(preprocessor, self.agent.build_network(preprocessor))
+        with WeightLimit():
+            return TorchPolicy(preprocessor, self.agent.build_network(preprocessor))

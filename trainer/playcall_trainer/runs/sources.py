@@ -5,19 +5,21 @@ from pathlib import Path
 
 import numpy as np
 
+from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 from playcall.games import make_games
 from playcall.games.episodes import check_fit
 from playcall_trainer import ranks
-from playcall_trainer.experience.dataset import EpisodeDataset
+from playcall_trainer.experience.dataset import EpisodeDataset, EpisodeFiles
 from playcall_trainer.experience.games import GameSource
+from playcall_trainer.experience.minari import MINARI_PREFIX, MinariEpisodes
+from playcall_trainer.experience.processes import open_games
 from playcall_trainer.experience.recordings import RecordingSource
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.preprocessing import FLOAT
-from playcall_trainer.runs.console import console
-from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.runs.recipe import EpisodeSettings, Recipe
 from playcall_trainer.schedules import Clock
 
 
@@ -33,7 +35,7 @@ def game_spaces(recipe: Recipe) -> PolicySpec:
     if recipe.spaces:
         return PolicySpec(*recipe.spaces.members())
     assert recipe.episodes, "a recipe has a game or episodes"
-    dataset = EpisodeDataset(Path(recipe.episodes.path), console.print, follow=recipe.episodes.follow)
+    dataset = _open_dataset(recipe.episodes)
     first = dataset.sample()
     if first.spec:
         return first.spec
@@ -41,15 +43,28 @@ def game_spaces(recipe: Recipe) -> PolicySpec:
 
 
 def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) -> ExperienceSource:
-    agent, episodes, games = recipe.agent, recipe.episodes, None
-    if recipe.game and (episodes is None or episodes.beside_game):
-        games = make_games(recipe.game.spec, recipe.game.copies // ranks.count())
-    if episodes is None:
-        assert games, "a recipe has a game or episodes"
-        return GameSource(games, policy, clock, seed, agent.discount, agent.rewards)
-    needs_rewards = "games" in agent.learns_from or recipe.network.last_reward
-    dataset = EpisodeDataset(Path(episodes.path), console.print, follow=episodes.follow, needs_rewards=needs_rewards)
-    return RecordingSource(dataset, episodes.copies, games, policy, clock, seed, agent.discount, agent.rewards)
+    agent, episodes, game, games = recipe.agent, recipe.episodes, recipe.game, None
+    if game and (episodes is None or episodes.beside_game):
+        games = open_games(game.spec, game.copies // ranks.count(), game.processes, game.timeout)
+    try:
+        if episodes is None:
+            assert games, "a recipe has a game or episodes"
+            return GameSource(games, policy, clock, seed, agent.discount, agent.rewards)
+        needs_rewards = "games" in agent.learns_from or recipe.network.last_reward
+        dataset = _open_dataset(episodes, needs_rewards=needs_rewards)
+        return RecordingSource(dataset, episodes.copies, games, policy, clock, seed, agent.discount, agent.rewards)
+    except BaseException:
+        if games:
+            games.close()  # Python would wait at its exit for any workers.
+        raise
+
+
+def _open_dataset(episodes: EpisodeSettings, *, needs_rewards: bool = False) -> EpisodeDataset:
+    if not episodes.path.startswith(MINARI_PREFIX):
+        return EpisodeFiles(Path(episodes.path), follow=episodes.follow, needs_rewards=needs_rewards)
+    if episodes.follow:
+        raise BadInput("--follow watches a folder of recordings, and cannot watch a Minari data set")
+    return MinariEpisodes(episodes.path)
 
 
 def describe(actions: tuple[Space, ...]) -> str:

@@ -1,20 +1,21 @@
 """The `spaces` section of a recipe, for a game that Python never runs."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from gymnasium import spaces
-from pydantic import NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
+from playcall.errors import BadInput
 from playcall.formats.spec import Space
 from playcall.games import flatten_space
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import Settings, Size
 
 
 class StatedSpace(Settings):
     """Either `choices`, one number or a list of them; or the `shape` of a continuous array."""
 
-    choices: PositiveInt | tuple[PositiveInt, ...] | None = None
+    choices: Size | Annotated[tuple[Size, ...], Field(max_length=1024)] | None = None
     shape: tuple[NonNegativeInt, ...] | None = None
     dtype: Literal["float32", "uint8"] = "float32"
     low: float | tuple[float, ...] | None = None
@@ -24,7 +25,11 @@ class StatedSpace(Settings):
     def _is_one_kind(self) -> Self:
         if (self.choices is None) == (self.shape is None):
             raise ValueError('give either "choices" or "shape"')
-        self.as_gymnasium()
+        try:
+            Space("", np.dtype(self.dtype), self.shape or ())  # Gymnasium would allocate bounds of any size.
+            flatten_space(self.as_gymnasium())
+        except (BadInput, OverflowError) as error:
+            raise ValueError(str(error)) from None
         return self
 
     def as_gymnasium(self) -> spaces.Space[Any]:

@@ -12,13 +12,17 @@ from typing import Any
 import optuna
 import torch
 from optuna.trial import TrialState
+from sqlalchemy import URL
 
 from playcall.errors import BadInput, PlaycallError
+from playcall_trainer.console import say
 from playcall_trainer.files import written_atomically
-from playcall_trainer.runs.console import console
+from playcall_trainer.runs.callbacks import Callback, RunHandle
+from playcall_trainer.runs.defaults import as_its_version_means
 from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.interrupts import exit_when_interrupted
 from playcall_trainer.runs.recipe import Recipe, SweepRange
-from playcall_trainer.runs.recipe_files import Document, parse_recipe, recipe_text
+from playcall_trainer.runs.recipe_files import Document, assigned, parse_recipe, recipe_text
 from playcall_trainer.runs.sources import game_spaces
 from playcall_trainer.runs.training import TrainingRun
 
@@ -43,8 +47,8 @@ class Sweep:
         for key, options in recipe.sweep.space.items():
             for value in (options.low, options.high) if isinstance(options, SweepRange) else options:
                 self._recipe({key: value})
-        if jobs > 1 and recipe.agent.kind == "a3c":
-            raise BadInput("a3c starts processes of its own, so its trials run one at a time; drop --jobs")
+        if jobs > 1 and (recipe.agent.built_in_kind() == "a3c" or (recipe.game and recipe.game.processes > 1)):
+            raise BadInput("each trial starts processes of its own, so they run one at a time; drop --jobs")
         game_spaces(recipe)  # Fail now on a game that cannot be built, rather than prune every trial.
         self.folder.mkdir(parents=True, exist_ok=True)
         study, trials = self._study(), trials or recipe.sweep.trials
@@ -64,7 +68,8 @@ class Sweep:
     def work(self, trials: int) -> None:
         study, parent = self._study(), multiprocessing.parent_process()
         while len(study.get_trials(deepcopy=False, states=_DONE)) < trials and (not parent or parent.is_alive()):
-            study.optimize(self._run_trial, n_trials=1)
+            with exit_when_interrupted():
+                study.optimize(self._run_trial, n_trials=1)
             if study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
                 self._write_best(study)
 
@@ -72,31 +77,24 @@ class Sweep:
         values = {key: _suggest(trial, key, options) for key, options in self._recipe({}).sweep.space.items()}
         trial.set_user_attr("values", values)
         folder = RunFolder.unused(f"trial-{trial.number}", within=self.folder / trial.study.study_name)
-        scores: list[float] = []
-
-        def report(steps: int, score: float) -> None:
-            trial.report(score, len(scores))
-            scores.append(score)
-            if not run.finished and trial.should_prune():
-                raise optuna.TrialPruned(f"it scored {score:g} at step {steps:,}")
-
         try:
             with ExitStack() as resources:
                 run = TrainingRun(self._recipe(values), folder, self.device, resources)
-                run.learn(report)
+                run.learn([pruner := _Pruner(trial, run)])
         except (optuna.TrialPruned, PlaycallError) as cause:
-            console.print(f"Trial {trial.number} was pruned, as {cause}: {json.dumps(values)}")
+            say(f"Trial {trial.number} was pruned, as {cause}: {json.dumps(values)}")
             raise optuna.TrialPruned from None
-        console.print(f"Trial {trial.number} scored {max(scores):g}: {json.dumps(values)}")
-        return max(scores)
+        say(f"Trial {trial.number} scored {max(pruner.scores):g}: {json.dumps(values)}")
+        return max(pruner.scores)
 
     def _recipe(self, values: dict[str, Any]) -> Recipe:
-        return parse_recipe(self.document, self.name, [f"{key}={json.dumps(value)}" for key, value in values.items()])
+        document = assigned(self.document, [f"{key}={json.dumps(value)}" for key, value in values.items()])
+        return parse_recipe(as_its_version_means(document, self.name), self.name)
 
     def _study(self) -> optuna.Study:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
-        url = self.storage or f"sqlite:///{self.folder.resolve() / 'study.db'}"
+        url = self.storage or URL.create("sqlite", database=str(self.folder.resolve() / "study.db")).render_as_string()
         try:
             storage = optuna.storages.RDBStorage(url, heartbeat_interval=_HEARTBEAT_SECONDS)
         except Exception as error:  # Each database driver has errors of its own.
@@ -120,6 +118,18 @@ class Sweep:
         best = self._recipe(study.best_trial.user_attrs["values"] | {"sweep": {}})
         with written_atomically(self.folder / "best.yaml") as file:
             file.write(recipe_text(best).encode())
+
+
+class _Pruner(Callback):
+    def __init__(self, trial: optuna.Trial, run: TrainingRun) -> None:
+        self._trial, self._run = trial, run
+        self.scores: list[float] = []
+
+    def on_evaluation(self, run: RunHandle, mean_return: float) -> None:
+        self._trial.report(mean_return, len(self.scores))
+        self.scores.append(mean_return)
+        if not self._run.finished and self._trial.should_prune():
+            raise optuna.TrialPruned(f"it scored {mean_return:g} at step {run.steps:,}")
 
 
 def _suggest(trial: optuna.Trial, key: str, options: SweepRange | tuple[Any, ...]) -> Any:

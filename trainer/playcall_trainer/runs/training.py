@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import fmean
@@ -11,14 +11,18 @@ import torch
 
 from playcall.errors import PolicyFailed
 from playcall_trainer import ranks
+from playcall_trainer.console import say, warn
+from playcall_trainer.experience.processes import GameFailed
 from playcall_trainer.export.writing import export_policy
+from playcall_trainer.runs.callbacks import Callback, RunHandle
 from playcall_trainer.runs.checkpoints import Checkpoint
-from playcall_trainer.runs.console import console
+from playcall_trainer.runs.comparison import group_by_recipe
 from playcall_trainer.runs.curves import draw_curves
 from playcall_trainer.runs.folder import RunFolder, load_checkpoint
-from playcall_trainer.runs.interrupts import deferred_interrupts
+from playcall_trainer.runs.interrupts import Interrupted, deferred_interrupts
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.progress import show_progress
+from playcall_trainer.runs.logs import Row
+from playcall_trainer.runs.progress import Report, show_progress
 from playcall_trainer.runs.publishing import LivePublisher, Publisher
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.writer import RunWriter, find_resumable
@@ -29,19 +33,25 @@ _RECENT_EPISODES = 20
 
 
 def train(
-    recipe: Recipe, folder: RunFolder, device: torch.device, *, resume: bool = False, publisher: Publisher | None = None
+    recipe: Recipe,
+    folder: RunFolder,
+    device: torch.device,
+    *,
+    resume: bool = False,
+    publisher: Publisher | None = None,
+    callbacks: Sequence[Callback] = (),
 ) -> None:
     """Trains, then exports the best weights as the folder's policy file, and publishes it."""
     with ExitStack() as resources:
         run = TrainingRun(recipe, folder, device, resources, resume=resume, publisher=publisher)
-        run.learn()
+        run.learn(callbacks)
         if run.writer:
-            draw_curves([folder], folder.curves)
+            draw_curves(group_by_recipe([folder]), folder.curves)
             chosen = folder.load_best() if recipe.evaluates else folder.load_last()
             export_policy(chosen.policy(), chosen.spec, folder.policy)
             score = chosen.spec.about.get("evaluation_return")
             scored = f", which scored {score}," if score else ""
-            console.print(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
+            say(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
             if run.gave_up:
                 raise PolicyFailed(f"the run gave up, as it scored below {recipe.evaluation.stop_below:g}")
             if publisher:
@@ -65,6 +75,8 @@ class TrainingRun(Stateful):
         self.seconds = 0.0
         self.recent_returns: list[float] = []
         self.finished = self.gave_up = False
+        self._callbacks: Sequence[Callback] = ()
+        self._stop_requested = False
         self._live_publisher = (
             LivePublisher(publisher) if publisher and recipe.episodes and recipe.episodes.follow else None
         )
@@ -77,70 +89,107 @@ class TrainingRun(Stateful):
         # A new folder is made only after the learner, so that a recipe which cannot run leaves nothing behind.
         existed = folder.path.exists()
         last = claim_folder() if first and existed else None
-        start_from = load_checkpoint(Path(recipe.start_from)) if first and recipe.start_from and not last else None
+        start_from = None
+        if first and recipe.start_from and not last:
+            start_from = load_checkpoint(Path(recipe.start_from), [name.partition(":")[0] for name in recipe.imports])
         on_untrained = self._live_publisher.begin if self._live_publisher else None
         self.learner = resources.enter_context(closing(Learner(recipe, device, start_from, on_untrained)))
         self._resume(claim_folder() if first and not existed else last)
         self.writer = resources.enter_context(closing(RunWriter(folder, recipe, self.learner))) if first else None
+        self._handle = RunHandle(folder.path, self.learner.source, self._request_stop)
 
-    def learn(self, on_evaluation: Callable[[int, float], None] = lambda steps, score: None) -> None:
+    def learn(self, callbacks: Sequence[Callback] = ()) -> None:
         recipe, clock = self.recipe, self.learner.clock
         if self.writer:
             doing = f"Resuming from step {clock.steps:,}:" if clock.steps else "Training"
             where = f"{self.learner.source.name} with the {self.learner.policy.device.type}, in {self.folder.path}"
-            console.print(f"{doing} {recipe.agent.kind} on {where}")
-        tenth = max(clock.total // 10, 1)
-        began = time.monotonic() - self.seconds
-        has_learnt = clock.steps > 0
-        with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.writer)) as report:
-            while not self.finished:
-                before, played = clock.steps, self.learner.source.steps_played
-                scalars = self.learner.train_round()
-                has_learnt |= bool(scalars)
-                # Stop if another round of this length would exceed the run's steps.
-                self.finished = clock.steps + self.learner.source.steps_played - played > clock.total
-                signal = ranks.highest(interrupt())
+            say(f"{doing} {recipe.agent.kind} on {where}")
+        self._callbacks = callbacks
+        for callback in callbacks:
+            callback.on_start(self._handle)
+        try:
+            with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.writer)) as report:
+                self._loop(interrupt, report)
+        except GameFailed:
+            # The other processes of a torchrun would never join in saving. An earlier checkpoint of this step is exact.
+            if ranks.count() == 1 and not self.folder.checkpoint_at(clock.steps).exists():
+                self._save()
+                say(f"Saved at step {clock.steps:,}; go on with --resume")
+            raise
 
-                evaluating = self._due(before, recipe.evaluation.every or tenth, recipe.evaluation.delay)
-                if evaluating and recipe.evaluates:
-                    scalars["evaluation_return"] = self._evaluate()
-                    on_evaluation(clock.steps, scalars["evaluation_return"])
-                self.seconds = time.monotonic() - began
-                if evaluating or self._due(before, min(max(clock.total // _LOG_ROWS, 1), 5000)):
-                    self._log(scalars)
-                    report(clock.steps, self.seconds, fmean(self.recent_returns or [math.nan]))
-                if signal or self._due(before, recipe.checkpoints.every or tenth):
-                    self._save()
-                if signal and not self.finished:
-                    console.print(f"Stopped and saved at step {clock.steps:,}; go on with --resume")
-                    raise SystemExit(128 + signal)
+    def _loop(self, interrupt: Callable[[], int], report: Report) -> None:
+        recipe, clock, source = self.recipe, self.learner.clock, self.learner.source
+        tenth = max(clock.total // 10, 1)
+        log_every = min(max(clock.total // _LOG_ROWS, 1), 5000)
+        self._began = time.monotonic() - self.seconds
+        has_learnt, stopped = clock.steps > 0, False
+        while not (self.finished or stopped):
+            before, played = clock.steps, source.steps_played
+            scalars = self.learner.train_round()
+            has_learnt |= bool(scalars)
+            # Stop if another round of this length would exceed the run's steps.
+            self.finished = clock.steps + source.steps_played - played > clock.total
+            signal = ranks.highest(interrupt())
+
+            evaluated = self._due(before, recipe.evaluation.every or tenth, recipe.evaluation.delay)
+            if evaluated:
+                scalars |= self._evaluate()
+            if evaluated or self._due(before, log_every):
+                self._log(scalars, report)
+            saved = signal or self._due(before, recipe.checkpoints.every or tenth)
+            if saved:
+                self._save()
+            if signal and not self.finished:
+                say(f"Stopped and saved at step {clock.steps:,}; go on with --resume")
+                raise Interrupted(signal, clock.steps)
+
+            stopped = bool(self._callbacks and ranks.highest(self._stop_requested))
+            if stopped and not evaluated:
+                self._log(scalars | self._evaluate(), report)
+            if stopped and not saved:
+                self._save()
         if not has_learnt:
-            console.print('warning: nothing was learnt: the run ended before "agent.start", or before any episode did')
+            warn('nothing was learnt: the run ended before "agent.start", or before any episode did')
+
+    def _request_stop(self) -> None:
+        self._stop_requested = True
 
     def _due(self, before: int, every: int, delay: int = 0) -> bool:
         steps = self.learner.clock.steps
         return self.finished or (steps >= delay and steps // every > before // every)
 
-    def _evaluate(self) -> float:
+    def _evaluate(self) -> Row:
+        if not self.recipe.evaluates:
+            return {}
         score: float = ranks.from_first(self.writer and self.writer.evaluate())
         settings = self.recipe.evaluation
         self.gave_up = settings.stop_below is not None and score < settings.stop_below
         self.finished |= self.gave_up or (settings.stop_at is not None and score >= settings.stop_at)
-        return score
+        for callback in self._callbacks:
+            callback.on_evaluation(self._handle, score)
+        return {"evaluation_return": score}
 
-    def _log(self, scalars: dict[str, float]) -> None:
+    def _log(self, scalars: Row, report: Report) -> None:
+        steps, self.seconds = self.learner.clock.steps, time.monotonic() - self._began
         returns = [each for own in ranks.gather(self.learner.source.episode_returns) for each in own]
         self.learner.source.episode_returns.clear()
         self.recent_returns = (self.recent_returns + returns)[-_RECENT_EPISODES:]
+        row = {"seconds": self.seconds} | ({"return": fmean(returns)} if returns else {}) | scalars
         if self.writer:
-            self.writer.log({"seconds": self.seconds} | ({"return": fmean(returns)} if returns else {}) | scalars)
+            self.writer.log(row)
+        report(steps, self.seconds, fmean(self.recent_returns or [math.nan]))
+        for callback in self._callbacks:
+            callback.on_report(self._handle, {"steps": steps} | row)
 
     def _save(self) -> None:
+        self.seconds = time.monotonic() - self._began
         states = ranks.gather(self.learner.state_dict() | {"run": self.state_dict()})
         if self.writer:
             checkpoint = self.writer.save(states)
             if self._live_publisher and not self.finished:
                 self._live_publisher.renew(self.learner.policy, checkpoint.spec, self.learner.source)
+        for callback in self._callbacks:
+            callback.on_checkpoint(self._handle, self.folder.checkpoint_at(self.learner.clock.steps))
 
     def _resume(self, checkpoint: Checkpoint | None) -> None:
         saved = checkpoint and (

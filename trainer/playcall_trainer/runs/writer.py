@@ -1,25 +1,27 @@
 """Writes a run's config, metrics and checkpoints. Under torchrun only the first process does."""
 
 import math
-from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
 from playcall.errors import BadInput
-from playcall.games import capped, make_games
+from playcall.games import capped
+from playcall_trainer.console import warn
+from playcall_trainer.experience.processes import open_games
 from playcall_trainer.export.graphs import TorchGraph
 from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint, about
-from playcall_trainer.runs.console import console
 from playcall_trainer.runs.evaluation import evaluate
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.logs import MetricsLog, Row
 from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.recipe_files import load_recipe, recipe_text
+from playcall_trainer.runs.recipe_files import differences, load_recipe, recipe_text
 
 _MAX_COPIES = 64
-_MAY_CHANGE_ON_RESUMING = {"description", "steps", "evaluation", "checkpoints", "sweep"}
+_MAY_CHANGE_ON_RESUMING: dict[str, Any] = dict.fromkeys(
+    ("description", "steps", "evaluation", "checkpoints", "sweep"), True
+) | {"game": {"timeout"}}
 
 
 def find_resumable(folder: RunFolder, recipe: Recipe, resume: bool) -> Checkpoint | None:
@@ -31,7 +33,7 @@ def find_resumable(folder: RunFolder, recipe: Recipe, resume: bool) -> Checkpoin
     saved, given = (
         each.model_dump(exclude=_MAY_CHANGE_ON_RESUMING) for each in (load_recipe(str(folder.config)), recipe)
     )
-    for key, was, now in _differences(saved, given):
+    for key, was, now in differences(saved, given):
         raise BadInput(f'{folder.path} was begun with "{key}" as {was!r}, so it cannot be resumed with {now!r}')
     return folder.load_last() if folder.checkpoints() else None
 
@@ -48,7 +50,7 @@ class RunWriter:
                 if _evaluation_settings(best.recipe) == _evaluation_settings(recipe):
                     self._best = float(best.spec.about["evaluation_return"])
             except DamagedCheckpoint as error:
-                console.print(f"warning: {error}; the next evaluation replaces it")
+                warn(f"{error}; the next evaluation replaces it")
         with written_atomically(folder.config) as file:
             file.write(recipe_text(recipe).encode())
         self._log = MetricsLog(folder, learner.clock.steps)
@@ -59,9 +61,9 @@ class RunWriter:
     def evaluate(self) -> float:
         """Scores the current weights, and saves them if they are the best so far."""
         recipe, episodes = self._recipe, self._recipe.evaluation.episodes
-        assert recipe.evaluation_game, "only a recipe with a game evaluates"
-        game = capped(recipe.evaluation_game, recipe.evaluation.max_steps)
-        with closing(make_games(game, min(episodes, _MAX_COPIES))) as games:
+        assert recipe.game and recipe.evaluation_game, "only a recipe with a game evaluates"
+        game, settings = capped(recipe.evaluation_game, recipe.evaluation.max_steps), recipe.game
+        with closing(open_games(game, min(episodes, _MAX_COPIES), settings.processes, settings.timeout)) as games:
             score = evaluate(self._graph, games, episodes, self._learner.evaluation_seed, recipe.sample).mean_return
         score = float(f"{score:.6g}")
         # A tie goes to the later weights, which have trained for longer.
@@ -91,11 +93,3 @@ class RunWriter:
 
 def _evaluation_settings(recipe: Recipe) -> dict[str, Any]:
     return recipe.evaluation.model_dump(include={"episodes", "max_steps", "game_options"})
-
-
-def _differences(old: Any, new: Any, key: str = "") -> Iterator[tuple[str, Any, Any]]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for name in old | new:
-            yield from _differences(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
-    elif old != new:
-        yield key, old, new

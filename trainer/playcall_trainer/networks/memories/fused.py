@@ -35,8 +35,15 @@ class FusedCell(Cell):
         state = {name: torch.cat([tensor, torch.zeros_like(tensor)])[None] for name, tensor in state.items()}
         cell = self.cell
         input_weights = torch.cat([cell.weight_ih, self.idle_weights()[:, None]], 1)
-        outputs, state = self.kernel(lanes, state, [input_weights, cell.weight_hh, cell.bias_ih, cell.bias_hh])
+        weights = [input_weights, cell.weight_hh, cell.bias_ih, cell.bias_hh]
+        outputs, state = self.kernel(lanes, state, in_one_block(weights) if inputs.is_cuda else weights)
         return _add_lanes(outputs), {name: _add_lanes(tensor)[0] for name, tensor in state.items()}
+
+
+def in_one_block(weights: list[Tensor]) -> list[Tensor]:
+    """The same weights as consecutive views of one buffer. Otherwise cuDNN warns, and repacks them at every call."""
+    parts = torch.cat([each.flatten() for each in weights]).split([each.numel() for each in weights])
+    return [part.view_as(each) for part, each in zip(parts, weights, strict=True)]
 
 
 def _add_lanes(lanes: Tensor) -> Tensor:

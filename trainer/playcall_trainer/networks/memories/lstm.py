@@ -3,18 +3,17 @@
 from typing import Literal
 
 import torch
-from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from playcall_trainer.networks.memories.fused import CLOSED, FusedCell
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import Settings, Size
 from playcall_trainer.tensors import Tensors
 
 
 class LstmSettings(Settings):
     kind: Literal["lstm"] = "lstm"
-    size: PositiveInt = 64
+    size: Size = 64
 
     def build(self, inputs: int) -> "Lstm":
         return Lstm(inputs, self.size)

@@ -3,17 +3,16 @@
 from typing import Literal
 
 import torch
-from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from playcall_trainer.networks.memories.base import Cell
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import Settings, Size
 from playcall_trainer.tensors import Tensors
 
 
 class PeepholeLstmSettings(Settings):
     kind: Literal["peephole_lstm"] = "peephole_lstm"
-    size: PositiveInt = 64
+    size: Size = 64
 
     def build(self, inputs: int) -> "PeepholeLstm":
         return PeepholeLstm(inputs, self.size)

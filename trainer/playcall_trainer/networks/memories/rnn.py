@@ -2,17 +2,16 @@
 
 from typing import Literal
 
-from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from playcall_trainer.networks.memories.base import Cell
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import Settings, Size
 from playcall_trainer.tensors import Tensors
 
 
 class RnnSettings(Settings):
     kind: Literal["rnn"] = "rnn"
-    size: PositiveInt = 64
+    size: Size = 64
 
     def build(self, inputs: int) -> "Rnn":
         return Rnn(inputs, self.size)

@@ -3,17 +3,16 @@
 from typing import Literal
 
 import torch
-from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from playcall_trainer.networks.memories.base import Cell
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import Settings, Size
 from playcall_trainer.tensors import Tensors
 
 
 class StackSettings(Settings):
     kind: Literal["stack"] = "stack"
-    depth: PositiveInt = 8
+    depth: Size = 8
 
     def build(self, inputs: int) -> "Stack":
         return Stack(inputs, self.depth)

@@ -7,13 +7,13 @@ from pydantic import Field
 from torch import Tensor
 
 from playcall_trainer.networks.memories.base import Cell
-from playcall_trainer.settings import Settings
+from playcall_trainer.settings import Settings, Size
 from playcall_trainer.tensors import Tensors
 
 
 class WindowSettings(Settings):
     kind: Literal["window"] = "window"
-    length: int = Field(4, ge=2)
+    length: Size = Field(4, ge=2)
 
     def build(self, inputs: int) -> "Window":
         return Window(inputs, self.length)

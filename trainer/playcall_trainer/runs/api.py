@@ -1,0 +1,171 @@
+"""Training as a library call. `trainer train` is a thin caller of it."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from playcall.errors import BadInput
+from playcall.formats.spec import CALLABLE_GAME, GameSpec
+from playcall.games import capped
+from playcall_trainer import ranks
+from playcall_trainer.console import printing
+from playcall_trainer.experience.processes import open_games
+from playcall_trainer.export.graphs import open_policy_file
+from playcall_trainer.runs import evaluation, training
+from playcall_trainer.runs.callbacks import Callback
+from playcall_trainer.runs.defaults import as_its_version_means, default_document, warn_if_version_2_differs
+from playcall_trainer.runs.devices import choose_device, preserved_torch_state
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.limits import check_size
+from playcall_trainer.runs.logs import Row, read_metrics
+from playcall_trainer.runs.publishing import Publisher
+from playcall_trainer.runs.recipe import Recipe, game_factory
+from playcall_trainer.runs.recipe_files import (
+    Document,
+    bundled_recipes,
+    find_recipe,
+    overridden,
+    parse_recipe,
+    read_document,
+)
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    folder: Path
+    _game: GameSpec | None = field(repr=False)
+    _sample: bool = field(repr=False)
+
+    @property
+    def policy(self) -> Path:
+        return RunFolder(self.folder).policy
+
+    @property
+    def metrics(self) -> list[Row]:
+        """The rows of metrics.csv, without their empty cells."""
+        return read_metrics(RunFolder(self.folder).metrics)
+
+    @property
+    def steps(self) -> int:
+        return int(self.metrics[-1]["steps"])
+
+    def evaluate(self, episodes: int = 100, *, seed: int = 0, sample: bool | None = None) -> dict[str, Any]:
+        """Plays the policy file, and returns what `trainer eval --json` prints."""
+        if self._game is None:
+            raise BadInput("the run has no game to evaluate on")
+        if episodes < 1:
+            raise BadInput(f"episodes must be at least 1, not {episodes}")
+        graph, sample = open_policy_file(self.policy), self._sample if sample is None else sample
+        with closing(open_games(capped(self._game, None), min(episodes, evaluation.MAX_COPIES))) as games:
+            return evaluation.summarise(evaluation.evaluate(graph, games, episodes, seed, sample))
+
+
+def train(
+    recipe: PathLike | Mapping[str, Any] | None = None,
+    *,
+    game: str | Callable[..., gymnasium.Env[Any, Any]] | None = None,
+    episodes: PathLike | None = None,
+    agent: str | type | None = None,
+    out: PathLike | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    device: str = "auto",
+    resume: bool = False,
+    publish: PathLike | None = None,
+    name: str | None = None,
+    callbacks: Sequence[Callback] = (),
+    verbose: bool = False,
+) -> TrainingResult:
+    """Trains an agent and exports it.
+
+    `recipe` is a bundled recipe's name, a path or a dictionary. `game` is a Gymnasium id, or a callable that makes
+    one copy. `episodes` is the command's --from, and the other arguments are its flags. Ctrl-C and SIGTERM save the
+    run, and then raise KeyboardInterrupt.
+    """
+    if not (game is None or isinstance(game, str) or callable(game)):
+        raise BadInput(f"game is a Gymnasium id or a callable that makes one, such as `lambda: MyEnv()`, not {game!r}")
+    if not (isinstance(callbacks, Sequence) and all(isinstance(each, Callback) for each in callbacks)):
+        raise BadInput(f"callbacks is a list of instances of playcall_trainer.Callback, not {callbacks!r}")
+    if agent and (recipe or not (game or episodes)):
+        raise BadInput("a recipe names its own agent; --agent goes with --game or --from alone")
+    if name and not publish:
+        raise BadInput("--name is the name to publish under, so it needs --publish")
+    factory = game if callable(game) else None
+    if resume and out and not (recipe or episodes or agent or isinstance(game, str)):
+        recipe = _saved_recipe(RunFolder(Path(out)), required=not factory)
+        if recipe and publish and not name:
+            raise BadInput("with no recipe named, --publish needs a --name")
+
+    flags = {"game.id": CALLABLE_GAME if factory else game, "episodes.path": episodes, "seed": seed, "steps": steps}
+    changes = _as_document({**(set or {}), **{key: value for key, value in flags.items() if value is not None}})
+    with printing(verbose), game_factory(factory), preserved_torch_state(device):
+        if recipe:
+            title, settings = _from_recipe(recipe, changes)
+        elif game or episodes:
+            title, settings = _from_defaults(_as_document(agent or ("bc" if episodes else "ppo")), changes)
+        else:
+            raise BadInput(
+                "name a recipe, a game with --game, or episodes with --from; `trainer recipes` lists the recipes"
+            )
+        folder = RunFolder(Path(out)) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
+        chosen_device = choose_device(device, settings)
+        with ranks.joined(chosen_device):
+            publisher = Publisher(Path(publish), name or title) if publish and ranks.rank() == 0 else None
+            training.train(settings, folder, chosen_device, resume=resume, publisher=publisher, callbacks=callbacks)
+        return TrainingResult(folder.path.absolute(), settings.evaluation_game, settings.sample)
+
+
+def _saved_recipe(folder: RunFolder, *, required: bool) -> Path | None:
+    if required and not folder.config.exists():
+        raise BadInput(f"{folder.path} holds no run to resume")
+    return folder.config if folder.config.exists() else None
+
+
+def _from_recipe(given: PathLike | Mapping[str, Any], changes: Document) -> tuple[str, Recipe]:
+    """A name for the run, and its recipe."""
+    if isinstance(given, Mapping):
+        title, source, document, settled = "run", "the recipe", _as_document(dict(given)), False
+    else:
+        path = find_recipe(str(given))
+        title = path.resolve().parent.name if path.name == "config.yaml" else path.stem
+        source, document = path.name, read_document(path)
+        settled = path.name == "config.yaml" or path in bundled_recipes().values()
+    document = overridden(document, changes)
+    recipe = parse_recipe(as_its_version_means(document, source), source)
+    if recipe.format_version == 1 and not settled:
+        warn_if_version_2_differs(recipe, document, source)
+    return title, recipe
+
+
+def _from_defaults(agent: str, changes: Document) -> tuple[str, Recipe]:
+    bare = parse_recipe(overridden({"agent": {"kind": agent}}, changes), "the recipe")
+    subject = changes.get("game.id") or Path(changes["episodes.path"]).resolve().stem
+    title = re.sub(r"\W+", "-", f"{subject}-{agent}".lower()).lstrip("-")
+    return title, parse_recipe(overridden(default_document(bare), changes), "the recipe")
+
+
+def _as_document(value: Any) -> Any:
+    """Python values as a recipe file would hold them. A class becomes its `module:Class`."""
+
+    def convert(each: Any) -> Any:
+        if isinstance(each, os.PathLike):
+            return os.fspath(each)
+        if isinstance(each, np.generic | np.ndarray):
+            return each.tolist()
+        if callable(each) and getattr(each, "__qualname__", "").isidentifier():
+            return f"{each.__module__}:{each.__qualname__}"
+        raise BadInput(f"a recipe holds numbers, text, lists, mappings and top-level classes, but not {each!r}")
+
+    check_size(value, "the recipe")
+    return json.loads(json.dumps(value, default=convert))
