@@ -5,6 +5,7 @@ import ssl
 import grpc
 
 from playcall.client.access import Access
+from playcall.client.addresses import is_websocket
 from playcall.client.connection import ConnectionLost, NoServer
 from playcall.errors import AccessDenied, BadInput, OverLimit, PlaycallError, UnknownPolicy
 
@@ -79,7 +80,8 @@ class ConnectionFailures:
     def hung_up(self, *, encrypted: bool) -> PlaycallError:
         """A TLS server that dislikes its caller may say nothing more than this."""
         if not encrypted:
-            return ConnectionLost(f"{self._server} hung up at once; if it uses TLS, this client must too")
+            otherwise = ", and otherwise give the address of its --websocket-listen" * is_websocket(self._address)
+            return ConnectionLost(f"{self._server} hung up at once; if it uses TLS, this client must too{otherwise}")
         return AccessDenied(f"{self._server} hung up after the TLS handshake: it {self._certificate_fault()}")
 
     def _of_tls(self, details: str) -> PlaycallError | None:
