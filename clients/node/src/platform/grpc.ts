@@ -18,7 +18,7 @@ const REASONS: Partial<Record<grpc.status, wire.Reason>> = {
   [grpc.status.INVALID_ARGUMENT]: wire.Reason.BAD_INPUT,
 };
 
-/** `authority` is the name that `address` was resolved from, which the server's certificate must have. */
+/** `authority` is the HOST:PORT that `address` was resolved from. The server's certificate must have that host. */
 export function grpcTransport(
   address: string,
   authority: string | undefined,
@@ -27,7 +27,8 @@ export function grpcTransport(
 ): Transport {
   const metadata = new grpc.Metadata();
   if (token) metadata.set("authorization", `Bearer ${token}`);
-  const names = authority && { "grpc.default_authority": authority, "grpc.ssl_target_name_override": authority };
+  const host = authority?.replace(/:\d+$/, "");
+  const names = authority && { "grpc.default_authority": authority, "grpc.ssl_target_name_override": host };
   const client = new grpc.Client(address, credentials(tls), { ...CHANNEL_OPTIONS, ...names });
 
   const end = ({ code, details }: grpc.ServiceError) => {

@@ -40,10 +40,11 @@ function hostToResolve(address: string): string | undefined {
 function dialWebSocket({ address, ip }: Target, { tls, token }: Access, listener: Listener): Transport {
   const url = new URL(address);
   if (tls && url.protocol === "ws:") throw new Error("`tls` needs a wss:// address");
-  // Node checks the server's certificate against the Host header.
   const headers = { host: url.host, ...(token && { authorization: `Bearer ${token}` }) };
+  // The certificate must have the name, though one of its records is dialled.
+  const servername = ip && url.hostname;
   if (ip) url.hostname = asHost(ip);
-  const options = { headers, perMessageDeflate: false, maxPayload: 0, ...(tls && pemBuffers(tls)) };
+  const options = { headers, servername, perMessageDeflate: false, maxPayload: 0, ...(tls && pemBuffers(tls)) };
   const socket = new NodeWebSocket(url, SUBPROTOCOL, options);
 
   let failure: PlaycallError | undefined;
