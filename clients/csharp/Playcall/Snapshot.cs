@@ -36,8 +36,13 @@ namespace Playcall
         {
             try
             {
-                using var reader = JsonReaderWriterFactory.CreateJsonReader(bytes, XmlDictionaryReaderQuotas.Max);
-                return FromJson(XElement.Load(reader));
+                // An editor may have added a byte order mark, which only a text reader understands.
+                using var text = new StreamReader(new MemoryStream(bytes));
+                // The JSON reader accepts a document that is cut short, so a second value shows where this one ended.
+                var json = Encoding.UTF8.GetBytes($"[{text.ReadToEnd()},0]");
+                using var reader = JsonReaderWriterFactory.CreateJsonReader(json, XmlDictionaryReaderQuotas.Max);
+                var values = XElement.Load(reader).Elements().ToArray();
+                return values.Length == 2 ? FromJson(values[0]) : throw new FormatException("it is not one JSON value");
             }
             catch (Exception error) when (error is XmlException or FormatException or OverflowException)
             {

@@ -5,6 +5,8 @@ import { withoutVersion } from "./policy.js";
 
 const FORMAT = "playcall.snapshot";
 const FORMAT_VERSION = 1;
+// That of a byte order mark. Any other file is UTF-8.
+const UTF16_BY_FIRST_BYTE: Partial<Record<number, string>> = { 0xff: "utf-16le", 0xfe: "utf-16be" };
 
 /** The protocol's `Snapshot`: one game. Empty `state` stands for the start of an episode. */
 export interface GameSnapshot {
@@ -23,7 +25,7 @@ export class Snapshot {
     readonly games: readonly GameSnapshot[],
   ) {}
 
-  /** Takes the JSON as text, as UTF-8 bytes, or already parsed. */
+  /** Takes the JSON as text, as a file's bytes, or already parsed. */
   static parse(saved: string | Uint8Array | object): Snapshot {
     const { format, format_version: version, policy, sample, games } = fieldsOf(saved);
     if (format !== FORMAT) throw badInput("the snapshot is damaged, or is not a Playcall snapshot");
@@ -77,8 +79,9 @@ export function episodeStart(seed: bigint, stepNumber = 0n, version = 0): GameSn
 
 function fieldsOf(saved: unknown): Record<string, unknown> {
   try {
-    const text = saved instanceof Uint8Array ? new TextDecoder().decode(saved) : saved;
-    return Object(typeof text === "string" ? JSON.parse(text) : text) as Record<string, unknown>;
+    const text = saved instanceof Uint8Array ? new TextDecoder(UTF16_BY_FIRST_BYTE[saved[0]]).decode(saved) : saved;
+    // Trimming also removes a byte order mark.
+    return Object(typeof text === "string" ? JSON.parse(text.trim()) : text) as Record<string, unknown>;
   } catch {
     return {};
   }

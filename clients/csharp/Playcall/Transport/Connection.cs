@@ -42,6 +42,7 @@ namespace Playcall.Transport
 
         private readonly ReplicaPool _pool;
         private readonly string _name;
+        private readonly bool _secure;
         private readonly Heartbeat _heartbeat = new();
         private readonly Dictionary<ulong, ICall> _unanswered = new();
         private readonly Queue<ByteBuffer> _unsent = new();
@@ -55,6 +56,7 @@ namespace Playcall.Transport
             _pool = pool;
             var resolved = address.HostNameType == UriHostNameType.Dns ? $" ({record})" : "";
             _name = $"{address.Scheme}://{address.Authority}{resolved}";
+            _secure = address.Scheme == "wss";
             // The reply to this first probe shows that the other end is a Playcall server.
             SendClose(default);
             _ = Task.Run(() => RunAsync(address, record));
@@ -124,7 +126,9 @@ namespace Playcall.Transport
             var limit = Answered ? hangTimeout : Math.Max(hangTimeout, DialSeconds);
             if (_heartbeat.SilentSeconds > limit)
             {
-                End(Reason.Unavailable, FormattableString.Invariant($"it was silent for {limit} s"));
+                // A plain server takes a TLS greeting for the start of a request, and waits for the rest.
+                var advice = _secure && !Answered ? $"; {Dialer.PlainServerAdvice}" : "";
+                End(Reason.Unavailable, FormattableString.Invariant($"it was silent for {limit} s{advice}"));
             }
             else if (Draining && Agents == 0 && _unanswered.Count == 0)
             {

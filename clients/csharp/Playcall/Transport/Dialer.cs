@@ -20,6 +20,8 @@ namespace Playcall.Transport
     /// </summary>
     internal static class Dialer
     {
+        public const string PlainServerAdvice = "if it has no TLS, its address starts with ws://";
+
         private const int MaxHeadBytes = 16 * 1024;
         private const string ServerAuthentication = "1.3.6.1.5.5.7.3.1";
 
@@ -112,8 +114,7 @@ namespace Playcall.Transport
                 throw faults switch
                 {
                     SslPolicyErrors.None => new IOException(
-                        $"the TLS handshake failed ({error.GetBaseException().Message}); "
-                        + "if it has no TLS, its address starts with ws://"),
+                        $"the TLS handshake failed ({error.GetBaseException().Message}); {PlainServerAdvice}"),
                     SslPolicyErrors.RemoteCertificateNameMismatch => Denied($"its certificate is not for \"{name}\""),
                     _ => Denied("its certificate has expired, or is not signed by a trusted authority"),
                 };
