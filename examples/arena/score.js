@@ -31,7 +31,7 @@ const LOCAL_PLAYERS = new Map([
 const isContender = (npc) => npc.slot % 2 === 0;
 
 /**
- * Gives the contenders whose lives ended.
+ * Gives every life of a contender. Those still under way count as they stand, since they are the longest and the best.
  * @param {Arena} arena
  * @param {() => unknown} think Lets the contenders decide.
  */
@@ -43,7 +43,7 @@ async function play(arena, think) {
     for (const npc of arena.thinking) if (!isContender(npc)) npc.act(scripted(arena.observe(npc)));
     await think();
   }
-  return lives;
+  return [...lives, ...arena.npcs.filter(isContender)];
 }
 
 /** @param {string} player */

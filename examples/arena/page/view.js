@@ -49,6 +49,7 @@ export class View {
   /**
    * @param {Arena} arena
    * @param {number} seconds How long ago its last step was due, so that a faster display still shows smooth motion.
+   * It is negative for a step that was taken early.
    */
   draw(arena, seconds) {
     const [canvas, context] = [this.#canvas, this.#context];
@@ -60,7 +61,8 @@ export class View {
     context.setTransform(this.#camera());
     context.globalCompositeOperation = "lighter";
     for (const { npc, frame } of this.#bursts) {
-      this.#drawBurst(npc, Math.min(1, (arena.frame + seconds * FRAMES_PER_SECOND - frame) / BURST_FRAMES));
+      const progress = (arena.frame + seconds * FRAMES_PER_SECOND - frame) / BURST_FRAMES;
+      this.#drawBurst(npc, Math.min(1, Math.max(0, progress)));
     }
     for (const npc of arena.npcs) this.#drawNpc(npc, seconds);
     if (arena.scarecrow) this.#drawScarecrow(arena.scarecrow, arena.frame);

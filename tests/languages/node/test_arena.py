@@ -50,9 +50,10 @@ def picture(page):
 
 def test_the_clone_plays_nearly_as_well_as_the_script_and_its_lives_are_episodes(arena):
     server, recorded = arena
-    printed = run(node(), ARENA / "score.js", "--server", server.websocket_address, "--seconds", "22", "random", "arena")
+    printed = run(node(), ARENA / "score.js", "--server", server.websocket_address, "--seconds", "22")
     scores = {name: float(score) for name, score in re.findall(r"^(\w+): mean return (\S+)", printed, re.MULTILINE)}
-    assert scores["random"] < -0.6 and scores["arena"] > -0.3
+    gap = scores["scripted"] - scores["random"]
+    assert gap > 0.5 and scores["scripted"] - scores["arena"] < gap / 3
 
     def recordings():
         return [Recording.load(path) for path in recorded.glob("arena/*.npz")]
