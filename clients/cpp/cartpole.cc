@@ -11,7 +11,7 @@ namespace {
 constexpr int kEpisodes = 3;
 
 double near_zero() {
-  static std::mt19937 random;
+  static std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): every run plays the same episodes.
   return std::uniform_real_distribution(-0.05, 0.05)(random);
 }
 
@@ -24,11 +24,12 @@ struct CartPole {
   double position = near_zero(), velocity = near_zero(), angle = near_zero(), spin = near_zero();
   int steps = 0;
 
-  bool fallen() const { return std::abs(position) > kMaxPosition || std::abs(angle) > kMaxAngle; }
-  bool out_of_time() const { return steps >= kMaxSteps; }
+  [[nodiscard]] bool fallen() const { return std::abs(position) > kMaxPosition || std::abs(angle) > kMaxAngle; }
+  [[nodiscard]] bool out_of_time() const { return steps >= kMaxSteps; }
 
   void push(bool right) {
-    const double sin = std::sin(angle), cos = std::cos(angle);
+    const double sin = std::sin(angle);
+    const double cos = std::cos(angle);
     const double thrust = ((right ? kForce : -kForce) + kPoleMass * kHalfPole * spin * spin * sin) / kTotalMass;
     const double spin_up =
         (kGravity * sin - cos * thrust) / (kHalfPole * (4.0 / 3 - kPoleMass * cos * cos / kTotalMass));

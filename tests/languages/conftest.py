@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-import playcall
+import playcall_server
 from tests.languages import builds
 from tests.languages.agents_driver import AgentsDriver, as_json, as_numbers
 from tests.languages.driver import GroupDriver
@@ -14,19 +14,33 @@ TOKEN = "open-sesame"
 SMALL_MESSAGES = ("--max-message-bytes", 2048)
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "in_process: a test of the group that also runs on playcall_server.load")
+
+
 def pytest_generate_tests(metafunc):
     """A test of the group runs for every client, and any other for the languages that have `Agents` to compare."""
     if "group" in metafunc.fixturenames:
-        metafunc.parametrize(("language", "transport"), builds.clients())
+        in_process = [("python", "in-process")] if metafunc.definition.get_closest_marker("in_process") else []
+        metafunc.parametrize(("language", "transport"), builds.clients() + in_process)
     elif "language" in metafunc.fixturenames:
         metafunc.parametrize("language", ["node", "cpp"])
 
 
+@pytest.fixture(scope="session")
+def idle_drivers():
+    """Starting a driver costs more than most tests do, so one serves many. Each must exit cleanly in the end."""
+    drivers = {}
+    yield drivers
+    assert {client: driver.stop() for client, driver in drivers.items()} == dict.fromkeys(drivers, 0)
+
+
 @pytest.fixture
-def group(language, transport):
-    driver = GroupDriver(builds.programs(language).driver(), transport)
+def group(language, transport, idle_drivers):
+    driver = idle_drivers.pop((language, transport), None) or GroupDriver(builds.programs(language).driver(), transport)
     yield driver
-    assert driver.stop() == 0
+    driver.reset()
+    idle_drivers[language, transport] = driver
 
 
 @pytest.fixture
@@ -114,7 +128,7 @@ def new_server(policies):
 
 
 @pytest.fixture
-def client(server):
-    """The Python client, on a server that no test disturbs."""
-    with playcall.connect(server.address) as client:
+def client(policies):
+    """The policies in this process, where no fault can reach them."""
+    with playcall_server.load(policies) as client:
         yield client

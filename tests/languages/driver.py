@@ -38,8 +38,11 @@ class GroupDriver:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self._process = subprocess.Popen(command, cwd=ROOT, encoding="utf-8", **pipes)
         self._transport = transport
+        self._open = self._in_a_call = False
 
     def address(self, server, *, secure=False):
+        if self._transport == "in-process":
+            return server.arguments[0]
         if self._transport == "grpc":
             return server.address
         return server.websocket_address.replace("ws://", "wss://") if secure else server.websocket_address
@@ -57,6 +60,7 @@ class GroupDriver:
     ):
         addresses = [self.address(server, secure=bool(pems[0])) for server in servers]
         self._call("open", policy, addresses, sample, seed, hang_timeout_ms, failover_timeout_ms, token, *pems)
+        self._open = True
 
     def describe(self):
         return self._call("describe")
@@ -82,7 +86,16 @@ class GroupDriver:
         self._call("save", key, path)
 
     def close(self):
+        self._open = False
         self._call("close")
+
+    def reset(self):
+        """Leaves any open group, so that another test can open one."""
+        if self._in_a_call:
+            self._process.kill()
+            raise AssertionError("the driver never answered its last call")
+        if self._open:
+            self.close()
 
     def stop(self):
         """The exit status, once the client has let its process end."""
@@ -93,9 +106,11 @@ class GroupDriver:
         return self._process.wait()
 
     def _call(self, *call):
-        print(*_fields(call), sep="\t", file=self._process.stdin, flush=True)
+        self._in_a_call = True
+        print("\t".join(map(str, _fields(call))), file=self._process.stdin, flush=True)
         line = self._process.stdout.readline()
         assert line, f"the driver ended with status {self._process.wait()}"
+        self._in_a_call = False
         reply = json.loads(line)
         if "error" in reply:
             raise DriverError(**reply["error"])

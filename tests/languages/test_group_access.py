@@ -45,6 +45,7 @@ def test_a_server_that_is_not_trusted_is_refused(group, guarded, secrets, pems):
     assert "certificate" in error.message.lower()
 
 
+@pytest.mark.in_process
 def test_an_unknown_policy_is_named(group, server):
     error = failure(group, "chess", server)
     assert error.reason == "UNKNOWN_POLICY" and "chess" in error.message

@@ -1,5 +1,6 @@
 """The adder's action is the sum of every observation and reward so far, so a step lost or taken twice shows."""
 
+import json
 import math
 
 import pytest
@@ -31,6 +32,7 @@ def orc(group, server):
     return group
 
 
+@pytest.mark.in_process
 def test_describe_gives_the_policys_spaces(group, server):
     group.open("chooser", server)
     described = group.describe()
@@ -46,6 +48,7 @@ def test_describe_gives_the_policys_spaces(group, server):
     }
 
 
+@pytest.mark.in_process
 def test_a_dictionary_goes_by_name_and_its_mask_is_obeyed(group, server):
     group.open("chooser", server)
     group.submit("orc", dict(reversed(SIGHT.items())))
@@ -53,12 +56,14 @@ def test_a_dictionary_goes_by_name_and_its_mask_is_obeyed(group, server):
     assert group.actions() == {"orc": [1], "elf": [2]}
 
 
+@pytest.mark.in_process
 def test_each_agent_gets_the_outputs_that_it_asked_for(orc):
     orc.submit("orc", [1, 2], outputs=["value"])
     orc.submit("elf", [1, 2])
     assert {key: each["outputs"] for key, each in orc.poll().decisions.items()} == {"orc": {"value": [5]}, "elf": {}}
 
 
+@pytest.mark.in_process
 def test_a_fault_names_its_agent_and_cause_and_costs_the_others_nothing(group, server):
     faults = {
         "goblin": (SIGHT | {"scores": [1, 2]}, "scores"),
@@ -87,6 +92,7 @@ def test_a_fault_names_its_agent_and_cause_and_costs_the_others_nothing(group, s
     assert group.actions() == {key: [1] for key in causes}
 
 
+@pytest.mark.in_process
 def test_a_policy_that_fails_for_one_agent_answers_the_others(orc):
     orc.submit("giant", [3e38, 0])
     orc.actions()
@@ -97,6 +103,7 @@ def test_a_policy_that_fails_for_one_agent_answers_the_others(orc):
     assert polled.errors["giant"].reason == "POLICY_FAILED" and "giant" in polled.errors["giant"].message
 
 
+@pytest.mark.in_process
 def test_a_refused_steps_reward_is_carried_on_unless_it_is_the_fault(orc):
     for observation, reward in [([1, 2, 3], 10), ([math.nan, 0], 20), ([5, 5], math.nan)]:
         orc.submit("orc", observation, reward)
@@ -203,6 +210,7 @@ def test_an_observation_that_fits_no_message_is_its_agents_error(group, limited)
     assert error.reason in {"OVER_LIMIT", "BAD_INPUT"} and "orc" in error.message
 
 
+@pytest.mark.in_process
 def test_a_saved_game_is_pythons_and_resumes_either_way(group, server, client, tmp_path):
     """So any two languages can exchange one."""
     with (
@@ -226,10 +234,21 @@ def test_a_saved_game_is_pythons_and_resumes_either_way(group, server, client, t
     assert group.actions() == {"orc": expected, "twin": expected, "elf": newborn}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_saved_game_resumes_after_an_editor_has_saved_it_again(orc, tmp_path, encoding):
+    orc.save("orc", saved := tmp_path / "orc.json")
+    edited = json.loads(saved.read_bytes()) | {"note": "dragón 🐉"}
+    text = "\ufeff" + json.dumps(edited, indent=2, ensure_ascii=False)
+    saved.write_text(text, encoding=encoding, newline="\r\n")
+    orc.submit("twin", [1, 1], snapshot=saved)
+    assert orc.actions() == {"twin": [2, 2]}
+
+
+@pytest.mark.in_process
 def test_a_damaged_saved_game_is_refused(orc, tmp_path):
     orc.save("orc", saved := tmp_path / "orc.json")
     state = Snapshot.load(saved).games[0].state
-    for damage in (b"{", saved.read_bytes().replace(b"playcall.snapshot", b"other")):
+    for damage in (b"", b"{", saved.read_bytes().replace(b"playcall.snapshot", b"other")):
         (tmp_path / "damaged.json").write_bytes(damage)
         with pytest.raises(DriverError, match="BAD_INPUT"):
             orc.submit("elf", [1, 1], snapshot=tmp_path / "damaged.json")
@@ -246,6 +265,7 @@ def test_a_damaged_saved_game_is_refused(orc, tmp_path):
     assert polled.errors["ghost"].reason == "BAD_INPUT" and "ghost" in polled.errors["ghost"].message
 
 
+@pytest.mark.in_process
 def test_saving_an_unknown_key_names_it(orc, tmp_path):
     with pytest.raises(DriverError, match="unicorn"):
         orc.save("unicorn", tmp_path / "saved.json")

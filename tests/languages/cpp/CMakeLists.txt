@@ -7,7 +7,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-add_compile_options(-O2 -Wall -Wextra -Wpedantic -Werror)
+add_compile_options(-Wall -Wextra -Wpedantic -Werror)
 set(PLAYCALL_INSTALL ON)
 add_subdirectory(../../../clients/cpp playcall)
 # Parsing the library's headers once halves the time to compile and to lint it.

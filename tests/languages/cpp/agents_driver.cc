@@ -2,6 +2,7 @@
 
 #include <iomanip>
 #include <iostream>
+#include <memory>
 #include <sstream>
 
 #include "playcall/agents.h"
@@ -83,23 +84,24 @@ std::string json(const playcall::Decision& decision) {
 }  // namespace
 
 int main() {
-  std::optional<playcall::Agents> agents;
+  std::unique_ptr<playcall::Agents> agents;
   while ((std::cin >> std::ws).good()) {
     try {
       std::vector<playcall::Decision> decisions;
       if (const auto command = read<std::string>(); command == "open") {
         const auto policy = read<std::string>();
-        agents.emplace(policy, read_options());
+        agents = std::make_unique<playcall::Agents>(policy, read_options());
       } else if (command == "step") {
         const auto turns = read_list(read_turn);
         decisions = agents->step(turns, read_list(read<std::string>));
       } else {
         agents->close(read_list(read_ending));
       }
-      std::cout << '[' << joined(decisions, [](const auto& decision) { return json(decision); }) << ']' << std::endl;
+      std::cout << '[' << joined(decisions, [](const auto& decision) { return json(decision); }) << "]\n";
     } catch (const playcall::Error& error) {
       std::cout << "{\"reason\":" << std::quoted(error.reason) << ",\"message\":" << std::quoted(error.what())
-                << ",\"rows\":" << json(error.rows) << '}' << std::endl;
+                << ",\"rows\":" << json(error.rows) << "}\n";
     }
+    std::cout.flush();
   }
 }

@@ -64,7 +64,7 @@ void saved_vector(const Options& given, const std::string& folder) {
   const auto found = resumed.step(turns);
   expect(found[0].action == expected[0].action && found[1].action == expected[1].action, "both go on alike");
 
-  expect_error("of policy \"adder\", not of \"chooser\"", [&] { Agents("chooser", given, saved); });
+  expect_error(R"(of policy "adder", not of "chooser")", [&] { Agents("chooser", given, saved); });
   expect_error("cannot be written to " + folder + "/no/save: No such", [&] { saved.save(folder + "/no/save"); });
   expect_error("absent.json cannot be read: No such", [&] { Snapshot::load(folder + "/absent.json"); });
   expect_error("format version 2",

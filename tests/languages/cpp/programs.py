@@ -13,11 +13,12 @@ def grpc_prefix():
 
 
 @cache
-def build():
-    """Builds what is out of date, and returns the build's folder."""
-    folder, prefix = HERE / "build", grpc_prefix()
-    run(tool("cmake"), "-S", HERE, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={tool('c++')}")
-    run(tool("cmake"), "--build", folder)
+def build(kind="None", target="all"):
+    """Builds what is out of date, and returns the build's folder. The default kind is the quickest to compile."""
+    folder = HERE / "build" / kind
+    settings = {"BUILD_TYPE": kind, "PREFIX_PATH": grpc_prefix(), "CXX_COMPILER": tool("c++")}
+    run(tool("cmake"), "-S", HERE, "-B", folder, *(f"-DCMAKE_{name}={value}" for name, value in settings.items()))
+    run(tool("cmake"), "--build", folder, "--target", target)
     return folder
 
 
@@ -26,7 +27,7 @@ def driver():
 
 
 def npcs():
-    return [build() / "game"]
+    return [build("Release", "game") / "game"]
 
 
 def agents_driver():

@@ -1,12 +1,20 @@
-"""Lets a test work the Python client's AgentGroup. ../README.md describes the lines that go in and out."""
+"""Lets a test work the Python client's AgentGroup. ../README.md describes the lines that go in and out.
 
+With --asyncio it is the group of playcall.aio. An address that is a folder is loaded into this process.
+"""
+
+import asyncio
 import json
 import sys
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
+from inspect import isawaitable
+from pathlib import Path
 
 import numpy as np
 
 import playcall
+import playcall.aio
+import playcall_server
 from playcall.formats.reasons import error_to_proto
 from playcall.v1.policy_service_pb2 import Reason
 
@@ -35,47 +43,61 @@ class Fields:
 
 
 class Commands:
-    def __init__(self, stack):
-        self._stack = stack
+    def __init__(self, stack, connect):
+        self._stack, self._connect = stack, connect
 
-    def open(self, fields):
+    async def open(self, fields):
         self._policy, addresses = fields.text(), fields.list_of(fields.text)
         sample, seed = bool(fields.number()), int(fields.text())
         timeouts = {name: fields.number() / 1000 for name in ("hang_timeout", "failover_timeout")}
         token, ca, cert, key = (fields.text() or None for _ in range(4))
         tls = playcall.Tls(ca=ca, cert=cert, key=key) if ca else False
-        self._client = self._stack.enter_context(playcall.connect(addresses, token=token, tls=tls, **timeouts))
-        self._group = self._stack.enter_context(self._client.group(self._policy, sample=sample, seed=seed))
+        if Path(addresses[0]).is_dir():
+            client = playcall_server.load(*addresses)
+        else:
+            client = self._connect(addresses, token=token, tls=tls, **timeouts)
+        async with AsyncExitStack() as opened:
+            self._client = await _entered(opened, client)
+            self._group = await _entered(opened, self._client.group(self._policy, sample=sample, seed=seed))
+            self._stack.push_async_exit(opened.pop_all())
 
-    def describe(self, _):
-        policy = self._client.describe(self._policy)
+    async def describe(self, _):
+        policy = await _result(self._client.describe(self._policy))
         spaces = {
             kind: [{"name": space.name, "shape": space.shape} for space in getattr(policy.spec, kind)]
             for kind in ("observations", "actions", "outputs")
         }
         return {"name": policy.name, "version": policy.version, **spaces}
 
-    def submit(self, fields):
+    async def submit(self, fields):
         step = fields.text(), fields.observation(), fields.number()
         outputs, path = fields.list_of(fields.text), fields.text()
         self._group.submit(*step, outputs=outputs, snapshot=playcall.Snapshot.load(path) if path else None)
 
-    def finish(self, fields):
+    async def finish(self, fields):
         self._group.finish(fields.text(), fields.number(), final_observation=fields.observation())
 
-    def poll(self, fields):
-        decisions = self._group.poll(timeout=fields.number() / 1000)
+    async def poll(self, fields):
+        decisions = await _result(self._group.poll(timeout=fields.number() / 1000))
         return {
             "decisions": {key: _decision(decision) for key, decision in decisions.items()},
             "errors": {key: _error(error) for key, error in self._group.errors.items()},
             "skipped": self._group.skipped,
         }
 
-    def save(self, fields):
-        self._group.snapshot(fields.text()).save(fields.text())
+    async def save(self, fields):
+        (await _result(self._group.snapshot(fields.text()))).save(fields.text())
 
-    def close(self, _):
-        self._stack.close()
+    async def close(self, _):
+        await self._stack.aclose()
+
+
+async def _result(returned):
+    return await returned if isawaitable(returned) else returned
+
+
+async def _entered(stack, manager):
+    return await stack.enter_async_context(manager) if isawaitable(manager) else stack.enter_context(manager)
 
 
 def _decision(decision):
@@ -94,17 +116,19 @@ def _error(error):
     return {"reason": reason, "message": str(error)}
 
 
-def main():
+async def main(connect):
     sys.stdin.reconfigure(encoding="utf-8")
-    with ExitStack() as stack:
-        commands = Commands(stack)
-        for fields in map(Fields, sys.stdin):
+    async with AsyncExitStack() as stack:
+        commands = Commands(stack, connect)
+        # The event loop runs between commands, as it does between a game's frames.
+        while line := await asyncio.to_thread(sys.stdin.readline):
+            fields = Fields(line)
             try:
-                reply = getattr(commands, fields.text())(fields) or {}
+                reply = await getattr(commands, fields.text())(fields) or {}
             except playcall.PlaycallError as error:
                 reply = {"error": _error(error)}
             print(json.dumps(reply), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    asyncio.run(main(playcall.aio.connect if "--asyncio" in sys.argv else playcall.connect))
