@@ -57,10 +57,11 @@ lint: install
 	.peers/bin/pip install --quiet --no-compile --constraint constraints.txt --requirement $<
 	touch $@
 
-bench: install .peers/installed
+bench: install tools .peers/installed
 	$(BIN)/python -m benchmarks.serving --keep
 	$(BIN)/python -m benchmarks.serving.capacity --keep
 	$(BIN)/python -m benchmarks.training --keep
+	$(BIN)/python -m benchmarks.npcs --keep
 	$(BIN)/python -m benchmarks.report
 
 scores: install

@@ -1,15 +1,10 @@
-"""Usage: python -m benchmarks.npcs [PATTERN]...  The patterns choose among the clients, such as 'cpp-*'.
+"""Runs each client's NPC program through three phases: one replica, a second that appears, and a kill."""
 
-One run of each client's NPC program goes through three phases: one replica, a second that appears, and a kill.
-"""
-
+import argparse
 import json
 import math
 import subprocess
-import sys
 import time
-from collections.abc import Sequence
-from fnmatch import fnmatch
 
 import numpy as np
 
@@ -21,7 +16,7 @@ from tests.languages import builds
 from tests.support.servers import Server
 
 POLL_MS = 1
-WARM_UP_SECONDS, STEADY_SECONDS, START_SECONDS, BALANCE_SECONDS, FAILOVER_SECONDS = 1, 10, 3, 10, 1
+WARM_UP_SECONDS, STEADY_SECONDS, START_SECONDS, BALANCE_SECONDS, FAILOVER_SECONDS = 1, 10, 2, 10, 1
 TURNS = NPCS // FRAMES_PER_TURN
 NAMES = {"python": "Python", "node": "Node", "cpp": "C++", "csharp": "C#", "grpc": "gRPC", "websocket": "WebSocket"}
 
@@ -93,12 +88,20 @@ def _judged(figure: str, met: bool) -> str:
     return figure if met else f"{figure}, target missed"
 
 
-def main(patterns: Sequence[str]) -> None:
-    for language, transport in builds.clients():
-        if any(fnmatch(name := f"{language}-{transport}", pattern) for pattern in patterns):
-            findings.keep("npcs", name, measure(language, transport))
-    write_figures()
+def main() -> None:
+    clients = {f"{language}-{transport}": (language, transport) for language, transport in builds.clients()}
+    parser = argparse.ArgumentParser(description=__doc__)
+    names = [name for name, (language, _) in clients.items() if language in NAMES]
+    parser.add_argument("--only", nargs="+", choices=names, default=names, help="the clients to measure")
+    parser.add_argument("--keep", action="store_true", help="write the results to findings.json and docs/groups.md")
+    options = parser.parse_args()
+    for name in options.only:
+        found = measure(*clients[name])
+        print(f"{name}:{findings.summary(found)}", flush=True)
+        if options.keep:
+            findings.keep("npcs", name, found)
+            write_figures()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["*"])
+    main()
