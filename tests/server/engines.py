@@ -9,9 +9,9 @@ from playcall_server.engine.policy import ServedPolicy
 from playcall_server.engine.runtime import Device
 
 
-def adder_engine(policies):
-    engine = Engine(Limits(), loop=None)
-    engine.add_policy(ServedPolicy("adder", 1, OnnxModel((policies / "adder.onnx").read_bytes(), Device.CPU)))
+def adder_engine(policies, limits=None, loop=None, file="adder.onnx"):
+    engine = Engine(limits or Limits(), loop)
+    engine.add_policy(ServedPolicy("adder", 1, OnnxModel((policies / file).read_bytes(), Device.CPU)))
     return engine
 
 

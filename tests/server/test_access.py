@@ -103,7 +103,9 @@ def test_new_connections_get_renewed_tls_files_once_they_are_sound(policies, key
         return grpc.secure_channel(server.address, grpc.ssl_channel_credentials(*files), own_connection)
 
     live = shutil.copytree(keys, tmp_path / "live")
-    with Server(policies / "adder.onnx", *tls_flags(live), "--tls-client-ca", live / "client.pem") as server:
+    with Server(
+        policies / "adder.onnx", *tls_flags(live), "--tls-client-ca", live / "client.pem", "--grace-period", 0
+    ) as server:
         shutil.copy(keys / "stranger.pem", live / "server.pem")
         early = connecting("server", "client")
         assert outcome(early) == outcome(connecting("server", "client")) == "OK"

@@ -2,8 +2,15 @@ import grpc
 import numpy as np
 import pytest
 
+from playcall.errors import OverLimit
+from playcall.formats.tensors import encode
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
+from playcall.v1.tensor_pb2 import Tensor
+from playcall_server.engine.admission import Limits
+from playcall_server.engine.calls import StepCall
+from tests.server.engines import adder_engine, step_together
+from tests.server.engines import open_games as open_engine_games
 from tests.support.policies import write_dawdler
 from tests.support.servers import Server
 from tests.support.wire import Play, actions, connect, floats, open_games, refusal, step, step_request, wait_until
@@ -32,6 +39,41 @@ def test_games_and_their_state_are_limited_until_some_close(tight, transport):
     assert names_its_flag(refusal("RESOURCE_EXHAUSTED", open_games, stub, "wide"), "state-bytes")
     stub.Close(wire.CloseRequest(handles=handles))
     stub.Close(wire.CloseRequest(handles=open_games(stub, "wide", count=2)))
+
+
+def test_the_state_of_an_act_counts_against_the_limit(tight, transport):
+    stub, row = connect(tight, transport), np.ones((1, 100_000), np.uint8)
+
+    def act(observations):
+        return stub.Act(wire.ActRequest(policy="wide", observations=[observations]))
+
+    assert names_its_flag(refusal("RESOURCE_EXHAUSTED", act, encode("", row.repeat(3, axis=0))), "state-bytes")
+    assert len(actions(act(encode("", row.repeat(2, axis=0))))) == 2
+
+
+def test_repeats_that_wait_count_against_the_state_limit(policies):
+    engine = adder_engine(policies, Limits(state_bytes=50))
+    step = StepCall(open_engine_games(engine, 1), [("", np.float32([[1, 0]]))], step_numbers=[1])
+    assert step_together(engine, [step] * 5) == [1, 1, 1, OverLimit, OverLimit]
+    assert step_together(engine, [step] * 3) == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"episode_starts": [False] * 51}, "`episode_starts` has 51 entries, over both --max-games"),
+        ({"outputs": [""] * 5000}, "over the limit of 4096"),
+        ({"observations": [Tensor()] * 5000}, "over the limit of 4096"),
+        ({"observations": [Tensor(shape=[2**32 - 1] * 50_000)]}, "has 50000 axes, over the limit of 32"),
+        ({"observations": [floats([[1, 1]])], "outputs": ["x" * 100_000]}, "has no output"),
+    ],
+)
+def test_counts_and_ranks_are_limited_and_a_refusal_is_short(tight, transport, fields, words):
+    with Play(connect(tight, transport)) as play:
+        handles = play.open("adder")
+        error = play.call(step=wire.StepRequest(handles=handles, **fields)).error
+        assert words in error.message and len(error.message) < 5000
+        assert actions(play.call(step=step_request(handles, [[1, 2]])).step) == [[1, 2]]
 
 
 def test_an_oversized_message_is_refused_and_its_stream_goes_on(tight, transport):

@@ -15,7 +15,7 @@ from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.recorder import Recorder
 from tests.server.engines import adder_engine, open_games, step_together
 
-ROW_BYTES = 29
+ROW_BYTES = 33
 ONE = {"": np.zeros((1, 2), np.float32)}
 RECORDING = Recording(ONE, ONE, np.zeros(1), np.ones(1, bool), np.zeros(1, bool), {})
 

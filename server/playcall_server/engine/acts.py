@@ -28,10 +28,9 @@ class Act:
     outputs: Sequence[str]
 
 
-def read_act(call: ActCall, version: Version, pinned: bool) -> Act:
+def read_act(call: ActCall, version: Version, games: int, pinned: bool) -> Act:
     spec = version.spec
-    observations = conform("observation", call.observations, spec.observations, None)
-    games = len(observations[spec.observations[0].name])
+    observations = conform("observation", call.observations, spec.observations, games)
     starts = per_game("episode_starts", call.episode_starts, games) or [False] * games
     if call.state:
         if not pinned:

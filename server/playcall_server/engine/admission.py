@@ -34,6 +34,11 @@ class Limits:
         """Above our own limit, because a transport answers a larger message by ending its stream."""
         return self.message_bytes + _TRANSPORT_MARGIN_BYTES
 
+    @property
+    def rows(self) -> int:
+        """No call with more games could be taken."""
+        return max(self.games, self.queued_steps)
+
     def check_room(self, policies: Collection[ServedPolicy], policy: ServedPolicy, games: int) -> None:
         """Whether that many more games of `policy` may open beside those of all the `policies`."""
         if (already := sum(len(other.games) for other in policies)) + games > self.games:
@@ -52,6 +57,14 @@ class Limits:
                 f"raise --max-queued-steps from {self.queued_steps}"
             )
 
+    def check_copies(self, policy: str, held: int, needed: int) -> None:
+        """Open games bound the state in ordinary steps. Nothing else bounds that of Act, or of repeated steps."""
+        if held + needed > self.state_bytes:
+            raise OverLimit(
+                f'this call needs {needed} bytes of state with {held} in calls that wait for "{policy}"; '
+                f"send fewer games, or raise --max-state-bytes from {self.state_bytes}"
+            )
+
     def check_message(self, size: int, unanswered: int = 0) -> None:
         """`unanswered` counts the calls on the message's stream, itself included."""
         if size > self.message_bytes:
@@ -63,3 +76,10 @@ class Limits:
             raise OverLimit(
                 f"this stream has too many calls unanswered; raise --max-calls-per-stream from {self.calls_per_stream}"
             )
+
+
+def check_reply(size: int) -> None:
+    if size > _LARGEST_MESSAGE_BYTES:
+        raise OverLimit(
+            f"the reply would need {size} bytes, over the limit of {_LARGEST_MESSAGE_BYTES}; send fewer games"
+        )

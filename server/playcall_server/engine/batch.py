@@ -32,8 +32,9 @@ class ModelRun:
         """Changes no game, so it may be called on any thread. It sets `outputs` or `error`."""
         began = time.perf_counter()
         try:
-            self.outputs = self.version.model.run(self.inputs)
-            self._check_outputs()
+            self.outputs = outputs = self.version.model.run(self.inputs)
+            if outputs.floats is None or any(map(may_not_be_finite, outputs.floats)):
+                self._check_outputs()
         except Exception as error:
             self.error = error
         self.seconds = time.perf_counter() - began

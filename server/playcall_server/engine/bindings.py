@@ -4,13 +4,17 @@ On the CPU that saves a small model much of its time. On CUDA the buffers stay o
 search among cuDNN's algorithms that takes hundreds of milliseconds, so batches are padded to a few sizes.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import onnxruntime
 
+from playcall.formats.graph import graph_inputs, graph_outputs
 from playcall.formats.members import Array
-from playcall.formats.spec import Space
+from playcall.formats.spec import PolicySpec, Space
+from playcall_server.engine.model import ModelOutputs
 
 PADDED_SIZES = (1, 8, 32, 128, 512)
 
@@ -19,39 +23,58 @@ def padded(games: int) -> int:
     return next((size for size in PADDED_SIZES if size >= games), games)
 
 
+def by_role(spec: PolicySpec, arrays: Sequence[Array]) -> ModelOutputs:
+    """`arrays` are in the order of the graph's outputs."""
+    remaining = iter(arrays)
+    roles = spec.actions, spec.state, spec.outputs
+    actions, state, outputs = ({space.name: next(remaining) for space in spaces} for spaces in roles)
+    return ModelOutputs(actions, state, outputs)
+
+
 class HostBindings:
     """Takes up to `max_games`. Every size is a view of the same buffers, so a run overwrites the last one's outputs."""
 
-    def __init__(
-        self, session: onnxruntime.InferenceSession, inputs: Sequence[Space], outputs: Sequence[Space], max_games: int
-    ) -> None:
+    def __init__(self, session: onnxruntime.InferenceSession, spec: PolicySpec, max_games: int) -> None:
         self.max_games = max_games
-        self._session = session
-        self._inputs, self._outputs = (
-            {space.name: space.zeros(max_games) for space in spaces} for spaces in (inputs, outputs)
-        )
-        self._by_size: dict[int, tuple[onnxruntime.IOBinding, list[Array], list[Array]]] = {}
+        self._session, self._spec = session, spec
+        self._inputs = {space.name: space.zeros(max_games) for space in graph_inputs(spec)}
+        sizes = Counter[np.dtype[Any]]()
+        for space in graph_outputs(spec):
+            sizes[space.dtype] += _aligned(max_games * space.size)
+        # Outputs of one type lie end to end, where one pass checks them all.
+        self._outputs = {dtype: np.zeros(size, dtype) for dtype, size in sizes.items()}
+        self._by_size: dict[int, tuple[onnxruntime.IOBinding, list[Array], ModelOutputs]] = {}
 
-    def run(self, feeds: Sequence[Any], games: int) -> list[Array]:
+    def run(self, feeds: Sequence[Any], games: int) -> ModelOutputs:
         binding, inputs, outputs = self._by_size.get(games) or self._bind(games)
         for buffer, feed in zip(inputs, feeds, strict=True):
             buffer[...] = feed
         self._session.run_with_iobinding(binding)
         return outputs
 
-    def _bind(self, games: int) -> tuple[onnxruntime.IOBinding, list[Array], list[Array]]:
+    def _bind(self, games: int) -> tuple[onnxruntime.IOBinding, list[Array], ModelOutputs]:
+        inputs = {name: buffer[:games] for name, buffer in self._inputs.items()}
+        arrays, used = {}, Counter[np.dtype[Any]]()
+        for space in graph_outputs(self._spec):
+            unused, size = self._outputs[space.dtype][used[space.dtype] :], games * space.size
+            arrays[space.name] = unused[:size].reshape(games, *space.shape)
+            used[space.dtype] += _aligned(size)
         binding = self._session.io_binding()
-        for bind, buffers in ((binding.bind_input, self._inputs), (binding.bind_output, self._outputs)):
-            for name, buffer in buffers.items():
-                bind(name, "cpu", 0, buffer.dtype.type, (games, *buffer.shape[1:]), buffer.ctypes.data)
-        inputs, outputs = ([buffer[:games] for buffer in each.values()] for each in (self._inputs, self._outputs))
-        return self._by_size.setdefault(games, (binding, inputs, outputs))
+        for bind, named in ((binding.bind_input, inputs), (binding.bind_output, arrays)):
+            for name, array in named.items():
+                bind(name, "cpu", 0, array.dtype.type, array.shape, array.ctypes.data)
+        outputs = by_role(self._spec, [*arrays.values()])
+        outputs.floats = [self._outputs[dtype][:size] for dtype, size in used.items() if dtype.kind == "f"]
+        return self._by_size.setdefault(games, (binding, [*inputs.values()], outputs))
+
+
+def _aligned(elements: int) -> int:
+    """A kernel's rounding can depend on how its output is aligned."""
+    return -(-elements // 16) * 16
 
 
 class DeviceBindings:
     """Pads each batch to the next of `PADDED_SIZES`."""
-
-    max_games = PADDED_SIZES[-1]
 
     def __init__(
         self, session: onnxruntime.InferenceSession, inputs: Sequence[Space], outputs: Sequence[Space], device: str

@@ -25,7 +25,7 @@ NamedArrays = Sequence[tuple[str, Array | list[float]]]
 
 @dataclass(slots=True)
 class Truncations:
-    rows: list[int]
+    rows: Sequence[int]
     final_observations: NamedArrays
 
 
@@ -49,6 +49,8 @@ class StepCall:
     want_snapshots: bool = False
     replay: bool = False
     truncations: Truncations | None = None
+    plain: bool = False
+    """It came as plain numbers, and so wants them back."""
 
 
 @dataclass(slots=True)
@@ -71,6 +73,7 @@ class ActCall:
     seeds: Sequence[int] = ()
     step_numbers: Sequence[int] = ()
     outputs: Sequence[str] = ()
+    plain: bool = False
 
 
 @dataclass(slots=True)

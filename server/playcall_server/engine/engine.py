@@ -7,11 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
-from typing import Any
 
 from playcall.errors import BadInput, Draining, PlaycallError, UnknownPolicy
-from playcall_server.engine.acts import read_act
-from playcall_server.engine.admission import Limits
+from playcall_server.engine.admission import Limits, check_reply
 from playcall_server.engine.calls import (
     ActCall,
     ActReply,
@@ -34,6 +32,10 @@ from playcall_server.engine.version import Version
 
 LoadVersions = Callable[[str, set[int], Callable[[], None]], None]
 """Takes a policy's name, version numbers and a callback. It loads the versions that it can, and then calls back."""
+
+# In one turn of the event loop, which either takes about a millisecond.
+_OPENS_PER_TURN = 128
+_REMOVALS_PER_TURN = 1024
 
 
 class Engine:
@@ -103,19 +105,33 @@ class Engine:
         return StatsReply(self._id, current_period(), policy.current, policy.canary, faulty, episodes)
 
     def open(self, call: OpenCall, reply: Reply[OpenReply], stream: int | None = None) -> None:
+        """Opens some games in each turn of the loop, so that other callers are answered meanwhile."""
         scheduler, pin = self._route_by_name(call.policy)
-        policy, games = scheduler.policy, call.count or len(call.snapshots) or len(call.seeds) or 1
-        self._admit(policy, games, stream)
-        snapshots = _starting_points(call, games)
+        policy, total = scheduler.policy, call.count or len(call.snapshots) or len(call.seeds) or 1
+        self._admit(policy, total, stream)
+        per_game("seeds", call.seeds, total)
+        per_game("snapshots", call.snapshots, total)
+        opened: list[OpenGame] = []
 
-        def open_games() -> None:
-            # Again, since much may have changed while a version was loading.
-            self._admit(policy, games, stream)
-            opened = policy.open(snapshots, pin=pin, sample=call.sample, stream=stream)
-            version = policy.version(pin, resuming=True)
-            reply(OpenReply([game.handle for game in opened], version, [game.seed for game in opened]))
+        def load_next() -> None:
+            stop = min(total, len(opened) + _OPENS_PER_TURN) if self._loop else total
+            snapshots = _starting_points(call, len(opened), stop)
+            self._after_loading(policy, policy.missing(pin, snapshots), partial(open_next, snapshots), fail)
 
-        self._after_loading(policy, policy.missing(pin, snapshots), open_games, reply)
+        def open_next(snapshots: Sequence[GameSnapshot]) -> None:
+            # Again, since much may have changed since the last turn, or while a version was loading.
+            self._admit(policy, total - len(opened), stream)
+            opened.extend(policy.open(snapshots, first_row=len(opened), pin=pin, sample=call.sample, stream=stream))
+            if self._loop and len(opened) < total:
+                self._loop.call_soon(_attempt, load_next, fail)
+            else:
+                version = policy.version(pin, resuming=True)
+                reply(OpenReply([game.handle for game in opened], version, [game.seed for game in opened]))
+
+        def fail(error: PlaycallError) -> None:
+            self._remove(scheduler, opened, then=partial(reply, error))
+
+        _attempt(load_next, fail)
 
     def step(self, call: StepCall, reply: Reply[StepReply]) -> None:
         scheduler, games = self._route_by_handles(call.handles)
@@ -133,6 +149,8 @@ class Engine:
             return
         scheduler, games = self._route_by_handles([call.handles[row] for row in rows])
         policy = scheduler.policy
+        if call.want_snapshots:
+            check_reply(size * policy.bytes_per_game)
         final = final_observations(call.truncations, ends, policy.current.spec) if call.truncations else {}
 
         def close_games() -> None:
@@ -160,9 +178,8 @@ class Engine:
 
         def submit() -> None:
             version = policy.version(pin, resuming=resuming)
-            act = read_act(call, version, pinned=pin is not None)
+            scheduler.submit_act(call, version, reply, pinned=pin is not None)
             version.last_act = time.monotonic()
-            scheduler.submit_act(version, act, reply)
 
         self._after_loading(policy, policy.missing(pin, resuming=resuming), submit, reply)
 
@@ -179,7 +196,8 @@ class Engine:
 
     def close_stream(self, stream: int) -> None:
         del self._streams[stream]
-        self.between_batches(lambda policy: policy.close_stream(stream))
+        for scheduler in list(self._schedulers.values()):
+            self._remove(scheduler, scheduler.policy.games.on_stream(stream))
 
     def expire(self, idle_seconds: float) -> None:
         self.between_batches(lambda policy: policy.expire(idle_seconds))
@@ -199,8 +217,25 @@ class Engine:
             raise BadInput("the stream ended before its games were opened")
         self.limits.check_room(self.policies, policy, games)
 
+    def _remove(self, scheduler: Scheduler, games: list[OpenGame], then: Callable[[], None] = lambda: None) -> None:
+        """Takes the games off the list and closes them, some in each turn of the loop."""
+
+        def remove_next() -> None:
+            start = -_REMOVALS_PER_TURN if self._loop else 0
+            scheduler.policy.remove(games[start:])
+            del games[start:]
+            if self._loop and games:
+                self._loop.call_soon(scheduler.defer, remove_next)
+            else:
+                then()
+
+        if games:
+            scheduler.defer(remove_next)
+        else:
+            then()
+
     def _after_loading(
-        self, policy: ServedPolicy, numbers: set[int], call: Callable[[], None], reply: Reply[Any]
+        self, policy: ServedPolicy, numbers: set[int], call: Callable[[], None], reply: Callable[[PlaycallError], None]
     ) -> None:
         if numbers:
             self.load_versions(policy.name, numbers, partial(_attempt, call, reply))
@@ -241,14 +276,14 @@ class Engine:
         return UnknownPolicy(f'there is no policy "{name}"; this server has {names or "none yet"}')
 
 
-def _starting_points(call: OpenCall, games: int) -> Sequence[GameSnapshot]:
-    seeds, snapshots = per_game("seeds", call.seeds, games), per_game("snapshots", call.snapshots, games)
+def _starting_points(call: OpenCall, start: int, stop: int) -> Sequence[GameSnapshot]:
+    seeds, snapshots = call.seeds[start:stop], call.snapshots[start:stop]
     if snapshots and seeds and list(seeds) != [snapshot.seed for snapshot in snapshots]:
         raise BadInput("`seeds` differ from those in `snapshots`; a game keeps its seed, so leave them out")
-    return snapshots or [GameSnapshot(seed) for seed in seeds or random_seeds(games)]
+    return snapshots or [GameSnapshot(seed) for seed in seeds or random_seeds(stop - start)]
 
 
-def _attempt(call: Callable[[], None], reply: Reply[Any]) -> None:
+def _attempt(call: Callable[[], None], reply: Callable[[PlaycallError], None]) -> None:
     try:
         call()
     except PlaycallError as error:

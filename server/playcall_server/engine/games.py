@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from playcall.errors import BadInput, OutOfStep, UnknownHandle
 from playcall_server.engine.checks import name_rows
@@ -27,15 +28,16 @@ class OpenGame:
     episode_return: float
     in_episode: bool
     """If not, its next step starts an episode, and the state in its slot is never read."""
-    answered: bool = False
-    """Its slot holds the reply to its last step."""
+    opened_at: int
+    """Its step number when it was opened. Its slot holds a reply only to a later step."""
     period: PeriodStats | None = None
     """Where its episode is counted, if that began here and had a choice of version."""
     last_used: float = field(default_factory=time.monotonic)
     # 96 random bits: a handle is all that a caller needs to step a game.
     handle: str = field(default_factory=lambda: secrets.token_urlsafe(12))
+    id: int = field(default_factory=count().__next__)
     slot: int = -1
-    """Its row in its version's arrays, or -1 unless it is open."""
+    """Its row in its version's arrays, which can change between batches. It is -1 unless the game is open."""
 
     @property
     def is_open(self) -> bool:
@@ -68,6 +70,16 @@ class GameTable:
     def __len__(self) -> int:
         return len(self.by_handle)
 
+    @property
+    def free_slots(self) -> int:
+        """Those that games have used and left."""
+        return len(self._free_slots)
+
+    @property
+    def may_expire(self) -> bool:
+        """Games on a stream may pause for any time, so only the others need a clock."""
+        return None in self._by_stream
+
     def add(self, games: Sequence[OpenGame]) -> None:
         if (needed := len(self) + len(games)) > self.capacity:
             self.capacity = max(needed, 2 * self.capacity)
@@ -86,11 +98,16 @@ class GameTable:
             heapq.heappush(self._free_slots, game.slot)
             game.slot = -1
 
+    def compact(self) -> None:
+        """Renumbers the slots from zero, with no gaps."""
+        for slot, game in enumerate(self.by_handle.values()):
+            game.slot = slot
+        self.capacity, self._free_slots = len(self), []
+
     def on_stream(self, stream: int | None) -> list[OpenGame]:
         return list(self._by_stream.get(stream, ()))
 
     def idle_since(self, moment: float) -> list[OpenGame]:
-        """Games on a stream may pause for any time, so they are never idle."""
         return [game for game in self.on_stream(None) if game.last_used < moment]
 
 
@@ -121,7 +138,7 @@ def advancing_rows(games: Sequence[OpenGame], step_numbers: Sequence[int]) -> Se
     for row, (game, number) in enumerate(zip(games, step_numbers, strict=True)):
         if number == expected[row]:
             advancing.append(row)
-        elif not (number == game.step_number and game.answered):
+        elif not number == game.step_number > game.opened_at:
             wrong.append(row)
     if wrong:
         got, wanted = step_numbers[wrong[0]], expected[wrong[0]]

@@ -32,6 +32,8 @@ class ModelOutputs:
     actions: ArrayDict
     state: ArrayDict
     outputs: ArrayDict
+    floats: Sequence[Array] | None = None
+    """Fewer arrays that hold all of the floats above, if there are such, so that they are checked in fewer passes."""
 
 
 class Model(Protocol):

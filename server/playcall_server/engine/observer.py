@@ -25,4 +25,4 @@ class Observer(Protocol):
         """Part of these games' episodes was played elsewhere: they came from snapshots, or replayed a step."""
 
     def on_close(self, games: Sequence[OpenGame]) -> None:
-        """The games are gone, and their slots may be reused."""
+        """The games are gone."""

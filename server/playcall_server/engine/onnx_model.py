@@ -14,15 +14,16 @@ from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.graph import graph_inputs, graph_outputs
 from playcall.formats.members import Array
 from playcall.formats.spec import METADATA_KEY, PolicySpec, Space
-from playcall_server.engine.bindings import PADDED_SIZES, DeviceBindings, HostBindings, padded
+from playcall_server.engine.bindings import PADDED_SIZES, DeviceBindings, HostBindings, by_role, padded
 from playcall_server.engine.model import ModelInputs, ModelOutputs
 from playcall_server.engine.runtime import Device, DeviceFailed, has_cuda, one_line, start_session
 
 _ONNX_TYPES = {"float32": "float", "float64": "double"}
 # A larger batch runs in parts, because onnxruntime keeps the memory of its largest run for good.
 _MAX_GAMES = PADDED_SIZES[-1]
+_MAX_RUN_BYTES = 2**24
 # Above this, copying a batch into bound buffers costs more than binding saves.
-_BOUND_BYTES = 2**18
+_BOUND_BYTES = 2**19
 _WARM_UP_GAMES = 16
 # For those games on one thread. A lighter model loses more by waking further threads than it gains from them.
 _HEAVY_SECONDS = 0.0004
@@ -64,8 +65,14 @@ class OnnxModel:
         self._inputs, self._outputs = graph_inputs(spec), graph_outputs(spec)
         _check_graph("input", self._session.get_inputs(), self._inputs)
         _check_graph("output", self._session.get_outputs(), self._outputs)
-        self._output_names = [[space.name for space in spaces] for spaces in (spec.actions, spec.state, spec.outputs)]
-        self._padded = pad or self.device == Device.CUDA
+        self._row_bytes = sum(space.size * space.dtype.itemsize for space in (*self._inputs, *self._outputs))
+        self._games_per_run = max(1, min(_MAX_RUN_BYTES // self._row_bytes, _MAX_GAMES))
+        # Nothing is bound until the model has run, so that a wrong output shape is reported by name.
+        self._host: HostBindings | None = None
+        self._padded: DeviceBindings | None = None
+        if pad or device == Device.CUDA:
+            self._padded = DeviceBindings(self._session, self._inputs, self._outputs, device)
+            self._games_per_run = _MAX_GAMES
         self._warm_up(content, cores)
 
     def expected_seconds(self, games: int) -> float:
@@ -79,30 +86,23 @@ class OnnxModel:
         if self.spec.noise_size:
             feeds += (inputs.sampling.mask, inputs.sampling.noise) if inputs.sampling else _GREEDY_FEEDS
         try:
-            if games <= self._bindings.max_games:
-                arrays = iter(self._bindings.run(feeds, games))
-            else:
-                arrays = iter(self._run_large(feeds, games))
+            if self._host and games <= self._host.max_games:
+                return self._host.run(feeds, games)
+            return by_role(self.spec, self._run_in_parts(feeds, games))
         except Exception as error:  # onnxruntime's errors have no narrower base class
             raise PolicyFailed(f"the model failed: {one_line(error)}") from None
-        actions, state, outputs = self._output_names
-        return ModelOutputs(
-            dict(zip(actions, arrays, strict=False)),
-            dict(zip(state, arrays, strict=False)),
-            dict(zip(outputs, arrays, strict=False)),
-        )
 
-    def _run_large(self, feeds: list[Any], games: int) -> list[Array]:
+    def _run_in_parts(self, feeds: list[Any], games: int) -> list[Array]:
         arrays = [
             feed if isinstance(feed, np.ndarray) else np.full((games, *space.shape), feed, space.dtype)
             for space, feed in zip(self._inputs, feeds, strict=True)
         ]
-        run = self._bindings.run if self._padded else self._run_unbound
-        if games <= _MAX_GAMES:
+        run, most = self._padded.run if self._padded else self._run_unbound, self._games_per_run
+        if games <= most:
             return run(arrays, games)
         parts = [
-            run([array[start : start + _MAX_GAMES] for array in arrays], min(games - start, _MAX_GAMES))
-            for start in range(0, games, _MAX_GAMES)
+            run([array[start : start + most] for array in arrays], min(games - start, most))
+            for start in range(0, games, most)
         ]
         return [np.concatenate(each) for each in zip(*parts, strict=True)]
 
@@ -116,14 +116,8 @@ class OnnxModel:
 
     def _warm_up(self, content: bytes, cores: int) -> None:
         """Proves that the model runs, times it, and gives it its threads and buffers."""
-        self._bindings: HostBindings | DeviceBindings
-        if self._padded:
-            self._bindings = DeviceBindings(self._session, self._inputs, self._outputs, self.device)
-            for size in PADDED_SIZES:
-                self.run(self._example(size))
-        else:
-            # Nothing is bound yet, so that a wrong output shape is reported by name.
-            self._bindings = HostBindings(self._session, self._inputs, self._outputs, max_games=0)
+        for size in PADDED_SIZES if self._padded else ():
+            self.run(self._example(size))
         # Timed while it has one thread, since only that thread's time is counted.
         self._seconds_for_one, seconds_for_many = self._time(1), self._time(_WARM_UP_GAMES)
         self._seconds_per_extra = max(0, seconds_for_many - self._seconds_for_one) / (_WARM_UP_GAMES - 1)
@@ -132,9 +126,7 @@ class OnnxModel:
         if seconds_for_many > _HEAVY_SECONDS and cores > 1:
             self._session = start_session(content, Device.CPU, threads=cores)
             self.run(self._example(_WARM_UP_GAMES))
-        row_bytes = sum(space.size * space.dtype.itemsize for space in (*self._inputs, *self._outputs))
-        max_games = min(_BOUND_BYTES // row_bytes, _MAX_GAMES)
-        self._bindings = HostBindings(self._session, self._inputs, self._outputs, max_games)
+        self._host = HostBindings(self._session, self.spec, min(_BOUND_BYTES // self._row_bytes, _MAX_GAMES))
         self.run(self._example(1))
 
     def _time(self, games: int) -> float:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from playcall.errors import BadInput, UnknownPolicy, VersionGone
 from playcall.formats.members import ArrayDict
@@ -16,6 +16,8 @@ from playcall_server.engine.version import Version
 
 # Far beyond any game, and far enough from 2**64 that a step number never outgrows the protocol.
 _MAX_STEP_NUMBER = 2**63
+# Less than this is not worth the time that freeing it takes.
+_MAX_UNUSED_BYTES = 2**20
 
 
 class ServedPolicy:
@@ -118,11 +120,11 @@ class ServedPolicy:
         self.stats.this_period(version.number).failures += 1
 
     def open(
-        self, snapshots: Sequence[GameSnapshot], *, pin: int | None, sample: bool, stream: int | None
+        self, snapshots: Sequence[GameSnapshot], *, first_row: int, pin: int | None, sample: bool, stream: int | None
     ) -> list[OpenGame]:
-        """Opens all of the games or none. A new game is a snapshot with only a seed."""
+        """Opens all of the games or none. A new game is a snapshot with only a seed. `first_row` is for errors."""
         games, states = [], {}
-        for row, saved in enumerate(snapshots):
+        for row, saved in enumerate(snapshots, first_row):
             version = self._version_for(saved, pin, row)
             if sample:
                 version.check_can_sample()
@@ -130,10 +132,8 @@ class ServedPolicy:
                 raise damaged(row, "its return is not finite")
             if saved.step_number > _MAX_STEP_NUMBER:
                 raise damaged(row, "its step number is out of range")
-            pinned, resumed = pin is not None, bool(saved.state)
-            game = OpenGame(
-                version, saved.seed, sample, pinned, stream, saved.step_number, saved.episode_return, resumed
-            )
+            pinned, resumed, number = pin is not None, bool(saved.state), saved.step_number
+            game = OpenGame(version, saved.seed, sample, pinned, stream, number, saved.episode_return, resumed, number)
             games.append(game)
             if resumed:
                 states[game] = unpack_state(version, saved.state, row)
@@ -179,23 +179,33 @@ class ServedPolicy:
             if ends[row]:
                 game.episode_return, game.in_episode = 0.0, False
         snapshots = list(map(snapshot_of, games.values())) if want_snapshots else []
-        self._remove(list(games.values()))
+        self.remove(games.values())
         return snapshots
-
-    def close_stream(self, stream: int) -> None:
-        self._remove(self.games.on_stream(stream))
 
     def expire(self, idle_seconds: float) -> None:
         idle = self.games.idle_since(time.monotonic() - idle_seconds)
-        self._remove(idle)
+        self.remove(idle)
         self.stats.expired_games += len(idle)
 
-    def _remove(self, games: list[OpenGame]) -> None:
+    def remove(self, games: Iterable[OpenGame]) -> None:
+        """Closes those that are still open, with no episode end."""
+        games = [game for game in games if game.is_open]
         if self.observer and games:
             self.observer.on_close(games)
         for game in games:
             game.abandon_episode()
         self.games.remove(games)
+        free = self.games.free_slots
+        if free > len(self.games) and free * self.bytes_per_game > _MAX_UNUSED_BYTES:
+            self._shrink()
+
+    def _shrink(self) -> None:
+        """Gives back the memory of closed games, which the state limit no longer counts."""
+        old_slots = {game: game.slot for game in self.games.by_handle.values()}
+        self.games.compact()
+        for version in self.versions:
+            games = [game for game in old_slots if game.version is version]
+            version.move([old_slots[game] for game in games], [game.slot for game in games], self.games.capacity)
 
     def _saved_by(self, snapshot: GameSnapshot) -> Version | None:
         if snapshot.state:

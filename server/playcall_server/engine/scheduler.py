@@ -13,14 +13,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from playcall.errors import OutOfStep, PlaycallError, PolicyFailed
-from playcall_server.engine.acts import Act, ActBatch
-from playcall_server.engine.admission import Limits
+from playcall_server.engine.acts import ActBatch, read_act
+from playcall_server.engine.admission import Limits, check_reply
 from playcall_server.engine.batch import Batch, ModelRun
-from playcall_server.engine.calls import ActReply, Reply, StepCall, StepReply
+from playcall_server.engine.calls import ActCall, ActReply, Reply, StepCall, StepReply
 from playcall_server.engine.checks import name_rows
 from playcall_server.engine.games import OpenGame, advancing_rows
 from playcall_server.engine.policy import ServedPolicy
 from playcall_server.engine.steps import StepBatch, read_step
+from playcall_server.engine.tensors import count_games
 from playcall_server.engine.version import Version
 
 # Below this, the trip to a thread and back costs more than the other callers would gain.
@@ -28,6 +29,8 @@ _LOOP_SECONDS = 0.001
 # Some inputs can make a model far slower than at warm-up. One stall keeps it off the loop for a while.
 _STALL_SECONDS = 0.05
 _RUNS_OFF_THE_LOOP = 100
+# On its way out as plain numbers or JSON, an array takes about this many times its size.
+_PLAIN_FACTOR = 16
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +45,8 @@ class _QueuedCall:
     size: int
     reply: Reply[Any]
     arrived: float
+    state_bytes: int
+    """What it holds beyond the open games' own state."""
 
 
 class Scheduler:
@@ -52,7 +57,7 @@ class Scheduler:
         self.policy = policy
         self._limits = limits
         self._loop = loop
-        self._queued_steps = 0
+        self._queued_steps = self._queued_bytes = 0
         self._waiting: dict[_Key, list[_QueuedCall]] = {}
         self._deferred: list[Callable[[], None]] = []
         self._busy_games: set[OpenGame] = set()
@@ -66,13 +71,22 @@ class Scheduler:
         return self._queued_steps
 
     def submit_step(self, call: StepCall, games: list[OpenGame], reply: Reply[StepReply]) -> None:
-        step = read_step(call, games, self.policy.current.spec)
+        step, state_bytes = read_step(call, games, self.policy.current.spec), 0
         if not self._busy_games.isdisjoint(games):
             self._check_is_repeat(games, call.step_numbers)
-        self._enqueue(step.replay, _QueuedCall(step, games, len(games), reply, time.perf_counter()))
+            state_bytes = len(games) * self.policy.bytes_per_game
+        self._admit(len(games), state_bytes)
+        if call.want_snapshots:
+            check_reply(len(games) * self.policy.bytes_per_game)
+        self._enqueue(step.replay, _QueuedCall(step, games, len(games), reply, time.perf_counter(), state_bytes))
 
-    def submit_act(self, version: Version, act: Act, reply: Reply[ActReply]) -> None:
-        self._enqueue(version, _QueuedCall(act, (), len(act.rewards), reply, time.perf_counter()))
+    def submit_act(self, call: ActCall, version: Version, reply: Reply[ActReply], *, pinned: bool) -> None:
+        games = count_games(call.observations, version.spec.observations)
+        state_bytes = games * version.bytes_per_game * (_PLAIN_FACTOR if call.plain else 1)
+        self._admit(games, state_bytes)
+        check_reply(state_bytes)
+        act = read_act(call, version, games, pinned)
+        self._enqueue(version, _QueuedCall(act, (), games, reply, time.perf_counter(), state_bytes))
 
     def defer(self, call: Callable[[], None]) -> None:
         """Makes the call once those submitted so far are answered, at a moment when no batch is running."""
@@ -90,7 +104,7 @@ class Scheduler:
             except BaseException:
                 # Ctrl-C. The interrupted batch is dropped, and its games can be stepped again.
                 runs.close()
-                self._runs, self._queued_steps = None, 0
+                self._runs, self._queued_steps, self._queued_bytes = None, 0, 0
                 self._waiting.clear()
                 self._busy_games.clear()
                 raise
@@ -102,8 +116,13 @@ class Scheduler:
             raise OutOfStep(f"the last step is still running in {name_rows(rows)}; wait for its reply", rows)
         advancing_rows(games, step_numbers)
 
+    def _admit(self, steps: int, state_bytes: int) -> None:
+        self._limits.check_queue(self.policy.name, self._queued_steps, steps)
+        if state_bytes:
+            self._limits.check_copies(self.policy.name, self._queued_bytes, state_bytes)
+
     def _enqueue(self, key: _Key, queued: _QueuedCall) -> None:
-        self._limits.check_queue(self.policy.name, self._queued_steps, queued.size)
+        self._queued_bytes += queued.state_bytes
         self._queued_steps += queued.size
         self._busy_games.update(queued.games)
         self._waiting.setdefault(key, []).append(queued)
@@ -171,5 +190,6 @@ class Scheduler:
         for each, reply in zip(queued, replies, strict=True):
             self._busy_games.difference_update(each.games)
             self._queued_steps -= each.size
+            self._queued_bytes -= each.state_bytes
             stats.latency.observe(now - each.arrived)
             each.reply(reply)

@@ -155,15 +155,17 @@ class StepBatch:
         return self._gather(version, rows, part, _pick(self._slots, rows), self._starts_among(rows))
 
     def _advance_games(self) -> None:
-        step, now = self._merged, time.monotonic()
+        step, advancing = self._merged, self._advancing
         games, rewards = step.games, step.rewards
-        for row in self._advancing:
-            game = games[row]
+        for game in games if len(advancing) == len(games) else _pick(games, advancing):
             game.step_number += 1
-            game.episode_return += rewards[row]
-            game.answered = True
-        for game in games:
-            game.last_used = now
+        if any(rewards):
+            for row in advancing:
+                games[row].episode_return += rewards[row]
+        if self._policy.games.may_expire:
+            now = time.monotonic()
+            for game in games:
+                game.last_used = now
         if self._starts and not step.replay:
             ending = [row for row in self._starts if games[row].in_episode]
             self._policy.end_episodes(ending, games, rewards, step.final_observations)

@@ -20,8 +20,14 @@ def per_game(field: str, values: Sequence[T], games: int) -> Sequence[T]:
     return values
 
 
-def conform(role: str, tensors: NamedArrays, spaces: tuple[Space, ...], games: int | None) -> ArrayDict:
-    """Arrays of exactly the spaces' types and shapes, in their order. With no `games`, the first one sets how many."""
+def count_games(tensors: NamedArrays, spaces: tuple[Space, ...]) -> int:
+    """By the size of the first space's tensor. `conform` then explains any mismatch."""
+    named = dict(tensors)
+    return max(1, np.size(named.get(spaces[0].name, named.get("", ()))) // spaces[0].size)
+
+
+def conform(role: str, tensors: NamedArrays, spaces: tuple[Space, ...], games: int) -> ArrayDict:
+    """Arrays of exactly the spaces' types and shapes, in their order."""
     named, arrays = dict(tensors), {}
     for space in spaces:
         array = named.get(space.name)
@@ -30,8 +36,6 @@ def conform(role: str, tensors: NamedArrays, spaces: tuple[Space, ...], games: i
         if array is None or len(tensors) != len(spaces):
             sent, taken = [name for name, _ in tensors], [space.name for space in spaces]
             raise BadInput(f"the {role} tensors are named {sent}, but the policy takes {taken}")
-        if games is None:
-            games = max(1, np.size(array) // space.size)
         shape = (games, *space.shape)
         if isinstance(array, list):
             array = np.reshape(array, shape if len(array) == games * space.size else -1)

@@ -54,6 +54,13 @@ class Version:
                     larger[: len(array)] = array
                     arrays[name] = larger
 
+    def move(self, old_slots: list[int], new_slots: list[int], capacity: int) -> None:
+        """Keeps only these rows, in arrays of a new size."""
+        for arrays in (self.state, self.actions, self.outputs):
+            for name, array in arrays.items():
+                arrays[name] = np.zeros((capacity, *array.shape[1:]), array.dtype)
+                arrays[name][new_slots] = array[old_slots]
+
     def store(self, slots: Index, outputs: ModelOutputs) -> None:
         for name, array in outputs.state.items():
             self.state[name][slots] = array

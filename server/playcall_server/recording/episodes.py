@@ -37,22 +37,22 @@ class EpisodeAssembler:
 
     def _extend(self, rows: Array) -> Iterator[bytearray]:
         unfinished = self._unfinished
-        for slot, first, last, content in _segments(rows):
+        for game, first, last, content in _segments(rows):
             if first == _FIRST:
-                unfinished[slot] = bytearray(content)
-            elif slot in unfinished:
-                unfinished[slot] += content
+                unfinished[game] = bytearray(content)
+            elif game in unfinished:
+                unfinished[game] += content
             if last == _RESUMED:
-                self._drop(slot, DropCause.PARTIAL)
+                self._drop(game, DropCause.PARTIAL)
             elif last in (_TERMINATED, _TRUNCATED, _CLOSED):
-                if slot not in unfinished:
+                if game not in unfinished:
                     if last != _CLOSED:
-                        self._drop(slot, DropCause.BACKLOG)
+                        self._drop(game, DropCause.BACKLOG)
                 elif last == _CLOSED:
-                    self._drop(slot, DropCause.ABANDONED)
+                    self._drop(game, DropCause.ABANDONED)
                 else:
-                    yield unfinished.pop(slot)
-                self._already_dropped.discard(slot)
+                    yield unfinished.pop(game)
+                self._already_dropped.discard(game)
 
     def _evict(self) -> None:
         """Drops episodes at random, in proportion to size.
@@ -61,15 +61,15 @@ class EpisodeAssembler:
         """
         if (excess := sum(map(len, self._unfinished.values())) - self._max_bytes) <= 0:
             return
-        slots, sizes = np.array(list(self._unfinished)), np.array(list(map(len, self._unfinished.values())))
+        games, sizes = np.array(list(self._unfinished)), np.array(list(map(len, self._unfinished.values())))
         order = np.argsort(self._random.exponential(1 / sizes))
-        for slot in slots[order[: sizes[order].cumsum().searchsorted(excess) + 1]].tolist():
-            self._drop(slot, DropCause.MEMORY)
+        for game in games[order[: sizes[order].cumsum().searchsorted(excess) + 1]].tolist():
+            self._drop(game, DropCause.MEMORY)
 
-    def _drop(self, slot: int, cause: DropCause) -> None:
-        self._unfinished.pop(slot, None)
-        if slot not in self._already_dropped:
-            self._already_dropped.add(slot)
+    def _drop(self, game: int, cause: DropCause) -> None:
+        self._unfinished.pop(game, None)
+        if game not in self._already_dropped:
+            self._already_dropped.add(game)
             self._stats.drop(cause)
 
 
@@ -95,15 +95,15 @@ def to_recording(rows: Array, spec: PolicySpec) -> Recording:
 
 
 def _segments(rows: Array) -> Iterator[tuple[int, int, int, memoryview]]:
-    """The slot, first event, last event and bytes of each run of rows that belong to one episode.
+    """The game, first event, last event and bytes of each run of rows that belong to one episode.
 
     Python then works once for each of these, and all work on single steps is numpy's, which frees the GIL.
     """
-    rows = rows.take(np.argsort(rows["slot"], kind="stable"))
-    slots, events = rows["slot"], rows["event"]
-    cuts = np.flatnonzero((slots[1:] != slots[:-1]) | (events[:-1] > _FIRST)) + 1
+    rows = rows.take(np.argsort(rows["game"], kind="stable"))
+    games, events = rows["game"], rows["event"]
+    cuts = np.flatnonzero((games[1:] != games[:-1]) | (events[:-1] > _FIRST)) + 1
     begins, ends = np.append(0, cuts), np.append(cuts, len(rows))
     content = rows.view(np.uint8).data
     spans = map(slice, (begins * rows.itemsize).tolist(), (ends * rows.itemsize).tolist())
     pieces = map(content.__getitem__, spans)
-    return zip(slots[begins].tolist(), events[begins].tolist(), events[ends - 1].tolist(), pieces, strict=True)
+    return zip(games[begins].tolist(), events[begins].tolist(), events[ends - 1].tolist(), pieces, strict=True)

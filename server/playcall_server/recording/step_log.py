@@ -35,7 +35,7 @@ class StepLog:
             for role, spaces in (("observation", spec.observations), ("action", spec.actions))
             for space in spaces
         ]
-        self.row = np.dtype([("slot", "u4"), ("event", "u1"), ("reward", "f4"), ("version", "u4"), *arrays])
+        self.row = np.dtype([("game", "u8"), ("event", "u1"), ("reward", "f4"), ("version", "u4"), *arrays])
         self._stats = stats
         self._max_bytes = max_bytes
         self._lock = threading.Lock()
@@ -81,7 +81,7 @@ class StepLog:
 
     def _rows(self, games: Sequence[OpenGame], event: Event) -> Array:
         rows = np.zeros(len(games), self.row)
-        rows["slot"], rows["event"] = [game.slot for game in games], event.value
+        rows["game"], rows["event"] = [game.id for game in games], event.value
         return rows
 
     def _append(self, rows: Array) -> bool:

@@ -5,6 +5,7 @@ import threading
 import time
 from array import array
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from playcall.client.backend import ActInput, ActResult, AgentOptions, Call, StepInput, StepResult
@@ -26,7 +27,8 @@ from playcall_server.engine.calls import (
 from playcall_server.engine.engine import Engine
 from playcall_server.engine.snapshots import GameSnapshot
 from playcall_server.engine.version import Version
-from playcall_server.transport.messages import read_snapshots, write_snapshots
+from playcall_server.transport.requests import LazySnapshots
+from playcall_server.transport.responses import write_snapshots
 
 T = TypeVar("T")
 
@@ -44,6 +46,7 @@ class InProcessBackend:
         self.lock = lock
         self.closed = False
         self._on_close = on_close
+        self.stream = engine.open_stream(on_drain=lambda: None)
 
     def games(self, options: AgentOptions) -> "InProcessGames":
         return InProcessGames(self, options)
@@ -139,11 +142,11 @@ class InProcessGames:
             self._handles = reply.handles
             return _policy(reply.version)
 
-        options, snapshots = self._options, read_snapshots(self._options.snapshots)
+        options, snapshots = self._options, list(LazySnapshots(self._options.snapshots))
         while True:
             try:
                 call = OpenCall(options.policy, options.count, options.sample, options.seeds, snapshots)
-                return self._backend.call(self._engine.open, call, opened)
+                return self._backend.call(partial(self._engine.open, stream=self._backend.stream), call, opened)
             except VersionGone as error:
                 version = snapshots[error.rows[0]].version
                 rows = [row for row, saved in enumerate(snapshots) if saved.version == version and saved.state]
@@ -192,7 +195,7 @@ class InProcessGames:
 
 def _as_float32(rewards: list[float]) -> list[float]:
     """As they would cross the wire, so that returns, and so snapshots, are the same."""
-    return array("f", rewards).tolist()
+    return array("f", rewards).tolist() if any(rewards) else rewards
 
 
 def _truncations(step: StepInput) -> Truncations | None:

@@ -1,6 +1,7 @@
 """One Play stream, whatever carries its messages."""
 
 import json
+import logging
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -8,14 +9,18 @@ from typing import Any
 
 from google.protobuf import json_format
 
-from playcall.errors import BadInput, PlaycallError
+from playcall.errors import BadInput, OverLimit, PlaycallError, PolicyFailed
 from playcall.v1 import policy_service_pb2 as wire
 from playcall_server.engine.engine import Engine
-from playcall_server.transport.messages import Fields
+from playcall_server.transport.responses import Fields
 from playcall_server.transport.service import Service, parse
 
 _MAX_UNSENT_BYTES = 64 * 2**20
+# JSON is parsed in Python, and every other caller waits meanwhile.
+_MAX_JSON_BYTES = 2**20
 _CALLS = ", ".join(f"`{field.name}`" for field in wire.PlayRequest.DESCRIPTOR.oneofs_by_name["call"].fields)
+
+log = logging.getLogger(__name__)
 
 
 class PlayStream:
@@ -56,6 +61,9 @@ class PlayStream:
             getattr(self._service, name)(getattr(request, name), partial(self._respond, request.id, name, as_json))
         except PlaycallError as error:
             self._respond(request.id, "error", as_json, error)
+        except Exception:
+            log.exception("a call from %s failed", self._peer)
+            self._respond(request.id, "error", as_json, PolicyFailed("the server failed; its log has the cause"))
 
     def next_response(self) -> bytes | str:
         response = self.responses.popleft()
@@ -68,6 +76,10 @@ class PlayStream:
 
     def _parse_json(self, message: bytes, request: wire.PlayRequest) -> None:
         """The id is read first, so that even a refusal can carry it."""
+        if len(message) > _MAX_JSON_BYTES:
+            raise OverLimit(
+                f"the message has {len(message)} bytes of JSON, over the limit of {_MAX_JSON_BYTES}; send binary"
+            )
         try:
             fields = json.loads(message)
             if not isinstance(fields, dict):
@@ -75,13 +87,15 @@ class PlayStream:
             json_format.ParseDict({"id": fields.get("id")}, request)
             self._limits.check_message(len(message))
             json_format.ParseDict(fields, request)
-        except (ValueError, TypeError, RecursionError, json_format.ParseError) as error:
+        except RecursionError:
+            raise BadInput("the message is not a valid PlayRequest: it is nested beyond the limit") from None
+        except (ValueError, TypeError, OverflowError, json_format.ParseError) as error:
             raise BadInput(f"the message is not a valid PlayRequest: {' '.join(str(error).split())[:500]}") from None
 
     def _respond(self, request_id: int, name: str, as_json: bool, result: Fields | PlaycallError) -> None:
-        fields: Any = (
-            {"error": self._service.report(result, self._peer)} if isinstance(result, PlaycallError) else {name: result}
-        )
+        fields: Any = {name: result}
+        if isinstance(result, PlaycallError):
+            fields = {"error": self._service.report(result, self._peer)}
         response = wire.PlayResponse(id=request_id, **fields)
         content = json_format.MessageToJson(response, indent=None) if as_json else response.SerializeToString()
         self._unsent_bytes += len(content)

@@ -32,7 +32,6 @@ _CLOSE_SECONDS = 1.0
 # picows logs each connection and each client's mistake, and the client is told of those.
 _picows_log = logging.getLogger("picows.playcall")
 _picows_log.setLevel(logging.CRITICAL)
-log = logging.getLogger(__name__)
 
 
 class WebSocketServer:
@@ -190,11 +189,7 @@ class _WebSocketConnection(picows.WSListener):
             self._stream = PlayStream(self._engine, self._peer, self._send_responses, as_json=self._is_text)
             self._cleanup.callback(self._stream.close)
             self._send_responses()
-        try:
-            self._stream.receive(message, as_json=self._is_text)
-        except Exception:
-            log.exception("a WebSocket message could not be handled")
-            self._close(WSCloseCode.INTERNAL_ERROR, "the server failed; its log has the cause")
+        self._stream.receive(message, as_json=self._is_text)
         if self._reading and self._stream.congested:
             self._reading = False
             self._transport.underlying_transport.pause_reading()

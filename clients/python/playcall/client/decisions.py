@@ -21,8 +21,8 @@ def lone_decision(result: StepResult) -> Decision:
 def vector_decision(result: StepResult) -> Decision:
     rows = slice(result.start, result.start + len(result.versions))
     actions = {name: array[rows] for name, array in result.actions.items()}
-    outputs = {name: array[rows] for name, array in result.outputs.items()}
-    return Decision(nest(actions), outputs, np.array(result.versions))
+    outputs = {name: array[rows] for name, array in result.outputs.items()} if result.outputs else {}
+    return Decision(nest(actions), outputs, np.fromiter(result.versions, int, len(result.versions)))
 
 
 def _row(arrays: ArrayDict, row: int) -> dict[str, Any]:

@@ -116,7 +116,7 @@ class AgentState:
             (placement, handles), log = self._whole, self._log
             key = BatchKey(self._key.window, (step.outputs, False)) if step.outputs else self._key
             pending = PendingStep(key, placement.layout, handles, log.next_numbers, step, log.room < 0)
-            if pending.size <= pending.capacity:
+            if pending.size <= pending.capacity and not (pending.want_snapshots and pending.count > MAX_SNAPSHOTS):
                 try:
                     result: StepResult = yield partial(placement.connection.send, pending)
                 except ConnectionLost:

@@ -180,7 +180,7 @@ def _members(policy: str, spaces: Sequence[Space], observation: Any) -> list[Any
 def _column(label: str, space: Space, values: Any, count: int) -> list[Any]:
     """One Python number per game. None stands for zeros."""
     if values is None:
-        return [space.dtype.type().item()] * count
+        return [False if space is _FLAGS else 0.0] * count
     array = _converted(f"`{label}`", space, values)
     if array.shape != (count,):
         raise BadInput(f"`{label}` has shape {list(array.shape)}, but needs one value for each of {count} games")

@@ -41,9 +41,11 @@ class ReplayLog:
         self._row_bytes = max(observation + _ROW_BYTES, self._capacity // (_MAX_STEPS * games))
 
     def add(self, step: StepInput, versions: list[int]) -> None:
-        numbers = self.next_numbers
-        for row in range(len(numbers)) if step.rows is None else step.rows:
-            numbers[row] += 1
+        if step.rows is None:
+            self.next_numbers = [number + 1 for number in self.next_numbers]
+        else:
+            for row in step.rows:
+                self.next_numbers[row] += 1
         self._steps.append((step, versions))
         self.room -= _STEP_BYTES + (len(versions) + len(step.truncated)) * self._row_bytes
 

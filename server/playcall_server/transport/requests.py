@@ -1,0 +1,127 @@
+"""Protobuf requests as the engine's calls.
+
+A list takes many times more memory in Python than on the wire, so each is measured before it is read. `rows` is the
+limit on the games in a call. Repeated fields are sliced, which protobuf does much faster than it iterates over them.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from playcall.errors import BadInput, OverLimit
+from playcall.formats.members import Array
+from playcall.formats.tensors import decode
+from playcall.v1 import policy_service_pb2 as wire
+from playcall.v1.tensor_pb2 import Tensor
+from playcall_server.engine.calls import ActCall, CloseCall, NamedArrays, OpenCall, StepCall, Truncations
+from playcall_server.engine.snapshots import GameSnapshot
+
+T = TypeVar("T")
+
+_MAX_TENSORS = 4096
+_MAX_RANK = 32
+
+
+def read_open(request: wire.OpenRequest, rows: int) -> OpenCall:
+    seeds = _per_game("seeds", request.seeds, rows)
+    return OpenCall(request.policy, request.count, request.sample, seeds, LazySnapshots(request.snapshots))
+
+
+def read_step(request: wire.StepRequest, rows: int) -> StepCall:
+    observations, plain = _read_tensors("observation", request.observations)
+    return StepCall(
+        _per_game("handles", request.handles, rows),
+        observations,
+        _per_game("rewards", request.rewards, rows),
+        _per_game("episode_starts", request.episode_starts, rows),
+        _per_game("step_numbers", request.step_numbers, rows),
+        _per_tensor("outputs", request.outputs),
+        request.want_snapshots,
+        request.replay,
+        _read_truncations(request.truncations, rows) if request.HasField("truncations") else None,
+        plain,
+    )
+
+
+def read_close(request: wire.CloseRequest, rows: int) -> CloseCall:
+    return CloseCall(
+        _per_game("handles", request.handles, rows),
+        request.want_snapshots,
+        _per_game("rewards", request.rewards, rows),
+        _per_game("episode_ends", request.episode_ends, rows),
+        _read_truncations(request.truncations, rows),
+    )
+
+
+def read_act(request: wire.ActRequest, rows: int) -> ActCall:
+    observations, plain = _read_tensors("observation", request.observations)
+    return ActCall(
+        request.policy,
+        observations,
+        _read_tensors("state", request.state)[0],
+        _per_game("rewards", request.rewards, rows),
+        _per_game("episode_starts", request.episode_starts, rows),
+        request.sample,
+        _per_game("seeds", request.seeds, rows),
+        _per_game("step_numbers", request.step_numbers, rows),
+        _per_tensor("outputs", request.outputs),
+        plain,
+    )
+
+
+class LazySnapshots(Sequence[GameSnapshot]):
+    """Converts only what is asked for, since the engine opens many games a slice at a time."""
+
+    def __init__(self, snapshots: Sequence[wire.Snapshot]) -> None:
+        self._snapshots = snapshots
+
+    def __len__(self) -> int:
+        return len(self._snapshots)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [*map(_read_snapshot, self._snapshots[index])]
+        return _read_snapshot(self._snapshots[index])
+
+
+def _read_snapshot(saved: wire.Snapshot) -> GameSnapshot:
+    return GameSnapshot(saved.seed, saved.version, saved.step_number, saved.episode_return, saved.state)
+
+
+def _read_truncations(truncations: wire.Truncations, rows: int) -> Truncations:
+    final, _ = _read_tensors("final observation", truncations.final_observations)
+    return Truncations(_per_game("truncations.rows", truncations.rows, rows), final)
+
+
+def _read_tensors(role: str, tensors: Sequence[Tensor]) -> tuple[NamedArrays, bool]:
+    """Also says whether the first came as plain numbers."""
+    arrays: list[tuple[str, Array | list[float]]] = []
+    plain = False
+    for tensor in _per_tensor(role, tensors):
+        if (rank := len(tensor.shape)) > _MAX_RANK:
+            raise BadInput(f'{role} tensor "{tensor.name}" has {rank} axes, over the limit of {_MAX_RANK}')
+        try:
+            array = decode(tensor)
+        except BadInput as error:
+            raise BadInput(f"{role} {error}") from None
+        # Only plain numbers, which come as float64, need the slow look at the message.
+        has_values = array.itemsize == 8 and bool(tensor.values)
+        plain = plain or (has_values and not arrays)
+        if array.dtype.kind == "b":
+            # Any byte but zero is true, whereas a model would compute with the byte itself.
+            array = array.view(np.uint8) != 0
+        arrays.append((tensor.name, array.tolist() if has_values and not rank else array))
+    return arrays, plain
+
+
+def _per_game(field: str, values: Sequence[T], rows: int) -> Sequence[T]:
+    if (count := len(values)) > rows:
+        raise OverLimit(f"`{field}` has {count} entries, over both --max-games and --max-queued-steps")
+    return values[:] if count else ()
+
+
+def _per_tensor(field: str, values: Sequence[T]) -> Sequence[T]:
+    if (count := len(values)) > _MAX_TENSORS:
+        raise BadInput(f"{count} tensors are named as {field}, over the limit of {_MAX_TENSORS}")
+    return values[:] if count else ()

@@ -1,0 +1,76 @@
+"""The engine's replies as the fields of responses.
+
+They are dictionaries, which protobuf builds in place, whereas it would copy a message at each level of nesting.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from playcall.formats.members import ArrayDict
+from playcall.formats.tensors import WIRE_TYPES
+from playcall_server.engine.calls import ActReply, StatsReply, StepReply
+from playcall_server.engine.snapshots import GameSnapshot
+from playcall_server.engine.version import Version
+
+Fields = dict[str, Any]
+
+
+def write_policy(version: Version) -> Fields:
+    return {"name": version.name, "version": version.number, "spec": version.spec.to_proto()}
+
+
+def write_stats(reply: StatsReply) -> Fields:
+    canary = {"candidate": reply.canary.version.number, "share": reply.canary.share} if reply.canary else {}
+    return {
+        "server_id": reply.server_id,
+        "period": reply.period,
+        "version": reply.current.number,
+        "faulty_versions": reply.faulty_versions,
+        "episodes": [vars(stats) for stats in reply.episodes],
+        **canary,
+    }
+
+
+def write_step(reply: StepReply, plain: bool, draining: bool) -> Fields:
+    fields: Fields = {"actions": _write_tensors(reply.actions, plain), "versions": reply.versions}
+    if reply.outputs:
+        fields["outputs"] = _write_tensors(reply.outputs, plain)
+    if reply.snapshots:
+        fields["snapshots"] = write_snapshots(reply.snapshots)
+    if draining:
+        fields["draining"] = True
+    return fields
+
+
+def write_act(reply: ActReply, plain: bool) -> Fields:
+    return {
+        "actions": _write_tensors(reply.actions, plain),
+        "state": _write_tensors(reply.state, plain),
+        "outputs": _write_tensors(reply.outputs, plain),
+        "version": reply.version,
+    }
+
+
+def write_snapshots(snapshots: Sequence[GameSnapshot]) -> list[Fields]:
+    return [
+        {
+            "version": snapshot.version,
+            "seed": snapshot.seed,
+            "step_number": snapshot.step_number,
+            "episode_return": snapshot.episode_return,
+            "state": snapshot.state,
+        }
+        for snapshot in snapshots
+    ]
+
+
+def _write_tensors(arrays: ArrayDict, plain: bool) -> list[Fields]:
+    tensors = []
+    for name, array in arrays.items():
+        tensor = {"name": name, "dtype": WIRE_TYPES[array.dtype], "shape": array.shape}
+        if plain:
+            tensor["values"] = array.astype(float).ravel().tolist()
+        else:
+            tensor["data"] = array.tobytes()
+        tensors.append(tensor)
+    return tensors

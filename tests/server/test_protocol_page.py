@@ -1,0 +1,46 @@
+"""What docs/protocol.md shows of WebSocket, played by a library that knows nothing of Playcall."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from websockets.sync.client import connect
+
+from tests.support.servers import Server
+
+PAGE = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text()
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    with Server() as server:
+        yield server
+
+
+def shortened(reply, shown):
+    if isinstance(shown, dict):
+        return {key: shortened(reply[key], value) for key, value in shown.items()}
+    return reply
+
+
+def returns(server):
+    return server.metric("playcall_episode_returns", policy="cartpole-memory")
+
+
+def test_the_frames_shown_get_the_replies_shown(bundled):
+    before, handle, exchanges = returns(bundled), "", re.findall(r"^> (.*)\n< (.*)$", PAGE, re.MULTILINE)
+    with connect(bundled.websocket_address, proxy=None) as socket:
+        for request, shown in exchanges:
+            socket.send(request.replace("HANDLE", handle))
+            reply = json.loads(socket.recv(30))
+            handle = handle or reply["open"]["handles"][0]
+            expected = json.loads(shown.replace('"HANDLE"', f'"{handle}"'))
+            assert shortened(reply, expected) == expected
+    assert returns(bundled) == before + 2
+
+
+def test_the_client_shown_balances_the_pole(bundled, capsys):
+    before, (code,) = returns(bundled), re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    exec(code.replace("ws://localhost:50052", bundled.websocket_address).replace("reset()", "reset(seed=0)"), {})
+    assert float(capsys.readouterr().out) == returns(bundled) - before == 500
