@@ -10,6 +10,7 @@ import typer
 
 from playcall.errors import BadInput
 from playcall.terminal import VersionFlag
+from playcall_server import flags
 from playcall_server.engine.admission import Limits
 from playcall_server.engine.runtime import Device
 from playcall_server.monitoring.logs import LogFormat, start_logging
@@ -18,6 +19,7 @@ from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.recorder import DEFAULT_BUFFER_BYTES, DEFAULT_MAX_BYTES, Recorder
 from playcall_server.repository.watcher import IDLE_SECONDS, WATCH_SECONDS
 from playcall_server.transport.address import Address
+from playcall_server.transport.listeners import ListenSettings
 from playcall_server.transport.security import Security
 
 if sys.platform == "win32":
@@ -30,14 +32,6 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 def _seconds(text: str) -> Any:
     return typer.Option(metavar="SECONDS", help=text)
-
-
-def _file(text: str) -> Any:
-    return typer.Option(metavar="FILE", help=text, rich_help_panel="Access")
-
-
-def _limit(text: str) -> Any:
-    return typer.Option(metavar="N", help=text, rich_help_panel="Limits")
 
 
 def _recording(metavar: str, text: str) -> Any:
@@ -55,9 +49,7 @@ def main(
         ),
     ] = None,
     listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where games connect by gRPC.")] = "127.0.0.1:50051",
-    websocket_listen: Annotated[
-        str | None, typer.Option(metavar="HOST:PORT", help="Where games connect by WebSocket. Off by default.")
-    ] = None,
+    websocket_listen: flags.WebSocketListen = None,
     metrics_listen: Annotated[
         str, typer.Option(metavar="HOST:PORT", help="Where /metrics, /healthz and /readyz are served.")
     ] = "127.0.0.1:9464",
@@ -70,23 +62,16 @@ def main(
         float, _seconds("How often to look for new, changed and deleted policy files.")
     ] = WATCH_SECONDS,
     grace_period: Annotated[float, _seconds("After SIGTERM, how long to wait for games to leave.")] = 25,
-    tls_cert: Annotated[Path | None, _file("The server's PEM certificate chain.")] = None,
-    tls_key: Annotated[Path | None, _file("Its PEM private key.")] = None,
-    tls_client_ca: Annotated[Path | None, _file("Require client certificates signed by these authorities.")] = None,
-    token_file: Annotated[Path | None, _file("Require one of these bearer tokens, one on each line.")] = None,
-    allow_origin: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="ORIGIN",
-            help="Let web pages of this origin, such as https://example.com, connect by WebSocket. Repeatable.",
-            rich_help_panel="Access",
-        ),
-    ] = None,
-    max_games: Annotated[int, _limit("Maximum number of open games.")] = Limits.games,
-    max_state_bytes: Annotated[int, _limit("Maximum bytes of state over all open games.")] = Limits.state_bytes,
-    max_message_bytes: Annotated[int, _limit("Maximum size of a request.")] = Limits.message_bytes,
-    max_queued_steps: Annotated[int, _limit("Maximum steps queued for one policy.")] = Limits.queued_steps,
-    max_calls_per_stream: Annotated[int, _limit("Maximum unanswered calls on a stream.")] = Limits.calls_per_stream,
+    tls_cert: flags.TlsCert = None,
+    tls_key: flags.TlsKey = None,
+    tls_client_ca: flags.TlsClientCa = None,
+    token_file: flags.TokenFile = None,
+    allow_origin: flags.AllowOrigin = None,
+    max_games: flags.MaxGames = Limits.games,
+    max_state_bytes: flags.MaxStateBytes = Limits.state_bytes,
+    max_message_bytes: flags.MaxMessageBytes = Limits.message_bytes,
+    max_queued_steps: flags.MaxQueuedSteps = Limits.queued_steps,
+    max_calls_per_stream: flags.MaxCallsPerStream = Limits.calls_per_stream,
     record: Annotated[Path | None, _recording("DIR", "Write the episodes that games play to DIR/POLICY/.")] = None,
     record_max_bytes: Annotated[int, _recording("N", "Delete the oldest recordings beyond this.")] = DEFAULT_MAX_BYTES,
     record_buffer_bytes: Annotated[
@@ -103,15 +88,12 @@ def main(
     for flag, size in (("--record-max-bytes", record_max_bytes), ("--record-buffer-bytes", record_buffer_bytes)):
         if size < 1:
             raise BadInput(f"{flag} must be at least 1, not {size}")
-    if allow_origin and not websocket_listen:
-        raise BadInput("--allow-origin needs --websocket-listen")
+    security = Security(tls_cert, tls_key, tls_client_ca, token_file, allow_origin or ())
     settings = ServerSettings(
         policies=policies or [],
         device=device,
-        listen=Address.parse("--listen", listen),
-        websocket_listen=Address.parse("--websocket-listen", websocket_listen) if websocket_listen else None,
+        listen=ListenSettings.parse(listen, websocket_listen, security),
         metrics_listen=Address.parse("--metrics-listen", metrics_listen),
-        security=Security(tls_cert, tls_key, tls_client_ca, token_file, allow_origin or ()),
         limits=Limits(max_games, max_state_bytes, max_message_bytes, max_queued_steps, max_calls_per_stream),
         idle_timeout=idle_timeout,
         watch_interval=watch_interval,

@@ -22,11 +22,8 @@ from playcall_server.periodic import every
 from playcall_server.recording.recorder import Recorder
 from playcall_server.repository.watcher import Repository
 from playcall_server.transport.address import Address
-from playcall_server.transport.grpc_server import GrpcServer
-from playcall_server.transport.security import Security
+from playcall_server.transport.listeners import Listeners, ListenSettings
 
-# Time for the last replies to be written.
-_STOP_SECONDS = 1.0
 _DRAIN_POLL_SECONDS = 0.02
 
 log = logging.getLogger(__name__)
@@ -36,10 +33,8 @@ log = logging.getLogger(__name__)
 class ServerSettings:
     policies: Sequence[str]
     device: Device
-    listen: Address
-    websocket_listen: Address | None
+    listen: ListenSettings
     metrics_listen: Address
-    security: Security
     limits: Limits
     idle_timeout: float
     watch_interval: float
@@ -49,28 +44,19 @@ class ServerSettings:
 async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
     """Returns after SIGTERM, once the games have left, or after SIGINT."""
     _stop_preempting()
-    engine, security = Engine(settings.limits, asyncio.get_running_loop()), settings.security
+    engine, security = Engine(settings.limits, asyncio.get_running_loop()), settings.listen.security
     repository = Repository(engine, settings.policies, settings.device, recorder)
     await repository.load()
     signals = _catch_signals()
 
-    grpc_server = GrpcServer(engine, security)
-    listen = grpc_server.bind(settings.listen)
+    listeners = Listeners(engine, settings.listen)
     monitoring = MonitoringServer(settings.metrics_listen, is_ready=lambda: not engine.draining)
-    stops, websocket, warnings = [grpc_server.stop], "", security.warnings(listen)
-    if settings.websocket_listen:
-        # Imported only here, since it adds to the memory of an idle server.
-        from playcall_server.transport.websocket import WebSocketServer
-
-        websocket_server = WebSocketServer(engine, security)
-        websocket = f"WebSocket at {await websocket_server.start(settings.websocket_listen)}, "
-        stops.append(websocket_server.stop)
-        warnings += security.warnings(settings.websocket_listen)
-    await grpc_server.start()
+    await listeners.start()
     repository.report()
-    for warning in warnings:
+    for warning in listeners.warnings:
         log.warning("%s", warning)
-    log.info("listening on %s, with %smetrics at http://%s/metrics", listen, websocket, monitoring.address)
+    websocket = listeners.websocket_url and f"WebSocket at {listeners.websocket_url}, "
+    log.info("listening on %s, with %smetrics at http://%s/metrics", listeners.address, websocket, monitoring.address)
     REGISTRY.register(ServerMetrics(engine, repository, recorder))
     monitoring.start()
     # What has been imported and loaded stays for good, and a full collection that visits it pauses every game.
@@ -83,14 +69,13 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
     if security.tokens:
         upkeep.append(every(settings.watch_interval, security.tokens.end_revoked_streams))
     first_signal = await signals.get()
-    await grpc_server.report_not_ready()
-    engine.drain()
+    await listeners.drain()
     if first_signal == signal.SIGTERM:
         await _wait_for_games_to_leave(engine, settings.grace_period, signals)
     log.info("stopping")
     for task in upkeep:
         task.cancel()
-    await asyncio.gather(*(stop(_STOP_SECONDS) for stop in stops))
+    await listeners.stop()
 
 
 def _stop_preempting() -> None:

@@ -12,7 +12,7 @@ from playcall.errors import BadInput, PlaycallError
 
 _EXTRAS = {
     "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "picows", "prometheus_client", "uvloop"),
-    "games": ("gymnasium", "ale_py", "imageio", "PIL", "pygame", "dateutil"),
+    "games": ("gymnasium", "ale_py", "imageio", "PIL", "pygame", "pettingzoo", "dateutil"),
     "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "filelock", "psutil"),
 }
 

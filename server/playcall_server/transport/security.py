@@ -28,13 +28,13 @@ class Security:
         self.tls = TlsFiles(cert, key, client_ca) if cert and key else None
         self.tokens = Tokens(token_file) if token_file else None
         self._authenticates = bool(client_ca or token_file)
-        self._origins = set(map(_normalise, origins))
-        for origin in self._origins:
+        self.origins = set(map(_normalise, origins))
+        for origin in self.origins:
             if not _ORIGIN.fullmatch(origin):
                 raise BadInput(f'--allow-origin takes "*" or an origin such as https://example.com, not "{origin}"')
 
     def allows_origin(self, origin: str) -> bool:
-        return "*" in self._origins or _normalise(origin) in self._origins
+        return "*" in self.origins or _normalise(origin) in self.origins
 
     def warnings(self, address: Address) -> list[str]:
         """What is left open by listening there."""
