@@ -21,9 +21,9 @@ Request = TypeVar("Request", bound=Message)
 _MAX_ERROR_LENGTH = 4000
 
 
-def parse(request_type: type[Request], content: bytes) -> Request:
+def parse(request_type: type[Request], content: bytes | memoryview) -> Request:
     try:
-        return request_type.FromString(content)
+        return request_type.FromString(content)  # type: ignore[arg-type]
     except DecodeError:
         raise BadInput(f"the message is not a valid {request_type.__name__}") from None
 

@@ -47,7 +47,7 @@ class PlayStream:
         """Responses, even refusals, would pile up for a client that never reads. Its transport must stop reading."""
         return self.unanswered > 2 * self._limits.calls_per_stream or self._unsent_bytes > _MAX_UNSENT_BYTES
 
-    def receive(self, message: bytes, *, as_json: bool = False) -> None:
+    def receive(self, message: bytes | memoryview, *, as_json: bool = False) -> None:
         self.unanswered += 1
         request = wire.PlayRequest()
         try:
@@ -74,14 +74,14 @@ class PlayStream:
     def close(self) -> None:
         self._engine.close_stream(self._id)
 
-    def _parse_json(self, message: bytes, request: wire.PlayRequest) -> None:
+    def _parse_json(self, message: bytes | memoryview, request: wire.PlayRequest) -> None:
         """The id is read first, so that even a refusal can carry it."""
         if len(message) > _MAX_JSON_BYTES:
             raise OverLimit(
                 f"the message has {len(message)} bytes of JSON, over the limit of {_MAX_JSON_BYTES}; send binary"
             )
         try:
-            fields = json.loads(message)
+            fields = json.loads(bytes(message))
             if not isinstance(fields, dict):
                 raise ValueError("it is not an object")
             json_format.ParseDict({"id": fields.get("id")}, request)

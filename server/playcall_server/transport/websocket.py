@@ -162,15 +162,15 @@ class _WebSocketConnection(picows.WSListener):
         self._close(WSCloseCode.GOING_AWAY, "the server is stopping")
         await self._transport.wait_disconnected()
 
-    def _assemble(self, kind: WSMsgType, frame: WSFrame) -> bytes | None:
-        """The whole message, once its last frame has come."""
+    def _assemble(self, kind: WSMsgType, frame: WSFrame) -> memoryview | None:
+        """The whole message, once its last frame has come. It is valid until the next frame."""
         if (kind == WSMsgType.CONTINUATION) != (self._fragments is not None):
             self._refuse(WSCloseCode.PROTOCOL_ERROR, BadInput("the frames of a fragmented message are out of order"))
             return None
         if self._fragments is None:
             self._is_text = kind == WSMsgType.TEXT
             if frame.fin:
-                return frame.get_payload_as_bytes()
+                return frame.get_payload_as_memoryview()
             self._fragments = bytearray()
         if len(self._fragments) + frame.payload_size > (most := self._engine.limits.transport_bytes):
             self._refuse(
@@ -180,10 +180,10 @@ class _WebSocketConnection(picows.WSListener):
         self._fragments += frame.get_payload_as_memoryview()
         if not frame.fin:
             return None
-        message, self._fragments = bytes(self._fragments), None
+        message, self._fragments = memoryview(self._fragments), None
         return message
 
-    def _receive(self, message: bytes) -> None:
+    def _receive(self, message: memoryview) -> None:
         if self._stream is None:
             # Only now is it known whether to announce a drain in binary or in JSON.
             self._stream = PlayStream(self._engine, self._peer, self._send_responses, as_json=self._is_text)
