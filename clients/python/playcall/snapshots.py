@@ -9,10 +9,13 @@ from typing import Self
 from google.protobuf import json_format
 
 from playcall.errors import BadInput
+from playcall.formats.text import parse_json
 from playcall.v1 import policy_service_pb2 as wire
 
 _FORMAT = "playcall.snapshot"
 _FORMAT_VERSION = 1
+_MAX_BYTES = 2**32
+_MAX_GAMES = 2**22
 
 
 @dataclass(frozen=True)
@@ -31,18 +34,23 @@ class Snapshot:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
-            saved = json.loads(data)
-        except (TypeError, ValueError, RecursionError):
+            _check_size(len(data))
+            saved = parse_json(data, "the snapshot")
+        except (TypeError, ValueError):
             saved = None
         if not isinstance(saved, dict) or saved.get("format") != _FORMAT:
             raise BadInput("the snapshot is damaged, or is not a Playcall snapshot")
         if (version := saved.get("format_version")) != _FORMAT_VERSION:
             raise BadInput(f"the snapshot has format version {version}, but this Playcall reads {_FORMAT_VERSION}")
         match saved:
-            case {"policy": str(policy), "sample": bool(sample), "games": [_, *_] as games}:
+            case {"policy": str(policy), "sample": bool(sample), "games": [_, *_] as games} if all(
+                isinstance(game, dict) for game in games
+            ):
+                if len(games) > _MAX_GAMES:
+                    raise BadInput(f"the snapshot has {len(games):,} games, but the limit is {_MAX_GAMES:,}")
                 try:
                     return cls(policy, sample, tuple(json_format.ParseDict(game, wire.Snapshot()) for game in games))
-                except (json_format.ParseError, TypeError) as error:
+                except (json_format.ParseError, TypeError, ValueError, OverflowError) as error:
                     raise BadInput(f"the snapshot is damaged: {' '.join(str(error).split())}") from None
         raise BadInput("the snapshot is damaged: it needs a policy, a sampling flag and at least one game")
 
@@ -59,8 +67,14 @@ class Snapshot:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
+            _check_size(Path(path).stat().st_size)
             return cls.from_bytes(Path(path).read_bytes())
         except OSError as error:
             raise BadInput(f"the snapshot {path} cannot be read: {error.strerror}") from None
         except BadInput as error:
             raise BadInput(f"{path}: {error}") from None
+
+
+def _check_size(size: int) -> None:
+    if size > _MAX_BYTES:
+        raise BadInput(f"the snapshot has {size:,} bytes, but the limit is {_MAX_BYTES // 2**30} GiB")

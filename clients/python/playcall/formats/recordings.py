@@ -1,7 +1,5 @@
 """Recorded episodes, back to back in one .npz file: the server's own, or a user's arrays under their usual names."""
 
-import zipfile
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +9,7 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join
+from playcall.formats.npz import read_npz
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 
 FORMAT_VERSION = 1
@@ -57,7 +56,7 @@ class Recording:
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            return cls._from_arrays(_read_arrays(path))
+            return cls._from_arrays(read_npz(path))
         except BadInput as error:
             raise BadInput(f"{path}: {error}") from None
 
@@ -89,7 +88,8 @@ class Recording:
 
     @classmethod
     def _from_arrays(cls, arrays: ArrayDict) -> Self:
-        if (version := arrays.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        version = _members(arrays, ("format_version",)).get("", np.array(FORMAT_VERSION))
+        if version.size != 1 or version != FORMAT_VERSION:
             raise BadInput(f"it has format version {version}, but this Playcall reads {FORMAT_VERSION}")
         observations, actions = _members(arrays, _OBSERVATIONS), _members(arrays, _ACTIONS)
         if not (observations and actions):
@@ -112,16 +112,6 @@ class Recording:
         spec = PolicySpec.from_json(str(arrays["spec"])) if "spec" in arrays else None
         rewards, versions = _column(arrays, _REWARDS, count), _column(arrays, ("versions",), count)
         return cls(observations, actions, rewards, terminated, truncated, finals, spec, versions)
-
-
-def _read_arrays(path: Path) -> ArrayDict:
-    with path.open("rb") as file:
-        try:
-            return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-        except (zipfile.BadZipFile, zlib.error, EOFError):
-            raise BadInput("it is damaged, or is not an .npz file") from None
-        except ValueError:
-            raise BadInput('it holds Python objects; save each member as its own array, "observations.KEY"') from None
 
 
 def _members(arrays: ArrayDict, prefixes: tuple[str, ...]) -> ArrayDict:

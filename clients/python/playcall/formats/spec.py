@@ -12,7 +12,8 @@ from google.protobuf import json_format
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array
-from playcall.formats.tensors import DTYPES, WIRE_TYPES
+from playcall.formats.tensors import DTYPES, MAX_AXES, WIRE_TYPES
+from playcall.formats.text import MAX_NESTING, parse_json
 from playcall.v1 import policy_spec_pb2 as wire
 
 FORMAT_VERSION = 1
@@ -24,7 +25,10 @@ CALLABLE_GAME = "<callable>"
 _WRAPPERS_OPTION = "playcall.wrappers"
 # Far beyond any game. A spec is input like any other, and numpy would fail obscurely on what exceeds them.
 _MOST_ELEMENTS = 2**26
-_MOST_AXES = 31
+_MOST_ELEMENTS_IN_ALL = 2**28
+_MOST_BRANCHES = 2**20
+_MOST_MEMBERS = 2**14
+_MOST_CHARACTERS = 2**28
 _LARGEST_CHOICE = 2**63
 
 
@@ -40,10 +44,17 @@ class Space:
     discrete: bool = False
 
     def __post_init__(self) -> None:
+        if len(self.shape) >= MAX_AXES:
+            raise BadInput(f'space "{self.name}" has {len(self.shape)} axes, but the limit is {MAX_AXES - 1}')
+        if self.name.count(".") >= MAX_NESTING:
+            raise BadInput(f'space "{self.name:.40}..." is nested more deeply than the limit of {MAX_NESTING} levels')
         if self.size == 0:
             raise BadInput(f'space "{self.name}" has shape {list(self.shape)}, which holds nothing')
-        if self.size > _MOST_ELEMENTS or len(self.shape) > _MOST_AXES:
-            raise BadInput(f'space "{self.name}" has shape {list(self.shape)}, which is too large for one game')
+        if self.size > _MOST_ELEMENTS:
+            raise BadInput(
+                f'space "{self.name}" has shape {list(self.shape)}, which is too large for one game: '
+                f"the limit is {_MOST_ELEMENTS:,} elements"
+            )
         for bound in (self.low, self.high):
             if len(bound) not in (0, 1, self.size):
                 raise BadInput(f'space "{self.name}" has {len(bound)} bounds for {self.size} elements')
@@ -113,8 +124,8 @@ class GameSpec:
     @classmethod
     def from_proto(cls, message: wire.Game) -> Self:
         try:
-            options = json.loads(message.options or "{}")
-        except (ValueError, RecursionError):
+            options = parse_json(message.options or "{}", f'an option of game "{message.id}"')
+        except ValueError:
             options = None
         if not isinstance(options, dict):
             raise BadInput(f'the options of game "{message.id}" are not a JSON object')
@@ -144,6 +155,11 @@ class PolicySpec:
     def __post_init__(self) -> None:
         if not (self.observations and self.actions):
             raise BadInput("a policy needs at least one observation and one action")
+        members = (*self.observations, *self.actions, *self.state, *self.outputs)
+        _check_limit(len(members), "members", _MOST_MEMBERS)
+        _check_limit(sum(space.size for space in members), "elements for one game", _MOST_ELEMENTS_IN_ALL)
+        _check_limit(sum(space.size for space in self.actions if space.discrete), "discrete actions", _MOST_BRANCHES)
+        _check_limit(self.noise_size, "random numbers for one step", _MOST_ELEMENTS)
         for spaces in (self.observations, self.actions, self.state, self.outputs):
             names = [space.name for space in spaces]
             if len(set(names)) < len(names) or ("" in names and len(names) > 1):
@@ -192,9 +208,16 @@ class PolicySpec:
 
     @classmethod
     def from_json(cls, text: str) -> Self:
+        _check_limit(len(text), "characters", _MOST_CHARACTERS)
         try:
+            fields = parse_json(text, "the policy's spec")
             # Fields may be added within a format version, so an older reader passes over them.
-            message = json_format.Parse(text, wire.PolicySpec(), ignore_unknown_fields=True)
-        except json_format.ParseError as error:
+            message = json_format.ParseDict(fields, wire.PolicySpec(), ignore_unknown_fields=True)
+        except (json_format.ParseError, TypeError, ValueError, OverflowError) as error:
             raise BadInput(f"the policy's spec cannot be read: {error}") from None
         return cls.from_proto(message)
+
+
+def _check_limit(count: int, what: str, limit: int) -> None:
+    if count > limit:
+        raise BadInput(f"the policy's spec has {count:,} {what}, but the limit is {limit:,}")

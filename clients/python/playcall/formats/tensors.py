@@ -18,6 +18,8 @@ DTYPES: dict[wire.DataType.ValueType, np.dtype[Any]] = {
     wire.DATA_TYPE_FLOAT64: np.dtype("<f8"),
 }
 WIRE_TYPES = {dtype: code for code, dtype in DTYPES.items()}
+MAX_AXES = 32
+"""Of any array, with its batch axis."""
 
 
 def encode(name: str, array: Array, *, plain: bool = False) -> wire.Tensor:
@@ -46,6 +48,8 @@ def decode(tensor: wire.Tensor) -> Array:
     try:
         return flat.reshape(shape)
     except ValueError:
+        if len(shape) > MAX_AXES:
+            raise BadInput(f'tensor "{tensor.name}" has {len(shape)} axes, but the limit is {MAX_AXES}') from None
         raise BadInput(
             f'tensor "{tensor.name}" has {flat.size} elements, but its shape {list(shape)} takes {math.prod(shape)}'
         ) from None
