@@ -65,6 +65,15 @@ EXPORTS = {
         f',Prices,Prices,Prices,Prices\n"DATE", "OPEN", "HIGH", "LOW", "CLOSE"\n,USD,USD,USD,USD\n45303,{ONE}\n'
         f"45306,{TWO}\n45306,{TWO}\nTotal,2435,2550.5,2420,2514.5",
     ),
+    "finrl": (DAYS, f",date,open,high,low,close,tic,day\n0,2024-01-12,{ONE},X,4\n1,2024-01-15,{TWO},X,0"),
+    "weekdays beside times": (DAYS, f"tic,time,open,high,low,close,day\nX,2024-01-12,{ONE},4\nX,2024-01-15,{TWO},0"),
+    "unnamed times": (MINUTES, f"Date,Open,High,Low,Close\n2024-01-12,09:30:00,{ONE}\n2024-01-12,09:31:00,{TWO}"),
+    "row names": (DAYS, f'"Open","High","Low","Close"\n"2024-01-12",{ONE}\n"2024-01-15",{TWO}'),
+    "all but the close adjusted": (
+        DAYS,
+        "Date,Open,High,Low,Close,Adj Close\n2024-01-12,1200,1250.5,1190,1254,1234.5\n"
+        "2024-01-15,1235,1300,1230,1299,1280",
+    ),
     "prefixed": (DAYS, f"Date,X.Open,X.High,X.Low,X.Close,X.Volume\n2024-01-12,{ONE},7\n2024-01-15,{TWO},8"),
 }
 
@@ -118,6 +127,14 @@ def test_a_close_stands_in_for_the_prices_that_a_bar_lacks(read):
     ]
 
 
+def test_a_bar_that_contradicts_itself_is_a_bad_row_unless_it_misses_narrowly(read):
+    text = "Date,Open,High,Low,Close\n2024-01-12,100,101,99,101.5\n2024-01-15,100,101,99,110"
+    with pytest.raises(BadInput, match=r"line 3: the open and close are not between .* high 101, low 99, close 110"):
+        read(text)
+    (series,) = read(text, skip_bad_rows=True).values()
+    assert (series.bars.tolist(), series.skipped) == ([[100, 101, 99, 101.5]], 1)
+
+
 def test_a_column_for_each_asset_may_have_its_own_calendar(read):
     assets = read("Date,C,msft,T,Note\n,$,$,$,\n2024-01-12,1,,3,checked\n2024-01-15,4,5,n/a,")
     assert closes(assets) == {"C": [1, 4], "MSFT": [5], "T": [3]}
@@ -142,6 +159,9 @@ def test_an_option_settles_an_ambiguous_date(read):
     ("cell", "time"),
     [
         ("2024-02-01 9:30 PM", "2024-02-01T21:30:00"),
+        ("2024-02-01 01-PM", "2024-02-01T13:00:00"),
+        ("2024-02-01 12pm", "2024-02-01T12:00:00"),
+        ("2024-02-01 1 AM -05:00", "2024-02-01T06:00:00"),
         ("20240201 93000", "2024-02-01T09:30:00"),
         ("1. Februar 2024 09:30 GMT+0100", "2024-02-01T08:30:00"),
         ("01-Feb-60 09:30", "1960-02-01T09:30:00"),
@@ -153,7 +173,7 @@ def test_a_time_is_read_as_it_was_meant(read, cell, time):
 
 
 @pytest.mark.parametrize(
-    "cell", ["01/13/2024", "2024-13-01", "32/01/24", "45-Jan-24", "Jan 2024", "24年1月2日", "12.5"]
+    "cell", ["01/13/2024", "2024-13-01", "32/01/24", "45-Jan-24", "Jan 2024", "24年1月2日", "12.5", "2024-01-15 13-AM"]
 )
 def test_a_date_is_never_completed_or_rearranged(read, cell):
     with pytest.raises(BadInput, match=r"line 3: .* is not a date"):

@@ -8,14 +8,14 @@ _NAMES = {
     "date": "date datetime tradedate tradingdate pricedate datum fecha data 日付 日期 дата day timestamp gmttime "
     "localtime timeutc opentime starttime time unix unixtime unixtimestamp ts t",
     "clock": "time uhrzeit zeit heure hora время",
-    "ticker": "ticker symbol asset instrument pair tradingpair code stock security name",
+    "ticker": "ticker symbol tic asset instrument pair tradingpair code stock security name",
     "open": "open openprice opening openingprice eroffnung eroffnungskurs erster ouverture ouv apertura abertura "
     "始値 开盘 开盘价 o",
     "high": "high highprice hoch hochstkurs plushaut haut maximo maxima massimo 高値 最高 最高价 h",
     "low": "low lowprice tief tiefstkurs plusbas bas minimo minima 安値 最低 最低价 l",
     "close": "close closelast closeprice closing closingprice schluss schlusskurs cloture cierre fechamento chiusura "
     "終値 收盘 收盘价 last lastprice zuletzt dernier ultimo settle price kurs value c",
-    "adjusted": "adjclose adjustedclose closeadj closeadjusted adjcloseprice adjustedcloseprice adjusted "
+    "adjusted": "adjclose adjustedclose closeadj closeadjusted adjcloseprice adjustedcloseprice adjusted adjcp "
     "adjschluss adjschlusskurs bereinigterschlusskurs clotureajustee cierreajustado 調整後終値",
     "volume": "volume vol tickvol volumen umsatz v",
 }

@@ -11,7 +11,7 @@ from playcall.games.prices.times import is_time
 
 _SEPARATORS = "\t;|,"
 _LINES_SEARCHED = 100
-_CLOCK = re.compile(r"\d\d?:\d\d.*|\d{4,6}")
+_CLOCK = re.compile(r"\d\d?:\d\d.*|\d{4,6}|\d\d?[ -]?[ap]m", re.IGNORECASE)
 
 Columns = dict[str, int]
 
@@ -55,6 +55,8 @@ def _named_fields(separator: str, rows: list[Row]) -> TableLayout | None:
             if {normalise_name(row.cells[0]), normalise_name(tickers.cells[0])} == {"price", "ticker"}:
                 fields = dict(enumerate(zip(tickers.cells[1:], row.cells[1:], strict=False), 1))
                 return TableLayout(separator, max(row.line, tickers.line) + 1, _width(row), 0, _assets(row, fields))
+        row = _completed(row, rows[at + 1 :])
+        names = dict(enumerate(row.cells))
         if layout := _with_times(separator, row, rows[at + 1 :]):
             return replace(layout, assets={"": _price_columns(row, names)}, ticker=_column("ticker", row, names))
     return None
@@ -94,10 +96,34 @@ def _no_header(separator: str, rows: list[Row]) -> TableLayout | None:
     return None
 
 
-def _with_times(separator: str, header: Row, below: list[Row]) -> TableLayout | None:
+def _completed(header: Row, below: list[Row]) -> Row:
+    """Names the column that some headers leave out: the time after the date, or the date that is R's row name."""
+    if not below or len(header.cells) + 1 not in (len(below[0].cells), _width(below[0])):
+        return header
     names = dict(enumerate(header.cells))
+    if not (dates := columns_of("date", names)):
+        return Row(header.line, ["Date", *header.cells]) if _starts_with_time(below, 0) else header
+    after = dates[0] + 1
+    clock = _cell(below[0], after)
+    if _CLOCK.fullmatch(clock) and not is_number(clock) and not columns_of("clock", names):
+        return Row(header.line, [*header.cells[:after], "Time", *header.cells[after:]])
+    return header
+
+
+def _date_columns(header: Row, below: list[Row]) -> list[int]:
+    """The best name whose column holds dates: a "day" may hold weekdays."""
+    names = dict(enumerate(header.cells))
+    best = columns_of("date", names)
+    while columns := columns_of("date", names):
+        if any(is_time(_cell(row, at)) for row in below for at in columns):
+            return columns
+        names = {at: name for at, name in names.items() if at not in columns}
     unnamed_index = not header.cells[0] and _starts_with_time(below, 0)  # As pandas writes it.
-    dates = columns_of("date", names) or ([0] if unnamed_index else [])
+    return [0] if unnamed_index else best
+
+
+def _with_times(separator: str, header: Row, below: list[Row]) -> TableLayout | None:
+    names, dates = dict(enumerate(header.cells)), _date_columns(header, below)
     if not dates or len(names) < 2:
         return None
     clock = next((column for column in columns_of("clock", names) if column != dates[0]), None)

@@ -30,7 +30,7 @@ def read_prices(paths: Iterable[Path], options: ReadOptions | None = None) -> di
     skipped = Counter[str]()
     for path in price_files(paths):
         quotes, left_out = read_quotes(path, options or ReadOptions())
-        skipped += left_out
+        skipped.update(left_out)
         for quote in quotes:
             by_asset[quote.asset].append(quote)
     return {asset: _series(by_asset[asset], skipped[asset]) for asset in sorted(by_asset)}

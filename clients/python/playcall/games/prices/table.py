@@ -1,7 +1,7 @@
 """Turns the rows of one file into quotes."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from playcall.errors import BadInput
 from playcall.games.options import bad_option, one_of
+from playcall.games.prices.bars import Bar, StatedPrices, adjusted_already, make_bar
 from playcall.games.prices.layout import Columns, TableLayout, detect_layout
 from playcall.games.prices.numbers import DECIMALS, detect_decimal, is_missing, is_number, read_number
 from playcall.games.prices.text import BadLine, Row, option_hint, read_lines, split_rows
@@ -17,9 +18,6 @@ from playcall.games.prices.times import ORDERS, detect_order, drop_zones, read_t
 _SUMMARY = re.compile(r"(grand )?totals?|sum|average|mean", re.IGNORECASE)
 _EVENT = re.compile(r"dividend|split", re.IGNORECASE)
 _TICKER = re.compile(r'[^\x00-\x1f"<>]+')
-
-Bar = tuple[float, float, float, float]
-"""Open, high, low and close."""
 
 
 @dataclass(frozen=True)
@@ -83,9 +81,25 @@ class _TableReader:
             name: {role: at for role, at in columns.items() if at in filled} for name, columns in layout.assets.items()
         }
         self._tickers: dict[str, str] = {}
+        self._skipped = Counter[str]()
 
     def read(self) -> tuple[list[Quote], Counter[str]]:
-        layout, quotes, skipped = self._layout, [], Counter[str]()
+        quotes = []
+        for asset, rows in self._stated_prices().items():
+            already_adjusted = adjusted_already(prices for *_, prices in rows)
+            for line, time, prices in rows:
+                if bar := make_bar(prices, already_adjusted):
+                    quotes.append(Quote(asset, time, bar, prices.adjusted is not None, self._path, line))
+                elif self._skip_bad_rows:
+                    self._skipped[asset] += 1
+                else:
+                    stated = ", ".join(f"{role} {price:g}" for role, price in prices._asdict().items() if price)
+                    raise _BadRow(line, f"the open and close are not between the low and the high ({stated})")
+        return quotes, self._skipped
+
+    def _stated_prices(self) -> dict[str, list[tuple[int, datetime, StatedPrices]]]:
+        """Each asset's prices, with their lines and times."""
+        layout, found = self._layout, defaultdict(list)
         for row in self._rows:
             cells = row.cells + [""] * (layout.width - len(row.cells))
             time = read_time(layout.time_of(cells), self._order)
@@ -96,14 +110,14 @@ class _TableReader:
                     asset = asset or self._ticker(row.line, cells)
                     if time is None:
                         raise _BadRow(row.line, f"{layout.time_of(cells)!r} is not a date")
-                    if bar := self._bar(row, columns):
-                        quotes.append(Quote(asset, time, bar, "adjusted" in columns, self._path, row.line))
+                    if prices := self._prices(row, columns):
+                        found[asset].append((row.line, time, prices))
                         continue
                 except _BadRow:
                     if not self._skip_bad_rows:
                         raise
-                skipped[asset] += 1
-        return quotes, skipped
+                self._skipped[asset] += 1
+        return found
 
     def _is_annotation(self, cells: list[str], dated: bool) -> bool:
         """A dividend or a split, or an undated row of units, notes, totals or repeated headers."""
@@ -124,24 +138,19 @@ class _TableReader:
             raise BadLine(line, f'the ticker "{ticker}" is "{known}" further up; spell them alike')
         return ticker
 
-    def _bar(self, row: Row, columns: Columns) -> Bar | None:
+    def _prices(self, row: Row, columns: Columns) -> StatedPrices | None:
         layout = self._layout
         if not _fits(row, layout):
             if not any(is_number(cell) for at, cell in enumerate(row.cells) if at != layout.date):
                 return None
             raise _BadRow(row.line, f"it has {len(row.cells)} fields, but the table has {layout.width}")
         given = {role: self._price(row, role, at) for role, at in columns.items() if not is_missing(row.cells[at])}
-        close = given.get("adjusted" if "adjusted" in columns else "close")
-        if close is None:
+        if ("adjusted" if "adjusted" in columns else "close") not in given:
             return None
-        if "close" not in given:
-            return close, close, close, close  # The other prices cannot be adjusted without it.
-        first, last = given.get("open", given["close"]), given["close"]
-        high, low = given.get("high", max(first, last)), given.get("low", min(first, last))
-        if layout.guessed and not low <= min(first, last) <= max(first, last) <= high:
+        prices = StatedPrices(**given)
+        if layout.guessed and not (prices.spans(prices.open) and prices.spans(prices.close)):
             raise BadLine(row.line, "the prices are not open, high, low and close; add a header that names them")
-        factor = close / last
-        return first * factor, high * factor, low * factor, close
+        return prices
 
     def _price(self, row: Row, role: str, column: int) -> float:
         cell, what = row.cells[column], "adjusted close" if role == "adjusted" else role

@@ -20,8 +20,8 @@ _KNOWN_FORM = r"(?=\d{4}|.{,6}[a-z]{3}|\d\d?(?P<mark>[-/.])\d\d?(?P=mark)\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 # It also takes "GMT+0100" for an hour behind UTC, and "93000" for no time at all, so it is not given the clock.
 _CLOCK = (
-    r"(?:(?:t|,? |_)(?P<hour>\d\d?)[:-]?(?P<minute>\d\d)(?:[:-]?(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
+    r"(?:(?:t|,? |_)(?P<hour>\d\d?)(?:[:-]?(?P<minute>\d\d)(?:[:-]?(?P<second>\d\d(?:\.\d+)?))?|(?=[ -]?[ap]m))"
+    r"(?:[ -]?(?P<half>[ap]m))? ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?)?"
 )
 _DATE_TIME = re.compile(_WEEKDAY + _KNOWN_FORM + _THREE_FIELDS + _CLOCK)
 _COMPACT_DATE = re.compile(rf"^({_WEEKDAY}(?:19|20)\d\d)(\d\d)(\d\d)(\d{{4}}$|\d{{6}}$|(?!\d))")
@@ -92,6 +92,8 @@ def _read_date(first: str, middle: str, last: str, order: str) -> datetime:
 
 def _with_clock(date: datetime, clock: dict[str, str]) -> datetime:
     hour = int(clock["hour"] or 0)
+    if clock["half"] == "am" and hour > 12:
+        raise ValueError(hour)
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "pm")
     offset = timedelta(hours=int(clock["zone_hours"] or 0), minutes=int(clock["zone_minutes"] or 0))
