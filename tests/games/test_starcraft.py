@@ -12,6 +12,7 @@ from tests.games.playing import make, play
 
 mock_sc2_env = pytest.importorskip("pysc2_evolved.env.mock_sc2_env")
 FUNCTIONS = pytest.importorskip("pysc2_evolved.lib.actions").FUNCTIONS
+StepType = pytest.importorskip("pysc2_evolved.env.environment").StepType
 
 
 class MockStarCraft(mock_sc2_env.SC2TestEnv):
@@ -71,7 +72,28 @@ def test_it_selects_the_unit_then_moves_to_x_column_and_y_row(launched):
     assert game.calls == [FUNCTIONS.select_army("select")] + [FUNCTIONS.Move_screen("now", (20, 5))] * 9
     target = game.as_sent(game.calls[1]).action_feature_layer.unit_command.target_screen_coord
     assert (target.x, target.y) == (20, 5)
-    assert (episode.rewards, episode.terminated) == ([1] * 9, True)
+    assert episode.rewards == [1] * 9
+
+
+@pytest.mark.parametrize(
+    ("map_name", "frame", "discount", "truncated"),
+    [
+        ("MoveToBeacon", 1920, 0, True),
+        ("DefeatRoaches", 1920, 0, True),
+        ("DefeatRoaches", 400, 0, False),
+        ("FindAndDefeatZerglings", 1920, 0, False),
+        ("Simple64", 9000, 0, False),
+        ("Simple64", 9000, 1, True),
+    ],
+)
+def test_a_time_limit_is_a_truncation_and_a_defeat_is_terminal(launched, map_name, frame, discount, truncated):
+    env = make("StarCraft", map_name=map_name)
+    env.reset()
+    (game,) = launched
+    game.seen.game_loop[0] = frame
+    # PySC2 gives a discount of 0 whenever the map itself ends the episode, by its timer too.
+    game.next_timestep[0] = game.next_timestep[0]._replace(step_type=StepType.LAST, discount=discount)
+    assert env.step(0)[2:4] == (not truncated, truncated)
 
 
 def test_it_sends_a_no_op_when_it_cannot_move(launched):

@@ -20,6 +20,11 @@ except ModuleNotFoundError as error:
         "playcall/Beacon-v0 is a simulator that needs neither"
     ) from None
 
+# A mini-game's own timer ends it as a defeat would, with a discount of 0. Only the map and the clock tell them apart.
+_ENDED_ONLY_BY_TIME = {"BuildMarines", "CollectMineralsAndGas", "CollectMineralShards", "MoveToBeacon"}
+_SECONDS = {"DefeatRoaches": 120, "DefeatZerglingsAndBanelings": 120, "FindAndDefeatZerglings": 180}
+_FRAMES_PER_SECOND = 16
+
 
 class StarCraft(ScreenGame):
     """The game is launched by the first reset, and takes a seed only then."""
@@ -44,8 +49,9 @@ class StarCraft(ScreenGame):
     def step(self, action: np.int64) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         row, column = self._target = divmod(int(action), self.size)
         self._send(FUNCTIONS.Move_screen, "now", (column, row))
-        ended, final = self._latest.last(), bool(self._latest.discount == 0)
-        return self.screen(), float(self._latest.reward), ended and final, ended and not final, {}
+        ended = self._latest.last()
+        truncated = ended and self._out_of_time()
+        return self.screen(), float(self._latest.reward), ended and not truncated, truncated, {}
 
     def screen(self) -> Array:
         return np.array(self._latest.observation.feature_screen.player_relative, np.uint8)[None]
@@ -54,6 +60,13 @@ class StarCraft(ScreenGame):
         if self._game:
             self._game.close()
             self._game = None
+
+    def _out_of_time(self) -> bool:
+        if self._latest.discount != 0 or self._map_name in _ENDED_ONLY_BY_TIME:
+            return True
+        seconds = int(self._latest.observation.game_loop[0]) / _FRAMES_PER_SECOND
+        # The timer may fire within the last second.
+        return self._map_name in _SECONDS and seconds >= _SECONDS[self._map_name] - 1
 
     def _send(self, function: Any, *arguments: Any) -> None:
         available = function.id in self._latest.observation.available_actions
