@@ -1,3 +1,5 @@
+import sys
+
 import gymnasium
 import imageio.v2 as imageio
 import numpy as np
@@ -7,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec, PolicySpec
-from playcall.games import flatten_space, make_games
+from playcall.games import flatten_space, make_games, make_one
 from playcall.games.episodes import check_fit, play_episodes
 from playcall.games.viewers import open_viewers
 from tests.games.toys import COUNTER, STRICT
@@ -84,7 +86,39 @@ def test_a_video_shows_the_first_episode(tmp_path, name):
         played = play_episodes(games, always(2), 4, 0, viewers)
     frames = imageio.mimread(tmp_path / name)
     assert frames[0].shape[:2] == (420, 320)
-    assert 1 < len(frames) <= played.lengths[0]
+    # A GIF merges frames that are alike.
+    assert len(frames) == played.lengths[0] + 1 if name.endswith("mp4") else 1 < len(frames) <= played.lengths[0] + 1
+
+
+@pytest.mark.parametrize("limit", [3, 500])
+def test_viewers_see_every_frame_of_the_episode_and_none_of_the_next(limit):
+    game, shown = GameSpec("CartPole-v1", {"max_episode_steps": limit}), []
+    played = play_episodes(make_games(game, 2, render=True), always(0), 3, 0, [shown.append])
+    with make_one(game, render=True) as env:
+        env.reset(seed=0)
+        expected = [env.render()] + [(env.step(0), env.render())[1] for _ in range(played.lengths[0])]
+    np.testing.assert_array_equal(shown, expected)
+
+
+def test_an_atari_video_ends_on_the_emulators_last_picture():
+    def frames(limit):
+        shown, game = [], GameSpec("ALE/Pong-v5", {"max_frames": limit, "noops": 0})
+        play_episodes(make_games(game, 1, render=True), always(2), 1, 0, [shown.append])
+        return shown
+
+    short, longer = frames(120), frames(140)
+    np.testing.assert_array_equal(short[:-1], longer[:30])
+    # The emulator leaves the very last console frame out of it, so it lies between two pictures of a longer episode.
+    differences = [(short[-1] != frame).sum() for frame in longer]
+    assert set(np.argsort(differences)[:2]) == {29, 30} and differences[29] > 0
+
+
+def test_a_missing_box2d_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "Box2D", None)
+    for name in [name for name in sys.modules if name.startswith("gymnasium.envs.box2d")]:
+        monkeypatch.delitem(sys.modules, name)
+    with pytest.raises(BadInput, match='"LunarLander-v3" needs Box2D, which is not installed'):
+        make_games(GameSpec("LunarLander-v3"), 1)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What the three commands share: --version, and errors that end in one line and a non-zero exit status."""
 
 import importlib
+import io
 import json
 import sys
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from playcall.errors import BadInput, PlaycallError
+from playcall.formats.text import printable
 
 _EXTRAS = {
     "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "picows", "prometheus_client", "uvloop"),
@@ -46,6 +48,9 @@ def version_option(version: VersionFlag = False) -> None:
 
 def run_command(module: str, extras: str = "") -> None:
     """Runs the typer `app` of `module`. If a package is missing, the error names `extras`, or else its own extra."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's encoding lacks must not fail a command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         importlib.import_module(module).app()
     except ModuleNotFoundError as error:
@@ -55,7 +60,9 @@ def run_command(module: str, extras: str = "") -> None:
             raise
         sys.exit(f"error: {package} is not installed; this command needs playcall[{extras or extra}]")
     except (PlaycallError, OSError) as error:
-        sys.exit(f"error: {error}")
+        # Only a traceback of the user's own code takes more than one line.
+        line, *traceback = f"error: {error}".partition("\nTraceback (most recent call last):")
+        sys.exit(printable(line) + "".join(traceback))
 
 
 def json_or_text(text: str) -> Any:

@@ -14,6 +14,7 @@ import playcall
 from playcall.cli.options import AsJson, PolicyName
 from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
+from playcall.formats.text import printable
 from playcall.terminal import AllowImport, game_options
 
 if TYPE_CHECKING:
@@ -57,11 +58,12 @@ def play(
         print(json.dumps({"policy": found.name, "version": found.version, "game": chosen.id, **scores}))
         return
     count = "1 episode" if episodes == 1 else f"{episodes} episodes"
-    print(f"{found.name}@{found.version} played {count} of {chosen.id}, {'sampling' if sample else 'greedy'}")
+    manner = "sampling" if sample else "greedy"
+    print(printable(f"{found.name}@{found.version} played {count} of {chosen.id}, {manner}"))
     print("returns:", *(f"{total:g}" for total in played.returns))
     print(f"mean return: {played.mean_return:.2f} (standard deviation {statistics.pstdev(played.returns):.2f})")
     if video:
-        print(f"video: {video}")
+        print(printable(f"video: {video}"))
 
 
 def _play(

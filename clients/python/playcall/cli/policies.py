@@ -1,12 +1,12 @@
 """`playcall list` and `playcall describe`."""
 
 import json
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import playcall
 from playcall.cli.options import AsJson, PolicyName
 from playcall.formats.spec import Space
+from playcall.formats.text import columns
 
 _MOST_BOUNDS_SHOWN = 8
 
@@ -17,7 +17,7 @@ def list_policies(client: playcall.Client, as_json: AsJson = False) -> None:
     if as_json:
         print(json.dumps({"policies": [_as_json(policy) for policy in policies]}))
     else:
-        _print_table([("POLICY", "VERSION", "GAME", "OBSERVATIONS", "ACTIONS"), *map(_summary, policies)])
+        print(columns([("POLICY", "VERSION", "GAME", "OBSERVATIONS", "ACTIONS"), *map(_summary, policies)]))
 
 
 def describe(client: playcall.Client, policy: PolicyName, as_json: AsJson = False) -> None:
@@ -33,7 +33,7 @@ def describe(client: playcall.Client, policy: PolicyName, as_json: AsJson = Fals
     kinds = {"observation": spec.observations, "action": spec.actions, "state": spec.state, "output": spec.outputs}
     rows += [(kind, f"{_outline(space)} {_range(space)}") for kind, spaces in kinds.items() for space in spaces]
     rows += [("can sample", "yes" if spec.noise_size else "no"), ("uses reward", "yes" if spec.uses_reward else "no")]
-    _print_table(rows + sorted(spec.about.items()))
+    print(columns(rows + sorted(spec.about.items())))
 
 
 def _as_json(policy: playcall.Policy) -> dict[str, Any]:
@@ -58,11 +58,3 @@ def _range(space: Space) -> str:
     if max(len(space.low), len(space.high)) > _MOST_BOUNDS_SHOWN:
         return "with bounds per element"
     return " ".join(f"{word} {bound(values)}" for word, values in (("from", space.low), ("to", space.high)) if values)
-
-
-def _print_table(rows: Iterable[Sequence[str]]) -> None:
-    """Plain columns that are never wrapped, so that the output can be piped."""
-    rows = list(rows)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

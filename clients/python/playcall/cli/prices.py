@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from playcall.cli.options import AsJson
+from playcall.formats.text import printable
 
 
 def prices(
@@ -42,4 +43,4 @@ def prices(
     for name, found in assets.items():
         line = "{rows} rows from {first} to {last}, last close {last_close:g}".format_map(found)
         remarks = " (adjusted)" * found["adjusted"] + f", {found['skipped']} skipped" * bool(found["skipped"])
-        print(f"{name}: {line}{remarks}")
+        print(f"{printable(name)}: {line}{remarks}")

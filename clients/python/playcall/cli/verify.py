@@ -13,6 +13,7 @@ import playcall
 from playcall.cli.options import AsJson, PolicyName
 from playcall.formats.members import Array, ArrayDict, join, pick
 from playcall.formats.recordings import Recording
+from playcall.formats.text import printable
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def verify(
         continuous = any(space.dtype.kind == "f" for space in found.spec.actions)
         closeness = f"to within {tolerance:g}" if continuous else "exactly"
         count = "1 episode" if len(spans) == 1 else f"{len(spans)} episodes"
-        print(f"{pinned} took all {steps} actions of {count} {closeness}")
+        print(f"{printable(pinned)} took all {steps} actions of {count} {closeness}")
 
 
 def _differences(

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from playcall.formats.members import Array
+from playcall.formats.text import printable
 
 Colour = tuple[int, int, int]
 Point = tuple[float, float]
@@ -42,7 +43,7 @@ class Canvas:
 
     def text(self, at: Point, words: str, colour: Colour = WHITE, size: int = 15, anchor: str = "lm") -> None:
         """The anchor is Pillow's: left, middle or right, then top, middle or bottom."""
-        self._pen.text((at[0] * _ZOOM, at[1] * _ZOOM), words, colour, _font(size), anchor)
+        self._pen.text((at[0] * _ZOOM, at[1] * _ZOOM), printable(words), colour, _font(size), anchor)
 
     def pixels(self) -> Array:
         return np.array(self._image.reduce(_ZOOM))

@@ -40,8 +40,8 @@ def play_episodes(
 ) -> Episodes:
     """Assigns the episodes to the copies beforehand: taking the first to finish would favour short ones.
 
-    Viewers are shown each frame of the first copy's first episode, once the player has seen it. `on_step`
-    receives each whole time step, for a player that reports truncations.
+    Viewers are shown each frame of the first copy's first episode, once the player has seen it, and the frame
+    that it ends on. `on_step` receives each whole time step, for a player that reports truncations.
     """
     observations = games.reset(seed)
     rewards, starts = np.zeros(games.count), np.ones(games.count, bool)
@@ -50,11 +50,12 @@ def play_episodes(
     finished: dict[int, tuple[float, int]] = {}
     while len(finished) < episodes:
         actions = player(observations, rewards, starts)
-        if viewers and playing[0] == 0:
-            frame = games.frame()
-            for viewer in viewers:
-                viewer(frame)
+        watched = bool(viewers) and playing[0] == 0
+        if watched:
+            _show(games.frame(), viewers)
         time_step = games.step(actions)
+        if watched and time_step.ended[0] and games.final_frame is not None:
+            _show(games.final_frame, viewers)
         if on_step:
             on_step(time_step)
         observations, rewards, starts = time_step.observations, time_step.rewards, time_step.ended
@@ -67,6 +68,11 @@ def play_episodes(
             returns[row] = lengths[row] = 0
     in_order = [finished[episode] for episode in range(episodes)]
     return Episodes([total for total, _ in in_order], [length for _, length in in_order], rewards, starts)
+
+
+def _show(frame: Array, viewers: Sequence[Viewer]) -> None:
+    for viewer in viewers:
+        viewer(frame)
 
 
 def check_fit(games: Games, spec: PolicySpec) -> None:
