@@ -99,7 +99,7 @@ def test_a_sampled_action_is_refused_and_the_value_does_not_pass_for_it(bench):
         critic = ReduceMax<axes = [1]>(obs)
     }"""
     assert '"action" is random (RandomNormalLike); export the deterministic action' in bench.refusal(sampled)
-    assert "can be no part of a policy" in bench.refusal(sampled, "--action=action")
+    assert "cannot be used in a policy" in bench.refusal(sampled, "--action=action")
 
 
 def test_a_random_operator_inside_a_branch_is_found(bench):

@@ -162,7 +162,7 @@ def test_actions_are_clipped_to_the_games_bounds_and_to_nothing_else(bench):
 
 def statistics(bench, **changes):
     path = bench.folder / "stats.json"
-    path.write_text(json.dumps({"mean": [1, 2], "var": [3, 15], "epsilon": 1, "clip_obs": 5} | changes))
+    path.write_text(json.dumps({"mean": [1, 2], "var": [3, 15], "epsilon": 1, "clip_obs": 5} | changes), "utf-16")
     return f"--normalize={path}"
 
 

@@ -3,6 +3,7 @@
 from playcall_trainer.agents.actor_critic import ActorCriticSettings, PolicyGradientSettings
 from playcall_trainer.agents.base import AgentSettings, Algorithm
 from playcall_trainer.agents.q_settings import QSettings
+from playcall_trainer.importing.sb3 import import_sb3
 from playcall_trainer.networks.memories.base import Cell, Memory
 from playcall_trainer.runs.api import TrainingResult, train
 from playcall_trainer.runs.callbacks import Callback, RunHandle
@@ -18,5 +19,6 @@ __all__ = [
     "QSettings",
     "RunHandle",
     "TrainingResult",
+    "import_sb3",
     "train",
 ]

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
 from playcall.terminal import json_or_text
-from playcall_trainer.console import console
+from playcall_trainer.console import console, say
 from playcall_trainer.importing.hints import AmbiguousGraph, ImportHints
 from playcall_trainer.importing.importer import import_policy
 from playcall_trainer.importing.parity import BATCHES, STEPS
@@ -46,6 +46,7 @@ def import_model(
     batch_axis: Annotated[Repeated, _input("INPUT=AXIS", "Which axis is the batch, from 0.")] = None,
     action: Annotated[Repeated, _output("OUTPUT[=KEY]", "The action, or a member of it.")] = None,
     logits: Annotated[Repeated, _output("OUTPUT[=KEY]", "Logits or Q-values, whose argmax is the action.")] = None,
+    means: Annotated[Repeated, _output("OUTPUT[=KEY]", "Means, which are the action, then log deviations.")] = None,
     extra: Annotated[Repeated, _output("OUTPUT=NAME", "Keep an output for games to ask for.")] = None,
     ignore: Annotated[Repeated, _output("OUTPUT", "Leave an output out.")] = None,
     choices: Annotated[str | None, _output("N,...", "How many choices each discrete branch has.")] = None,
@@ -67,6 +68,7 @@ def import_model(
         batch_axes=_pairs("--batch-axis INPUT=AXIS", batch_axis, int),
         actions=_members(action),
         logits=_members(logits),
+        means=_members(means),
         extras=_pairs("--extra OUTPUT=NAME", extra, str),
         ignored=tuple(ignore or ()),
         choices=_numbers("--choices", choices, int),
@@ -86,7 +88,7 @@ def import_model(
 
     print(mapping)
     sizes = ", ".join(map(str, BATCHES))
-    console.print(f"Wrote {output}, which matched the original row by row for {STEPS} steps in batches of {sizes}")
+    say(f"Wrote {output}, which matched the original row by row for {STEPS} steps in batches of {sizes}")
 
 
 def _on_a_terminal() -> bool:
@@ -95,7 +97,9 @@ def _on_a_terminal() -> bool:
 
 def _ask(ambiguity: AmbiguousGraph) -> ImportHints:
     flags = {str(number): flag for number, flag in enumerate(ambiguity.answers, 1)}
-    console.print(f"{ambiguity.question}:", *(f"  {number}  {flag}" for number, flag in flags.items()), sep="\n")
+    say(f"{ambiguity.question}:")
+    for number, flag in flags.items():
+        say(f"  {number}  {flag}")
     return ambiguity.answers[flags[str(IntPrompt.ask("Which", choices=list(flags), console=console))]]
 
 

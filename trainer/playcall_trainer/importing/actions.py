@@ -9,11 +9,10 @@ from playcall.errors import BadInput
 from playcall.formats.spec import Space
 from playcall_trainer.importing.hints import AmbiguousGraph, ImportHints
 from playcall_trainer.importing.members import match_members, name_members, outline
-from playcall_trainer.importing.model import ForeignModel, Port
-from playcall_trainer.importing.roles import LOGIT_NAMES, UNITY_ACTIONS, gives_actions
+from playcall_trainer.importing.model import MAX_GAME_ELEMENTS, ForeignModel, Port
+from playcall_trainer.importing.roles import ACTION_NAMES, LOGIT_NAMES, gives_actions
 from playcall_trainer.importing.tracing import last_operations
-
-_UNITY_BRANCHES = "discrete_action_output_shape"
+from playcall_trainer.importing.unity import UNITY_ACTIONS, UNITY_BRANCHES
 
 
 @dataclass(frozen=True)
@@ -23,14 +22,24 @@ class ActionBinding:
     from_logits: bool = False
     rescaled: bool = False
     """From [-1, 1] to the space's bounds."""
+    from_means: bool = False
+    """The output's first half. The second holds the log deviations."""
 
 
 def map_actions(
     original: ForeignModel, ports: Sequence[Port], hints: ImportHints, of_game: Sequence[Space]
 ) -> list[ActionBinding]:
-    keys = hints.actions | hints.logits
+    def fits(port: Port, space: Space) -> bool:
+        doubled = port.size == 2 * space.size and port.dtype.kind == space.dtype.kind == "f"
+        if port.name in hints.means:
+            return doubled
+        # Among several members, an output of twice the size is more likely another's.
+        may_be_means = len(of_game) == 1 and port.name not in ACTION_NAMES and not _ends_in(original, port, "Tanh")
+        return _fits(port, space) or (doubled and may_be_means)
+
+    keys = hints.action_keys
     if of_game:
-        matched = match_members(ports, keys, "--action", of_game, _fits)
+        matched = match_members(ports, keys, "--action", of_game, fits)
         if unmatched := [space for space in of_game if space not in matched.values()]:
             raise BadInput(f"no output gives the game's action {outline(unmatched[0])}; name it with --action")
         # A mask lists its choices in the game's order.
@@ -42,6 +51,8 @@ def map_actions(
         spaces = {port: _own_space(original, port, key, hints) for port, key in named.items()}
 
     discrete = [space for space in spaces.values() if space.discrete]
+    if (choices := sum(sum(space.choices) for space in discrete)) > MAX_GAME_ELEMENTS:
+        raise BadInput(f"the actions have {choices:,} choices, but the limit is {MAX_GAME_ELEMENTS:,}")
     if hints.choices and [space.choices for space in discrete] != [hints.choices]:
         raise BadInput(f"--choices does not describe the actions, which are {', '.join(map(outline, spaces.values()))}")
     if len(discrete) == len(spaces) and (hints.rescale or hints.low or hints.high):
@@ -58,6 +69,10 @@ def _fits(port: Port, space: Space) -> bool:
 
 
 def _own_space(original: ForeignModel, port: Port, key: str, hints: ImportHints) -> Space:
+    if port.name in hints.means:
+        if port.size % 2 or port.dtype.kind != "f":
+            raise BadInput(f"output {port} of {port.dtype} cannot be means followed by as many log deviations")
+        return Space(key, np.dtype(np.float32), (port.size // 2,))
     if _holds_logits(original, port, hints):
         choices = hints.choices or (port.size,)
     else:
@@ -96,8 +111,10 @@ def _ends_in(original: ForeignModel, port: Port, operator: str) -> bool:
 
 def _traced_choices(original: ForeignModel, port: Port) -> tuple[int, ...]:
     """The number of choices behind each element of an output, or nothing if the graph does not show it."""
-    if UNITY_ACTIONS.get(port.name) == "discrete" and _UNITY_BRANCHES in original.outputs:
-        return tuple(int(count) for count in original.examples([_UNITY_BRANCHES])[_UNITY_BRANCHES].flat)
+    # The oldest of Unity's files state only the sum of the branches.
+    stated = UNITY_BRANCHES in original.outputs and port.name not in original.derived
+    if stated and UNITY_ACTIONS.get(port.name) == "discrete":
+        return tuple(int(count) for count in original.examples([UNITY_BRANCHES])[UNITY_BRANCHES].flat)
     if not _ends_in(original, port, "ArgMax"):
         return ()
     ends = [(node.input[0], node.output[0]) for node in last_operations(original.graph, port.name)]
@@ -115,7 +132,7 @@ def _discrete(original: ForeignModel, port: Port, space: Space, hints: ImportHin
 
 
 def _continuous(original: ForeignModel, port: Port, space: Space, hints: ImportHints) -> ActionBinding:
-    if port.name in hints.logits or (port.name in LOGIT_NAMES and port.name not in hints.actions):
+    if port.name in hints.logits or (port.name in LOGIT_NAMES and port.name not in hints.action_keys):
         raise BadInput(f"output {port} holds logits, but the game's action is continuous")
     space = replace(space, low=hints.low or space.low, high=hints.high or space.high)
     low, high = space.bounds
@@ -134,4 +151,4 @@ def _continuous(original: ForeignModel, port: Port, space: Space, hints: ImportH
         space = replace(space, low=(), high=())
     elif squashed and not (space.low or space.high):
         space = replace(space, low=(-1.0,), high=(1.0,))
-    return ActionBinding(port, space, rescaled=bool(hints.rescale))
+    return ActionBinding(port, space, rescaled=bool(hints.rescale), from_means=port.size != space.size)

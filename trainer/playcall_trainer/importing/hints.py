@@ -10,7 +10,7 @@ class ImportHints:
     """One field for each flag of `trainer import`. Dictionaries are keyed by the foreign graph's tensors."""
 
     observations: dict[str, str] = field(default_factory=dict)
-    """Here, and for actions and logits, a value is the member's key, or empty to have one chosen."""
+    """Here, and for actions, logits and means, a value is the member's key, or empty to have one chosen."""
     states: dict[str, str] = field(default_factory=dict)
     mask: str | None = None
     add_mask: bool = False
@@ -20,6 +20,7 @@ class ImportHints:
     batch_axes: dict[str, int] = field(default_factory=dict)
     actions: dict[str, str] = field(default_factory=dict)
     logits: dict[str, str] = field(default_factory=dict)
+    means: dict[str, str] = field(default_factory=dict)
     extras: dict[str, str] = field(default_factory=dict)
     ignored: tuple[str, ...] = ()
     choices: tuple[int, ...] = ()
@@ -34,9 +35,14 @@ class ImportHints:
         return [*self.observations, *self.states, *self.constants, *filter(None, (self.mask, self.reward))]
 
     @property
+    def action_keys(self) -> dict[str, str]:
+        """The outputs that actions come from, in whichever form."""
+        return self.actions | self.logits | self.means
+
+    @property
     def outputs(self) -> list[str]:
         """The outputs to keep."""
-        return [*self.states.values(), *self.actions, *self.logits, *self.extras]
+        return [*self.states.values(), *self.action_keys, *self.extras]
 
 
 class AmbiguousGraph(BadInput):

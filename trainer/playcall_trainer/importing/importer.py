@@ -6,6 +6,7 @@ from pathlib import Path
 
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec, PolicySpec
+from playcall.formats.text import printable
 from playcall.games import make_games
 from playcall_trainer.files import written_atomically
 from playcall_trainer.importing.batching import batchings
@@ -23,7 +24,7 @@ def import_policy(source: Path, path: Path, hints: ImportHints, game: GameSpec |
         raise BadInput(f"the policy would overwrite {source}; give -o another name")
     original = ForeignModel(source, hints.batch_axes)
     mapping = choose_mapping(original, hints, _spaces_of(game) if game else None, statistics)
-    mapping = replace(mapping, spec=replace(mapping.spec, about={"imported_from": source.name}))
+    mapping = replace(mapping, spec=replace(mapping.spec, about={"imported_from": printable(source.name)}))
     failures = []
     for batching in batchings(original, mapping):
         wrapped = wrap(original, mapping, batching)
@@ -34,7 +35,7 @@ def import_policy(source: Path, path: Path, hints: ImportHints, game: GameSpec |
             continue
         with written_atomically(path) as file:
             file.write(wrapped.SerializeToString())
-        return summarise(original, mapping, batching)
+        return summarise(original, mapping, batching, hints)
     raise BadInput(f"{source} cannot be made to take a batch of independent games: {failures[0]}")
 
 

@@ -46,7 +46,7 @@ def choose_mapping(
 ) -> TensorMapping:
     """`game` is a spec with only a game and its spaces."""
     seen, taken = (game.observations, game.actions) if game else ((), ())
-    roles = find_roles(original, hints, [space.name for space in seen])
+    roles = find_roles(original, hints, [space.name for space in seen], taken)
     actions = map_actions(original, roles.actions, hints, taken)
     choices = sum(sum(action.space.choices) for action in actions)
     masked = any(space.name == ACTION_MASK for space in seen) if game else bool(roles.mask or hints.add_mask)

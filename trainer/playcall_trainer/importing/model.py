@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnx.external_data_helper
 import onnx.inliner
 import onnxruntime
 from google.protobuf.message import DecodeError
@@ -16,7 +17,14 @@ from google.protobuf.message import DecodeError
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import METADATA_KEY
+from playcall.formats.tensors import MAX_AXES
 from playcall_trainer.importing.tracing import random_operator, upstream
+from playcall_trainer.importing.unity import add_deterministic_actions
+
+# Protobuf's own limit, which a policy file cannot exceed.
+_MAX_BYTES = 2**31
+# The check holds 64 games' inputs, and their masks of choices, at once.
+MAX_GAME_ELEMENTS = 2**23
 
 
 class OnnxRuntimeError(BadInput):
@@ -65,10 +73,13 @@ class ForeignModel:
     def __init__(self, path: Path, batch_axes: Mapping[str, int]) -> None:
         self.model = _load(path)
         self.graph = self.model.graph
+        self.derived = add_deterministic_actions(self.graph)
         # Old exporters list the weights among the inputs.
         weights = {tensor.name for tensor in self.graph.initializer}
         declared = [value for value in self.graph.input if value.name not in weights]
         self.inputs = {value.name: _input(value, batch_axes.get(value.name)) for value in declared}
+        if (elements := sum(port.size for port in self.inputs.values())) > MAX_GAME_ELEMENTS:
+            raise BadInput(f"{path} takes {elements:,} numbers for one game, but the limit is {MAX_GAME_ELEMENTS:,}")
         self.session = OnnxSession(self.model)
         examples = self.session.run([value.name for value in self.graph.output], self._ones())
         self.outputs = {
@@ -101,26 +112,45 @@ class ForeignModel:
 
 
 def _load(path: Path) -> onnx.ModelProto:
+    _check_size(path, path.stat().st_size)
     try:
         model = onnx.load(path, format="protobuf", load_external_data=False)
     except DecodeError:
-        raise BadInput(f"{path} is damaged, or is not an ONNX model") from None
+        raise BadInput(f"{path} is damaged, or is not an ONNX model within protobuf's 100 levels of nesting") from None
     if not model.graph.output:
         raise BadInput(f"{path} is not an ONNX model with outputs")
     if any(entry.key == METADATA_KEY for entry in model.metadata_props):
         raise BadInput(f"{path} is a policy file already; serve it as it is")
     try:
+        _check_size(path, path.stat().st_size + _external_bytes(model, path.parent))
         onnx.load_external_data_for_model(model, str(path.parent))
     except (onnx.checker.ValidationError, OSError, ValueError) as error:
         raise BadInput(f"{path} needs its external data file in the same folder: {_reason(error)}") from None
-    # Inside a function, a random operator or a fixed batch would go undetected.
-    return onnx.inliner.inline_local_functions(model) if model.functions else model
+    try:
+        # Inside a function, a random operator or a fixed batch would go undetected.
+        return onnx.inliner.inline_local_functions(model) if model.functions else model
+    except (onnx.checker.ValidationError, RuntimeError) as error:
+        raise BadInput(f"the functions in {path} cannot be expanded: {_reason(error)}") from None
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > _MAX_BYTES:
+        raise BadInput(f"{path} takes {size:,} bytes with its weights, but the limit is {_MAX_BYTES // 2**30} GiB")
+
+
+def _external_bytes(model: onnx.ModelProto, folder: Path) -> int:
+    external = filter(onnx.external_data_helper.uses_external_data, model.graph.initializer)
+    places = map(onnx.external_data_helper.ExternalDataInfo, external)
+    return sum(place.length or (folder / place.location).stat().st_size for place in places)
 
 
 def _input(value: onnx.ValueInfoProto, batch_axis: int | None) -> Port:
     tensor = value.type.tensor_type
-    if not tensor.HasField("shape") or tensor.elem_type in (onnx.TensorProto.UNDEFINED, onnx.TensorProto.STRING):
+    numeric = set(onnx.helper.get_all_tensor_dtypes()) - {onnx.TensorProto.STRING}
+    if not tensor.HasField("shape") or tensor.elem_type not in numeric:
         raise BadInput(f'input "{value.name}" is not a tensor of numbers with a declared shape')
+    if len(tensor.shape.dim) > MAX_AXES:
+        raise BadInput(f'input "{value.name}" has {len(tensor.shape.dim)} axes, but the limit is {MAX_AXES}')
     sizes = [dimension.dim_value for dimension in tensor.shape.dim]
     shape = tuple(max(size, 1) for size in sizes)
     ones = [axis for axis, size in enumerate(shape) if size == 1]

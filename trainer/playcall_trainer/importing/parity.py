@@ -3,6 +3,8 @@
 The mapping is implemented a second time here, in numpy, so that the reference shares no bug with the wrapper.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import onnx
 
@@ -13,10 +15,11 @@ from playcall.formats.spec import ACTION_MASK, Space
 from playcall_trainer.importing.actions import ActionBinding
 from playcall_trainer.importing.mapping import TensorMapping
 from playcall_trainer.importing.model import ForeignModel, OnnxRuntimeError, OnnxSession
+from playcall_trainer.importing.statistics import ObservationStatistics
 
 STEPS = 20
 BATCHES = (1, 3, 64)
-_TOLERANCE = 1e-4
+TOLERANCE = 1e-4
 _MASK = join("observation", ACTION_MASK)
 
 
@@ -53,7 +56,7 @@ def check_rows(original: ForeignModel, mapping: TensorMapping, wrapped: onnx.Mod
 def _compare(expected: Array, actual: Array, where: str) -> None:
     if actual.shape != expected.shape:
         raise ImportMismatch(f"{where} has shape {list(actual.shape)}, not {list(expected.shape)}")
-    tolerance = _TOLERANCE if actual.dtype.kind == "f" else 0
+    tolerance = TOLERANCE if actual.dtype.kind == "f" else 0
     wrong = ~np.isclose(actual, expected, rtol=tolerance, atol=tolerance, equal_nan=True)
     if wrong.any():
         got, wanted = float(actual[wrong][0]), float(expected[wrong][0])
@@ -108,22 +111,30 @@ def _discrete_action(action: ActionBinding, output: Array, allowed: Array) -> Ar
 
 def _continuous_action(action: ActionBinding, output: Array) -> Array:
     low, high = (bound.ravel() for bound in action.space.bounds)
+    output = output[: action.space.size]
     return np.asarray(np.clip(low + (output + 1.0) / 2 * (high - low) if action.rescaled else output, low, high))
 
 
 def _random_feeds(mapping: TensorMapping, batch: int, random: np.random.Generator) -> ArrayDict:
     feeds = {"reward": random.normal(size=batch).astype(np.float32)} if mapping.reward else {}
+    normalisers = {each.space.name: each.normaliser for each in mapping.observations}
     for space in mapping.spec.observations:
-        values = _random_observations(mapping, space, batch, random)
+        values = random_observations(space, mapping.spec.branches, normalisers.get(space.name), batch, random)
         feeds[join("observation", space.name)] = values.astype(space.dtype)
     return feeds
 
 
-def _random_observations(mapping: TensorMapping, space: Space, batch: int, random: np.random.Generator) -> Array:
+def random_observations(
+    space: Space,
+    branches: Sequence[int],
+    normaliser: ObservationStatistics | None,
+    batch: int,
+    random: np.random.Generator,
+) -> Array:
     shape, (low, high) = (batch, *space.shape), space.bounds
     if space.name == ACTION_MASK:
         # Each branch's highest draw always passes, so that it has an allowed choice.
-        draws = [random.random((batch, count)) for count in mapping.spec.branches]
+        draws = [random.random((batch, count)) for count in branches]
         return np.hstack([draw >= draw.max(1, keepdims=True) / 2 for draw in draws]).reshape(shape)
     if space.dtype.kind != "f" and np.isfinite([low, high]).all():
         return np.asarray(np.rint(random.uniform(low, high, shape)))
@@ -132,6 +143,6 @@ def _random_observations(mapping: TensorMapping, space: Space, batch: int, rando
         return np.asarray(random.integers(256 if space.dtype == np.uint8 else 2, size=shape))
     values = random.normal(size=shape)
     # Values near those of training keep the network away from saturation, where a fault could hide.
-    if normaliser := next((each.normaliser for each in mapping.observations if each.space == space), None):
+    if normaliser:
         values = normaliser.mean + values * normaliser.deviation
     return np.asarray(np.clip(values, low, high))

@@ -1,14 +1,16 @@
 """Assigns a role to each tensor of a foreign graph, from flags, names and the usual layouts."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from playcall.errors import BadInput
+from playcall.formats.spec import Space
 from playcall_trainer.importing.hints import AmbiguousGraph, ImportHints
 from playcall_trainer.importing.model import ForeignModel, Port
+from playcall_trainer.importing.tracing import RESHAPES, before, feeds_into
+from playcall_trainer.importing.unity import UNITY_ACTIONS
 
-UNITY_ACTIONS = {"deterministic_continuous_actions": "continuous", "deterministic_discrete_actions": "discrete"}
 ACTION_NAMES = {"action", "actions", *UNITY_ACTIONS}
 LOGIT_NAMES = {"logits", "action_logits", "q_values", "probs", "action_probs"}
 _VALUE_NAMES = {"value", "values"}
@@ -30,7 +32,9 @@ class Roles:
     extras: dict[Port, str]
 
 
-def find_roles(original: ForeignModel, hints: ImportHints, game_keys: Collection[str]) -> Roles:
+def find_roles(
+    original: ForeignModel, hints: ImportHints, game_keys: Collection[str], game_actions: Sequence[Space]
+) -> Roles:
     _check_hints(original, hints)
     usable = {n: port for n, port in original.outputs.items() if n not in hints.ignored and not original.defect(n)}
     inputs = {name: port for name, port in original.inputs.items() if name not in hints.inputs}
@@ -39,8 +43,13 @@ def find_roles(original: ForeignModel, hints: ImportHints, game_keys: Collection
     mask = original.inputs[hints.mask] if hints.mask else _take(inputs, _MASK_NAMES)
     reward = original.inputs[hints.reward] if hints.reward else _take(inputs, _REWARD_NAMES - set(game_keys))
     states = {original.inputs[name]: original.outputs[next_port] for name, next_port in hints.states.items()}
-    states |= _take_states(inputs, outputs)
     constants = {original.inputs[name]: value for name, value in hints.constants.items()}
+    for port, next_port in _take_states(inputs, outputs):
+        if before(original.graph, next_port.name, RESHAPES) == port.name:
+            # A state that is only passed through, as Godot RL Agents' is, stays zero.
+            constants[port] = 0.0
+        else:
+            states[port] = next_port
     # State is cleared outside the graph, so its episode-start input can stay zero.
     used = original.inputs_of(*usable) - _START_NAMES
     constants |= {inputs.pop(name): 0.0 for name in list(inputs) if name not in used}
@@ -58,8 +67,8 @@ def find_roles(original: ForeignModel, hints: ImportHints, game_keys: Collection
     extras = {original.outputs[name]: key for name, key in hints.extras.items()}
     if value and "value" not in extras.values():
         extras[value] = "value"
-    named = [port for name, port in original.outputs.items() if name in hints.actions or name in hints.logits]
-    actions = named or _find_actions(original, outputs, hints)
+    named = [port for name, port in original.outputs.items() if name in hints.action_keys]
+    actions = named or _find_actions(original, outputs, hints, game_actions)
 
     if not observations:
         raise BadInput("no input is left to be the observation; name it with --observation")
@@ -76,7 +85,12 @@ def find_roles(original: ForeignModel, hints: ImportHints, game_keys: Collection
 
 def gives_actions(original: ForeignModel, port: Port) -> bool:
     """Whether an output's name or place says that it holds actions rather than logits."""
-    return port.name in ACTION_NAMES or (_is_actor_critic(original) and port.name == next(iter(original.outputs)))
+    first = port.name == next(iter(original.outputs))
+    return port.name in ACTION_NAMES or (first and (_is_actor_critic(original) or is_godot(original)))
+
+
+def is_godot(original: ForeignModel) -> bool:
+    return list(original.outputs) == ["output", "state_outs"]
 
 
 def stem(name: str) -> str:
@@ -93,7 +107,11 @@ def _check_hints(original: ForeignModel, hints: ImportHints) -> None:
         for name in names:
             if name not in ports:
                 raise BadInput(f'the graph has no {kind} "{name}"; it has {", ".join(map(str, ports.values()))}')
-    for names in (hints.inputs, [*hints.actions, *hints.logits], [*set(hints.outputs), *set(hints.ignored)]):
+    for names in (
+        hints.inputs,
+        [*hints.actions, *hints.logits, *hints.means],
+        [*set(hints.outputs), *set(hints.ignored)],
+    ):
         if repeated := next((name for name in names if names.count(name) > 1), None):
             raise BadInput(f'the flags give "{repeated}" two roles')
     for name in hints.outputs:
@@ -106,9 +124,12 @@ def _take(ports: dict[str, Port], names: Collection[str]) -> Port | None:
 
 
 def _take_states(inputs: dict[str, Port], outputs: dict[str, Port]) -> Iterator[tuple[Port, Port]]:
+    def singular_stem(port: Port) -> str:
+        return stem(re.sub(r"_(in|out)s$", "", port.name))
+
     for port in list(inputs.values()):
-        shared = stem(port.name)
-        ends = [end for end in outputs.values() if stem(end.name) == shared and _alike(port, end)]
+        shared = singular_stem(port)
+        ends = [end for end in outputs.values() if singular_stem(end) == shared and _alike(port, end)]
         # An action stays in place, since it may also be fed back, as "prev_action".
         if shared and len(ends) == 1:
             yield inputs.pop(port.name), ends[0] if ends[0].name in ACTION_NAMES else outputs.pop(ends[0].name)
@@ -131,13 +152,38 @@ def _ask_if_state(port: Port, outputs: Iterable[Port], hints: ImportHints) -> No
 
 
 def _is_actor_critic(original: ForeignModel) -> bool:
-    """Stable-Baselines3 gives actions, values and log-probabilities, which torch names only by number."""
+    """Stable-Baselines3 gives actions, values and log-probabilities, under names that torch makes up.
+
+    The older exporter numbers them. Otherwise the sign is that the third is computed from the first and not the second.
+    """
     ports = list(original.outputs.values())
-    numbered = all(port.name[-1].isdigit() for port in ports)
-    return numbered and [(port.shape, port.dtype.kind) for port in ports[1:]] == [((1, 1), "f"), ((1,), "f")]
+    if [(port.shape, port.dtype.kind) for port in ports[1:]] != [((1, 1), "f"), ((1,), "f")]:
+        return False
+    if all(port.name[-1].isdigit() for port in ports):
+        return True
+    if not {port.name for port in ports}.isdisjoint(ACTION_NAMES | LOGIT_NAMES):
+        return False
+    actions, values, log_probs = original.outputs
+    return feeds_into(original.graph, actions, log_probs) and not feeds_into(original.graph, values, log_probs)
 
 
-def _find_actions(original: ForeignModel, outputs: dict[str, Port], hints: ImportHints) -> list[Port]:
+def _only_fit(ports: Sequence[Port], game_actions: Sequence[Space]) -> Port | None:
+    """The one output that could give the game's action. A lone float proves nothing, since a value is one too."""
+    if len(game_actions) != 1:
+        return None
+    (space,) = game_actions
+    float_sizes = {sum(space.choices), space.size} - {1} if space.discrete else {space.size, 2 * space.size}
+    fitting = [
+        port
+        for port in ports
+        if (port.size in float_sizes if port.dtype.kind == "f" else space.discrete and port.size == space.size)
+    ]
+    return fitting[0] if len(fitting) == 1 and (fitting[0].size > 1 or space.discrete) else None
+
+
+def _find_actions(
+    original: ForeignModel, outputs: dict[str, Port], hints: ImportHints, game_actions: Sequence[Space]
+) -> list[Port]:
     ports = list(outputs.values())
     if unity := [port for port in ports if port.name in UNITY_ACTIONS]:
         return unity
@@ -156,6 +202,8 @@ def _find_actions(original: ForeignModel, outputs: dict[str, Port], hints: Impor
         raise BadInput("no output is left to be the action; name it with --action or --logits")
     if len(ports) == 1:
         return ports
+    if fitting := _only_fit(ports, game_actions):
+        return [fitting]
     answers = {f"--action {port.name}": replace(hints, actions={port.name: ""}) for port in ports}
     scores = [port for port in ports if port.dtype.kind == "f" and port.size > 1]
     answers |= {f"--logits {port.name}": replace(hints, logits={port.name: ""}) for port in scores}

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from playcall.errors import BadInput
 from playcall.formats.members import Array
 from playcall.formats.spec import Space
+from playcall.formats.text import decode
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class _Statistics(BaseModel):
 def read_normalisers(path: Path, spaces: Sequence[Space]) -> dict[str, ObservationStatistics]:
     """By member. For several members, "mean" and "var" are objects with a key for each that is normalised."""
     try:
-        stated = _Statistics.model_validate_json(path.read_bytes())
+        stated = _Statistics.model_validate_json(decode(path.read_bytes()))
     except ValidationError as error:
         problem = error.errors()[0]
         raise BadInput(": ".join([str(path), *map(str, problem["loc"]), problem["msg"].lower()])) from None

@@ -1,18 +1,27 @@
 """A mapping in words, for the user to confirm."""
 
 from playcall.formats.members import join
+from playcall.formats.text import columns
 from playcall_trainer.importing.actions import ActionBinding
 from playcall_trainer.importing.batching import Batching
+from playcall_trainer.importing.hints import ImportHints
 from playcall_trainer.importing.mapping import TensorMapping
 from playcall_trainer.importing.model import ForeignModel
 from playcall_trainer.importing.observations import ObservationBinding
+from playcall_trainer.importing.roles import is_godot
+
+_GODOT_NOTE = (
+    "Godot RL Agents does not say what its output holds. If it is a score for each choice, pass --logits output; "
+    "if it is means followed by log deviations, pass --means output."
+)
 
 
-def summarise(original: ForeignModel, mapping: TensorMapping, batching: Batching) -> str:
+def summarise(original: ForeignModel, mapping: TensorMapping, batching: Batching, hints: ImportHints) -> str:
     """A table of each foreign tensor, its place in the policy, and what is done on the way."""
-    lines = [("in the model", "in the policy", ""), *_lines(original, mapping, batching)]
-    left, middle = (max(len(line[column]) for line in lines) for column in (0, 1))
-    return "\n".join(f"{tensor:{left}}  {place:{middle}}  {note}".rstrip() for tensor, place, note in lines)
+    table = columns([("in the model", "in the policy", ""), *_lines(original, mapping, batching)])
+    if is_godot(original) and not (hints.action_keys or mapping.spec.game):
+        return f"{table}\n{_GODOT_NOTE}"
+    return table
 
 
 def _lines(original: ForeignModel, mapping: TensorMapping, batching: Batching) -> list[tuple[str, str, str]]:
@@ -31,10 +40,13 @@ def _lines(original: ForeignModel, mapping: TensorMapping, batching: Batching) -
         note = f"{list(state.space.shape)}, batch on axis {batching.axes[state.port.name]}"
         lines.append((state.port.name, join("state", state.space.name), note))
         lines.append((state.next_port.name, join("next_state", state.space.name), ""))
-    lines += [(action.port.name, join("action", action.space.name), _taken(action)) for action in mapping.actions]
+    for action in mapping.actions:
+        source = original.derived.get(action.port.name)
+        note = _taken(action) + (", without sampling" if source else "")
+        lines.append((source or action.port.name, join("action", action.space.name), note))
     lines += [(port.name, join("output", space.name), "") for port, space in mapping.extras.items()]
     kept = {tensor for tensor, _, _ in lines}
-    dropped = [name for name in original.outputs if name not in kept]
+    dropped = [name for name in original.outputs if name not in kept and name not in original.derived]
     return lines + [(name, "-", f"dropped: {original.defect(name) or 'not needed'}") for name in dropped]
 
 
@@ -51,8 +63,9 @@ def _taken(action: ActionBinding) -> str:
     space = action.space
     if space.discrete:
         return f"{'the best of ' * action.from_logits}{' + '.join(map(str, space.choices))} choices"
+    what = f"{list(space.shape)}{', the means without their log deviations' * action.from_means}"
     if not (space.low or space.high):
-        return f"{list(space.shape)}, not clipped"
+        return f"{what}, not clipped"
     low, high = space.bounds
     change = "rescaled from [-1, 1]" if action.rescaled else "not rescaled, clipped"
-    return f"{list(space.shape)}, {change} to [{low.min():g}, {high.max():g}]"
+    return f"{what}, {change} to [{low.min():g}, {high.max():g}]"

@@ -45,8 +45,18 @@ def before(graph: GraphProto, tensor: str, operators: Collection[str]) -> str:
 
 def last_operations(graph: GraphProto, tensor: str) -> list[NodeProto]:
     """The nodes that give the tensor's parts their values. Empty if any part is not computed."""
-    node = producer(graph, before(graph, tensor, RESHAPES | {"Cast", "Expand"}))
-    if node is None or node.op_type != "Concat":
-        return [node] if node else []
-    parts = [last_operations(graph, part) for part in node.input]
-    return [last for part in parts for last in part] if all(parts) else []
+    found, parts = [], [tensor]
+    while parts:
+        node = producer(graph, before(graph, parts.pop(), RESHAPES | {"Cast", "Expand"}))
+        if node is None:
+            return []
+        if node.op_type == "Concat":
+            parts += reversed(node.input)
+        else:
+            found.append(node)
+    return found
+
+
+def feeds_into(graph: GraphProto, tensor: str, other: str) -> bool:
+    """Whether `other` is computed from the values of `tensor`."""
+    return before(graph, tensor, RESHAPES) in upstream(graph, [other])[1]

@@ -146,6 +146,8 @@ def _collect(add: _GraphBuilder, mapping: TensorMapping, batching: Batching) -> 
         values = add.rows(unshaped(action.port), [action.port.size])
         if action.from_logits:
             values = _argmax(add, values, action.space, first_choice if mapping.masked else None, mapping.spec.branches)
+        if action.from_means:
+            values = add("Gather", values, np.arange(action.space.size), axis=1)
         give("action", action.space, _in_game_units(add, values, action))
         first_choice += sum(action.space.choices)
     for state in mapping.states:
