@@ -40,9 +40,22 @@ def test_the_training_guides_commands_run_in_order(tmp_path, monkeypatch):
     assert all(Path(name).stat().st_size for name in ("episodes.csv", "pole.gif", "second.onnx", "curves.png"))
 
 
+def test_a_script_trains_its_own_game_and_the_served_policy_plays_it_well(tmp_path):
+    train, play = blocks("docs/extending.md", "python")
+    (tmp_path / "catch.py").write_text(train)
+    trained = subprocess.run([sys.executable, "catch.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (trained.returncode, trained.stderr) == (0, "")
+    policy, steps, score = trained.stdout.split()
+    assert int(steps) < 30_000
+    with Server(f"catch={policy}") as server:
+        command = [sys.executable, "-c", play.replace("localhost:50051", server.address)]
+        assert float(subprocess.check_output(command, cwd=tmp_path)) == float(score) > 0.95
+
+
 def test_every_recipe_key_is_documented():
     def keys(kind: type[BaseModel]):
-        return set(kind.model_fields).union(*map(keys, kind.__subclasses__()))
+        subclasses = [each for each in kind.__subclasses__() if each.__module__.startswith("playcall_trainer.")]
+        return set(kind.model_fields).union(*map(keys, subclasses))
 
     listing = "recipes", "research", "training", "recorded-play"
     pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in listing)
