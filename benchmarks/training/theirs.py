@@ -34,9 +34,15 @@ def games(case: str, count: int) -> Any:
 
 
 def build(case: str, device: str, seed: int) -> Any:
-    common = {"seed": seed, "device": device}
-    cartpole = {"n_steps": 32, "batch_size": 256, "gae_lambda": 0.8, "gamma": 0.98, "n_epochs": 20} | common
-    falling = {"learning_rate": _falling(1e-3), "clip_range": _falling(0.2)}
+    common: dict[str, Any] = {"seed": seed, "device": device}
+    cartpole: dict[str, Any] = {
+        "n_steps": 32,
+        "batch_size": 256,
+        "gae_lambda": 0.8,
+        "gamma": 0.98,
+        "n_epochs": 20,
+    } | common
+    falling: dict[str, Any] = {"learning_rate": _falling(1e-3), "clip_range": _falling(0.2)}
     match case:
         case "ppo":
             return PPO("MlpPolicy", games(case, 8), **cartpole, **falling)
@@ -45,7 +51,7 @@ def build(case: str, device: str, seed: int) -> Any:
             return RecurrentPPO("MlpLstmPolicy", games(case, 8), policy_kwargs=layers, **cartpole, **falling)
         case "pong":
             falling = {"learning_rate": _falling(2.5e-4), "clip_range": _falling(0.1)}
-            atari = {"n_steps": 128, "n_epochs": 4, "batch_size": 256, "ent_coef": 0.01} | common
+            atari: dict[str, Any] = {"n_steps": 128, "n_epochs": 4, "batch_size": 256, "ent_coef": 0.01} | common
             return PPO("CnnPolicy", games(case, 8), **atari, **falling)
         case "dqn":
             return DQN(
@@ -94,7 +100,7 @@ def _score(model: Any, case: str) -> float:
     if case == "recurrent":
         sync_envs_normalization(model.get_env(), fresh)
         fresh.training = False
-    return float(evaluate_policy(model, fresh, EVALUATION_EPISODES)[0])
+    return float(np.mean(evaluate_policy(model, fresh, EVALUATION_EPISODES)[0]))
 
 
 def _without_velocities(game: Any) -> Any:

@@ -29,7 +29,7 @@ class ReplaySettings(Settings):
     batch: Size = 128
     """Transitions per update, or sequences if the network has a memory."""
     sequence_length: Size = 16
-    burn_in: int = Field(0, ge=0, le=2**20)
+    burn_in: int = Field(default=0, ge=0, le=2**20)
     """Steps before a sequence that only warm up its stored state (Kapturowski et al., 2019)."""
     combined: bool = False
     """Put the newest transition in every batch (Zhang and Sutton, 2017)."""

@@ -21,7 +21,7 @@ class Convolution(Settings):
     channels: Size
     kernel: Size = 3
     stride: Size = 1
-    padding: int = Field(0, ge=0, le=2**20)
+    padding: int = Field(default=0, ge=0, le=2**20)
     dilation: Size = 1
     batch_norm: bool = False
 
@@ -57,7 +57,7 @@ class ConvolutionalEncoder(Settings):
             modules.append(layers.initialise(module))
             if layer.batch_norm:
                 modules.append(norm(layer.channels))
-            modules.append(layers.activate())
+            modules.append(layers.activate(in_place=True))
             channels = layer.channels
         mlp, size = layers.mlp(channels * math.prod(sides), self.units)
         return Chain(*modules, _FlattenChannelsLast(), mlp), size

@@ -44,8 +44,8 @@ class LayerFactory:
     initialiser: Initialiser
     noisy: bool
 
-    def activate(self) -> nn.Module:
-        return _ACTIVATIONS[self.activation]()
+    def activate(self, *, in_place: bool = False) -> nn.Module:
+        return nn.ReLU(inplace=True) if in_place and self.activation == "relu" else _ACTIVATIONS[self.activation]()
 
     def initialise(self, layer: Layer, gain: float = _HIDDEN_GAIN) -> Layer:
         match self.initialiser:

@@ -49,8 +49,9 @@ class Normaliser(nn.Module):
         self.register_buffer("shift", torch.zeros(shape))
         self.register_buffer("scale", torch.zeros(shape))
 
-    def forward(self, values: Tensor) -> Tensor:
-        return (values - self.shift).mul_(self.scale).clamp_(-self.limit, self.limit)
+    def forward(self, values: Tensor, *, in_place: bool = False) -> Tensor:
+        centred = values.sub_(self.shift) if in_place else values - self.shift
+        return centred.mul_(self.scale).clamp_(-self.limit, self.limit)
 
     def update(self, batch: Tensor) -> None:
         self.moments.update(batch)

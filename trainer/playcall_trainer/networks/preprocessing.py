@@ -65,7 +65,7 @@ class MemberPreprocessor(nn.Module):
             return (frames.reshape(*frames.shape[:3], -1).long()[..., self.owners] == self.values).float()
         values = self._combined(frames)
         if self.normaliser is not None:
-            values = self.normaliser(values)
+            values = self.normaliser(values, in_place=self._is_bytes)  # Bytes were copied to become floats.
         elif self._is_bytes:
             values = values.div_(255)
         return values

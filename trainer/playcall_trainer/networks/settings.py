@@ -26,7 +26,7 @@ class NetworkSettings(Settings):
     """Layers over the joined outputs of the encoders."""
     last_action: bool = False
     last_reward: bool = False
-    memory: tuple[Annotated[tuple[MemorySettings, ...], Field(max_length=16)], ...] = Field((), max_length=16)
+    memory: tuple[Annotated[tuple[MemorySettings, ...], Field(max_length=16)], ...] = Field(default=(), max_length=16)
     """One memory, or a list of layers. A layer that is itself a list holds memories side by side."""
     head_units: Units = ()
     """Layers after the memory."""

@@ -35,7 +35,7 @@ def draw_curves(runs: Groups, path: Path) -> None:
         axes.grid(alpha=0.3)
         for number, (label, seeds) in enumerate(runs.items()):
             _draw_band(axes, seeds, name, f"C{number}", label)
-    lines = {line.get_label(): line for axes in figure.axes for line in axes.lines}
+    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
     if lines:
         figure.legend(list(lines.values()), list(lines), loc="outside upper center", ncols=2, frameon=False)
     path.parent.mkdir(parents=True, exist_ok=True)

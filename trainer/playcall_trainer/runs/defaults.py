@@ -38,7 +38,7 @@ _FOR_PIXELS: dict[str, Document] = {
 def with_defaults(document: Document, source: str) -> Document:
     """Fills in what `document` leaves out with the defaults that suit its game and its kind of agent."""
     agent = document.get("agent", {})
-    bare = {key: document[key] for key in ("game", "episodes", "spaces") if key in document}
+    bare: Document = {key: document[key] for key in ("game", "episodes", "spaces") if key in document}
     kind = agent.get("kind", "ppo") if isinstance(agent, dict) else agent
     # A user's own agent may have keys that it cannot do without.
     bare["agent"] = agent if ":" in str(kind) else {"kind": kind}

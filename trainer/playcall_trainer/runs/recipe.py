@@ -55,13 +55,13 @@ class GameSettings(Settings):
     id: str
     """A Gymnasium id, or `module:id` to import the module that registers it."""
     options: dict[str, JsonValue] = {}
-    wrappers: tuple[WrapperSettings, ...] = Field((), max_length=64)
+    wrappers: tuple[WrapperSettings, ...] = Field(default=(), max_length=64)
     """Innermost first."""
     copies: Copies = 8
     """How many are played in parallel."""
-    processes: int = Field(1, gt=0, le=MAX_PROCESSES)
+    processes: int = Field(default=1, gt=0, le=MAX_PROCESSES)
     """With more than one, the copies are shared among that many worker processes."""
-    timeout: float = Field(120.0, gt=0, le=1e6)
+    timeout: float = Field(default=120.0, gt=0, le=1e6)
     """Seconds that a worker may take over one step, reset or start before it counts as hung."""
 
     @classmethod
@@ -163,7 +163,8 @@ class Recipe(Settings):
 
     @property
     def evaluation_game(self) -> GameSpec | None:
-        return self.game and replace(self.game.spec, options=self.game.options | self.evaluation.game_options)
+        game = self.game
+        return replace(game.spec, options=game.options | self.evaluation.game_options) if game else None
 
     @property
     def custom_classes(self) -> dict[str, str]:
