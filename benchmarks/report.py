@@ -134,8 +134,11 @@ def idle_table(found: Found) -> Table:
 
 
 def growth_table(found: Found) -> Table:
-    rows: list[Row] = [(f"{int(games):,}", spread(costs, ".1f")) for games, costs in found.items()]
-    return ("Open games", "Server CPU per step, µs"), rows
+    rows: list[Row] = [
+        (f"{int(games):,}", spread(each["microseconds"], ".1f"), f"{each['megabytes']:.0f}")
+        for games, each in found.items()
+    ]
+    return ("Open games", "Server CPU per step, µs", "Server's peak memory, MB"), rows
 
 
 def training_table(training: Found) -> Table:

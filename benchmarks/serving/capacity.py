@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -65,15 +66,24 @@ def games_held(work: Workload, options: BenchmarkOptions) -> dict[str, Any]:
     return {name: {"games": each.held * work.games, "p99_ms": each.p99_ms} for name, each in searches.items()}
 
 
-def cost_by_open_games(options: BenchmarkOptions) -> dict[str, list[float]]:
-    """The server's CPU time for each step, with all its open games stepped in turn."""
+def cost_by_open_games(options: BenchmarkOptions) -> dict[str, Any]:
+    """The server's CPU time for each step, and its peak memory, with all its open games stepped in turn."""
     costs = {}
     for games in 1000, 10_000, 100_000:
         work = Workload("small", "", loops=games // _CALL, games=_CALL)
         with start_contenders(["grpc"], work) as contenders:
             load = replace(contenders["grpc"].configurations(work, options.seconds)[0], in_turn=True)
-            costs[str(games)] = [contenders["grpc"].run(load).server_microseconds for _ in range(3)]
+            microseconds = [contenders["grpc"].run(load).server_microseconds for _ in range(3)]
+            costs[str(games)] = {
+                "microseconds": microseconds,
+                "megabytes": _peak_megabytes(contenders["grpc"].server_pid),
+            }
     return costs
+
+
+def _peak_megabytes(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def idle(options: BenchmarkOptions) -> dict[str, Any]:
