@@ -67,7 +67,8 @@ EXPORTS = {
     ),
     "finrl": (DAYS, f",date,open,high,low,close,tic,day\n0,2024-01-12,{ONE},X,4\n1,2024-01-15,{TWO},X,0"),
     "weekdays beside times": (DAYS, f"tic,time,open,high,low,close,day\nX,2024-01-12,{ONE},4\nX,2024-01-15,{TWO},0"),
-    "unnamed times": (MINUTES, f"Date,Open,High,Low,Close\n2024-01-12,09:30:00,{ONE}\n2024-01-12,09:31:00,{TWO}"),
+    "unnamed times": (MINUTES, f"Date,Open,High,Low,Close\n# UTC\n2024-01-12,09:30,{ONE}\n2024-01-12,09:31,{TWO}"),
+    "unnamed last column": (DAYS, f"date,open,high,low,close,\n2024-01-12,{ONE},0\n2024-01-15,{TWO},1"),
     "row names": (DAYS, f'"Open","High","Low","Close"\n"2024-01-12",{ONE}\n"2024-01-15",{TWO}'),
     "all but the close adjusted": (
         DAYS,

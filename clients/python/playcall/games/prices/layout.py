@@ -97,14 +97,18 @@ def _no_header(separator: str, rows: list[Row]) -> TableLayout | None:
 
 
 def _completed(header: Row, below: list[Row]) -> Row:
-    """Names the column that some headers leave out: the time after the date, or the date that is R's row name."""
-    if not below or len(header.cells) + 1 not in (len(below[0].cells), _width(below[0])):
+    """Names a column that the header leaves out: the time after the date, R's row names, or a last one."""
+    names, dated = dict(enumerate(header.cells)), (row for row in below if any(map(is_time, row.cells)))
+    if (first := next(dated, None)) is None:
         return header
-    names = dict(enumerate(header.cells))
+    if len(header.cells) == len(first.cells) == _width(first) and not header.cells[-1]:
+        return Row(header.line, [*header.cells[:-1], "Unnamed"])
+    if len(header.cells) + 1 not in (len(first.cells), _width(first)):
+        return header
     if not (dates := columns_of("date", names)):
-        return Row(header.line, ["Date", *header.cells]) if _starts_with_time(below, 0) else header
+        return Row(header.line, ["Date", *header.cells]) if is_time(first.cells[0]) else header
     after = dates[0] + 1
-    clock = _cell(below[0], after)
+    clock = _cell(first, after)
     if _CLOCK.fullmatch(clock) and not is_number(clock) and not columns_of("clock", names):
         return Row(header.line, [*header.cells[:after], "Time", *header.cells[after:]])
     return header
