@@ -13,10 +13,11 @@ from playcall.terminal import VersionFlag
 from playcall_server import flags
 from playcall_server.engine.admission import Limits
 from playcall_server.engine.runtime import Device
-from playcall_server.monitoring.logs import LogFormat, start_logging
+from playcall_server.monitoring.logs import LogFormat, LogLevel, start_logging
 from playcall_server.process import ServerSettings, serve
 from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.recorder import DEFAULT_BUFFER_BYTES, DEFAULT_MAX_BYTES, Recorder
+from playcall_server.repository.loader import MAX_POLICY_BYTES
 from playcall_server.repository.watcher import IDLE_SECONDS, WATCH_SECONDS
 from playcall_server.transport.address import Address
 from playcall_server.transport.listeners import ListenSettings
@@ -45,16 +46,20 @@ def main(
         typer.Argument(
             metavar="[PATH | NAME=FILE]...",
             envvar="PLAYCALL_POLICIES",
-            help="Policy files, or folders of NAME.onnx and NAME/VERSION.onnx. By default, the bundled policies.",
+            help="Policy files, or folders of NAME.onnx and NAME/VERSION.onnx. Either may be an s3://, gs:// or az:// "
+            "URL. By default, the bundled policies.",
         ),
     ] = None,
     listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where games connect by gRPC.")] = "127.0.0.1:50051",
     websocket_listen: flags.WebSocketListen = None,
     metrics_listen: Annotated[
-        str, typer.Option(metavar="HOST:PORT", help="Where /metrics, /healthz and /readyz are served.")
+        str, typer.Option(metavar="HOST:PORT", help="Where the status page, /metrics and the probes are served.")
     ] = "127.0.0.1:9464",
     device: Annotated[Device, typer.Option(help="Where the models run.")] = Device.AUTO,
     log_format: Annotated[LogFormat, typer.Option(help="How the log is written.")] = LogFormat.TEXT,
+    log_level: Annotated[
+        LogLevel, typer.Option(case_sensitive=False, help="The least that is logged.")
+    ] = LogLevel.INFO,
     idle_timeout: Annotated[
         float, _seconds("Close a game after this long without a step, unless on a stream.")
     ] = IDLE_SECONDS,
@@ -72,6 +77,7 @@ def main(
     max_message_bytes: flags.MaxMessageBytes = Limits.message_bytes,
     max_queued_steps: flags.MaxQueuedSteps = Limits.queued_steps,
     max_calls_per_stream: flags.MaxCallsPerStream = Limits.calls_per_stream,
+    max_policy_bytes: flags.MaxPolicyBytes = MAX_POLICY_BYTES,
     record: Annotated[Path | None, _recording("DIR", "Write the episodes that games play to DIR/POLICY/.")] = None,
     record_max_bytes: Annotated[int, _recording("N", "Delete the oldest recordings beyond this.")] = DEFAULT_MAX_BYTES,
     record_buffer_bytes: Annotated[
@@ -85,7 +91,11 @@ def main(
             raise BadInput(f"{flag} must be a number of seconds above 0, not {seconds:g}")
     if not 0 <= grace_period < math.inf:
         raise BadInput(f"--grace-period must be a number of seconds, 0 or more, not {grace_period:g}")
-    for flag, size in (("--record-max-bytes", record_max_bytes), ("--record-buffer-bytes", record_buffer_bytes)):
+    for flag, size in (
+        ("--max-policy-bytes", max_policy_bytes),
+        ("--record-max-bytes", record_max_bytes),
+        ("--record-buffer-bytes", record_buffer_bytes),
+    ):
         if size < 1:
             raise BadInput(f"{flag} must be at least 1, not {size}")
     security = Security(tls_cert, tls_key, tls_client_ca, token_file, allow_origin or ())
@@ -95,11 +105,12 @@ def main(
         listen=ListenSettings.parse(listen, websocket_listen, security),
         metrics_listen=Address.parse("--metrics-listen", metrics_listen),
         limits=Limits(max_games, max_state_bytes, max_message_bytes, max_queued_steps, max_calls_per_stream),
+        max_policy_bytes=max_policy_bytes,
         idle_timeout=idle_timeout,
         watch_interval=watch_interval,
         grace_period=grace_period,
     )
-    start_logging(log_format)
+    start_logging(log_format, log_level)
     recorder = Recorder(RecordingFolder(record, record_max_bytes), record_buffer_bytes) if record else None
     with recorder or nullcontext():
         run(serve(settings, recorder))

@@ -45,6 +45,9 @@ def start(policies: Sequence[str], device: str) -> Client:
     async def watch() -> None:
         try:
             await repository.load()
+            if not repository.has_served:
+                empty = f"{repository.sources[0]} holds no policies; expected NAME.onnx or NAME/VERSION.onnx"
+                raise BadInput(next(iter(repository.faults), empty))
         except Exception as error:
             loaded.set_exception(error)
             return

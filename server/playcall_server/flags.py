@@ -30,3 +30,4 @@ MaxStateBytes = Annotated[int, _limit("Maximum bytes of state over all open game
 MaxMessageBytes = Annotated[int, _limit("Maximum size of a request.")]
 MaxQueuedSteps = Annotated[int, _limit("Maximum steps queued for one policy.")]
 MaxCallsPerStream = Annotated[int, _limit("Maximum unanswered calls on a stream.")]
+MaxPolicyBytes = Annotated[int, _limit("Maximum size of a policy file.")]

@@ -18,6 +18,9 @@ from playcall_server.engine.engine import Engine
 from playcall_server.engine.runtime import Device
 from playcall_server.monitoring.http import MonitoringServer
 from playcall_server.monitoring.metrics import ServerMetrics
+from playcall_server.monitoring.rates import SAMPLE_SECONDS, RecentRates
+from playcall_server.monitoring.refusals import WINDOW_SECONDS, RefusalLog
+from playcall_server.monitoring.status import StatusPage
 from playcall_server.periodic import every
 from playcall_server.recording.recorder import Recorder
 from playcall_server.repository.watcher import Repository
@@ -36,6 +39,7 @@ class ServerSettings:
     listen: ListenSettings
     metrics_listen: Address
     limits: Limits
+    max_policy_bytes: int
     idle_timeout: float
     watch_interval: float
     grace_period: float
@@ -45,14 +49,28 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
     """Returns after SIGTERM, once the games have left, or after SIGINT."""
     _stop_preempting()
     engine, security = Engine(settings.limits, asyncio.get_running_loop()), settings.listen.security
-    repository = Repository(engine, settings.policies, settings.device, recorder)
+    repository = Repository(engine, settings.policies, settings.device, recorder, settings.max_policy_bytes)
     await repository.load()
     signals = _catch_signals()
 
     listeners = Listeners(engine, settings.listen)
-    monitoring = MonitoringServer(settings.metrics_listen, is_ready=lambda: not engine.draining)
-    await listeners.start()
+    rates, refusals = RecentRates(engine), RefusalLog()
+    engine.on_refusal = refusals.add
+
+    def why_not_ready() -> str:
+        return "draining" if engine.draining else "" if repository.has_served else "no policy yet"
+
+    async def refresh() -> None:
+        await repository.refresh(settings.idle_timeout)
+        await listeners.report_ready(not why_not_ready())
+
+    page = StatusPage(engine, repository, rates, refusals)
+    monitoring = MonitoringServer(settings.metrics_listen, why_not_ready, page.render)
+    await listeners.start(ready=repository.has_served)
     repository.report()
+    if not repository.has_served:
+        sources = ", ".join(map(str, repository.sources))
+        log.warning("no policy yet: waiting for NAME.onnx or NAME/VERSION.onnx in %s", sources)
     for warning in listeners.warnings:
         log.warning("%s", warning)
     websocket = listeners.websocket_url and f"WebSocket at {listeners.websocket_url}, "
@@ -64,7 +82,9 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
 
     upkeep = [
         every(max(settings.idle_timeout / 10, 0.01), lambda: engine.expire(settings.idle_timeout)),
-        every(settings.watch_interval, lambda: repository.refresh(settings.idle_timeout)),
+        every(settings.watch_interval, refresh),
+        every(SAMPLE_SECONDS, rates.sample),
+        every(WINDOW_SECONDS, refusals.end_window),
     ]
     if security.tokens:
         upkeep.append(every(settings.watch_interval, security.tokens.end_revoked_streams))
@@ -72,6 +92,7 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
     await listeners.drain()
     if first_signal == signal.SIGTERM:
         await _wait_for_games_to_leave(engine, settings.grace_period, signals)
+    refusals.end_window()
     log.info("stopping")
     for task in upkeep:
         task.cancel()

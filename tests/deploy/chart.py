@@ -16,7 +16,7 @@ def template(*flags, check=True):
     return run("helm", "template", "playcall", CHART, "--namespace=games", "--kube-version=1.30.0", *flags, check=check)
 
 
-class Release:
+class RenderedChart:
     def __init__(self, *flags):
         self.resources = list(filter(None, yaml.safe_load_all(template(*flags).stdout)))
 

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 import playcall
-from tests.deploy.chart import CHART, EVERY_OPTION, HERE, Release
+from tests.deploy.chart import CHART, EVERY_OPTION, HERE, RenderedChart
 from tests.deploy.programs import run
 from tests.deploy.prometheus import Prometheus
 from tests.support.policies import write_adder
@@ -26,7 +26,7 @@ GAMES, EPISODES, EPISODE_STEPS, REWARD = 16, 10, 4, -0.5
 
 @pytest.fixture(scope="module")
 def release():
-    return Release(EVERY_OPTION)
+    return RenderedChart(EVERY_OPTION)
 
 
 @pytest.fixture(scope="module")

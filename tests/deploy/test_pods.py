@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 
 import playcall
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
-from tests.deploy.chart import EVERY_OPTION, Release
+from tests.deploy.chart import EVERY_OPTION, RenderedChart
 from tests.deploy.node import Node, address, passes
 from tests.deploy.programs import run
 from tests.support.policies import write_adder
@@ -43,14 +43,14 @@ def write_tls_secret(folder, name):
 
 def on_loopback(*flags):
     ports = (f"--set=listen.{name}Port={free_address().partition(':')[2]}" for name in ("grpc", "websocket", "metrics"))
-    return Release(*flags, "--set=listen.host=127.0.0.1", *ports)
+    return RenderedChart(*flags, "--set=listen.host=127.0.0.1", *ports)
 
 
 def helm_test(node, release, *flags):
     """Runs the test pod of a release with these flags, against the server of the given one."""
     (port,) = (each for each in release.one("Service", "playcall")["spec"]["ports"] if each["name"] == "grpc")
     target = address(release.pod("Deployment"), port["targetPort"])
-    return node.run(Release(*flags).pod("Pod"), {f"{HOST}:{port['port']}": target})
+    return node.run(RenderedChart(*flags).pod("Pod"), {f"{HOST}:{port['port']}": target})
 
 
 @pytest.mark.parametrize("flags", [[], [EVERY_OPTION]], ids=["defaults", "every option"])

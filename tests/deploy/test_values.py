@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from tests.deploy.chart import CHART, EVERY_OPTION, GPU, Release, selects, template
+from tests.deploy.chart import CHART, EVERY_OPTION, GPU, RenderedChart, selects, template
 from tests.deploy.programs import run
 
 
 @pytest.fixture(scope="module")
 def release():
-    return Release(EVERY_OPTION)
+    return RenderedChart(EVERY_OPTION)
 
 
 def test_the_chart_passes_helms_linter():
@@ -81,7 +81,7 @@ def test_both_services_lead_to_the_websocket_port(release):
     ports = [release.one("Service", name)["spec"]["ports"][1] for name in ("playcall", "playcall-headless")]
     secured = {"name": "websocket", "targetPort": "websocket", "appProtocol": "kubernetes.io/wss"}
     assert ports == [secured | {"port": 8443}, secured | {"port": 50052}]
-    plain = Release("--set=websocket.enabled=true").one("Service", "playcall")["spec"]["ports"][1]
+    plain = RenderedChart("--set=websocket.enabled=true").one("Service", "playcall")["spec"]["ports"][1]
     assert (plain["port"], plain["appProtocol"]) == (50052, "kubernetes.io/ws")
 
 
@@ -93,7 +93,7 @@ def test_websocket_peers_are_admitted_to_that_port_alone(release):
 
 
 def test_a_network_policy_with_no_peers_admits_only_the_test():
-    release = Release(
+    release = RenderedChart(
         "--set=networkPolicy.enabled=true,websocket.enabled=true",
         "--set-json=networkPolicy.games=[],networkPolicy.monitoring=[]",
     )
@@ -103,7 +103,7 @@ def test_a_network_policy_with_no_peers_admits_only_the_test():
 
 
 def test_kubernetes_waits_longer_than_the_server_drains():
-    pod = Release("--set=server.gracePeriod=300").pod("Deployment")["spec"]
+    pod = RenderedChart("--set=server.gracePeriod=300").pod("Deployment")["spec"]
     (server,) = pod["containers"]
     assert "--grace-period=300" in server["args"]
     assert pod["terminationGracePeriodSeconds"] > server["lifecycle"]["preStop"]["sleep"]["seconds"] + 300
@@ -119,13 +119,13 @@ def test_an_upgrade_leaves_the_number_of_pods_to_the_autoscaler(release):
 
 def test_only_a_change_to_the_training_starts_another_run(release):
     def job(values):
-        return Release(EVERY_OPTION, f"--set={values}").one("Job")["metadata"]["name"]
+        return RenderedChart(EVERY_OPTION, f"--set={values}").one("Job")["metadata"]["name"]
 
     assert job("server.maxGames=9000") == release.one("Job")["metadata"]["name"] != job("training.recipe=pong-ppo")
 
 
 def test_the_gpu_values_ask_for_a_gpu_and_insist_on_it():
-    (server,) = Release(GPU).pod("Deployment")["spec"]["containers"]
+    (server,) = RenderedChart(GPU).pod("Deployment")["spec"]["containers"]
     assert server["resources"]["limits"]["nvidia.com/gpu"] == 1
     assert "--device=cuda" in server["args"]
 

@@ -58,8 +58,7 @@ def test_names_come_from_files_or_are_given(tmp_path):
         load(first, second)
     with pytest.raises(BadInput, match="cannot name a policy"):
         load(f"a@2={first}")
-    with pytest.raises(BadInput, match="holds no policies"):
-        load(tmp_path)
+    assert load(tmp_path) == []
 
 
 def test_threads_respect_a_container_limit(tmp_path):

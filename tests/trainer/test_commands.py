@@ -127,7 +127,7 @@ def test_publishing_adds_the_next_version_unless_a_server_would_skip_it(run, tmp
     shutil.copy(run / "policy.onnx", tmp_path / "pole.onnx")
     trainer("train", "--out", run, "--resume", "--publish", tmp_path, "--name", "pole")
     (tmp_path / "pole/7.onnx").write_bytes(b"damaged")
-    assert Publisher(tmp_path, "pole").publish(run / "policy.onnx").name == "8.onnx"
+    assert Publisher(tmp_path, "pole").publish(run / "policy.onnx") == 8
     assert (tmp_path / "pole/2.onnx").read_bytes() == (run / "policy.onnx").read_bytes()
     with pytest.raises(BadInput, match="other observations or actions"):
         Publisher(tmp_path, "pole").publish(write_adder(tmp_path / "adder.onnx"))

@@ -152,3 +152,15 @@ def test_the_bounds_of_actions_come_from_every_file_and_a_lone_cut_step_is_left_
     with learner(episodes=str(tmp_path), agent="bc") as own:
         assert [(space.low, space.high) for space in own.spaces.actions] == [((-2,), (5,))]
         assert own.agent.collect().observations["observation"].unique().tolist() == [1, 2]
+
+
+def test_following_a_server_of_several_policies_takes_the_recordings_of_the_one_published(tmp_path, monkeypatch):
+    episode = {"actions": [0, 1, 0], "rewards": [1.0] * 3, "terminated": [False, False, True]}
+    save(tmp_path / "pole/1.npz", observations=np.ones((3, 4), np.float32), **episode)
+    save(tmp_path / "other/2.npz", observations=np.ones((3, 7), np.float32), **episode)
+    recipes = []
+    monkeypatch.setattr("playcall_trainer.runs.training.train", lambda recipe, *_, **__: recipes.append(recipe))
+    trainer("train", "--from", tmp_path, "--follow", "--publish", tmp_path / ".policies", "--name=pole")
+    with closing(Learner(recipes[0], torch.device("cpu"))) as following:
+        assert following.spaces.observations[0].shape == (4,)
+        assert following.source.data_received == 1

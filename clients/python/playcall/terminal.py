@@ -1,21 +1,24 @@
 """What the three commands share: --version, and errors that end in one line and a non-zero exit status."""
 
+import functools
 import importlib
 import io
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from playcall.errors import BadInput, PlaycallError
+from playcall.formats.stores import local_path
 from playcall.formats.text import printable
 
 _EXTRAS = {
     "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "picows", "prometheus_client", "uvloop"),
     "games": ("gymnasium", "ale_py", "imageio", "PIL", "pygame", "pettingzoo", "dateutil"),
-    "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "filelock", "psutil"),
+    "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "psutil"),
 }
 
 
@@ -52,7 +55,10 @@ def run_command(module: str, extras: str = "") -> None:
         # A name that the terminal's encoding lacks must not fail a command.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        importlib.import_module(module).app()
+        app = importlib.import_module(module).app
+        for command in app.registered_commands:
+            command.callback = _refusing_urls(command.callback)
+        app()
     except ModuleNotFoundError as error:
         package = (error.name or "").partition(".")[0]
         extra = next((extra for extra, packages in _EXTRAS.items() if package in packages), None)
@@ -63,6 +69,20 @@ def run_command(module: str, extras: str = "") -> None:
         # Only a traceback of the user's own code takes more than one line.
         line, *traceback = f"error: {error}".partition("\nTraceback (most recent call last):")
         sys.exit(printable(line) + "".join(traceback))
+
+
+def _refusing_urls(command: Callable[..., Any]) -> Callable[..., Any]:
+    """In every flag and argument that takes a path."""
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> Any:
+        for name, value in arguments.items():
+            for each in value if isinstance(value, list) else [value]:
+                if isinstance(each, Path):
+                    local_path(f'the argument "{name.replace("_", "-")}"', each)
+        return command(**arguments)
+
+    return run
 
 
 def json_or_text(text: str) -> Any:

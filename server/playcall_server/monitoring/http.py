@@ -1,7 +1,9 @@
-"""Plain HTTP for Prometheus and for probes, which cannot speak gRPC over TLS."""
+"""Plain HTTP for Prometheus, for people, and for probes, which cannot speak gRPC over TLS."""
 
 import asyncio
+import logging
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,15 +18,18 @@ from playcall_server.transport.address import Address
 
 _STUCK_SECONDS = 10
 
+log = logging.getLogger(__name__)
+
 
 class MonitoringServer(ThreadingTCPServer):
-    """Binds at once, and answers /metrics, /healthz and /readyz from `start` on."""
+    """Binds at once, and answers /, /metrics, /healthz and /readyz from `start` on."""
 
     allow_reuse_address = True
     daemon_threads = True
 
-    def __init__(self, address: Address, is_ready: Callable[[], bool]) -> None:
-        self.probes = {"/healthz": self._is_alive, "/readyz": is_ready}
+    def __init__(self, address: Address, why_not_ready: Callable[[], str], status_page: Callable[[], bytes]) -> None:
+        self.probes = {"/healthz": self._why_not_alive, "/readyz": why_not_ready}
+        self.status_page = status_page
         self._loop = asyncio.get_running_loop()
         try:
             self.address_family = socket.getaddrinfo(address.bare_host, address.port, type=socket.SOCK_STREAM)[0][0]
@@ -38,12 +43,14 @@ class MonitoringServer(ThreadingTCPServer):
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A prober that hangs up early is not worth a traceback."""
+        if not isinstance(sys.exception(), OSError):
+            log.exception("a request to the metrics port failed")
 
-    def _is_alive(self) -> bool:
+    def _why_not_alive(self) -> str:
         # This thread would go on answering with the event loop stuck.
         answered = threading.Event()
         self._loop.call_soon_threadsafe(answered.set)
-        return answered.wait(_STUCK_SECONDS)
+        return "" if answered.wait(_STUCK_SECONDS) else "the event loop is stuck"
 
 
 class _Handler(MetricsHandler):
@@ -54,11 +61,19 @@ class _Handler(MetricsHandler):
         path = self.path.partition("?")[0]
         if path == "/metrics":
             super().do_GET()
-            return
-        status = HTTPStatus.NOT_FOUND
-        if probe := self.server.probes.get(path):
-            status = HTTPStatus.OK if probe() else HTTPStatus.SERVICE_UNAVAILABLE
+        elif path == "/":
+            self._send(HTTPStatus.OK, self.server.status_page(), "text/html; charset=utf-8")
+        elif not (probe := self.server.probes.get(path)):
+            self._send(HTTPStatus.NOT_FOUND, b"Not Found\n")
+        elif fault := probe():
+            self._send(HTTPStatus.SERVICE_UNAVAILABLE, f"{fault}\n".encode())
+        else:
+            self._send(HTTPStatus.OK, b"OK\n")
+
+    def _send(self, status: HTTPStatus, body: bytes, content_type: str = "text/plain") -> None:
         self.send_response(status)
-        self.send_header("Content-Type", "text/plain")
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
+        self.send_header("Cache-Control", "no-store")
         self.end_headers()
-        self.wfile.write(f"{status.phrase}\n".encode())
+        self.wfile.write(body)

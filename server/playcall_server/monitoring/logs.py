@@ -5,10 +5,25 @@ import logging
 from datetime import UTC, datetime
 from enum import StrEnum
 
+from playcall.formats.text import printable
+
 
 class LogFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
+
+
+class LogLevel(StrEnum):
+    DEBUG = "debug"
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+class _TextFormatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        """A file's name or a caller's text can neither forge a line nor steer a terminal."""
+        return printable(super().formatMessage(record))
 
 
 class _JsonFormatter(logging.Formatter):
@@ -20,9 +35,9 @@ class _JsonFormatter(logging.Formatter):
         return json.dumps(entry)
 
 
-def start_logging(log_format: LogFormat) -> None:
+def start_logging(log_format: LogFormat, level: LogLevel = LogLevel.INFO) -> None:
     handler = logging.StreamHandler()
-    if log_format == LogFormat.JSON:
-        handler.setFormatter(_JsonFormatter())
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=[handler])
+    text = _TextFormatter("%(asctime)s %(levelname)s %(message)s")
+    handler.setFormatter(_JsonFormatter() if log_format == LogFormat.JSON else text)
+    logging.basicConfig(level=level.upper(), handlers=[handler])
     logging.captureWarnings(True)

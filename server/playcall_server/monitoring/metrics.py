@@ -33,6 +33,9 @@ class ServerMetrics(Collector):
         yield GaugeMetricFamily(
             "playcall_draining", "1 while the server waits for its games to leave.", int(engine.draining)
         )
+        yield GaugeMetricFamily("playcall_policies", "Policies that take new games.", len(engine.list_policies()))
+        unreadable = sum(bool(source.fault) for source in self._repository.sources)
+        yield GaugeMetricFamily("playcall_unreadable_sources", "Folders and buckets that cannot be listed.", unreadable)
         # A series that first appears at 1 shows no increase, so an alert would miss the first error.
         errors = Counter({code.name: 0 for code in STATUS_CODES.values()})
         for kind, count in dict(engine.errors).items():
@@ -50,10 +53,17 @@ class ServerMetrics(Collector):
         games = {(policy.name,): len(policy.games) for policy in policies}
         current = {(policy.name,): policy.current.number for policy in policies}
         expired = {(policy.name,): policy.stats.expired_games for policy in policies}
-        failures = {(name,): count for name, count in self._repository.load_failures.items()}
+        queued = {(name,): steps for name, steps in self._engine.queued_steps.items()}
+        shares = {(policy.name,): canary.share if (canary := policy.canary) else 0 for policy in policies}
+        watchers = self._repository.watchers
+        failures = {(watcher.name,): watcher.loader.failures for watcher in watchers}
+        ignored = {(watcher.name,): int(bool(watcher.follower.fault)) for watcher in watchers}
         for family, name, text, values in (
             (GaugeMetricFamily, "open_games", "Games that are open now.", games),
             (GaugeMetricFamily, "current_version", "The version that new episodes play.", current),
+            (GaugeMetricFamily, "candidate_share", "The share of them that play the candidate instead.", shares),
+            (GaugeMetricFamily, "release_ignored", "1 while the release file cannot be followed.", ignored),
+            (GaugeMetricFamily, "queued_steps", "Steps that are waiting or running.", queued),
             (CounterMetricFamily, "expired_games", "Games closed for being idle.", expired),
             (CounterMetricFamily, "load_failures", "Policy files that were skipped.", failures),
         ):
@@ -72,6 +82,16 @@ class ServerMetrics(Collector):
             for policy in self._engine.policies
             for number, each in policy.stats.versions.copy().items()
         }
+        failures = {labels: each.failures for labels, each in stats.items()}
+        text = "Calls that a version's model failed."
+        yield _series(CounterMetricFamily, "playcall_model_failures", text, ["policy", "version"], failures)
+        yield _series(
+            GaugeMetricFamily,
+            "playcall_version_role",
+            "1 for each version that new episodes play.",
+            ["policy", "version", "role"],
+            dict.fromkeys(self._roles(), 1),
+        )
         for family, name, text in (
             (CounterMetricFamily, "steps", "Actions chosen, without repeats and replays."),
             (CounterMetricFamily, "episodes", "Episodes that games finished."),
@@ -80,6 +100,13 @@ class ServerMetrics(Collector):
         ):
             values = {labels: getattr(each, name) for labels, each in stats.items()}
             yield _series(family, f"playcall_{name}", text, ["policy", "version"], values)
+
+    def _roles(self) -> Iterator[tuple[str, str, str]]:
+        """As labels, since a query cannot join on a gauge's value."""
+        for policy in self._engine.policies:
+            yield policy.name, str(policy.current.number), "stable"
+            if canary := policy.canary:
+                yield policy.name, str(canary.version.number), "candidate"
 
     def _of_recording(self) -> Iterator[Metric]:
         stats = self._recorder.stats.copy() if self._recorder else {}

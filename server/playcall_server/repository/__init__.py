@@ -1,1 +1,1 @@
-"""From the files on disk to the policies that are served."""
+"""From the files in folders and buckets to the policies that are served."""

@@ -2,78 +2,88 @@
 
 import asyncio
 import hashlib
-import logging
-from pathlib import Path
+import re
+import time
+from dataclasses import dataclass
+from functools import partial
 
-from playcall.errors import PlaycallError
+from playcall.errors import BadInput, OverLimit, PlaycallError
+from playcall.formats.stores import StoredFile
 from playcall_server.engine.onnx_model import load_model
 from playcall_server.engine.policy import ServedPolicy
-from playcall_server.engine.runtime import Device
+from playcall_server.engine.runtime import Device, DeviceFailed
 from playcall_server.engine.version import Version
 from playcall_server.repository.cores import usable_cores
-from playcall_server.repository.sources import PolicyFile
+from playcall_server.repository.reads import Reads
 
-log = logging.getLogger(__name__)
+# The most that protobuf, and so ONNX, can hold.
+MAX_POLICY_BYTES = 2**31
+RETRY_SECONDS = 10.0
+# A larger file must start as a model does: with ONNX's version and another field's tag, or in onnxruntime's own format.
+_UNCHECKED_BYTES = 2**20
+_MODEL_START = re.compile(rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a\x42]|....ORTM", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class LoadFault:
+    file: StoredFile
+    digest: bytes
+    error: Exception
+    time: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.file}: {str(self.error).removeprefix(f'{self.file}: ') or 'there is not enough memory to load it'}"
+        )
+
+    @property
+    def is_permanent(self) -> bool:
+        """The file is at fault, and not the store or the machine."""
+        return isinstance(self.error, PlaycallError) and not isinstance(self.error, DeviceFailed)
+
+    @property
+    def is_due_a_retry(self) -> bool:
+        waited = time.monotonic() - self.time >= RETRY_SECONDS
+        return isinstance(self.error, TimeoutError) or (waited and not self.is_permanent)
 
 
 class VersionLoader:
-    """Files are read, loaded and warmed on a thread. One coroutine at a time may use a loader."""
+    """Files are read, loaded and warmed on threads. One coroutine at a time may use a loader."""
 
-    def __init__(self, name: str, device: Device) -> None:
+    def __init__(self, name: str, device: Device, max_bytes: int) -> None:
         self.name = name
         self.policy: ServedPolicy | None = None
-        self.files: dict[int, PolicyFile] = {}
-        self.unreported_faults: list[str] = []
+        self.files: dict[int, StoredFile] = {}
+        self.faults: dict[int, LoadFault] = {}
+        self.unreported_faults: list[LoadFault] = []
         self.failures = 0
         self._device = device
-        self._examined: dict[int, PolicyFile] = {}
-        self._faulty_digests: dict[int, bytes] = {}
-        self._announced: Version | None = None
+        self._max_bytes = max_bytes
+        self._reads = Reads()
+        self._examined: dict[int, StoredFile] = {}
 
-    async def update(self, files: dict[int, PolicyFile]) -> None:
-        """Makes the highest usable file current."""
+    def set_files(self, files: dict[int, StoredFile]) -> list[int]:
+        """Gives the numbers of those that are new or changed."""
         changed = [number for number in sorted(files) if files[number] != self.files.get(number)]
         for number in self.files.keys() - files.keys():
             self._examined.pop(number, None)
-            self._faulty_digests.pop(number, None)
+            self.faults.pop(number, None)
             if self.policy:
                 self.policy.retire(number)
         self.files = files
-        if self.policy:
-            # Even one that will not be current, so that a bad release is always reported.
-            for number in changed:
-                await self.load(number)
-        else:
-            # The lowest sets the spaces. Those between it and the highest wait until they are asked for.
-            await self._first_usable(sorted(files))
-        highest = await self._first_usable(sorted(files, reverse=True))
-        if self.policy:
-            self.policy.set_current(highest or self.policy.current, sorted(files.keys() - self._faulty_digests.keys()))
-            self.policy.withdrawn = not files
+        self._reads.keep_only(files.values())
+        return changed
 
     async def load(self, number: int) -> Version | None:
         """The version of that number. If its file is now damaged, one that was loaded before stays."""
         if file := self.files.get(number):
-            known = self._loaded(number) or number in self._faulty_digests
-            if not (known and self._examined.get(number) == file):
-                await self._examine(file)
+            fault = self.faults.get(number)
+            settled = not fault.is_due_a_retry if fault else self._loaded(number)
+            if not (settled and self._examined.get(number) == file):
+                await self._examine(number, file)
         return self._loaded(number)
 
-    def report(self) -> None:
-        """Logs what has changed since the last report."""
-        for fault in self.unreported_faults:
-            log.warning("skipping %s", fault)
-        self.unreported_faults.clear()
-        before, now = self._announced, self.policy.current if self.policy and self.files else None
-        self._announced = now
-        if now and now is not before:
-            log.info("serving %s@%d on %s", self.name, now.number, now.model.device)
-            if before and before.spec.noise_size and not now.spec.noise_size:
-                log.warning("%s cannot sample, so games that sample stay on the versions that they play", now)
-        elif before and not now:
-            log.warning('policy "%s" has no files left; its open games continue', self.name)
-
-    async def _first_usable(self, numbers: list[int]) -> Version | None:
+    async def first_usable(self, numbers: list[int]) -> Version | None:
         for number in numbers:
             if version := await self.load(number):
                 return version
@@ -82,30 +92,36 @@ class VersionLoader:
     def _loaded(self, number: int) -> Version | None:
         return self.policy.find(number) if self.policy else None
 
-    async def _examine(self, file: PolicyFile) -> None:
+    async def _examine(self, number: int, file: StoredFile) -> None:
         # Contents are told apart by digest, because a Kubernetes volume rewrites every file at each update.
-        digest = b""
+        digest, known = b"", self.faults.get(number)
+        self._examined[number] = file
         try:
-            content, digest = await asyncio.to_thread(_read, file.path)
-            self._examined[file.number] = file
-            if digest == self._faulty_digests.get(file.number):
+            content, digest = await self._reads.run(file, partial(_read, file, self._max_bytes))
+            if known and known.is_permanent and digest == known.digest:
                 return
-            same = self.policy.find_by_digest(file.number, digest) if self.policy else None
+            same = self.policy.find_by_digest(number, digest) if self.policy else None
             model = (
                 same.model if same else await asyncio.to_thread(load_model, content, self._device, cores=usable_cores())
             )
             if self.policy:
-                self.policy.add(file.number, model)
+                self.policy.add(number, model)
             else:
-                self.policy = ServedPolicy(self.name, file.number, model)
-            self._faulty_digests.pop(file.number, None)
+                self.policy = ServedPolicy(self.name, number, model)
+            self.faults.pop(number, None)
         except (PlaycallError, OSError, MemoryError) as error:
-            if digest != self._faulty_digests.get(file.number):
-                self._faulty_digests[file.number] = digest
-                self.unreported_faults.append(f"{file.path}: {error}")
+            # A copy, since a traceback would keep the file's bytes.
+            self.faults[number] = fault = LoadFault(file, digest, type(error)(str(error)), time.monotonic())
+            if not known or (known.digest, known.is_permanent) != (digest, fault.is_permanent):
+                self.unreported_faults.append(fault)
                 self.failures += 1
 
 
-def _read(path: Path) -> tuple[bytes, bytes]:
-    content = path.read_bytes()
+def _read(file: StoredFile, max_bytes: int) -> tuple[bytes, bytes]:
+    if file.size > max_bytes:
+        raise OverLimit(f"it has {file.size} bytes; raise --max-policy-bytes from {max_bytes}")
+    if file.size > _UNCHECKED_BYTES and not _MODEL_START.match(file.store.read(file.key, 8)):
+        raise BadInput("it is not an ONNX model")
+    if len(content := file.store.read(file.key, file.size + 1)) != file.size:
+        raise OSError("it changed while it was being read")
     return content, hashlib.sha256(content).digest()

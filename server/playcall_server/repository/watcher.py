@@ -2,118 +2,158 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Hashable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from playcall.errors import BadInput
 from playcall_server.engine.engine import Engine
 from playcall_server.engine.policy import ServedPolicy
 from playcall_server.engine.runtime import Device
 from playcall_server.recording.recorder import Recorder
-from playcall_server.repository.loader import VersionLoader
-from playcall_server.repository.sources import BUNDLED, Listing, Source, scan
+from playcall_server.repository.loader import MAX_POLICY_BYTES, VersionLoader
+from playcall_server.repository.policy_watcher import PolicyWatcher
+from playcall_server.repository.sources import BUNDLED, Source
 
 WATCH_SECONDS = 1
 IDLE_SECONDS = 600
+# How long a refresh waits for a source or a policy before it leaves that one to finish by itself.
+_STRAGGLER_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
 
 class Repository:
-    """Polls, because file events miss swapped links and network volumes."""
+    """Polls, because file events miss swapped links, network volumes and buckets."""
 
     def __init__(
-        self, engine: Engine, sources: Sequence[str], device: Device, recorder: Recorder | None = None
+        self,
+        engine: Engine,
+        sources: Sequence[str],
+        device: Device,
+        recorder: Recorder | None = None,
+        max_policy_bytes: int = MAX_POLICY_BYTES,
     ) -> None:
+        self.sources = [Source(text) for text in sources or [str(BUNDLED)]]
+        self.has_served = False
         self._engine = engine
-        self._sources = [Source(text) for text in sources or [str(BUNDLED)]]
-        self._device = device
         self._recorder = recorder
-        self._loaders: dict[str, VersionLoader] = {}
-        self._loading = asyncio.Lock()
-        self._stable, self._scan_faults = scan(self._sources)
-        self._last_seen = self._stable.copy()
-        if self._scan_faults:
-            raise BadInput(self._scan_faults[0])
+        self._new_loader = partial(VersionLoader, device=device, max_bytes=max_policy_bytes)
+        self._watchers: dict[str, PolicyWatcher] = {}
+        self._running: dict[Hashable, asyncio.Task[None]] = {}
+        self._reported: dict[Source, str] = {}
 
     @property
-    def load_failures(self) -> dict[str, int]:
-        """How many files of each policy were skipped. Any thread may ask."""
-        return {name: loader.failures for name, loader in self._loaders.copy().items()}
+    def watchers(self) -> list[PolicyWatcher]:
+        """Of the policies that have, or had, a version. Any thread may ask."""
+        return [each for each in self._watchers.copy().values() if each.policy or each.loader.files]
+
+    @property
+    def faults(self) -> list[str]:
+        """All that is wrong now. Any thread may ask."""
+        of_policies = [fault for watcher in self._watchers.copy().values() for fault in watcher.faults]
+        return [source.fault for source in self.sources if source.fault] + of_policies
 
     async def load(self) -> None:
-        """At the start, a policy with no usable version is a mistake. Later it is only reported."""
+        """At the start, a policy whose every version fails is a mistake. Later it is only reported."""
         loop = asyncio.get_running_loop()
 
         def load_versions(name: str, numbers: set[int], then: Callable[[], None]) -> None:
             asyncio.run_coroutine_threadsafe(self._fetch(name, numbers, then), loop)
 
         self._engine.load_versions = load_versions
-        await self._update_loaders()
-        for loader in self._loaders.values():
-            if not loader.policy:
-                raise BadInput(loader.unreported_faults[-1])
+        await asyncio.gather(*(source.scan() for source in self.sources))
+        self._add_watchers()
+        await asyncio.gather(*(watcher.look(at_once=True) for watcher in self._watchers.values()))
+        for watcher in self._watchers.values():
+            if watcher.mistakes:
+                raise BadInput(watcher.mistakes[0])
+            faults = list(watcher.loader.faults.values())
+            # A store that is slow or down may yet come back.
+            passing = any(type(fault.error) in (TimeoutError, OSError) for fault in faults)
+            if faults and not (watcher.loader.policy or passing):
+                raise BadInput(str(faults[-1]))
+            self._serve(watcher)
 
     def report(self) -> None:
-        for loader in self._loaders.values():
-            loader.report()
+        self._report_sources()
+        for watcher in self._watchers.values():
+            watcher.report()
 
     async def refresh(self, idle_seconds: float) -> None:
-        """Acts on what two scans in a row agree on, so a file that is still being written is left alone."""
-        async with self._loading:
-            seen = await self._scan()
-            for key in self._stable.keys() - seen.keys() - self._last_seen.keys():
-                del self._stable[key]
-            self._stable |= {key: file for key, file in seen.items() if file == self._last_seen.get(key)}
-            self._last_seen = seen
-            await self._update_loaders()
-            self.report()
-            self._loaders = {name: loader for name, loader in self._loaders.items() if loader.policy or loader.files}
+        await self._run_apart({source: source.scan for source in self.sources})
+        self._report_sources()
+        self._add_watchers()
+        await self._run_apart({name: partial(self._look, watcher) for name, watcher in self._watchers.items()})
         self._engine.between_batches(partial(self._free_unused, idle_seconds=idle_seconds))
+        for name, watcher in list(self._watchers.items()):
+            listed = any(name in source.policies for source in self.sources)
+            if not (listed or watcher.policy or watcher.loader.files or watcher.lock.locked()):
+                del self._watchers[name]
+
+    async def _run_apart(self, calls: Mapping[Any, Callable[[], Coroutine[Any, Any, None]]]) -> None:
+        """Starts each call unless its last is still running, so that one which hangs holds up no other."""
+
+        async def run(key: Hashable) -> None:
+            try:
+                await calls[key]()
+            except Exception:
+                log.exception("looking at %s failed, and will be tried again", key)
+            finally:
+                del self._running[key]
+
+        started = {key: asyncio.create_task(run(key)) for key in calls if key not in self._running}
+        self._running |= started
+        if started:
+            await asyncio.wait(started.values(), timeout=_STRAGGLER_SECONDS)
+
+    async def _look(self, watcher: PolicyWatcher) -> None:
+        async with watcher.lock:
+            await watcher.look()
+            self._serve(watcher)
+            watcher.report()
 
     async def _fetch(self, name: str, numbers: set[int], then: Callable[[], None]) -> None:
         """Loads those of the versions that have files, and calls `then` before they can be freed again."""
-        async with self._loading:
+        if not (watcher := self._watchers.get(name)):
+            then()
+            return
+        async with watcher.lock:
             try:
-                # A game may come from a replica that saw a new file first.
-                seen = await self._scan()
-                found = {key: file for key, file in seen.items() if file.name == name and file.number in numbers}
-                self._stable |= found
-                self._last_seen |= found
-                await self._update_loaders()
-                for file in found.values():
-                    await self._loaders[name].load(file.number)
-                self.report()
+                await asyncio.gather(*(source.scan() for source in self.sources if name in source.policies))
+                await watcher.look(wanted=numbers)
+                watcher.report()
             finally:
                 then()
 
-    async def _scan(self) -> Listing:
-        listing, faults = await asyncio.to_thread(scan, self._sources)
-        for fault in faults:
-            if fault not in self._scan_faults:
-                log.warning("skipping a file: %s", fault)
-        self._scan_faults = faults
-        return listing
+    def _add_watchers(self) -> None:
+        for name in sorted({name for source in self.sources for name in source.policies} - self._watchers.keys()):
+            self._watchers[name] = PolicyWatcher(self._new_loader(name), self.sources)
 
-    async def _update_loaders(self) -> None:
-        for name in sorted({name for name, _ in self._stable} | self._loaders.keys()):
-            if name not in self._loaders:
-                self._loaders[name] = VersionLoader(name, self._device)
-            loader = self._loaders[name]
-            await loader.update({file.number: file for file in self._stable.values() if file.name == name})
-            if loader.policy and loader.policy not in self._engine.policies:
-                self._engine.add_policy(loader.policy)
-                if self._recorder:
-                    self._recorder.add(loader.policy)
+    def _serve(self, watcher: PolicyWatcher) -> None:
+        if watcher.policy and watcher.policy not in self._engine.policies:
+            self._engine.add_policy(watcher.policy)
+            self.has_served = True
+            if self._recorder:
+                self._recorder.add(watcher.policy)
+
+    def _report_sources(self) -> None:
+        for source in self.sources:
+            if source.fault != self._reported.get(source, ""):
+                self._reported[source] = source.fault
+                if source.fault:
+                    log.warning("going on with what is loaded, since this cannot be listed: %s", source.fault)
+                else:
+                    log.info("%s can be listed again", source)
 
     def _free_unused(self, policy: ServedPolicy, idle_seconds: float) -> None:
+        watcher = self._watchers.get(policy.name)
         # What has just been loaded has no games yet.
-        if self._loading.locked():
+        if not watcher or watcher.policy is not policy or watcher.lock.locked():
             return
         policy.free_unused(idle_seconds)
-        loader = self._loaders.get(policy.name)
-        if policy.withdrawn and not policy.games and loader and loader.policy is policy:
-            del self._loaders[policy.name]
+        if policy.withdrawn and not policy.games:
+            del self._watchers[policy.name]
             self._engine.remove_policy(policy)
             if self._recorder:
                 self._recorder.retire(policy)

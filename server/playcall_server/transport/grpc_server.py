@@ -71,6 +71,7 @@ class GrpcServer:
             interceptors=[_TokenInterceptor(security.tokens, service)] if security.tokens else [],
             options=[*OPTIONS.items(), ("grpc.max_receive_message_length", engine.limits.transport_bytes)],
         )
+        self._ready: bool | None = None
         self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         reflection.enable_server_reflection((SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
@@ -84,12 +85,14 @@ class GrpcServer:
             raise address.unusable("--listen") from None
 
     async def start(self) -> None:
-        await self._health.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
         await self._server.start()
 
-    async def report_not_ready(self) -> None:
-        """Only readiness goes down: the unnamed service stands for liveness."""
-        await self._health.set(SERVICE, health_pb2.HealthCheckResponse.NOT_SERVING)
+    async def report_ready(self, ready: bool) -> None:
+        """The unnamed service stands for liveness, and stays up."""
+        if ready != self._ready:
+            self._ready = ready
+            statuses = health_pb2.HealthCheckResponse
+            await self._health.set(SERVICE, statuses.SERVING if ready else statuses.NOT_SERVING)
 
     async def stop(self, grace_seconds: float) -> None:
         await self._server.stop(grace_seconds)

@@ -39,7 +39,7 @@ class Listeners:
         self.websocket_url = ""
         self.warnings = settings.security.warnings(self.address)
 
-    async def start(self) -> None:
+    async def start(self, *, ready: bool = True) -> None:
         security = self._settings.security
         if address := self._settings.websocket:
             # Imported only here, since it adds to the memory of an idle server.
@@ -49,12 +49,16 @@ class Listeners:
             self.websocket_url = await websocket.start(address)
             self._stops.append(websocket.stop)
             self.warnings += security.warnings(address)
+        await self.report_ready(ready)
         await self._grpc.start()
+
+    async def report_ready(self, ready: bool) -> None:
+        await self._grpc.report_ready(ready)
 
     async def drain(self) -> None:
         """Refuses new games, and tells the open ones to leave."""
-        await self._grpc.report_not_ready()
         self._engine.drain()
+        await self.report_ready(False)
 
     async def stop(self) -> None:
         await asyncio.gather(*(stop(_STOP_SECONDS) for stop in self._stops))

@@ -29,7 +29,9 @@ def train(
     steps: Annotated[str | None, Option(metavar="N", help="The maximum number of steps, such as 2e5.")] = None,
     device: DeviceOption = DeviceChoice.AUTO,
     resume: Annotated[bool, Option("--resume", help="Continue from the run's last checkpoint, if it has one.")] = False,
-    publish: Annotated[Path | None, Option(metavar="POLICIES_DIR", help="Add the policy as a new version.")] = None,
+    publish: Annotated[
+        str | None, Option(metavar="POLICIES", help="Add the policy as a new version to this folder or bucket URL.")
+    ] = None,
     name: Annotated[str | None, Option(help="The name to publish under.", show_default="the recipe's")] = None,
 ) -> None:
     """Train an agent and export it."""

@@ -42,9 +42,12 @@ class EpisodeFiles:
     old one, so that the trainer keeps pace with the games and can still be interrupted when they stop.
     """
 
-    def __init__(self, path: Path, *, follow: bool = False, needs_rewards: bool = False) -> None:
+    def __init__(
+        self, path: Path, *, policy: str | None = None, follow: bool = False, needs_rewards: bool = False
+    ) -> None:
         self.path, self.name = path, str(path)
         self.files_read = 0
+        self._policy = policy
         self._follow, self._needs_rewards = follow, needs_rewards
         self._read: set[Path] = set()
         self._unusable: set[Path] = set()
@@ -94,7 +97,7 @@ class EpisodeFiles:
     def _await_file(self, random: np.random.Generator) -> Path:
         deadline = time.monotonic() + _WAIT_SECONDS
         if not (self.files_read or self._list()):
-            say(f"Waiting for the first episode in {self.path}")
+            say(f"Waiting for the first episode in {self.path}" + (f' of "{self._policy}"' if self._policy else ""))
         while True:
             files = self._list()
             self._read.intersection_update(files)
@@ -109,13 +112,13 @@ class EpisodeFiles:
             time.sleep(_POLL_SECONDS)
 
     def _list(self) -> list[Path]:
-        """Oldest first. A server's folder has a subfolder per policy, and is accepted if there is only one."""
+        """Oldest first. A server's folder has a subfolder per policy. With none chosen, there must be only one."""
         if self.path.is_file():
             return [] if self._unusable else [self.path]
         if not (self._follow or self.path.exists()):
             raise BadInput(f"{self.path} does not exist")
         # Hidden files are still being written.
-        files = sorted(self.path.glob("[!.]*.npz")) or sorted(self.path.glob("[!.]*/[!.]*.npz"))
+        files = sorted(self.path.glob("[!.]*.npz")) or sorted(self.path.glob(f"{self._policy or '[!.]*'}/[!.]*.npz"))
         if len(folders := sorted({path.parent.name for path in files})) > 1:
             raise BadInput(f"{self.path} holds the episodes of {folders}; name the folder of one")
         return [path for path in files if path not in self._unusable]

@@ -14,6 +14,7 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
+from playcall.formats.stores import local_path
 from playcall.games import capped
 from playcall_trainer import ranks
 from playcall_trainer.console import printing
@@ -101,6 +102,8 @@ def train(
         raise BadInput("a recipe names its own agent; --agent goes with --game or --from alone")
     if name and not publish:
         raise BadInput("--name is the name to publish under, so it needs --publish")
+    for flag, path in (("--out", out), ("--from", episodes)):
+        local_path(flag, path or "")
     factory = game if callable(game) else None
     if resume and out and not (recipe or episodes or agent or isinstance(game, str)):
         recipe = _saved_recipe(RunFolder(Path(out)), required=not factory)
@@ -113,15 +116,17 @@ def train(
         if recipe:
             title, settings = _from_recipe(recipe, changes)
         elif game or episodes:
-            title, settings = _from_defaults(_as_document(agent or ("bc" if episodes else "ppo")), changes)
+            title, settings = _from_defaults(_as_document(agent or ("bc" if episodes else "ppo")), changes, name)
         else:
             raise BadInput(
                 "name a recipe, a game with --game, or episodes with --from; `trainer recipes` lists the recipes"
             )
+        if publish:
+            _follow_own_recordings(settings, name or title)
         folder = RunFolder(Path(out)) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
         chosen_device = choose_device(device, settings)
         with ranks.joined(chosen_device):
-            publisher = Publisher(Path(publish), name or title) if publish and ranks.rank() == 0 else None
+            publisher = Publisher(publish, name or title) if publish and ranks.rank() == 0 else None
             training.train(settings, folder, chosen_device, resume=resume, publisher=publisher, callbacks=callbacks)
         return TrainingResult(folder.path.absolute(), settings.evaluation_game, settings.sample)
 
@@ -148,8 +153,17 @@ def _from_recipe(given: PathLike | Mapping[str, Any], changes: Document) -> tupl
     return title, recipe
 
 
-def _from_defaults(agent: str, changes: Document) -> tuple[str, Recipe]:
+def _follow_own_recordings(recipe: Recipe, name: str) -> None:
+    """A run that knows its spaces publishes first, and can wait for them. Any other needs some to be there already."""
+    episodes = recipe.episodes
+    if episodes and episodes.follow and (recipe.game or recipe.spaces or Path(episodes.path, name).is_dir()):
+        episodes.take_only(name)
+
+
+def _from_defaults(agent: str, changes: Document, published_as: str | None) -> tuple[str, Recipe]:
     bare = parse_recipe(overridden({"agent": {"kind": agent}}, changes), "the recipe")
+    if published_as:
+        _follow_own_recordings(bare, published_as)
     subject = changes.get("game.id") or Path(changes["episodes.path"]).resolve().stem
     title = re.sub(r"\W+", "-", f"{subject}-{agent}".lower()).lstrip("-")
     return title, parse_recipe(overridden(default_document(bare), changes), "the recipe")

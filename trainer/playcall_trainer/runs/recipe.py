@@ -84,6 +84,15 @@ class EpisodeSettings(Settings):
     follow: bool = False
     """Keep reading new files, newest first."""
     beside_game: bool = False
+    _policy: str | None = None
+
+    @property
+    def policy(self) -> str | None:
+        """Whose recordings to take from a server's folder. It comes from --publish, so it is not a key."""
+        return self._policy
+
+    def take_only(self, policy: str) -> None:
+        self._policy = policy
 
     @classmethod
     def expand(cls, given: Any) -> Any:

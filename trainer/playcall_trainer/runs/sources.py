@@ -1,13 +1,13 @@
 """Opens a recipe's source of experience: its game, recorded episodes, or both."""
 
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
+from playcall.formats.stores import local_path
 from playcall.games import make_games
 from playcall.games.episodes import check_fit
 from playcall_trainer import ranks
@@ -61,7 +61,12 @@ def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) ->
 
 def _open_dataset(episodes: EpisodeSettings, *, needs_rewards: bool = False) -> EpisodeDataset:
     if not episodes.path.startswith(MINARI_PREFIX):
-        return EpisodeFiles(Path(episodes.path), follow=episodes.follow, needs_rewards=needs_rewards)
+        return EpisodeFiles(
+            local_path("episodes.path", episodes.path),
+            policy=episodes.policy,
+            follow=episodes.follow,
+            needs_rewards=needs_rewards,
+        )
     if episodes.follow:
         raise BadInput("--follow watches a folder of recordings, and cannot watch a Minari data set")
     return MinariEpisodes(episodes.path)

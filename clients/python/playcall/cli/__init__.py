@@ -2,6 +2,7 @@
 
 import typer
 
+from playcall.cli import release
 from playcall.cli.bench import bench
 from playcall.cli.connection import connected
 from playcall.cli.play import play
@@ -24,3 +25,4 @@ app.command()(connected(describe))
 app.command()(connected(bench))
 app.command()(connected(verify))
 app.command()(prices)
+app.add_typer(release.app, name="release")

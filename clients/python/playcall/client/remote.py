@@ -1,6 +1,6 @@
 """The backend whose policies run on servers, apart from the waiting and the I/O, which are its driver's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,8 +11,8 @@ from playcall.client.failover import AgentState
 from playcall.client.messages import PendingCall, among, arrays_of, concatenated, max_rows
 from playcall.client.pool import ReplicaPool
 from playcall.client.settings import ClientSettings
-from playcall.client.tasks import Operation, Task
-from playcall.errors import PlaycallError, TimedOut
+from playcall.client.tasks import Operation, Task, gather
+from playcall.errors import PlaycallError, TimedOut, Unavailable, UnknownPolicy
 from playcall.formats.tensors import encode
 from playcall.results import Policy
 from playcall.v1 import policy_service_pb2 as wire
@@ -36,6 +36,10 @@ class RemoteBackend:
 
     def act(self, act: ActInput) -> Task[ActResult]:
         return Task(self._pool.anywhere(partial(_act, act)))
+
+    def stats(self, policy: str, since: Mapping[str, int]) -> Task[dict[str, wire.GetStatsResponse]]:
+        """Of every replica that answers. `since` and the result are by address."""
+        return Task(_stats_of_all(self._pool, policy, since))
 
     def start(self, calls: Sequence[Any]) -> None:
         for task in calls:
@@ -63,6 +67,25 @@ def _describe(policy: str, connection: Connection) -> Operation[Policy]:
     request = wire.PlayRequest(get_policy=wire.GetPolicyRequest(policy=policy))
     response = yield partial(connection.send, PendingCall(request))
     return Policy.from_proto(response.get_policy.policy)
+
+
+def _stats_of_all(
+    pool: ReplicaPool, policy: str, since: Mapping[str, int]
+) -> Operation[dict[str, wire.GetStatsResponse]]:
+    found, causes = {}, []
+
+    def ask(connection: Connection) -> Operation[None]:
+        request = wire.GetStatsRequest(policy=policy, since=since.get(connection.address, 0))
+        try:
+            response = yield partial(connection.send, PendingCall(wire.PlayRequest(get_stats=request)))
+            found[connection.address] = response.get_stats
+        except (Unavailable, UnknownPolicy) as error:
+            causes.append(str(error))
+
+    yield from gather([ask(connection) for connection in pool.usable()])
+    if not found:
+        raise Unavailable(min(causes, default="no replica answers"))
+    return found
 
 
 def _act(act: ActInput, connection: Connection) -> Operation[ActResult]:

@@ -1,0 +1,155 @@
+"""`playcall release`: which versions of a policy games play."""
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+import playcall
+from playcall.cli.connection import connected
+from playcall.cli.options import AsJson
+from playcall.client.driver import Driver
+from playcall.errors import BadInput
+from playcall.formats.releases import Candidate, Release, StoredPolicy, change_release
+from playcall.formats.stores import open_store
+from playcall.releasing.analysis import Verdict
+from playcall.releasing.auto import AutoRelease
+from playcall.releasing.evidence import Margin
+
+app = typer.Typer(help="Hold new versions, try them on a share of episodes, and roll back.", no_args_is_help=True)
+
+Policies = Annotated[
+    str, typer.Argument(metavar="POLICIES", help="The servers' folder, or its s3://, gs:// or az:// URL.")
+]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The policy.")]
+
+_EXIT_STATUS = {Verdict.PROMOTE: 0, Verdict.ROLL_BACK: 3, None: 4}
+
+
+@app.command()
+def status(policies: Policies, name: Name, as_json: AsJson = False) -> None:
+    """Show the stable version, any candidate, and the versions that are held or rejected."""
+    policy = StoredPolicy(open_store(policies), name)
+    if not policy.versions:
+        raise BadInput(f'{policy.store.locate()} has no version of "{name}"')
+    release = _release(policy)
+    held, missing = release.held(policy.versions), sorted({*release.live} - policy.versions.keys())
+    if as_json:
+        files = {"versions": sorted(policy.versions), "held": held, "missing": missing}
+        print(json.dumps({"name": name, "holding": bool(policy.release_file), **asdict(release), **files}))
+        return
+    print(f"stable     {release.stable}" + ("" if policy.release_file else ", until a higher version appears"))
+    if release.candidate:
+        print(f"candidate  {release.candidate.version}, on {release.candidate.share * 100:g}% of new episodes")
+    for label, versions in (("held", held), ("rejected", release.rejected), ("missing", missing)):
+        if versions:
+            print(f"{label:<11}{', '.join(map(str, versions))}")
+
+
+@app.command()
+def hold(
+    policies: Policies,
+    name: Name,
+    stable: Annotated[
+        int | None, typer.Option(metavar="VERSION", help="Make this the stable version, even if the file is damaged.")
+    ] = None,
+) -> None:
+    """Keep the present version, so that new files no longer go live by themselves."""
+
+    def change(policy: StoredPolicy) -> Release:
+        if stable is None:
+            return _release(policy)
+        try:
+            release = policy.release()
+        except BadInput:
+            release = None
+        return release.with_stable(stable) if release else Release(stable)
+
+    _change(policies, name, change)
+
+
+@app.command()
+def start(
+    policies: Policies,
+    name: Name,
+    version: Annotated[int, typer.Argument(metavar="VERSION", help="The candidate.")],
+    share: Annotated[str, typer.Option(metavar="FRACTION", help="Of new episodes, as 0.05 or 5%.")] = "0.05",
+) -> None:
+    """Give a candidate version a share of new episodes, or change its share."""
+    candidate = Candidate(version, _share(share))
+
+    def change(policy: StoredPolicy) -> Release:
+        # With no release file the candidate may be live already, and then the version below it takes its place.
+        release = policy.release() or Release(max(policy.versions.keys() - {version}, default=version))
+        return release.started(candidate)
+
+    _change(policies, name, change)
+
+
+@app.command()
+def promote(policies: Policies, name: Name) -> None:
+    """Make the candidate the stable version."""
+    _change(policies, name, lambda policy: _release(policy).promoted())
+
+
+@app.command()
+def rollback(policies: Policies, name: Name) -> None:
+    """Reject the candidate. With none, reject the stable version and go back to the one before it."""
+    _change(policies, name, lambda policy: _release(policy).rolled_back(policy.versions))
+
+
+@app.command()
+@connected
+def auto(
+    client: playcall.Client,
+    policies: Policies,
+    name: Name,
+    margin: Annotated[
+        str, typer.Option(metavar="RETURN", help="The loss that matters: a return, or a percentage of the stable mean.")
+    ] = "5%",
+    stages: Annotated[str, typer.Option(metavar="SHARES", help="The candidate's shares, in turn.")] = "5%,20%,50%",
+    interval: Annotated[float, typer.Option(min=0.01, metavar="SECONDS", help="How often to ask the replicas.")] = 5,
+    episode_timeout: Annotated[
+        float, typer.Option(min=1, max=3000, metavar="SECONDS", help="Leave out an episode that lasts longer.")
+    ] = 600,
+    timeout: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="Give up undecided after this long.", show_default="never")
+    ] = math.inf,
+) -> None:
+    """Raise the candidate's share in stages, and promote it or roll it back by its return.
+
+    With no candidate, it takes the highest held version. Exit status: 0 promoted, 3 rolled back, 4 undecided.
+    """
+    shares = [_share(stage) for stage in stages.split(",")]
+    if shares != sorted(set(shares)) or not 0 < shares[0] <= shares[-1] < 1:
+        raise BadInput(f"--stages are rising shares above 0 and below 1, such as 5%,20%,50%, not {stages!r}")
+    driver = client._backend
+    assert isinstance(driver, Driver)
+    release = AutoRelease(
+        open_store(policies),
+        name,
+        lambda since: driver.run(driver.stats(name, since), None),
+        shares,
+        Margin.parse(margin),
+        episode_timeout,
+    )
+    raise typer.Exit(_EXIT_STATUS[release.run(interval, timeout)])
+
+
+def _release(policy: StoredPolicy) -> Release:
+    return policy.release() or Release(max(policy.versions))
+
+
+def _change(policies: str, name: str, change: Callable[[StoredPolicy], Release]) -> None:
+    change_release(open_store(policies), name, change)
+    status(policies, name)
+
+
+def _share(text: str) -> float:
+    try:
+        return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
+    except ValueError:
+        raise BadInput(f"a share is a fraction such as 0.05, or a percentage such as 5%, not {text!r}") from None

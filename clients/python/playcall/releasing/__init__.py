@@ -1,0 +1,1 @@
+"""Judges a candidate version by its return, for `playcall release auto`."""
