@@ -19,7 +19,7 @@ ENV PIP_PYTHON=/opt/playcall/bin/python \
 
 FROM base AS trainer
 RUN --mount=type=bind,target=/source \
-    pip install --constraint /source/constraints.txt '/source[server,trainer]' \
+    pip install --constraint /source/constraints.txt '/source[server,trainer,storage]' \
     && install --directory --owner playcall --group playcall /work
 WORKDIR /work
 # Numbers, since Kubernetes cannot tell from a name that a user is not root.
@@ -35,7 +35,7 @@ ENTRYPOINT ["playcall-server"]
 FROM server AS gpu
 # CUDA and cuDNN come as wheels, in folders that the loader must be told of. The node supplies the driver.
 RUN --mount=type=bind,target=/source \
-    pip install '/source[server-gpu]' 'onnxruntime-gpu[cuda,cudnn]' \
+    pip install '/source[server-gpu,storage]' 'onnxruntime-gpu[cuda,cudnn]' \
     && ls -d /opt/playcall/lib/python*/site-packages/nvidia/*/lib > /etc/ld.so.conf.d/nvidia-wheels.conf \
     && ldconfig
 # GKE mounts the driver here when a pod starts, too late for ldconfig.
@@ -45,5 +45,5 @@ ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 \
 USER 10001:10001
 
 FROM server AS cpu
-RUN --mount=type=bind,target=/source pip install '/source[server]'
+RUN --mount=type=bind,target=/source pip install '/source[server,storage]'
 USER 10001:10001

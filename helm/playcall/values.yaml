@@ -1,3 +1,9 @@
+# The chart's name in labels and in resources' names, and those whole names. Neither can change after an install.
+nameOverride: ""
+fullnameOverride: ""
+# On every resource and pod.
+commonLabels: {}
+
 # No image is published. Build one from server/Dockerfile, as docs/kubernetes.md shows.
 image:
   repository: playcall
@@ -15,6 +21,8 @@ server:
   device: cpu
   # text or json.
   logFormat: json
+  # debug, info, warning or error.
+  logLevel: null
   # Seconds that a stopping pod waits for its games to move. Kubernetes is told to wait longer.
   gracePeriod: 25
   # Seconds between checks for new policy versions.
@@ -28,6 +36,7 @@ server:
   maxMessageBytes: null
   maxQueuedSteps: null
   maxCallsPerStream: null
+  maxPolicyBytes: null
 
 # Where the server listens inside its pod. An IPv6 cluster needs the host "[::]".
 listen:
@@ -47,6 +56,13 @@ websocket:
 policies:
   # An existing PersistentVolumeClaim. New versions on it are picked up without a restart.
   claim: ""
+  bucket:
+    # s3://BUCKET/PREFIX, or gs:// or az://. New versions in it are picked up without a restart.
+    url: ""
+    # A Secret whose keys become variables, such as AWS_ACCESS_KEY_ID. With a cloud identity, see serviceAccount.
+    secret: ""
+    # Variables that are no secret, such as {AWS_REGION: eu-west-1} or AWS_ENDPOINT_URL.
+    env: {}
   # An image that has `cp`, and the policies in /policies.
   image: ""
   # A container that downloads policies into /policies, which the chart mounts.
@@ -97,6 +113,8 @@ autoscaling:
   cpuPercent: 100
   # Mean open games in a pod. 0 turns this target off. Needs an adapter that serves playcall_open_games.
   openGames: 0
+  # Mean steps waiting in a pod. 0 turns this target off. Needs an adapter that serves playcall_queued_steps.
+  queuedSteps: 0
 
 networkPolicy:
   enabled: false
@@ -135,7 +153,7 @@ alerts:
   latencySeconds: 0.016
   # The share of server.maxGames that is open in a pod.
   capacity: 0.8
-  # How far a policy's mean return may fall, as a share of its mean over the day before.
+  # How far a policy's mean return may fall, as a share of its mean over the day before, or of the stable version's.
   returnDrop: 0.2
   # With fewer episodes than this in half an hour, the mean return is too noisy to judge.
   minEpisodes: 50
@@ -147,7 +165,8 @@ dashboard:
     grafana_dashboard: "1"
   annotations: {}
 
-# A Job that trains a recipe and publishes it to policies.claim. Changing anything here starts a new run.
+# A Job that trains a recipe and publishes it to policies.claim, or else policies.bucket.
+# Changing anything here starts a new run.
 training:
   enabled: false
   image:
@@ -158,6 +177,8 @@ training:
   recipe: cartpole-memory
   # The name to serve it under. By default, the recipe's.
   policy: ""
+  # A Secret like policies.bucket.secret that may also write. By default, that one.
+  bucketSecret: ""
   # More for `trainer train`, such as [--seed=1, --steps=2e5].
   args: []
   resources:
@@ -192,6 +213,14 @@ securityContext:
   capabilities:
     drop: [ALL]
 
+# For a cloud identity that may read the bucket. The server itself never calls Kubernetes.
+serviceAccount:
+  create: false
+  # Such as {eks.amazonaws.com/role-arn: ARN}.
+  annotations: {}
+# The account to create, by default under the release's name, or else an existing one to use.
+serviceAccountName: ""
+
 # The rest is passed to the server's pods as it is.
 podAnnotations: {}
 podLabels: {}
@@ -200,8 +229,8 @@ tolerations: []
 affinity: {}
 priorityClassName: ""
 runtimeClassName: ""
-# For an init container that needs a cloud identity. The server itself never calls Kubernetes.
-serviceAccountName: ""
+# By default, pods spread over nodes where they can. A constraint with no labelSelector selects the server's pods.
+topologySpreadConstraints: null
 extraArgs: []
 extraEnv: []
 extraVolumes: []

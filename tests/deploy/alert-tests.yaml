@@ -116,3 +116,46 @@ tests:
         exp_samples:
           - {labels: '{namespace="games", job="playcall", policy="negative"}', value: -100}
           - {labels: '{namespace="games", job="playcall", policy="restarted"}', value: 100}
+
+  - name: a bad canary is seen though the mean over all versions hardly moves, until it is rolled back
+    interval: 1m
+    input_series:
+      - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="pong", version="1"}', values: 0+95x90}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="pong", version="1"}', values: 0+9500x90}
+      - {series: 'playcall_version_role{namespace="games", job="playcall", policy="pong", version="1", role="stable"}', values: 1x90}
+      - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="pong", version="2"}', values: 0+5x90}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="pong", version="2"}', values: 0+250x90}
+      - {series: 'playcall_version_role{namespace="games", job="playcall", policy="pong", version="2", role="candidate"}', values: 1x70}
+      - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="maze", version="1"}', values: 0+95x90}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="maze", version="1"}', values: 0-9500x90}
+      - {series: 'playcall_version_role{namespace="games", job="playcall", policy="maze", version="1", role="stable"}', values: 1x90}
+      - {series: 'playcall_episodes_total{namespace="games", job="playcall", policy="maze", version="2"}', values: 0+5x90}
+      - {series: 'playcall_episode_returns{namespace="games", job="playcall", policy="maze", version="2"}', values: 0-550x90}
+      - {series: 'playcall_version_role{namespace="games", job="playcall", policy="maze", version="2", role="candidate"}', values: 1x90}
+    alert_rule_test:
+      - {alertname: PlaycallReturnFalling, eval_time: 65m}
+      - alertname: PlaycallCanaryWorse
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: games, job: playcall, policy: pong, version: "2"}
+            exp_annotations: {summary: "The candidate pong@2 earns 50.0, well below the stable version."}
+      - {alertname: PlaycallCanaryWorse, eval_time: 80m}
+
+  - name: a release file or a bucket that stays unreadable is told of, and a moment's fault is not
+    interval: 1m
+    input_series:
+      - {series: 'playcall_release_ignored{namespace="games", job="playcall", policy="pong"}', values: 0 1 0x4 1x10}
+      - {series: 'playcall_unreadable_sources{namespace="games", job="playcall"}', values: 0 1 0x4 1x10}
+    alert_rule_test:
+      - {alertname: PlaycallReleaseIgnored, eval_time: 4m}
+      - {alertname: PlaycallSourceUnreadable, eval_time: 8m}
+      - alertname: PlaycallReleaseIgnored
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: games, job: playcall, policy: pong}
+            exp_annotations: {summary: The release file of pong cannot be followed. The log says why.}
+      - alertname: PlaycallSourceUnreadable
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: games, job: playcall}
+            exp_annotations: {summary: "A folder or bucket of policies cannot be listed, so no release or rollback will arrive."}

@@ -1,9 +1,12 @@
-# Values with every option of the chart on.
+# Values with every option of the chart on, but for the names and a bucket, which have tests of their own.
+commonLabels: {studio: north}
 image: {repository: games/playcall, tag: "7", pullPolicy: Always}
 imagePullSecrets: [{name: pull}]
 server:
   watchInterval: 0.1
   idleTimeout: 60
+  logLevel: info
+  maxPolicyBytes: 1073741824
   maxMessageBytes: 8388608
   maxQueuedSteps: 1000000
   maxCallsPerStream: 64
@@ -18,7 +21,7 @@ policies:
 tls: {secret: server-tls, clientCaSecret: game-tls}
 token: {secret: tokens, key: games}
 service: {type: LoadBalancer, port: 443, websocketPort: 8443, annotations: {team: games}}
-autoscaling: {enabled: true, openGames: 5000}
+autoscaling: {enabled: true, openGames: 5000, queuedSteps: 200}
 networkPolicy:
   enabled: true
   websocket: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: ingress}}}]
@@ -47,6 +50,8 @@ affinity:
       nodeSelectorTerms: [{matchExpressions: [{key: pool, operator: Exists}]}]
 priorityClassName: games
 runtimeClassName: sandbox
+topologySpreadConstraints: [{topologyKey: topology.kubernetes.io/zone, maxSkew: 2, whenUnsatisfiable: DoNotSchedule}]
+serviceAccount: {create: true, annotations: {team: games}}
 serviceAccountName: downloader
 extraArgs: [--max-calls-per-stream=32]
 extraEnv: [{name: TZ, value: UTC}]

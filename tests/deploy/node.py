@@ -47,6 +47,9 @@ class Node:
         places |= {mount["mountPath"]: volumes[mount["name"]] for mount in container.get("volumeMounts", [])}
         command = [_relocate(word, places | addresses) for word in container["command"] + container.get("args", [])]
         env = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.defpath, "HOME": str(self.folder("home"))}
+        env |= {name: os.environ[name] for name in os.environ.keys() & {"PYTHONPATH"}}
+        for source in container.get("envFrom", []):
+            env |= {key.name: key.read_text() for key in self.folder("secrets", source["secretRef"]["name"]).iterdir()}
         return command, env | {variable["name"]: variable["value"] for variable in container.get("env", [])}
 
     def _volume(self, volume):

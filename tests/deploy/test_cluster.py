@@ -13,7 +13,7 @@ from tests.support.tools import tool
 
 KINDS = (
     "deployments,services,poddisruptionbudgets,horizontalpodautoscalers,networkpolicies,"
-    "grpcroutes,servicemonitors,prometheusrules,configmaps,jobs"
+    "grpcroutes,servicemonitors,prometheusrules,configmaps,jobs,serviceaccounts"
 )
 
 

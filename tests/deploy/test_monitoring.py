@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 import playcall
+from playcall.formats.releases import Candidate, Release
 from tests.deploy.chart import CHART, EVERY_OPTION, HERE, RenderedChart
 from tests.deploy.programs import run
 from tests.deploy.prometheus import Prometheus
@@ -38,7 +39,10 @@ def rules(release):
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("policies")
-    write_adder(folder / "adder/1.onnx")
+    for number in (1, 2):
+        write_adder(folder / f"adder/{number}.onnx")
+    # A candidate that no episode here plays.
+    (folder / "adder/release.json").write_text(Release(1, Candidate(2, 1e-12)).to_json())
     with Server(folder) as server:
         yield server
 
@@ -54,12 +58,12 @@ def prometheus(tmp_path_factory, release, server):
         playcall.connect(server.address) as client,
         client.agents("adder", GAMES) as agents,
     ):
-        wait_until(lambda: prometheus.values("playcall_episodes_total") == [0])
+        wait_until(lambda: prometheus.values("sum(playcall_episodes_total)") == [0])
         for step in range(EPISODES * EPISODE_STEPS + 1):
             starts = np.full(GAMES, step % EPISODE_STEPS == 0)
             agents.step(np.ones((GAMES, 2)), rewards=np.full(GAMES, REWARD), episode_starts=starts)
         # A scrape can catch a step half counted, so wait for the one after.
-        wait_until(lambda: prometheus.values("playcall_episodes_total offset 2s") == [GAMES * EPISODES])
+        wait_until(lambda: prometheus.values("sum(playcall_episodes_total offset 2s)") == [GAMES * EPISODES])
         yield prometheus
 
 
@@ -98,16 +102,17 @@ def test_every_panel_has_a_unit_and_uses_the_chosen_data_source():
 
 
 def test_the_dashboard_and_the_alerts_see_the_return_that_the_games_earned(prometheus, rules):
-    (panel,) = (panel for panel in PANELS if panel["title"].startswith("Mean return"))
-    (recorded,) = (rule for rule in rules if "record" in rule)
-    for query in (as_grafana_sends(panel["targets"][0]["expr"]), recorded["expr"]):
+    queries = [as_grafana_sends(panel["targets"][0]["expr"]) for panel in PANELS if "return" in panel["title"]]
+    queries += [rule["expr"] for rule in rules if "record" in rule]
+    assert len(queries) == 4
+    for query in queries:
         assert prometheus.values(query) == [pytest.approx(EPISODE_STEPS * REWARD)]
 
 
 def test_the_alerts_read_only_series_that_the_server_has(prometheus, rules):
     selectors = {selector for rule in rules for selector in re.findall(r"[\w:]+{.*?}", rule["expr"])}
     missing = [selector.partition("{")[0] for selector in selectors if not prometheus.series(selector)]
-    assert missing == [rule["record"] for rule in rules if "record" in rule]
+    assert sorted(missing) == sorted(rule["record"] for rule in rules if "record" in rule)
 
 
 @pytest.mark.usefixtures("prometheus")

@@ -9,11 +9,13 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import playcall
+from playcall.formats.stores import open_store
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 from tests.deploy.chart import EVERY_OPTION, RenderedChart
 from tests.deploy.node import Node, address, passes
 from tests.deploy.programs import run
 from tests.support.policies import write_adder
+from tests.support.s3 import s3_server
 from tests.support.servers import free_address
 from tests.support.wire import Play, wait_until
 
@@ -123,3 +125,16 @@ def test_the_training_job_publishes_to_a_running_server(node):
         result = node.run(release.pod("Job"))
         assert result.returncode == 0, result.stderr
         wait_until(lambda: "trained" in [policy.name for policy in client.policies()])
+
+
+def test_a_pod_on_an_empty_bucket_stays_up_and_is_ready_at_the_first_version(node, tmp_path, monkeypatch):
+    values = "policies.bucket.url=s3://games/live,policies.bucket.secret=keys"
+    pod = on_loopback(f"--set={values}").pod("Deployment")
+    with s3_server(node.folder("s3")) as (_, variables):
+        for name, value in variables.items():
+            (node.folder("secrets/keys") / name).write_text(value)
+            monkeypatch.setenv(name, value)
+        with node.serve(pod):
+            assert [probe for probe in PROBES if not passes(pod, probe)] == ["readinessProbe"]
+            open_store("s3://games/live").create("adder/1.onnx", write_adder(tmp_path / "adder.onnx").read_bytes())
+            wait_until(lambda: passes(pod, "readinessProbe"))

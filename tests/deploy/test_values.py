@@ -43,6 +43,10 @@ def test_the_every_option_values_use_every_template():
         ("tls.clientCaSecret=ca", "needs tls.secret"),
         ("tls.secret=tls,tls.clientCaSecret=ca", "needs test.clientSecret"),
         ("training.enabled=true", "needs policies.claim"),
+        ("policies.bucket.url=/mnt/policies", "url"),
+        ("policies.bucket.secret=keys", "need policies.bucket.url"),
+        ("serviceAccount.annotations.team=games", "needs serviceAccount.create"),
+        (r"commonLabels.app\.kubernetes\.io/name=other", "cannot set app.kubernetes.io/name"),
         ("grpcRoute.enabled=true", "needs grpcRoute.parentRefs"),
         ("autoscaling.enabled=true,autoscaling.cpuPercent=0", "needs a target"),
         ("autoscaling.enabled=true,autoscaling.minReplicas=11", "must not be above autoscaling.maxReplicas"),
@@ -122,6 +126,51 @@ def test_only_a_change_to_the_training_starts_another_run(release):
         return RenderedChart(EVERY_OPTION, f"--set={values}").one("Job")["metadata"]["name"]
 
     assert job("server.maxGames=9000") == release.one("Job")["metadata"]["name"] != job("training.recipe=pong-ppo")
+
+
+def test_every_resource_and_pod_takes_the_names_and_labels_that_are_given():
+    named = RenderedChart(EVERY_OPTION, "--set=fullnameOverride=brain,nameOverride=npc,serviceAccountName=")
+    assert all(each["metadata"]["name"].startswith("brain") for each in named.resources)
+    for each in (*named.resources, named.pod("Deployment"), named.pod("Job")):
+        assert selects({"app.kubernetes.io/name": "npc", "studio": "north"}, each)
+    assert named.one("ServiceAccount")["metadata"]["annotations"] == {"team": "games"}
+    assert named.pod("Deployment")["spec"]["serviceAccountName"] == "brain"
+    assert RenderedChart("--set=nameOverride=npc").one("Deployment")["metadata"]["name"] == "playcall-npc"
+
+
+def test_pods_spread_as_they_are_told(release):
+    for chart, key in ((RenderedChart(), "kubernetes.io/hostname"), (release, "topology.kubernetes.io/zone")):
+        (spread,) = chart.pod("Deployment")["spec"]["topologySpreadConstraints"]
+        assert spread["topologyKey"] == key and selects(spread["labelSelector"]["matchLabels"], chart.pod("Deployment"))
+    assert "topologySpread" not in template("--set-json=topologySpreadConstraints=[]").stdout
+
+
+def test_the_autoscaler_can_follow_the_steps_waiting_alone():
+    chart = RenderedChart("--set=autoscaling.enabled=true,autoscaling.cpuPercent=0,autoscaling.queuedSteps=50")
+    (metric,) = chart.one("HorizontalPodAutoscaler")["spec"]["metrics"]
+    assert (metric["pods"]["metric"]["name"], metric["pods"]["target"]["averageValue"]) == (
+        "playcall_queued_steps",
+        "50",
+    )
+
+
+def test_the_training_job_publishes_to_the_bucket_with_its_own_keys():
+    bucket = "policies.bucket.url=s3://games/live,policies.bucket.secret=reader,policies.bucket.env.AWS_REGION=north"
+    chart = RenderedChart(
+        f"--set={bucket},training.enabled=true,training.bucketSecret=writer,serviceAccount.create=true"
+    )
+    for kind, argument, secret in (
+        ("Deployment", "s3://games/live", "reader"),
+        ("Job", "--publish=s3://games/live", "writer"),
+    ):
+        (container,) = chart.pod(kind)["spec"]["containers"]
+        assert argument in container["args"] and container["envFrom"] == [{"secretRef": {"name": secret}}]
+        assert container["env"] == [{"name": "AWS_REGION", "value": "north"}]
+        assert chart.pod(kind)["spec"]["serviceAccountName"] == "playcall"
+
+
+def test_values_that_an_upgrade_reuses_may_lack_the_newer_keys():
+    assert template("--set=serviceAccount=null,policies.bucket=null,commonLabels=null").stdout == template().stdout
 
 
 def test_the_gpu_values_ask_for_a_gpu_and_insist_on_it():

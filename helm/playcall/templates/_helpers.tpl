@@ -1,11 +1,12 @@
 {{/* Short enough for the longest suffix, the training Job's, to fit in a label. */}}
 {{- define "playcall.name" -}}
-{{- $name := contains .Chart.Name .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) -}}
-{{- $name | trunc 48 | trimSuffix "-" -}}
+{{- $chart := .Values.nameOverride | default .Chart.Name -}}
+{{- $name := contains $chart .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name $chart) -}}
+{{- .Values.fullnameOverride | default $name | trunc 48 | trimSuffix "-" -}}
 {{- end }}
 
 {{- define "playcall.releaseLabels" -}}
-app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/name: {{ .Values.nameOverride | default .Chart.Name | toYaml }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
@@ -20,6 +21,28 @@ app.kubernetes.io/component: server
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 helm.sh/chart: {{ printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_" }}
+{{- with .Values.commonLabels }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{/* Empty where the pods have no account of their own. */}}
+{{- define "playcall.serviceAccount" -}}
+{{ .Values.serviceAccountName | default ((.Values.serviceAccount).create | default false | ternary (include "playcall.name" .) "") }}
+{{- end }}
+
+{{/* A container's variables. It takes `bucket`, the `secret` that opens it, and a list of `more`. */}}
+{{- define "playcall.env" -}}
+{{- $env := list }}
+{{- range $name, $value := (.bucket).env }}
+{{- $env = append $env (dict "name" $name "value" $value) }}
+{{- end }}
+{{- with concat $env (.more | default list) }}
+env: {{ toJson . }}
+{{- end }}
+{{- with .secret | default (.bucket).secret }}
+envFrom: [{secretRef: {name: {{ quote . }}}}]
+{{- end }}
 {{- end }}
 
 {{- define "playcall.host" -}}

@@ -66,6 +66,9 @@ token:
 {{- if .Values.policies.claim }}
 - /mnt/claim-policies
 {{- end }}
+{{- with (.Values.policies.bucket).url }}
+- {{ quote . }}
+{{- end }}
 {{- if .Values.policies.image }}
 - /mnt/image-policies
 {{- end }}

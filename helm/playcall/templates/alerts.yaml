@@ -64,6 +64,22 @@ spec:
           annotations:
             summary: {{ `'A version of {{ $labels.policy }} did not load. The log says why.'` }}
 
+        - alert: PlaycallReleaseIgnored
+          expr: max by (namespace, job, policy) (playcall_release_ignored{ {{- $pods -}} }) > 0
+          for: 2m
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `'The release file of {{ $labels.policy }} cannot be followed. The log says why.'` }}
+
+        - alert: PlaycallSourceUnreadable
+          expr: max by (namespace, job) (playcall_unreadable_sources{ {{- $pods -}} }) > 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: A folder or bucket of policies cannot be listed, so no release or rollback will arrive.
+
         # Returns can be negative, so their sum is a gauge, and a restart would look like a great loss.
         # The count of episodes tells which pods restarted, and those are left out.
         - record: playcall:episode_return:mean30m
@@ -90,4 +106,32 @@ spec:
             severity: warning
           annotations:
             summary: {{ `'The mean return of {{ $labels.policy }} has fallen to {{ $value | printf "%.1f" }}.'` }}
+
+        - record: playcall:version_episode_return:mean30m
+          expr: |
+            sum by (namespace, job, policy, version) (
+              delta(playcall_episode_returns{ {{- $pods -}} }[30m])
+              and resets(playcall_episodes_total{ {{- $pods -}} }[30m]) == 0
+            ) / (
+              sum by (namespace, job, policy, version) (
+                delta(playcall_episodes_total{ {{- $pods -}} }[30m])
+                and resets(playcall_episodes_total{ {{- $pods -}} }[30m]) == 0
+              ) >= {{ .Values.alerts.minEpisodes }}
+            )
+
+        # A candidate's few episodes hardly move the mean over all versions.
+        - alert: PlaycallCanaryWorse
+          {{- $role := "playcall:version_episode_return:mean30m{%s} and on (policy, version) playcall_version_role{%s, role=%q}" }}
+          {{- $stable := printf "min by (policy) (%s)" (printf $role $pods $pods "stable") }}
+          expr: |
+            ({{ printf $role $pods $pods "candidate" }})
+              < on (policy) group_left () (
+                {{ $stable }}
+                - {{ .Values.alerts.returnDrop }} * abs({{ $stable }})
+              )
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `'The candidate {{ $labels.policy }}@{{ $labels.version }} earns {{ $value | printf "%.1f" }}, well below the stable version.'` }}
 {{- end }}

@@ -22,14 +22,17 @@ spec:
           type: Utilization
           averageUtilization: {{ . }}
     {{- end }}
-    {{- with .Values.autoscaling.openGames }}
+    {{- $targets := dict "playcall_open_games" .Values.autoscaling.openGames "playcall_queued_steps" .Values.autoscaling.queuedSteps }}
+    {{- range $metric, $target := $targets }}
+    {{- with $target }}
     - type: Pods
       pods:
         metric:
-          name: playcall_open_games
+          name: {{ $metric }}
         target:
           type: AverageValue
           averageValue: {{ int . | quote }}
+    {{- end }}
     {{- end }}
   # Each pod that goes makes its games move, so they go one at a time.
   behavior:

@@ -6,8 +6,19 @@
 {{- if and .tls.clientCaSecret .test.enabled (not .test.clientSecret) }}
 {{- fail "tls.clientCaSecret needs test.clientSecret, a certificate for `helm test` to show, or test.enabled=false" }}
 {{- end }}
-{{- if and .training.enabled (not .policies.claim) }}
-{{- fail "training.enabled needs policies.claim, the volume that the Job publishes to" }}
+{{- if and .training.enabled (not (or .policies.claim (.policies.bucket).url)) }}
+{{- fail "training.enabled needs policies.claim or policies.bucket.url, for the Job to publish to" }}
+{{- end }}
+{{- if and (or (.policies.bucket).secret (.policies.bucket).env .training.bucketSecret) (not (.policies.bucket).url) }}
+{{- fail "policies.bucket.secret, policies.bucket.env and training.bucketSecret need policies.bucket.url" }}
+{{- end }}
+{{- if and (.serviceAccount).annotations (not .serviceAccount.create) }}
+{{- fail "serviceAccount.annotations needs serviceAccount.create" }}
+{{- end }}
+{{- range $label, $_ := .commonLabels }}
+{{- if regexMatch "^(app.kubernetes.io/(name|instance|component|version|managed-by)|helm.sh/chart)$" $label }}
+{{- fail (printf "commonLabels cannot set %s, which the chart sets itself" $label) }}
+{{- end }}
 {{- end }}
 {{- if and .grpcRoute.enabled (not .grpcRoute.parentRefs) }}
 {{- fail "grpcRoute.enabled needs grpcRoute.parentRefs, the Gateways to attach to" }}
@@ -28,8 +39,8 @@
 {{- else if or (.websocket).allowedOrigins .networkPolicy.websocket }}
 {{- fail "websocket.allowedOrigins and networkPolicy.websocket need websocket.enabled" }}
 {{- end }}
-{{- if and .autoscaling.enabled (not (or .autoscaling.cpuPercent .autoscaling.openGames)) }}
-{{- fail "autoscaling.enabled needs a target: autoscaling.cpuPercent or autoscaling.openGames" }}
+{{- if and .autoscaling.enabled (not (or .autoscaling.cpuPercent .autoscaling.openGames .autoscaling.queuedSteps)) }}
+{{- fail "autoscaling.enabled needs a target: autoscaling.cpuPercent, openGames or queuedSteps" }}
 {{- end }}
 {{- if and .autoscaling.enabled (gt (int .autoscaling.minReplicas) (int .autoscaling.maxReplicas)) }}
 {{- fail "autoscaling.minReplicas must not be above autoscaling.maxReplicas" }}

@@ -21,7 +21,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- merge (include "playcall.serverLabels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+        {{- merge (include "playcall.serverLabels" . | fromYaml) .Values.podLabels (.Values.commonLabels | default dict) | toYaml | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
@@ -29,7 +29,7 @@ spec:
     spec:
       {{- include "playcall.podBasics" . | nindent 6 }}
       # Always named: once set and then left out, Kubernetes would keep the old one.
-      serviceAccountName: {{ .Values.serviceAccountName | default "default" | quote }}
+      serviceAccountName: {{ include "playcall.serviceAccount" . | default "default" | quote }}
       terminationGracePeriodSeconds: {{ add $unlistingSeconds .Values.server.gracePeriod $exitSeconds }}
       {{- with include "playcall.initContainers" . | fromYamlArray }}
       initContainers:
@@ -42,10 +42,7 @@ spec:
           command: [playcall-server]
           args:
             {{- include "playcall.serverArgs" . | nindent 12 }}
-          {{- with .Values.extraEnv }}
-          env:
-            {{- toYaml . | nindent 12 }}
-          {{- end }}
+          {{- include "playcall.env" (dict "bucket" .Values.policies.bucket "more" .Values.extraEnv) | indent 10 }}
           ports:
             - name: grpc
               containerPort: {{ .Values.listen.grpcPort }}
@@ -55,9 +52,9 @@ spec:
             {{- end }}
             - name: metrics
               containerPort: {{ .Values.listen.metricsPort }}
-          # HTTP, because the kubelet's gRPC probes cannot do TLS.
+          # HTTP, because the kubelet's gRPC probes cannot do TLS. A server with no policy yet is alive but not ready.
           startupProbe:
-            httpGet: {path: /readyz, port: metrics}
+            httpGet: {path: /healthz, port: metrics}
             periodSeconds: 1
             failureThreshold: {{ .Values.startupSeconds }}
           readinessProbe:
@@ -99,13 +96,17 @@ spec:
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
+      {{- $spread := .Values.topologySpreadConstraints }}
+      {{- if kindIs "invalid" $spread }}
+      {{- $spread = list (dict "topologyKey" "kubernetes.io/hostname" "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway") }}
+      {{- end }}
+      {{- with $spread }}
       topologySpreadConstraints:
-        - topologyKey: kubernetes.io/hostname
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels:
-              {{- include "playcall.serverLabels" . | nindent 14 }}
+        {{- range . }}
+        {{- $selector := .labelSelector | default (dict "matchLabels" (include "playcall.serverLabels" $ | fromYaml)) }}
+        - {{ set (deepCopy .) "labelSelector" $selector | toJson }}
+        {{- end }}
+      {{- end }}
       {{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" "runtimeClassName" }}
       {{- with get $.Values $key }}
       {{- dict $key . | toYaml | nindent 6 }}

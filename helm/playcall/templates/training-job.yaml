@@ -3,9 +3,16 @@ metadata:
   labels:
     {{- include "playcall.releaseLabels" . | nindent 4 }}
     app.kubernetes.io/component: training
+    {{- with .Values.commonLabels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
 spec:
   {{- include "playcall.podBasics" . | nindent 2 }}
   restartPolicy: Never
+  {{- $claim := .Values.policies.claim }}
+  {{- if not $claim }}
+  serviceAccountName: {{ include "playcall.serviceAccount" . | default "default" | quote }}
+  {{- end }}
   {{- with .Values.training }}
   containers:
     - name: trainer
@@ -16,13 +23,20 @@ spec:
         - train
         - {{ quote .recipe }}
         - --out=/mnt/run
+        {{- if $claim }}
         - --publish=/mnt/claim-policies
+        {{- else }}
+        - {{ printf "--publish=%s" ($.Values.policies.bucket).url | quote }}
+        {{- end }}
         {{- with .policy }}
         - --name={{ . }}
         {{- end }}
         {{- range .args }}
         - {{ quote . }}
         {{- end }}
+      {{- if not $claim }}
+      {{- include "playcall.env" (dict "bucket" $.Values.policies.bucket "secret" .bucketSecret) | indent 6 }}
+      {{- end }}
       resources:
         {{- toYaml .resources | nindent 8 }}
       securityContext:
@@ -32,8 +46,10 @@ spec:
           mountPath: /tmp
         - name: run
           mountPath: /mnt/run
+        {{- if $claim }}
         - name: claim-policies
           mountPath: /mnt/claim-policies
+        {{- end }}
   nodeSelector: {{ toJson .nodeSelector }}
   tolerations: {{ toJson .tolerations }}
   {{- end }}
@@ -42,9 +58,11 @@ spec:
       emptyDir: {}
     - name: run
       emptyDir: {}
+    {{- with $claim }}
     - name: claim-policies
       persistentVolumeClaim:
-        claimName: {{ quote .Values.policies.claim }}
+        claimName: {{ quote . }}
+    {{- end }}
 {{- end }}
 
 {{- if .Values.training.enabled }}
