@@ -3,11 +3,12 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from statistics import fmean
 
 from pydantic import BaseModel
 
 from playcall_trainer.settings import Settings
-from tests.support.servers import Server
+from tests.support.servers import Server, free_address
 from tests.trainer.commands import torchrun, trainer
 
 ROOT = Path(__file__).parents[2]
@@ -17,12 +18,31 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-def test_the_readmes_game_loop_balances_the_pole_and_reports_its_return():
-    (loop,) = blocks("README.md", "python")
-    with Server() as server:
-        loop = loop.replace("localhost:50051", server.address).replace("env.reset()", "env.reset(seed=0)")
-        assert subprocess.check_output([sys.executable, "-c", loop], text=True) == "500.0\n"
-        assert (server.metric("playcall_episodes_total"), server.metric("playcall_episode_returns")) == (1, 500)
+def test_the_readmes_game_is_trained_served_and_run_in_process(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    address = free_address()
+    readme = (ROOT / "README.md").read_text()
+    (game,) = blocks("README.md", "python")
+    train, _, line = re.findall(r"^\| \[(?:Train|Serve|Ship)\].*`(.+)`", readme, re.MULTILINE)
+    connect = 'client = playcall.connect("localhost:50051")'
+
+    def start(client):
+        program = game.replace(connect, client).replace("env.reset()", "env.reset(seed=0)")
+        return subprocess.Popen([sys.executable, "-uc", program], stdout=subprocess.PIPE, text=True)
+
+    def first_score(client):
+        with start(client) as process:
+            score = process.stdout.readline()
+            process.kill()
+        return float(score)
+
+    with start(f'client = playcall.connect("{address}", wait=120)') as process:
+        trainer(*shlex.split(train.replace("localhost:50051", address))[1:], "--steps", 4096)
+        *scores, ending = process.stdout.read().splitlines()
+    assert "training has finished" in ending and process.returncode == 0
+    with Server("policies") as server:
+        served = first_score(connect.replace("localhost:50051", server.address))
+    assert first_score(line) == served > 2 * fmean(map(float, scores[:10]))
 
 
 def test_the_training_guides_commands_run_in_order(tmp_path, monkeypatch):
@@ -57,7 +77,7 @@ def test_every_recipe_key_is_documented():
         subclasses = [each for each in kind.__subclasses__() if each.__module__.startswith("playcall_trainer.")]
         return set(kind.model_fields).union(*map(keys, subclasses))
 
-    listing = "recipes", "research", "training", "recorded-play"
+    listing = "recipes", "research", "training", "recorded-play", "remote-games"
     pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in listing)
     assert keys(Settings) - set(re.findall(r"\w+", pages)) == set()
 

@@ -5,6 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from playcall.errors import BadInput
+from playcall_server import flags
+from playcall_server.engine.admission import Limits
+from playcall_server.transport.listeners import ListenSettings
+from playcall_server.transport.security import Security
+from playcall_trainer.experience.endpoint import GRACE_SECONDS, EndpointSettings
 from playcall_trainer.runs import api
 from playcall_trainer.runs.defaults import as_its_version_means
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
@@ -32,10 +38,35 @@ def train(
     publish: Annotated[
         str | None, Option(metavar="POLICIES", help="Add the policy as a new version to this folder or bucket URL.")
     ] = None,
-    name: Annotated[str | None, Option(help="The name to publish under.", show_default="the recipe's")] = None,
+    name: Annotated[str | None, Option(help="The name to publish or play under.", show_default="the recipe's")] = None,
+    listen: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="Learn from the games that connect here by gRPC.")
+    ] = None,
+    websocket_listen: flags.WebSocketListen = None,
+    grace_period: Annotated[
+        float, Option(metavar="SECONDS", min=0, max=1e6, help="How long games are told that training has finished.")
+    ] = GRACE_SECONDS,
+    tls_cert: flags.TlsCert = None,
+    tls_key: flags.TlsKey = None,
+    tls_client_ca: flags.TlsClientCa = None,
+    token_file: flags.TokenFile = None,
+    allow_origin: flags.AllowOrigin = None,
+    max_games: flags.MaxGames = Limits.games,
+    max_state_bytes: flags.MaxStateBytes = Limits.state_bytes,
+    max_message_bytes: flags.MaxMessageBytes = Limits.message_bytes,
+    max_queued_steps: flags.MaxQueuedSteps = Limits.queued_steps,
+    max_calls_per_stream: flags.MaxCallsPerStream = Limits.calls_per_stream,
 ) -> None:
     """Train an agent and export it."""
-    flags = [f"steps={steps}"] * (steps is not None) + ["episodes.follow=true"] * follow
+    access = tls_cert, tls_key, tls_client_ca, token_file
+    limits = Limits(max_games, max_state_bytes, max_message_bytes, max_queued_steps, max_calls_per_stream)
+    endpoint = None
+    if listen:
+        ports = ListenSettings.parse(listen, websocket_listen, Security(*access, allow_origin or ()))
+        endpoint = EndpointSettings(ports, limits=limits, grace_period=grace_period)
+    elif websocket_listen or allow_origin or any(access) or limits != Limits():
+        raise BadInput("--websocket-listen, and the flags for access and limits, need --listen")
+    changes = [f"steps={steps}"] * (steps is not None) + ["episodes.follow=true"] * follow
     with exit_when_interrupted():
         api.train(
             recipe,
@@ -44,11 +75,12 @@ def train(
             agent=agent,
             out=out,
             seed=seed,
-            set=parse_assignments([*(assignments or ()), *flags]),
+            set=parse_assignments([*(assignments or ()), *changes]),
             device=device,
             resume=resume,
             publish=publish,
             name=name,
+            listen=endpoint,
             verbose=True,
         )
 

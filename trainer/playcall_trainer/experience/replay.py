@@ -120,16 +120,21 @@ class ReplayBuffer(Stateful):
         )
         self._sampler = self._priorities or UniformSampler(self._ring.size)
         self._newest_complete = np.zeros(0, int)
+        self._history_missing = np.zeros(games, int)
 
     @property
     def ready(self) -> bool:
         return len(self._newest_complete) > 0
 
     def add(self, step: Transition) -> None:
-        self.write(np.arange(self._ring.games), step.trajectory)
+        """The first steps of a resumed game serve only as history, since the rows before them are not theirs."""
+        if step.resumed is not None:
+            self._history_missing = self._history * step.resumed
+        self.write(np.arange(self._ring.games), step.trajectory, final=self._history_missing > 0)
+        self._history_missing -= 1
         self.write_finals(step)
 
-    def write(self, games: Array, steps: Trajectory, *, final: bool = False) -> None:
+    def write(self, games: Array, steps: Trajectory, *, final: Array | bool = False) -> None:
         """Appends a row [1, len(games)] to those games."""
         completed = self._ring.write(games, steps, final=final)
         # The new row overwrote the oldest, and with it the start of a later slot's history.
@@ -165,6 +170,9 @@ class ReplayBuffer(Stateful):
             firsts[:, : len(newest)] = newest
 
         slots, complete = (upload(each, device) for each in ring.sequences(firsts.ravel(), length + self._n_step))
+        if self._sequences:
+            # A recurrent state cannot be unrolled into a game that resumes from a state of its own.
+            complete[1:] &= (~complete[:-1] & ~rows_at(ring.stored.starts, slots[1:])).cumsum(0) == 0
         rewards, discounts = (rows_at(each, slots[:-1]) for each in (ring.stored.rewards, ring.stored.discounts))
         sums, discounts, taken = n_step_sums(rewards, discounts, ~complete[1:], self._n_step, length)
         actions, weights = rows_at(ring.stored.actions, slots[:length]), complete[:length].float()

@@ -34,7 +34,12 @@ class RewardShaper(nn.Module):
         """`discounts` [B] are zero on an episode's first step."""
         if self.settings.normalise:
             self.running_returns = discounts * self.running_returns + rewards
-            self.moments.update(self.running_returns)
+        return self.shape(rewards, self.running_returns)
+
+    def shape(self, rewards: Tensor, running_returns: Tensor) -> Tensor:
+        """For a caller that keeps each reward's discounted return so far itself."""
+        if self.settings.normalise:
+            self.moments.update(running_returns)
             # The variance is zero until two returns differ, and the clamp then sets the scale.
             rewards = (rewards / (self.moments.variance.sqrt().float() + 1e-8)).clamp(-10, 10)
         rewards = rewards * self.settings.scale

@@ -36,7 +36,7 @@ class RingBuffer(Stateful):
         self._is_step = np.zeros(games, bool)
         self._steps: Trajectory | None = None
 
-    def write(self, games: Array, steps: Trajectory, *, final: bool = False) -> Array:
+    def write(self, games: Array, steps: Trajectory, *, final: Array | bool = False) -> Array:
         """Appends a row [1, len(games)] to those games. Returns the slots that this completed."""
         steps = replace(
             steps,
@@ -49,7 +49,7 @@ class RingBuffer(Stateful):
         self._in_use = max(self._in_use, slots.max() + 1)
         index = upload(slots, self._device)
         map_tensors(lambda stored, new: stored.index_copy_(0, index, new[0]), self._steps, steps)
-        self.complete[completed], self.complete[slots], self._is_step[games] = True, False, not final
+        self.complete[completed], self.complete[slots], self._is_step[games] = True, False, np.logical_not(final)
         return completed
 
     def ahead(self, slots: Slots, rows: Slots | int) -> Slots:

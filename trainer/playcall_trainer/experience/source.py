@@ -26,6 +26,10 @@ def draw_seed(random: np.random.Generator) -> int:
     return int(random.integers(2**24, 2**30))
 
 
+class CollectionInterrupted(Exception):
+    """A signal came while a source was waiting for games, so the round was abandoned."""
+
+
 class ExperienceSource(Stateful, ABC):
     """Runs a policy and yields experience, `count` games wide. An algorithm never asks which kind it has."""
 
@@ -41,6 +45,8 @@ class ExperienceSource(Stateful, ABC):
         """The raw return of each episode that has ended. Whoever logs them empties the list."""
         self.steps_played = 0
         """By this source. The clock also counts the steps of any asynchronous workers."""
+        self.interrupted: Callable[[], int] = lambda: 0
+        """A source that may wait for ever asks this whether to give up."""
 
     @abstractmethod
     def step(self, explore: Explorer) -> Transition:
@@ -56,6 +62,13 @@ class ExperienceSource(Stateful, ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def finish(self) -> None:
+        """The run has ended, and will ask for no more experience."""
+
+    def diagnostics(self) -> dict[str, float]:
+        """Scalars to log beside the algorithm's."""
+        return {}
 
     @property
     def data_received(self) -> int:

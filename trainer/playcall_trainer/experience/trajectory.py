@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
+from playcall.formats.members import Array
 from playcall.games import TimeStep
 from playcall_trainer.networks.network import Prediction
 from playcall_trainer.tensors import Record, Tensors, align, map_tensors
@@ -50,6 +51,8 @@ class Transition:
     prediction: Prediction
     finals: FinalObservations | None
     timestep: TimeStep
+    resumed: Array | None = None
+    """The games whose step is from the middle of another episode than their last. That one was truncated."""
 
 
 @dataclass(frozen=True)

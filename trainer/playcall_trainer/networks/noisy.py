@@ -31,6 +31,13 @@ class NoisyLinear(nn.Linear):
         return mean + after * nn.functional.linear(inputs * before, self.weight_spread, self.bias_spread)
 
 
+def copy_noise(source: nn.Module, copy: nn.Module) -> None:
+    """Gives a copy of a network, on the CPU, the noise that the network holds now."""
+    for theirs, ours in zip(source.modules(), copy.modules(), strict=True):
+        if isinstance(theirs, NoisyLinear) and isinstance(ours, NoisyLinear):
+            ours.noise = theirs.noise and (theirs.noise[0].cpu(), theirs.noise[1].cpu())
+
+
 @contextmanager
 def fresh_noise(layers: list[NoisyLinear]) -> Iterator[None]:
     """Draws noise once and holds it, so that a round is collected and trained on under the same weights."""

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,11 @@ from playcall.errors import BadInput
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
 from playcall.formats.stores import local_path
 from playcall.games import capped
+from playcall_server.transport.address import Address
+from playcall_server.transport.listeners import ListenSettings
 from playcall_trainer import ranks
 from playcall_trainer.console import printing
+from playcall_trainer.experience.endpoint import EndpointSettings
 from playcall_trainer.experience.processes import open_games
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.runs import evaluation, training
@@ -37,6 +40,7 @@ from playcall_trainer.runs.recipe_files import (
     parse_recipe,
     read_document,
 )
+from playcall_trainer.runs.sources import listening, open_source
 
 PathLike = str | os.PathLike[str]
 
@@ -85,6 +89,7 @@ def train(
     resume: bool = False,
     publish: PathLike | None = None,
     name: str | None = None,
+    listen: str | EndpointSettings | None = None,
     callbacks: Sequence[Callback] = (),
     verbose: bool = False,
 ) -> TrainingResult:
@@ -100,15 +105,15 @@ def train(
         raise BadInput(f"callbacks is a list of instances of playcall_trainer.Callback, not {callbacks!r}")
     if agent and (recipe or not (game or episodes)):
         raise BadInput("a recipe names its own agent; --agent goes with --game or --from alone")
-    if name and not publish:
-        raise BadInput("--name is the name to publish under, so it needs --publish")
+    if name and not (publish or listen):
+        raise BadInput("--name is the name to publish or to play under, so it needs --publish or --listen")
     for flag, path in (("--out", out), ("--from", episodes)):
         local_path(flag, path or "")
     factory = game if callable(game) else None
     if resume and out and not (recipe or episodes or agent or isinstance(game, str)):
         recipe = _saved_recipe(RunFolder(Path(out)), required=not factory)
-        if recipe and publish and not name:
-            raise BadInput("with no recipe named, --publish needs a --name")
+        if recipe and (publish or listen) and not name:
+            raise BadInput(f"with no recipe named, {'--publish' if publish else '--listen'} needs a --name")
 
     flags = {"game.id": CALLABLE_GAME if factory else game, "episodes.path": episodes, "seed": seed, "steps": steps}
     changes = _as_document({**(set or {}), **{key: value for key, value in flags.items() if value is not None}})
@@ -127,8 +132,25 @@ def train(
         chosen_device = choose_device(device, settings)
         with ranks.joined(chosen_device):
             publisher = Publisher(publish, name or title) if publish and ranks.rank() == 0 else None
-            training.train(settings, folder, chosen_device, resume=resume, publisher=publisher, callbacks=callbacks)
+            source = listening(_endpoint(listen, name or title)) if listen else open_source
+            training.train(
+                settings,
+                folder,
+                chosen_device,
+                resume=resume,
+                publisher=publisher,
+                callbacks=callbacks,
+                source_factory=source,
+            )
         return TrainingResult(folder.path.absolute(), settings.evaluation_game, settings.sample)
+
+
+def _endpoint(listen: str | EndpointSettings, name: str) -> EndpointSettings:
+    if "@" in name:
+        raise BadInput(f'games cannot ask for "{name}", since "@" marks a version; pass another --name')
+    if isinstance(listen, EndpointSettings):
+        return replace(listen, name=name)
+    return EndpointSettings(ListenSettings(Address.parse("--listen", str(listen))), name)
 
 
 def _saved_recipe(folder: RunFolder, *, required: bool) -> Path | None:

@@ -48,7 +48,9 @@ def with_defaults(document: Document, source: str) -> Document:
 
 
 def as_its_version_means(document: Document, source: str) -> Document:
-    return with_defaults(document, source) if document.get("format_version") in (2, "2") else document
+    """A recipe for remote games had no meaning in version 1, so it always takes the defaults."""
+    listens = document.get("spaces") and not document.get("episodes")
+    return with_defaults(document, source) if listens or document.get("format_version") in (2, "2") else document
 
 
 def warn_if_version_2_differs(recipe: Recipe, document: Document, source: str) -> None:

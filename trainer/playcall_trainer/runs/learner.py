@@ -21,7 +21,7 @@ from playcall_trainer.runs.checkpoints import Checkpoint, about
 from playcall_trainer.runs.devices import configure_torch, keep_freed_memory
 from playcall_trainer.runs.limits import check_memory
 from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.sources import describe, game_spaces, open_source
+from playcall_trainer.runs.sources import SourceFactory, describe, game_spaces, open_source
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Tensors
 
@@ -33,6 +33,7 @@ class Learner:
         device: torch.device,
         start_from: Checkpoint | None = None,
         on_untrained: Callable[[TorchPolicy, PolicySpec], None] | None = None,
+        source_factory: SourceFactory = open_source,
     ) -> None:
         """`on_untrained` gets the initial weights before any experience is read, as games may need them first."""
         agent, processes = recipe.agent, ranks.count()
@@ -63,9 +64,9 @@ class Learner:
             torch.manual_seed(training_seed)
         if on_untrained:
             on_untrained(self.policy, self.policy.spec(self.spaces.game, about(recipe, steps=0)))
-        self._precision = recipe.precision
+        self._precision, self._listens = recipe.precision, recipe.listens
         self.clock = Clock(recipe.steps)
-        self.source = open_source(recipe, self.policy, self.clock, training_seed)
+        self.source = source_factory(recipe, self.policy, self.clock, training_seed)
         try:
             self.agent: Algorithm[Any, Any] = agent.build(self.source)
         except BaseException:
@@ -83,7 +84,7 @@ class Learner:
         scalars = dict(zip(report, torch.stack(list(report.values())).tolist(), strict=True))
         if not all(map(math.isfinite, scalars.values())):
             self._require_finite(report)
-        return scalars | {"learning_rate": optimiser.learning_rate}
+        return scalars | {"learning_rate": optimiser.learning_rate} | self.source.diagnostics()
 
     def weights(self) -> Tensors:
         weights = self.policy.state_dict()
@@ -115,7 +116,8 @@ class Learner:
             continues = False
             self.source.reward_shaper.load_statistics(state["source"]["reward_shaper"])
         if not continues:
-            warn("the games cannot be restored, so they start fresh episodes")
+            if not self._listens:
+                warn("the games cannot be restored, so they start fresh episodes")
             self.agent.restart()
 
     def close(self) -> None:

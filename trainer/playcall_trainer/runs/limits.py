@@ -72,8 +72,7 @@ def _sizes(recipe: Recipe, policy: TorchPolicy) -> Iterator[tuple[str, int]]:
     frame = sum(space.size * space.dtype.itemsize for space in observations)
     inputs = 4 * frames * sum(space.size for space in observations)
     state = 4 * sum(space.size for space in policy.state_spaces if space.name in policy.network.state_shapes)
-    source = recipe.episodes or recipe.game
-    games = source.copies // ranks.count() if source else 1
+    games = (recipe.episodes or recipe.game or recipe.remote).copies // ranks.count()
     n_step = getattr(recipe.agent, "n_step", None) or 1
     for key, part in _parts("agent", recipe.agent):
         sizes = {name: value for name, value in part if isinstance(value, int)}

@@ -19,7 +19,10 @@ from pydantic import (
 
 from playcall.formats.spec import CALLABLE_GAME, GameSpec, Space, WrapperSpec
 from playcall_trainer.agents import AnyAgent
+from playcall_trainer.agents.actor_critic import ActorCriticSettings
+from playcall_trainer.agents.base import AgentSettings
 from playcall_trainer.agents.ppo import PpoSettings
+from playcall_trainer.experience.remote import RemoteSettings
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import Precision
 from playcall_trainer.networks.preprocessing import Preprocessor
@@ -155,6 +158,7 @@ class Recipe(Settings):
     game: GameSettings | None = None
     episodes: EpisodeSettings | None = None
     spaces: StatedSpaces | None = None
+    remote: RemoteSettings = RemoteSettings()
     steps: PositiveInt = 200_000
     """The maximum, counted over all copies of the game. A run takes at least one round."""
     seed: NonNegativeInt = 0
@@ -193,8 +197,13 @@ class Recipe(Settings):
         return [*self.custom_classes, *(wrapper.id for wrapper in (self.game.wrappers if self.game else ()))]
 
     @property
+    def listens(self) -> bool:
+        """Whether its games are remote ones, which connect to the trainer."""
+        return bool(self.spaces and not self.episodes)
+
+    @property
     def evaluates(self) -> bool:
-        return bool(self.game and self.evaluation.episodes)
+        return bool((self.game or self.listens) and self.evaluation.episodes)
 
     @field_validator("agent", mode="before")
     @classmethod
@@ -206,7 +215,7 @@ class Recipe(Settings):
     def _parts_suit_each_other(self) -> Self:
         agent, episodes = self.agent, self.episodes
         plays = episodes is None or episodes.beside_game
-        if plays and self.game is None:
+        if plays and not (self.game or self.listens):
             raise ValueError('"game" is missing')
         if self.game and self.spaces:
             raise ValueError('"spaces" stands in for "game"; give one of them')
@@ -216,6 +225,8 @@ class Recipe(Settings):
             raise ValueError(f'{agent.kind} learns only from recorded "episodes"; pass --from')
         if self.game and self.game.processes > 1 and agent.makes_its_own_games:
             raise ValueError(f'{agent.kind} makes its own games, so it takes no "game.processes"')
+        if self.listens:
+            _require_sequence_agent(agent, "remote games")
         agent.check(self.network)
         return self
 
@@ -223,3 +234,11 @@ class Recipe(Settings):
         preprocessor = Preprocessor(self.network, observations, actions)
         with WeightLimit():
             return TorchPolicy(preprocessor, self.agent.build_network(preprocessor))
+
+
+def _require_sequence_agent(agent: AgentSettings, games: str) -> None:
+    """The others need the same games in every round."""
+    if agent.built_in_kind() not in ("ppo", "a2c", "dqn", "sac"):
+        raise ValueError(f"{agent.kind} cannot learn from {games}; use ppo, a2c, dqn or sac")
+    if isinstance(agent, ActorCriticSettings) and agent.replays:
+        raise ValueError(f'"agent.self_imitation" and "agent.auxiliary" cannot learn from {games}')

@@ -1,5 +1,6 @@
 """Opens a recipe's source of experience: its game, recorded episodes, or both."""
 
+from collections.abc import Callable
 from contextlib import closing
 
 import numpy as np
@@ -11,16 +12,22 @@ from playcall.formats.stores import local_path
 from playcall.games import make_games
 from playcall.games.episodes import check_fit
 from playcall_trainer import ranks
+from playcall_trainer.agents.off_policy import OffPolicySettings
 from playcall_trainer.experience.dataset import EpisodeDataset, EpisodeFiles
+from playcall_trainer.experience.endpoint import EndpointSettings
 from playcall_trainer.experience.games import GameSource
 from playcall_trainer.experience.minari import MINARI_PREFIX, MinariEpisodes
 from playcall_trainer.experience.processes import open_games
 from playcall_trainer.experience.recordings import RecordingSource
+from playcall_trainer.experience.remote import RemoteSource
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.preprocessing import FLOAT
 from playcall_trainer.runs.recipe import EpisodeSettings, Recipe
 from playcall_trainer.schedules import Clock
+
+SourceFactory = Callable[[Recipe, TorchPolicy, Clock, int], ExperienceSource]
+"""Its last argument is a seed."""
 
 
 def game_spaces(recipe: Recipe) -> PolicySpec:
@@ -43,6 +50,10 @@ def game_spaces(recipe: Recipe) -> PolicySpec:
 
 
 def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) -> ExperienceSource:
+    if recipe.listens:
+        raise BadInput(
+            'a recipe with "spaces" learns from remote games, with --listen, or from recordings, with --from'
+        )
     agent, episodes, game, games = recipe.agent, recipe.episodes, recipe.game, None
     if game and (episodes is None or episodes.beside_game):
         games = open_games(game.spec, game.copies // ranks.count(), game.processes, game.timeout)
@@ -57,6 +68,29 @@ def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) ->
         if games:
             games.close()  # Python would wait at its exit for any workers.
         raise
+
+
+def listening(endpoint: EndpointSettings) -> SourceFactory:
+    def open_remote(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) -> ExperienceSource:
+        if not recipe.listens:
+            raise BadInput(
+                'with --listen the games are remote, so the recipe has "spaces", and no "game" or "episodes"'
+            )
+        if ranks.count() > 1:
+            raise BadInput("--listen runs in one process, so it cannot go with torchrun")
+        agent = recipe.agent
+        return RemoteSource(
+            recipe.remote, endpoint, policy, clock, agent.discount, agent.rewards, replay_length(recipe)
+        )
+
+    return open_remote
+
+
+def replay_length(recipe: Recipe) -> int:
+    """Of the sequences that go into a replay buffer. Each loses its first steps as history, so it is far longer."""
+    replay = recipe.agent.replay if isinstance(recipe.agent, OffPolicySettings) else None
+    recurrent = replay.sequence_length // 2 + replay.burn_in if replay and recipe.network.memory else 0
+    return 32 + 8 * (recipe.network.frames - 1 + recurrent)
 
 
 def _open_dataset(episodes: EpisodeSettings, *, needs_rewards: bool = False) -> EpisodeDataset:

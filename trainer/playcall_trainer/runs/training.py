@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from statistics import fmean
 
@@ -13,6 +13,7 @@ from playcall.errors import PolicyFailed
 from playcall_trainer import ranks
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.processes import GameFailed
+from playcall_trainer.experience.source import CollectionInterrupted
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs.callbacks import Callback, RunHandle
 from playcall_trainer.runs.checkpoints import Checkpoint
@@ -25,6 +26,7 @@ from playcall_trainer.runs.logs import Row
 from playcall_trainer.runs.progress import Report, show_progress
 from playcall_trainer.runs.publishing import LivePublisher, Publisher
 from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.runs.sources import SourceFactory, open_source
 from playcall_trainer.runs.writer import RunWriter, find_resumable
 from playcall_trainer.stateful import Stateful
 
@@ -40,22 +42,15 @@ def train(
     resume: bool = False,
     publisher: Publisher | None = None,
     callbacks: Sequence[Callback] = (),
+    source_factory: SourceFactory = open_source,
 ) -> None:
     """Trains, then exports the best weights as the folder's policy file, and publishes it."""
     with ExitStack() as resources:
-        run = TrainingRun(recipe, folder, device, resources, resume=resume, publisher=publisher)
+        run = TrainingRun(
+            recipe, folder, device, resources, resume=resume, publisher=publisher, source_factory=source_factory
+        )
         run.learn(callbacks)
-        if run.writer:
-            draw_curves(group_by_recipe([folder]), folder.curves)
-            chosen = folder.load_best() if recipe.evaluates else folder.load_last()
-            export_policy(chosen.policy(), chosen.spec, folder.policy)
-            score = chosen.spec.about.get("evaluation_return")
-            scored = f", which scored {score}," if score else ""
-            say(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
-            if run.gave_up:
-                raise PolicyFailed(f"the run gave up, as it scored below {recipe.evaluation.stop_below:g}")
-            if publisher:
-                publisher.publish(folder.policy)
+        run.export()
 
 
 class TrainingRun(Stateful):
@@ -70,13 +65,14 @@ class TrainingRun(Stateful):
         *,
         resume: bool = False,
         publisher: Publisher | None = None,
+        source_factory: SourceFactory = open_source,
     ) -> None:
-        self.recipe, self.folder = recipe, folder
+        self.recipe, self.folder, self._publisher = recipe, folder, publisher
         self.seconds = 0.0
         self.recent_returns: list[float] = []
         self.finished = self.gave_up = False
         self._callbacks: Sequence[Callback] = ()
-        self._stop_requested = False
+        self._stop_requested = self._stopped = False
         self._live_publisher = (
             LivePublisher(publisher) if publisher and recipe.episodes and recipe.episodes.follow else None
         )
@@ -93,12 +89,32 @@ class TrainingRun(Stateful):
         if first and recipe.start_from and not last:
             start_from = load_checkpoint(Path(recipe.start_from), [name.partition(":")[0] for name in recipe.imports])
         on_untrained = self._live_publisher.begin if self._live_publisher else None
-        self.learner = resources.enter_context(closing(Learner(recipe, device, start_from, on_untrained)))
+        learner = Learner(recipe, device, start_from, on_untrained, source_factory)
+        self.learner = resources.enter_context(closing(learner))
         self._resume(claim_folder() if first and not existed else last)
         self.writer = resources.enter_context(closing(RunWriter(folder, recipe, self.learner))) if first else None
         self._handle = RunHandle(folder.path, self.learner.source, self._request_stop)
 
+    @property
+    def ended(self) -> bool:
+        return self.finished or self._stopped
+
     def learn(self, callbacks: Sequence[Callback] = ()) -> None:
+        clock = self.learner.clock
+        self.begin(callbacks)
+        try:
+            with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.writer)) as report:
+                while not self.ended:
+                    self.round(interrupt, report)
+        except GameFailed:
+            # The other processes of a torchrun would never join in saving. An earlier checkpoint of this step is exact.
+            if ranks.count() == 1 and not self.folder.checkpoint_at(clock.steps).exists():
+                self.save()
+                say(f"Saved at step {clock.steps:,}; go on with --resume")
+            raise
+        self.learner.source.finish()
+
+    def begin(self, callbacks: Sequence[Callback]) -> None:
         recipe, clock = self.recipe, self.learner.clock
         if self.writer:
             doing = f"Resuming from step {clock.steps:,}:" if clock.steps else "Training"
@@ -107,49 +123,56 @@ class TrainingRun(Stateful):
         self._callbacks = callbacks
         for callback in callbacks:
             callback.on_start(self._handle)
-        try:
-            with deferred_interrupts() as interrupt, show_progress(clock.total, shown=bool(self.writer)) as report:
-                self._loop(interrupt, report)
-        except GameFailed:
-            # The other processes of a torchrun would never join in saving. An earlier checkpoint of this step is exact.
-            if ranks.count() == 1 and not self.folder.checkpoint_at(clock.steps).exists():
-                self._save()
-                say(f"Saved at step {clock.steps:,}; go on with --resume")
-            raise
-
-    def _loop(self, interrupt: Callable[[], int], report: Report) -> None:
-        recipe, clock, source = self.recipe, self.learner.clock, self.learner.source
-        tenth = max(clock.total // 10, 1)
-        log_every = min(max(clock.total // _LOG_ROWS, 1), 5000)
         self._began = time.monotonic() - self.seconds
-        has_learnt, stopped = clock.steps > 0, False
-        while not (self.finished or stopped):
-            before, played = clock.steps, source.steps_played
+        self._has_learnt = clock.steps > 0
+
+    def round(self, interrupt: Callable[[], int], report: Report) -> None:
+        """Collects and updates once, and then evaluates, logs and saves if any is due."""
+        recipe, clock, source = self.recipe, self.learner.clock, self.learner.source
+        before, played, scalars = clock.steps, source.steps_played, {}
+        source.interrupted = interrupt
+        with suppress(CollectionInterrupted):
             scalars = self.learner.train_round()
-            has_learnt |= bool(scalars)
-            # Stop if another round of this length would exceed the run's steps.
-            self.finished = clock.steps + source.steps_played - played > clock.total
-            signal = ranks.highest(interrupt())
+        self._has_learnt |= bool(scalars)
+        # Stop if another round of this length would exceed the run's steps.
+        self.finished = clock.steps + source.steps_played - played > clock.total
+        signal = ranks.highest(interrupt())
 
-            evaluated = self._due(before, recipe.evaluation.every or tenth, recipe.evaluation.delay)
-            if evaluated:
-                scalars |= self._evaluate()
-            if evaluated or self._due(before, log_every):
-                self._log(scalars, report)
-            saved = signal or self._due(before, recipe.checkpoints.every or tenth)
-            if saved:
-                self._save()
-            if signal and not self.finished:
-                say(f"Stopped and saved at step {clock.steps:,}; go on with --resume")
-                raise Interrupted(signal, clock.steps)
+        tenth = max(clock.total // 10, 1)
+        evaluated = self._due(before, recipe.evaluation.every or tenth, recipe.evaluation.delay)
+        if evaluated:
+            scalars |= self._evaluate()
+        if evaluated or self._due(before, min(max(clock.total // _LOG_ROWS, 1), 5000)):
+            self._log(scalars, report)
+        saved = signal or self._due(before, recipe.checkpoints.every or tenth)
+        if saved:
+            self.save()
+        if signal and not self.finished:
+            say(f"Stopped and saved at step {clock.steps:,}; go on with --resume")
+            raise Interrupted(signal, clock.steps)
 
-            stopped = bool(self._callbacks and ranks.highest(self._stop_requested))
-            if stopped and not evaluated:
-                self._log(scalars | self._evaluate(), report)
-            if stopped and not saved:
-                self._save()
-        if not has_learnt:
+        self._stopped = bool(self._callbacks and ranks.highest(self._stop_requested))
+        if self._stopped and not evaluated:
+            self._log(scalars | self._evaluate(), report)
+        if self._stopped and not saved:
+            self.save()
+        if self.ended and not self._has_learnt:
             warn('nothing was learnt: the run ended before "agent.start", or before any episode did')
+
+    def export(self) -> None:
+        if not self.writer:
+            return
+        recipe, folder = self.recipe, self.folder
+        draw_curves(group_by_recipe([folder]), folder.curves)
+        chosen = folder.load_best() if recipe.evaluates else folder.load_last()
+        export_policy(chosen.policy(), chosen.spec, folder.policy)
+        score = chosen.spec.about.get("evaluation_return")
+        scored = f", which scored {score}," if score else ""
+        say(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
+        if self.gave_up:
+            raise PolicyFailed(f"the run gave up, as it scored below {recipe.evaluation.stop_below:g}")
+        if self._publisher:
+            self._publisher.publish(folder.policy)
 
     def _request_stop(self) -> None:
         self._stop_requested = True
@@ -161,7 +184,9 @@ class TrainingRun(Stateful):
     def _evaluate(self) -> Row:
         if not self.recipe.evaluates:
             return {}
-        score: float = ranks.from_first(self.writer and self.writer.evaluate())
+        score: float | None = ranks.from_first(self.writer and self.writer.evaluate())
+        if score is None:
+            return {}
         settings = self.recipe.evaluation
         self.gave_up = settings.stop_below is not None and score < settings.stop_below
         self.finished |= self.gave_up or (settings.stop_at is not None and score >= settings.stop_at)
@@ -181,7 +206,7 @@ class TrainingRun(Stateful):
         for callback in self._callbacks:
             callback.on_report(self._handle, {"steps": steps} | row)
 
-    def _save(self) -> None:
+    def save(self) -> None:
         self.seconds = time.monotonic() - self._began
         states = ranks.gather(self.learner.state_dict() | {"run": self.state_dict()})
         if self.writer:

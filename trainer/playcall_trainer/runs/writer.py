@@ -8,6 +8,7 @@ from playcall.errors import BadInput
 from playcall.games import capped
 from playcall_trainer.console import warn
 from playcall_trainer.experience.processes import open_games
+from playcall_trainer.experience.sequence_source import SequenceSource
 from playcall_trainer.export.graphs import TorchGraph
 from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint, about
@@ -21,7 +22,7 @@ from playcall_trainer.runs.recipe_files import differences, load_recipe, recipe_
 _MAX_COPIES = 64
 _MAY_CHANGE_ON_RESUMING: dict[str, Any] = dict.fromkeys(
     ("description", "steps", "evaluation", "checkpoints", "sweep"), True
-) | {"game": {"timeout"}}
+) | {"game": {"timeout"}, "remote": {"max_lag", "wait"}}
 
 
 def find_resumable(folder: RunFolder, recipe: Recipe, resume: bool) -> Checkpoint | None:
@@ -58,13 +59,10 @@ class RunWriter:
     def log(self, scalars: Row) -> None:
         self._log.write(self._learner.clock.steps, scalars)
 
-    def evaluate(self) -> float:
+    def evaluate(self) -> float | None:
         """Scores the current weights, and saves them if they are the best so far."""
-        recipe, episodes = self._recipe, self._recipe.evaluation.episodes
-        assert recipe.game and recipe.evaluation_game, "only a recipe with a game evaluates"
-        game, settings = capped(recipe.evaluation_game, recipe.evaluation.max_steps), recipe.game
-        with closing(open_games(game, min(episodes, _MAX_COPIES), settings.processes, settings.timeout)) as games:
-            score = evaluate(self._graph, games, episodes, self._learner.evaluation_seed, recipe.sample).mean_return
+        if (score := self._score()) is None:
+            return None
         score = float(f"{score:.6g}")
         # A tie goes to the later weights, which have trained for longer.
         if score >= self._best:
@@ -84,6 +82,15 @@ class RunWriter:
 
     def close(self) -> None:
         self._log.close()
+
+    def _score(self) -> float | None:
+        recipe, episodes, learner = self._recipe, self._recipe.evaluation.episodes, self._learner
+        if isinstance(learner.source, SequenceSource):
+            return learner.source.evaluate(episodes, learner.evaluation_seed, recipe.sample)
+        assert recipe.game and recipe.evaluation_game, "recordings alone are not evaluated"
+        game, settings = capped(recipe.evaluation_game, recipe.evaluation.max_steps), recipe.game
+        with closing(open_games(game, min(episodes, _MAX_COPIES), settings.processes, settings.timeout)) as games:
+            return evaluate(self._graph, games, episodes, learner.evaluation_seed, recipe.sample).mean_return
 
     def _checkpoint(self, states: list[dict[str, Any]], **more: str) -> Checkpoint:
         recipe, learner = self._recipe, self._learner

@@ -1,0 +1,167 @@
+"""The learner's side of sources whose agents come and go: remote games and multi-agent games."""
+
+import threading
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, compress
+from statistics import fmean
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from playcall.games import TimeStep
+from playcall_trainer.experience.actor import Actor
+from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
+from playcall_trainer.experience.sequences import AgentStep, InputsRow, SequenceQueue
+from playcall_trainer.experience.source import ExperienceSource, Explorer
+from playcall_trainer.experience.trajectory import FinalObservations, Rollout, Trajectory, Transition
+from playcall_trainer.networks.policy import TorchPolicy
+from playcall_trainer.schedules import Clock
+from playcall_trainer.tensors import Record, concatenate, map_tensors, select
+
+
+class SequenceSource(ExperienceSource):
+    """A subclass lets `actor` play, and reports to `queue`. Steps count on the clock when the learner takes them."""
+
+    saved = ("reward_shaper", "_dropped_steps")
+
+    def __init__(
+        self,
+        count: int,
+        policy: TorchPolicy,
+        clock: Clock,
+        discount: float,
+        rewards: RewardSettings,
+        *,
+        max_lag: int,
+        replay_length: int,
+    ) -> None:
+        """A rollout is at least `count` sequences wide. `step` plays back that many, each `replay_length` long."""
+        super().__init__(count, policy, clock, RewardShaper(rewards, 0))
+        self.actor, self.queue = Actor(policy), SequenceQueue(count, discount)
+        self._lock = threading.Condition()
+        """Guards the queue."""
+        self._discount, self._max_lag, self._replay_length = discount, max_lag, replay_length
+        self._transitions: Iterator[Transition] = iter(())
+        self._dropped_steps = 0
+        self._lags = [0]
+
+    @abstractmethod
+    def _wait(self) -> None:
+        """Called, with the lock, until the queue is ready."""
+
+    @abstractmethod
+    def evaluate(self, episodes: int, seed: int, sample: bool) -> float | None:
+        """The score by which the best checkpoint is chosen, or None if there is none yet."""
+
+    @torch.no_grad()
+    def rollout(self, explore: Explorer, length: int, on_step: Callable[[Transition], None] | None = None) -> Rollout:
+        """The log-probabilities are the actor's. The values are the learner's, so that no advantage is stale."""
+        assert on_step is None, "a recipe allows no replay beside these rollouts"
+        sequences = self._take(explore, length, self._max_lag)
+        steps = _by_time(sequences)
+        trajectory, log_probs = self._trajectory(steps, len(sequences))
+        finals = self._finals(steps, trajectory.truncations)
+        prediction = self.policy.predict(trajectory.observations, trajectory.first_state, trajectory.starts)
+        bootstrap = self.policy.predict(finals.observations, select(finals.states, 0))
+        no_starts = trajectory.starts.new_zeros(bootstrap.features.shape[:2])
+        self._count(len(steps))
+        return Rollout(trajectory, log_probs, prediction.outputs, bootstrap, explore(bootstrap, no_starts))
+
+    @torch.no_grad()
+    def step(self, explore: Explorer) -> Transition:
+        if (transition := next(self._transitions, None)) is None:
+            self._transitions = self._play_back(self._take(explore, self._replay_length, None))
+            transition = next(self._transitions)
+        self._count(self.count)
+        return transition
+
+    def restart(self) -> None:
+        self._transitions = iter(())
+
+    def diagnostics(self) -> dict[str, float]:
+        return {
+            "policy_lag": fmean(self._lags),
+            "max_policy_lag": max(self._lags),
+            "dropped_steps": self._dropped_steps,
+        }
+
+    def _take(self, explore: Explorer, length: int, max_lag: int | None) -> list[list[AgentStep]]:
+        self.actor.load(self.policy, explore)
+        version, queue = self.actor.version, self.queue
+        with self._lock:
+            queue.expect(length, oldest_version=None if max_lag is None else version - max_lag)
+            while not queue.ready:
+                self._wait()
+            sequences = queue.take()
+            self._dropped_steps, queue.dropped_steps = self._dropped_steps + queue.dropped_steps, 0
+            self._after_taking()
+        self._lags = [version - step.batch.version for steps in sequences for step in steps]
+        return sequences
+
+    def _after_taking(self) -> None:
+        """Called with the lock."""
+
+    def _count(self, steps: int) -> None:
+        self.clock.steps += steps
+        self.steps_played += steps
+
+    def _play_back(self, sequences: list[list[AgentStep]]) -> Iterator[Transition]:
+        steps, width = _by_time(sequences), len(sequences)
+        trajectory, _ = self._trajectory(steps, width)
+        truncated = trajectory.truncations.cpu().numpy()
+        for time in range(len(truncated)):
+            row, now = steps[time * width : (time + 1) * width], select(trajectory, slice(time, time + 1))
+            rewards, terminated = np.array([step.reward for step in row]), np.array([step.terminated for step in row])
+            yield Transition(
+                now,
+                self.policy.predict(now.observations, now.first_state),
+                self._finals(row, now.truncations) if truncated[time].any() else None,
+                TimeStep({}, rewards, terminated, truncated[time], {}),
+                resumed=np.array([not step.start for step in row]) if time == 0 else None,
+            )
+
+    def _trajectory(self, steps: Sequence[AgentStep], width: int) -> tuple[Trajectory, Tensor]:
+        """With the log-probabilities. Its last row is truncated."""
+        device = self.policy.device
+
+        def tensor(values: Iterable[float], dtype: torch.dtype) -> Tensor:
+            return torch.tensor([*values], dtype=dtype, device=device)
+
+        inputs = self._inputs([(step.batch.inputs, step.row) for step in steps])
+        batches, index = _indexed([(step.batch, step.row) for step in steps], lambda batch: batch.actions)
+        actions = torch.cat([batch.actions[0] for batch in batches])[index].to(device)
+        log_probs = torch.cat([batch.log_probs[0] for batch in batches])[index].to(device)
+        rewards = tensor((step.reward for step in steps), torch.float32)
+        returns = tensor((step.discounted_return for step in steps), torch.float32)
+        flat = Trajectory(
+            observations=select(inputs.observations, 0),
+            states=select(inputs.states, 0),
+            starts=tensor((step.start for step in steps), torch.bool),
+            actions=actions,
+            rewards=self.reward_shaper.shape(rewards, returns),
+            discounts=tensor((self._discount * (not step.terminated) for step in steps), torch.float32),
+            truncations=tensor((step.truncated for step in steps), torch.bool),
+        )
+        flat.truncations[-width:] = True
+        return map_tensors(lambda rows: torch.unflatten(rows, 0, (-1, width)), flat), log_probs.view(-1, width)
+
+    def _finals(self, steps: Sequence[AgentStep], truncations: Tensor) -> FinalObservations:
+        return self._inputs([step.successor for step in compress(steps, truncations.flatten().tolist())])
+
+    def _inputs(self, rows: Sequence[InputsRow]) -> FinalObservations:
+        batches, index = _indexed(rows, lambda inputs: next(iter(inputs.observations.values())))
+        return map_tensors(lambda tensor: tensor[:, index].to(self.policy.device), concatenate(batches, dim=1))
+
+
+def _by_time(sequences: list[list[AgentStep]]) -> list[AgentStep]:
+    return [step for row in zip(*sequences, strict=True) for step in row]
+
+
+def _indexed(rows: Sequence[tuple[Record, int]], any_tensor: Callable[[Record], Tensor]) -> tuple[list[Record], Tensor]:
+    """The distinct batches [1, B] that the rows are in, and each row's index once those are concatenated."""
+    batches = list({id(batch): batch for batch, _ in rows}.values())
+    firsts = accumulate((any_tensor(batch).shape[1] for batch in batches[:-1]), initial=0)
+    offsets = dict(zip(map(id, batches), firsts, strict=True))
+    return batches, torch.tensor([offsets[id(batch)] + row for batch, row in rows])
