@@ -204,7 +204,8 @@ export class AgentGroup<K extends Key = Key> {
 
   async #step(member: Member): Promise<void> {
     // Opened first, so that after a long failover it is the newest observation that is sent.
-    const policy = await member.agent.open().catch(expected);
+    const { agent } = member;
+    const policy = agent.isOpen ? agent.policy! : await agent.open().catch(expected);
     const { waiting, reward } = member;
     if (!waiting) return;
     member.waiting = undefined;
@@ -213,7 +214,7 @@ export class AgentGroup<K extends Key = Key> {
     try {
       if (policy instanceof PlaycallError) throw policy;
       const observation = encode(policy.observations, waiting.observation);
-      const decision = await member.agent.step({ observation, reward, outputs: waiting.outputs });
+      const decision = await agent.step({ observation, reward, outputs: waiting.outputs });
       member.stepped = true;
       if (!member.ending) this.#decisions.set(member.key, decision);
     } catch (error) {

@@ -50,6 +50,10 @@ export class Agent implements Resident {
     return this.#policy;
   }
 
+  get isOpen(): boolean {
+    return this.#placement !== undefined && !this.#placement.connection.failure;
+  }
+
   /** Makes sure that it is open on some replica. */
   open(): Promise<Policy> {
     return this.#queue.run(() => this.#withFailover((game) => Promise.resolve(game.policy)));
@@ -59,7 +63,7 @@ export class Agent implements Resident {
   step(input: StepInput): Promise<Decision> {
     const step = async (game: Placement) => {
       const { history } = this;
-      const wantSnapshot = this.#options.snapshotEveryStep || history.steps.length >= this.#maxLoggedSteps;
+      const wantSnapshot = this.#options.snapshotEveryStep || history.length >= this.#maxLoggedSteps;
       const row = { game, input, stepNumber: history.lastStepNumber + 1n, replay: false, wantSnapshot };
       const result = await game.connection.steps.add(row, input.atomic);
       this.history = history.after(input, result);
@@ -77,7 +81,7 @@ export class Agent implements Resident {
 
   snapshot(): Promise<GameSnapshot> {
     return this.#queue.run(async () => {
-      if (this.history.steps.length) await this.#withFailover((game) => this.#renewSnapshot(game));
+      if (this.history.length) await this.#withFailover((game) => this.#renewSnapshot(game));
       return this.history.snapshot;
     });
   }
@@ -140,9 +144,9 @@ export class Agent implements Resident {
 
   /** Does `work` where the game is, or else rebuilds it on a replica first. */
   async #withFailover<Result>(work: (game: Placement) => Promise<Result>): Promise<Result> {
-    if (this.#placement && !this.#placement.connection.failure) {
+    if (this.isOpen) {
       try {
-        return await work(this.#placement);
+        return await work(this.#placement!);
       } catch (error) {
         if (!hasReason(error, "UNAVAILABLE")) throw error;
       }
@@ -172,11 +176,12 @@ export class Agent implements Resident {
   }
 
   async #replay(game: Placement): Promise<void> {
-    const { snapshot, steps } = this.history;
-    for (const [index, input] of steps.entries()) {
+    const { history } = this;
+    const { snapshot } = history;
+    for (let index = 0; index < history.length; index++) {
       const row = {
         game,
-        input,
+        input: history.step(index),
         stepNumber: snapshot.stepNumber + BigInt(index + 1),
         replay: true,
         wantSnapshot: false,
@@ -192,9 +197,10 @@ export class Agent implements Resident {
 
   /** Repeats the last step number, which advances nothing, to ask for a snapshot. */
   async #renewSnapshot(game: Placement): Promise<void> {
-    const { steps, lastStepNumber } = this.history;
-    if (!steps.length) return;
-    const row = { game, input: steps.at(-1)!, stepNumber: lastStepNumber, replay: true, wantSnapshot: true };
+    const { length, lastStepNumber } = this.history;
+    if (!length) return;
+    const input = this.history.step(length - 1);
+    const row = { game, input, stepNumber: lastStepNumber, replay: true, wantSnapshot: true };
     this.history = new History((await game.connection.steps.add(row)).snapshot!);
   }
 
