@@ -24,7 +24,7 @@ def test_the_install_command_takes_a_git_url(tmp_path):
     assert {path.name for path in (tmp_path / "bin").iterdir()} == {"playcall", "playcall-server", "trainer"}
 
 
-def test_the_tutorial_trains_serves_releases_and_monitors_a_users_game(tmp_path):
+def test_the_tutorial_trains_serves_releases_and_monitors_a_users_game_from_the_wheel(installed, tmp_path):
     address, metrics_address = free_address(), free_address()
     for name, source in re.findall(r"as `(\w+\.py)`:\n\n```python\n(.*?)```", PAGE, re.DOTALL):
         (tmp_path / name).write_text(source.replace("localhost:50051", address))
@@ -33,8 +33,8 @@ def test_the_tutorial_trains_serves_releases_and_monitors_a_users_game(tmp_path)
         playcall() {{ command playcall "$@" --server {address}; }}
     """
     script = on_free_ports + "".join(COMMANDS).replace("localhost:9464", metrics_address) + "wait $!"
-    folders = sysconfig.get_path("scripts"), os.environ["PATH"], str(Path(tool("curl")).parent)
-    environment = os.environ | {"PATH": os.pathsep.join(folders), "no_proxy": "*"}
+    folders = str(installed / "bin"), sysconfig.get_path("scripts"), os.environ["PATH"], str(Path(tool("curl")).parent)
+    environment = os.environ | {"PATH": os.pathsep.join(folders), "PYTHONPATH": str(installed), "no_proxy": "*"}
 
     with (tmp_path / "printed").open("w") as printed:
         command = ["bash", "-e", "-c", script]

@@ -3,33 +3,10 @@ import os
 import subprocess
 import sys
 from importlib.metadata import Distribution
-from pathlib import Path
 
 import pytest
 
 from tests.support.servers import Server
-
-ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """The wheel, unpacked by pip. Its dependencies come from the tests' own environment."""
-    folder = tmp_path_factory.mktemp("wheel")
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-index",
-        "--no-compile",
-        "--target",
-        folder / "site",
-    ]
-    subprocess.run([*pip, *folder.glob("*.whl")], check=True)
-    return folder / "site"
 
 
 def test_the_wheel_trains_serves_and_plays_away_from_the_checkout(installed, tmp_path):
