@@ -1,4 +1,5 @@
 PYTHON ?= python3
+OLDEST_PYTHON ?= python3.11
 RECIPE ?= cartpole-memory
 SEED ?= 0
 RECIPES ?= *
@@ -70,7 +71,16 @@ scores: install
 blocking:
 	$(BIN)/python clients/python/generate.py
 
-stubs:
+# The client's dependencies at their floors, and the compiler of that grpcio, which needs an old setuptools.
+.floors/installed: pyproject.toml
+	$(OLDEST_PYTHON) -m venv --clear --without-pip .floors
+	$(BIN)/pip --python .floors/bin/python install --quiet --no-compile grpcio-tools==1.49.1 'setuptools<80' \
+		$$(sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\(.*\)",/\1==\2/p' $<)
+	touch $@
+
+# Stubs need a grpcio and a protobuf at least as new as their compiler, so the oldest one writes them.
+stubs: .floors/installed
+	.floors/bin/python -W ignore -m grpc_tools.protoc --proto_path=protos \
+		--python_out=$(STUBS) --grpc_python_out=$(STUBS) protos/playcall/v1/*.proto
 	PATH="$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc --proto_path=protos \
-		--python_out=$(STUBS) --grpc_python_out=$(STUBS) \
 		--mypy_out=quiet:$(STUBS) --mypy_grpc_out=quiet:$(STUBS) protos/playcall/v1/*.proto

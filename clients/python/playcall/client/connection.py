@@ -126,7 +126,7 @@ class Connection:
 
     def receive(self, content: bytes | bytearray | memoryview) -> None:
         try:
-            response = wire.PlayResponse.FromString(content)  # type: ignore[arg-type]
+            response = wire.PlayResponse.FromString(bytes(content))
             result = response.WhichOneof("result")
             batch = self._unanswered.get(response.id)
             # Decoded while the batch is still listed, so that a garbled reply fails its tasks with the connection.

@@ -13,6 +13,7 @@ _OTHER_NAME = "has a certificate for another name; give the name that it holds a
 # gRPC reports every failure to connect as UNAVAILABLE, so only the TLS library's words tell them apart.
 _TLS_FAULTS = {
     "Hostname Verification": _OTHER_NAME,
+    "is not in peer certificate": _OTHER_NAME,
     "Hostname mismatch": _OTHER_NAME,
     "IP address mismatch": _OTHER_NAME,
     "CERTIFICATE_VERIFY_FAILED": "has a certificate that has expired or is not trusted; check the TLS authority",
