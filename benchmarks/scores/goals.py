@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from benchmarks.scores import studies
+from benchmarks.scores import multi_agent, remote, studies
 from benchmarks.scores.playing import Played
+from playcall_trainer.runs.defaults import as_its_version_means
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.runs.recipe_files import assigned, find_recipe, parse_recipe, read_document
 
 
 class Under(float):
@@ -42,6 +43,8 @@ class Goal:
     """Targets for what the study finds."""
     sooner_than: str = ""
     """Another goal, whose runs must take more steps."""
+    remote_game: remote.Command | None = None
+    """Plays for the trainer, if the recipe listens."""
 
     @property
     def source(self) -> str:
@@ -52,7 +55,8 @@ class Goal:
         return list(self.variant.assignments) if self.variant else []
 
     def recipe(self, seed: int = 0) -> Recipe:
-        return load_recipe(self.source, [*self.assignments, f"seed={seed}"])
+        document = assigned(read_document(find_recipe(self.source)), [*self.assignments, f"seed={seed}"])
+        return parse_recipe(as_its_version_means(document, self.source), self.source)
 
     def score(self, played: Played) -> float:
         return played.mean(self.counts) if self.counts else played.mean_return
@@ -126,4 +130,26 @@ RESEARCH = (
     ),
 )
 
-GOALS = {goal.name: goal for goal in CORE + RESEARCH}
+_LOCAL_CARTPOLE_STEPS = 20_480
+
+REMOTE = (
+    Goal(
+        "cartpole-listen",
+        475,
+        remote_game=remote.cartpole,
+        study=remote.cartpole_return,
+        also={"seconds": Under(120), "steps": Under(1.5 * _LOCAL_CARTPOLE_STEPS)},
+    ),
+    Goal("cartpole-listen-memory", 450, remote_game=remote.cartpole, study=remote.cartpole_return),
+    Goal("arena", 0.09, remote_game=remote.arena, study=remote.arena_lead, also={"seconds": Under(600)}),
+)
+
+MULTI_AGENT = (
+    Goal("tictactoe-selfplay", Under(0.02), study=multi_agent.tictactoe),
+    Goal(
+        "connect4-selfplay", 0.7, study=multi_agent.connect_four, also={"against random": 0.95, "seconds": Under(1800)}
+    ),
+    Goal("spread-ppo", 0.7, study=multi_agent.spread),
+)
+
+GOALS = {goal.name: goal for goal in CORE + RESEARCH + REMOTE + MULTI_AGENT}

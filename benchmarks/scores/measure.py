@@ -7,6 +7,7 @@ import shutil
 from benchmarks.scores.baselines import baselines
 from benchmarks.scores.goals import Goal
 from benchmarks.scores.playing import play_file
+from benchmarks.scores.remote import train_with_game
 from benchmarks.scores.studies import Findings, adaptation, test_period, unseen_tasks
 from playcall.formats.spec import GameSpec
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
@@ -23,7 +24,10 @@ def measure(goal: Goal, seed: int, folder: RunFolder) -> Findings:
     if not (folder.policy.exists() and load_recipe(str(folder.config)) == recipe):
         shutil.rmtree(folder.path, ignore_errors=True)
         began = sum(os.times()[:4])
-        train(recipe, folder, choose_device(DeviceChoice.AUTO, recipe))
+        if goal.remote_game:
+            train_with_game(recipe, folder, goal.remote_game)
+        else:
+            train(recipe, folder, choose_device(DeviceChoice.AUTO, recipe))
         cpu_seconds = sum(os.times()[:4]) - began
     found = goal.study(folder) if goal.study else {}
     if "score" not in found:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import median
 
-from benchmarks.scores.goals import CORE, GOALS, RESEARCH, Goal, OfScripted, Under
+from benchmarks.scores.goals import CORE, GOALS, MULTI_AGENT, REMOTE, RESEARCH, Goal, OfScripted, Under
 from benchmarks.scores.studies import Findings
 from benchmarks.tables import write_table
 from playcall_trainer.files import written_atomically
@@ -62,7 +62,8 @@ def shortfalls(goal: Goal, results: dict[str, Result]) -> list[str]:
 
 def write_tables() -> None:
     results = load()
-    for page, goals in ("agents.md", CORE), ("research.md", RESEARCH):
+    pages = {"agents.md": CORE, "research.md": RESEARCH, "remote-games.md": REMOTE, "multi-agent.md": MULTI_AGENT}
+    for page, goals in pages.items():
         write_table(page, _COLUMNS, (_row(goal, results) for goal in goals))
 
 

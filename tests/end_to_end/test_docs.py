@@ -77,7 +77,7 @@ def test_every_recipe_key_is_documented():
         subclasses = [each for each in kind.__subclasses__() if each.__module__.startswith("playcall_trainer.")]
         return set(kind.model_fields).union(*map(keys, subclasses))
 
-    listing = "recipes", "research", "training", "recorded-play", "remote-games"
+    listing = "recipes", "research", "training", "recorded-play", "remote-games", "multi-agent"
     pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in listing)
     assert keys(Settings) - set(re.findall(r"\w+", pages)) == set()
 

@@ -3,7 +3,7 @@
 import typer
 
 from playcall.terminal import version_option
-from playcall_trainer.cli import adapt, evaluate, files, importing, train
+from playcall_trainer.cli import adapt, evaluate, files, importing, match, train
 
 app = typer.Typer(
     help="Learn game-playing agents and export them as policy files.",
@@ -14,6 +14,7 @@ app = typer.Typer(
 )
 app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
+app.command()(match.match)
 app.command()(files.export)
 app.command("import")(importing.import_model)
 app.command()(files.recipes)

@@ -13,7 +13,7 @@ from rich.text import Text
 from typer import Argument, Option
 
 from playcall.errors import BadInput
-from playcall.games import capped, game_to_play, make_games
+from playcall.games import capped, game_to_play, is_multi_agent, make_games
 from playcall.games.episodes import Episodes, check_fit
 from playcall.games.viewers import open_viewers
 from playcall.terminal import AllowImport
@@ -21,6 +21,7 @@ from playcall_trainer.export.graphs import StepGraph, TorchGraph, open_policy_fi
 from playcall_trainer.runs import evaluation
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.matches import evaluate_agents
 from playcall_trainer.text import printable, spreadsheet_cell
 
 
@@ -49,15 +50,17 @@ def evaluate(
 ) -> None:
     """Score a policy, with no server."""
     allowed = allow_import or []
-    graphs = _open(source, checkpoint, allowed)
+    graphs = open_graphs(source, checkpoint, allowed)
     if video and len(graphs) > 1:
         raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
     played = {}
     for name, graph in graphs.items():
-        chosen = capped(
-            game_to_play(graph.spec.game, game, None if source.is_dir() else allowed, "the policy"), max_steps
-        )
+        chosen = game_to_play(graph.spec.game, game, None if source.is_dir() else allowed, "the policy")
         sampling = graph.spec.about.get("sample") == "true" if sample is None else sample
+        if is_multi_agent(chosen.id):
+            played[name] = evaluate_agents(graph, chosen, episodes, seed, sampling, max_steps, video)
+            continue
+        chosen = capped(chosen, max_steps)
         with closing(make_games(chosen, min(episodes, evaluation.MAX_COPIES), render=bool(video))) as games:
             check_fit(games, graph.spec)
             with open_viewers(games.frames_per_second, video=video) as viewers:
@@ -78,7 +81,7 @@ def evaluate(
         _write_csv(csv_file, played)
 
 
-def _open(source: Path, which: Which | None, allowed: list[str]) -> dict[str, StepGraph]:
+def open_graphs(source: Path, which: Which | None, allowed: list[str]) -> dict[str, StepGraph]:
     folder = RunFolder(source)
     if not source.is_dir():
         if which:
@@ -89,7 +92,7 @@ def _open(source: Path, which: Which | None, allowed: list[str]) -> dict[str, St
         return {folder.policy.name: open_policy_file(folder.policy)}
     if which is not Which.ALL:
         return {which or Which.BEST: _graph(folder.load_last() if which is Which.LAST else folder.load_best())}
-    return {path.name: _graph(Checkpoint.load(path)) for path in folder.checkpoints()} | _open(
+    return {path.name: _graph(Checkpoint.load(path)) for path in folder.checkpoints()} | open_graphs(
         source, Which.BEST, allowed
     )
 

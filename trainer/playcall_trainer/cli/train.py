@@ -25,7 +25,7 @@ DeviceOption = Annotated[DeviceChoice, Option(help="Where the networks run.")]
 
 def train(
     recipe: Annotated[str | None, Argument(help=RECIPE_HELP)] = None,
-    game: Annotated[str | None, Option(help="A Gymnasium id, or module:id. Needs no recipe.")] = None,
+    game: Annotated[str | None, Option(help="A Gymnasium id, module:id or pettingzoo:MODULE. Needs no recipe.")] = None,
     source: Annotated[str | None, Option("--from", help="Recorded episodes: a file, a folder or minari:ID.")] = None,
     follow: Annotated[bool, Option("--follow", help="Keep reading new episodes, and publishing.")] = False,
     agent: Annotated[str | None, Option(help="With no recipe.", show_default="ppo, or bc with --from")] = None,

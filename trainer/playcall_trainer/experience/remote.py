@@ -18,8 +18,7 @@ from playcall_server.engine.model import ModelInputs, ModelOutputs
 from playcall_server.engine.policy import ServedPolicy
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.endpoint import Endpoint, EndpointSettings, training_finished
-from playcall_trainer.experience.rewards import RewardSettings
-from playcall_trainer.experience.sequence_source import SequenceSource
+from playcall_trainer.experience.sequence_source import SequenceSettings, SequenceSource
 from playcall_trainer.experience.source import CollectionInterrupted
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
@@ -43,22 +42,13 @@ class RemoteSource(SequenceSource):
     device = "cpu"
 
     def __init__(
-        self,
-        settings: RemoteSettings,
-        endpoint: EndpointSettings,
-        policy: TorchPolicy,
-        clock: Clock,
-        discount: float,
-        rewards: RewardSettings,
-        replay_length: int,
+        self, endpoint: EndpointSettings, policy: TorchPolicy, clock: Clock, settings: SequenceSettings, *, wait: bool
     ) -> None:
-        super().__init__(
-            settings.copies, policy, clock, discount, rewards, max_lag=settings.max_lag, replay_length=replay_length
-        )
+        super().__init__(policy, clock, settings)
         self.spec = policy.spec(about={"sample": "true"})
         # It leaves out the weights, so a game's memory is valid throughout the run, and after a restart.
         self.digest = hashlib.sha256(self.spec.to_json().encode()).digest()
-        self._settings = settings
+        self._waits = wait
         self._paused = True  # Until the first round, when a resumed run has loaded its weights.
         self._finished = self._closed = self._said_waiting = False
         self._new_returns: list[float] = []
@@ -140,7 +130,7 @@ class RemoteSource(SequenceSource):
 
     def _signal_if_ready(self) -> None:
         if self.queue.ready and not self._closed:
-            self._paused = self._settings.wait
+            self._paused = self._waits
             self._lock.notify_all()
 
     def _wait(self) -> None:

@@ -2,9 +2,12 @@
 
 import threading
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, compress
 from statistics import fmean
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -21,29 +24,30 @@ from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Record, concatenate, map_tensors, select
 
 
+@dataclass(frozen=True)
+class SequenceSettings:
+    count: int
+    """A rollout is at least this many sequences wide, and `step` plays back this many at a time."""
+    discount: float
+    rewards: RewardSettings
+    max_lag: int
+    """For rollouts."""
+    replay_length: int
+    """Of the sequences that `step` plays back."""
+
+
 class SequenceSource(ExperienceSource):
     """A subclass lets `actor` play, and reports to `queue`. Steps count on the clock when the learner takes them."""
 
-    saved = ("reward_shaper", "_dropped_steps")
+    saved: ClassVar[tuple[str, ...]] = ("reward_shaper", "_dropped_steps")
 
-    def __init__(
-        self,
-        count: int,
-        policy: TorchPolicy,
-        clock: Clock,
-        discount: float,
-        rewards: RewardSettings,
-        *,
-        max_lag: int,
-        replay_length: int,
-    ) -> None:
-        """A rollout is at least `count` sequences wide. `step` plays back that many, each `replay_length` long."""
-        super().__init__(count, policy, clock, RewardShaper(rewards, 0))
-        self.actor, self.queue = Actor(policy), SequenceQueue(count, discount)
+    def __init__(self, policy: TorchPolicy, clock: Clock, settings: SequenceSettings) -> None:
+        super().__init__(settings.count, policy, clock, RewardShaper(settings.rewards, 0))
+        self.actor, self.queue = Actor(policy), SequenceQueue(settings.count, settings.discount)
         self._lock = threading.Condition()
         """Guards the queue."""
-        self._discount, self._max_lag, self._replay_length = discount, max_lag, replay_length
-        self._transitions: Iterator[Transition] = iter(())
+        self._settings = settings
+        self._transitions: deque[Transition] = deque()
         self._dropped_steps = 0
         self._lags = [0]
 
@@ -59,7 +63,7 @@ class SequenceSource(ExperienceSource):
     def rollout(self, explore: Explorer, length: int, on_step: Callable[[Transition], None] | None = None) -> Rollout:
         """The log-probabilities are the actor's. The values are the learner's, so that no advantage is stale."""
         assert on_step is None, "a recipe allows no replay beside these rollouts"
-        sequences = self._take(explore, length, self._max_lag)
+        sequences = self._take(explore, length, self._settings.max_lag)
         steps = _by_time(sequences)
         trajectory, log_probs = self._trajectory(steps, len(sequences))
         finals = self._finals(steps, trajectory.truncations)
@@ -71,14 +75,18 @@ class SequenceSource(ExperienceSource):
 
     @torch.no_grad()
     def step(self, explore: Explorer) -> Transition:
-        if (transition := next(self._transitions, None)) is None:
-            self._transitions = self._play_back(self._take(explore, self._replay_length, None))
-            transition = next(self._transitions)
+        if not self._transitions:
+            self._transitions += self._play_back(self._take(explore, self._settings.replay_length, None))
         self._count(self.count)
-        return transition
+        return self._transitions.popleft()
+
+    @property
+    def ready(self) -> bool:
+        """Whether a round could begin with no more play."""
+        return bool(self._transitions) or self.queue.ready
 
     def restart(self) -> None:
-        self._transitions = iter(())
+        self._transitions.clear()
 
     def diagnostics(self) -> dict[str, float]:
         return {
@@ -141,7 +149,7 @@ class SequenceSource(ExperienceSource):
             starts=tensor((step.start for step in steps), torch.bool),
             actions=actions,
             rewards=self.reward_shaper.shape(rewards, returns),
-            discounts=tensor((self._discount * (not step.terminated) for step in steps), torch.float32),
+            discounts=tensor((self._settings.discount * (not step.terminated) for step in steps), torch.float32),
             truncations=tensor((step.truncated for step in steps), torch.bool),
         )
         flat.truncations[-width:] = True

@@ -126,9 +126,9 @@ class SequenceQueue:
             return
         self._active.add(column)
         column.steps.append(step)
-        if len(column.steps) == self._length:
-            self._sequences.append(column.steps)
-            column.steps = []
+        while 0 < self._length <= len(column.steps):
+            self._sequences.append(column.steps[: self._length])
+            del column.steps[: self._length]
             # Games that outrun the learner lose their oldest steps, which bounds the memory and the lag.
             if len(self._sequences) > 2 * max(self._width, len(self._active), len(self._agents)):
                 self.dropped_steps += len(self._sequences.popleft())

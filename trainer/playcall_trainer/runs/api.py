@@ -15,7 +15,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
 from playcall.formats.stores import local_path
-from playcall.games import capped
+from playcall.games import capped, is_multi_agent
 from playcall_server.transport.address import Address
 from playcall_server.transport.listeners import ListenSettings
 from playcall_trainer import ranks
@@ -30,6 +30,7 @@ from playcall_trainer.runs.devices import choose_device, preserved_torch_state
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.limits import check_size
 from playcall_trainer.runs.logs import Row, read_metrics
+from playcall_trainer.runs.matches import evaluate_agents
 from playcall_trainer.runs.publishing import Publisher
 from playcall_trainer.runs.recipe import Recipe, game_factory
 from playcall_trainer.runs.recipe_files import (
@@ -40,7 +41,8 @@ from playcall_trainer.runs.recipe_files import (
     parse_recipe,
     read_document,
 )
-from playcall_trainer.runs.sources import listening, open_source
+from playcall_trainer.runs.several_policies import train_policies
+from playcall_trainer.runs.sources import listening, open_source, policies_of
 
 PathLike = str | os.PathLike[str]
 
@@ -50,15 +52,27 @@ class TrainingResult:
     folder: Path
     _game: GameSpec | None = field(repr=False)
     _sample: bool = field(repr=False)
+    _policies: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def policies(self) -> dict[str, "TrainingResult"]:
+        """The result of each policy, if a multi-agent game has several."""
+        return {name: TrainingResult(self.folder / name, self._game, self._sample) for name in self._policies}
+
+    @property
+    def _run(self) -> RunFolder:
+        if self._policies:
+            raise BadInput(f"this run has several policies; choose one, as in `.policies[{self._policies[0]!r}]`")
+        return RunFolder(self.folder)
 
     @property
     def policy(self) -> Path:
-        return RunFolder(self.folder).policy
+        return self._run.policy
 
     @property
     def metrics(self) -> list[Row]:
         """The rows of metrics.csv, without their empty cells."""
-        return read_metrics(RunFolder(self.folder).metrics)
+        return read_metrics(self._run.metrics)
 
     @property
     def steps(self) -> int:
@@ -71,6 +85,8 @@ class TrainingResult:
         if episodes < 1:
             raise BadInput(f"episodes must be at least 1, not {episodes}")
         graph, sample = open_policy_file(self.policy), self._sample if sample is None else sample
+        if is_multi_agent(self._game.id):
+            return evaluation.summarise(evaluate_agents(graph, self._game, episodes, seed, sample))
         with closing(open_games(capped(self._game, None), min(episodes, evaluation.MAX_COPIES))) as games:
             return evaluation.summarise(evaluation.evaluate(graph, games, episodes, seed, sample))
 
@@ -130,19 +146,25 @@ def train(
             _follow_own_recordings(settings, name or title)
         folder = RunFolder(Path(out)) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
         chosen_device = choose_device(device, settings)
+        title, policies = name or title, policies_of(settings)
         with ranks.joined(chosen_device):
-            publisher = Publisher(publish, name or title) if publish and ranks.rank() == 0 else None
-            source = listening(_endpoint(listen, name or title)) if listen else open_source
-            training.train(
-                settings,
-                folder,
-                chosen_device,
-                resume=resume,
-                publisher=publisher,
-                callbacks=callbacks,
-                source_factory=source,
-            )
-        return TrainingResult(folder.path.absolute(), settings.evaluation_game, settings.sample)
+            if len(policies) > 1 and not listen:
+                publishers = {each: Publisher(publish, f"{title}-{each}") for each in policies} if publish else {}
+                train_policies(
+                    settings, policies, folder, chosen_device, resume=resume, publishers=publishers, callbacks=callbacks
+                )
+            else:
+                training.train(
+                    settings,
+                    folder,
+                    chosen_device,
+                    resume=resume,
+                    publisher=Publisher(publish, title) if publish and ranks.rank() == 0 else None,
+                    callbacks=callbacks,
+                    source_factory=listening(_endpoint(listen, title)) if listen else open_source,
+                )
+        names = tuple(policies) if len(policies) > 1 else ()
+        return TrainingResult(folder.path.absolute(), settings.evaluation_game, settings.sample, names)
 
 
 def _endpoint(listen: str | EndpointSettings, name: str) -> EndpointSettings:

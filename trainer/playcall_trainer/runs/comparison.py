@@ -33,10 +33,10 @@ def group_by_recipe(folders: Sequence[RunFolder]) -> Groups:
 
 
 def final_scores(seeds: list[list[Row]]) -> Array:
-    """Each seed's last evaluation, or else its last training return. The best one would be biased upward."""
+    """Each seed's last rating or evaluation, or else its last training return. The best one would be biased upward."""
     scores = []
     for rows in seeds:
-        logged = ([row[name] for row in rows if name in row] for name in ("evaluation_return", "return"))
+        logged = ([row[name] for row in rows if name in row] for name in ("rating", "evaluation_return", "return"))
         scores += next(filter(None, logged), [])[-1:]
     return np.array(scores)
 

@@ -21,7 +21,8 @@ _FEW_POINTS = 25
 def draw_curves(runs: Groups, path: Path) -> None:
     logged = dict.fromkeys(name for seeds in runs.values() for rows in seeds for row in rows for name in row)
     names = sorted(
-        (name for name in logged if name not in ("steps", "seconds")), key=lambda name: not name.endswith("return")
+        (name for name in logged if name not in ("steps", "seconds")),
+        key=lambda name: not name.endswith(("return", "rating")),
     )
 
     height = max(math.ceil(len(names) / 2), 1)

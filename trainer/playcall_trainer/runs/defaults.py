@@ -1,7 +1,7 @@
 """Default settings that suit a game's observations."""
 
 from playcall.errors import BadInput
-from playcall.games import is_atari
+from playcall.games import is_atari, is_multi_agent
 from playcall_trainer.agents.off_policy import OffPolicySettings
 from playcall_trainer.console import warn
 from playcall_trainer.networks.encoders import has_channels_last, is_image
@@ -33,6 +33,8 @@ _FOR_PIXELS: dict[str, Document] = {
     "nec": {"learning_rate": 1e-4},
     "bc": {"learning_rate": {"start": 5e-4}},
 }
+# A rating needs far more games than a mean return does.
+_FOR_SELF_PLAY: Document = {"evaluation": {"episodes": 200}}
 
 
 def with_defaults(document: Document, source: str) -> Document:
@@ -44,13 +46,18 @@ def with_defaults(document: Document, source: str) -> Document:
     bare["agent"] = agent if ":" in str(kind) else {"kind": kind}
     if isinstance(network := document.get("network"), dict) and "image_layout" in network:
         bare["network"] = {"image_layout": network["image_layout"]}
-    return overlaid(default_document(parse_recipe(bare, source)), document)
+    defaults = default_document(parse_recipe(bare, source))
+    if document.get("self_play") not in (None, False):
+        defaults = overlaid(defaults, _FOR_SELF_PLAY)
+    return overlaid(defaults, document)
 
 
 def as_its_version_means(document: Document, source: str) -> Document:
-    """A recipe for remote games had no meaning in version 1, so it always takes the defaults."""
-    listens = document.get("spaces") and not document.get("episodes")
-    return with_defaults(document, source) if listens or document.get("format_version") in (2, "2") else document
+    """A recipe for remote or multi-agent games had no meaning in version 1, so it always takes the defaults."""
+    game = document.get("game")
+    multi_agent = is_multi_agent(str(game.get("id") if isinstance(game, dict) else game))
+    is_new = multi_agent or (document.get("spaces") and not document.get("episodes"))
+    return with_defaults(document, source) if is_new or document.get("format_version") in (2, "2") else document
 
 
 def warn_if_version_2_differs(recipe: Recipe, document: Document, source: str) -> None:

@@ -23,24 +23,35 @@ class LocalPlayer:
     def __init__(self, graph: StepGraph, count: int, seed: int, sample: bool) -> None:
         self._graph = graph
         self._seeds = np.arange(seed, seed + count)
-        self._sample = np.full(count, sample)
+        self._sample = sample
         self._step_numbers = np.zeros(count, np.uint64)
         self._state = {space.name: space.zeros(count) for space in graph.spec.state}
 
     def __call__(self, observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:
-        spec = self._graph.spec
         self._step_numbers += 1
         for array in self._state.values():
             array[starts] = 0
-        feeds = {join("state", name): array for name, array in self._state.items()}
-        feeds |= {join("observation", s.name): observations[s.name].astype(s.dtype) for s in spec.observations}
-        if spec.uses_reward:
-            feeds["reward"] = np.where(starts, 0, rewards).astype(np.float32)
-        if spec.noise_size:
-            feeds |= {"sample": self._sample, "noise": noise(self._seeds, self._step_numbers, spec.noise_size)}
-        results = self.results = self._graph.run(feeds)
-        self._state = {name: results[join("next_state", name)] for name in self._state}
-        return {space.name: results[join("action", space.name)] for space in spec.actions}
+        drawn = noise(self._seeds, self._step_numbers, self._graph.spec.noise_size)
+        actions, self._state, self.results = step_graph(
+            self._graph, observations, np.where(starts, 0, rewards), self._state, self._sample, drawn
+        )
+        return actions
+
+
+def step_graph(
+    graph: StepGraph, observations: ArrayDict, rewards: Array, state: ArrayDict, sample: bool, uniform: Array
+) -> tuple[ArrayDict, ArrayDict, ArrayDict]:
+    """The actions, the next state, and every output under its name in the policy file."""
+    spec = graph.spec
+    feeds = {join("state", name): array for name, array in state.items()}
+    feeds |= {join("observation", s.name): observations[s.name].astype(s.dtype) for s in spec.observations}
+    if spec.uses_reward:
+        feeds["reward"] = rewards.astype(np.float32)
+    if spec.noise_size:
+        feeds |= {"sample": np.full(len(rewards), sample), "noise": uniform}
+    results = graph.run(feeds)
+    actions = {space.name: results[join("action", space.name)] for space in spec.actions}
+    return actions, {name: results[join("next_state", name)] for name in state}, results
 
 
 def evaluate(

@@ -18,11 +18,13 @@ from pydantic import (
 )
 
 from playcall.formats.spec import CALLABLE_GAME, GameSpec, Space, WrapperSpec
+from playcall.games import is_multi_agent
 from playcall_trainer.agents import AnyAgent
 from playcall_trainer.agents.actor_critic import ActorCriticSettings
 from playcall_trainer.agents.base import AgentSettings
 from playcall_trainer.agents.ppo import PpoSettings
 from playcall_trainer.experience.remote import RemoteSettings
+from playcall_trainer.experience.self_play import SelfPlaySettings
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import Precision
 from playcall_trainer.networks.preprocessing import Preprocessor
@@ -44,6 +46,13 @@ def game_factory(factory: Callable[..., Any] | None) -> Iterator[None]:
         _factory.reset(token)
 
 
+def _as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
+PolicyName = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
+
+
 class WrapperSettings(Settings):
     id: str
     """A Gymnasium wrapper, as `module:Class`."""
@@ -56,7 +65,7 @@ class WrapperSettings(Settings):
 
 class GameSettings(Settings):
     id: str
-    """A Gymnasium id, or `module:id` to import the module that registers it."""
+    """A Gymnasium id, or `module:id` to import the module that registers it, or `pettingzoo:MODULE`."""
     options: dict[str, JsonValue] = {}
     wrappers: tuple[WrapperSettings, ...] = Field(default=(), max_length=64)
     """Innermost first."""
@@ -66,6 +75,10 @@ class GameSettings(Settings):
     """With more than one, the copies are shared among that many worker processes."""
     timeout: float = Field(default=120.0, gt=0, le=1e6)
     """Seconds that a worker may take over one step, reset or start before it counts as hung."""
+    policies: dict[PolicyName, Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]] = {}
+    """For a multi-agent game: the agents of each policy. By default, agents with the same spaces share one."""
+    policy: str | None = None
+    """Which of several policies this run trains. The trainer sets it."""
 
     @classmethod
     def expand(cls, given: Any) -> Any:
@@ -170,6 +183,10 @@ class Recipe(Settings):
     """The precision of the encoders' arithmetic during training."""
     network: NetworkSettings = NetworkSettings()
     agent: AnyAgent = PpoSettings()
+    self_play: Annotated[
+        SelfPlaySettings | None,
+        BeforeValidator(lambda given: {} if given is True else None if given is False else given),
+    ] = None
     evaluation: EvaluationSettings = EvaluationSettings()
     checkpoints: CheckpointSettings = CheckpointSettings()
     sweep: SweepSettings = SweepSettings()
@@ -202,6 +219,10 @@ class Recipe(Settings):
         return bool(self.spaces and not self.episodes)
 
     @property
+    def multi_agent(self) -> bool:
+        return bool(self.game and is_multi_agent(self.game.id))
+
+    @property
     def evaluates(self) -> bool:
         return bool((self.game or self.listens) and self.evaluation.episodes)
 
@@ -228,6 +249,18 @@ class Recipe(Settings):
         if self.listens:
             _require_sequence_agent(agent, "remote games")
         agent.check(self.network)
+        return self
+
+    @model_validator(mode="after")
+    def _suits_its_number_of_agents(self) -> Self:
+        if self.game and self.multi_agent:
+            _require_sequence_agent(self.agent, "multi-agent games")
+            if self.episodes or self.game.processes > 1:
+                raise ValueError('a multi-agent game takes neither "episodes" nor "game.processes"')
+        elif self.self_play or (self.game and self.game.policies):
+            raise ValueError('"self_play" and "game.policies" need a multi-agent game, pettingzoo:MODULE')
+        if self.self_play and not self.evaluation.episodes:
+            raise ValueError('"self_play" rates each policy that joins its pool, so it needs "evaluation.episodes"')
         return self
 
     def build_policy(self, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> TorchPolicy:

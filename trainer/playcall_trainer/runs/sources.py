@@ -10,19 +10,25 @@ from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 from playcall.formats.stores import local_path
 from playcall.games import make_games
+from playcall.games.adapters.multi_agent import AgentId, make_multi_agent, two_teams
 from playcall.games.episodes import check_fit
+from playcall.games.multi_agent import AGENTS
 from playcall_trainer import ranks
 from playcall_trainer.agents.off_policy import OffPolicySettings
 from playcall_trainer.experience.dataset import EpisodeDataset, EpisodeFiles
 from playcall_trainer.experience.endpoint import EndpointSettings
 from playcall_trainer.experience.games import GameSource
 from playcall_trainer.experience.minari import MINARI_PREFIX, MinariEpisodes
+from playcall_trainer.experience.multi_agent import MultiAgentSource, SharedGames
 from playcall_trainer.experience.processes import open_games
 from playcall_trainer.experience.recordings import RecordingSource
 from playcall_trainer.experience.remote import RemoteSource
+from playcall_trainer.experience.self_play import SelfPlaySource
+from playcall_trainer.experience.sequence_source import SequenceSettings
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.preprocessing import FLOAT
+from playcall_trainer.runs.policies import assign_policies
 from playcall_trainer.runs.recipe import EpisodeSettings, Recipe
 from playcall_trainer.schedules import Clock
 
@@ -32,6 +38,12 @@ SourceFactory = Callable[[Recipe, TorchPolicy, Clock, int], ExperienceSource]
 
 def game_spaces(recipe: Recipe) -> PolicySpec:
     """The spaces and the game of the policy: from the recipe's game, its `spaces`, or else the recordings."""
+    if recipe.game and recipe.multi_agent:
+        agents = _own_agents(recipe)
+        with closing(make_multi_agent(recipe.game.spec)) as game:
+            contract = game.contracts[agents[0]]
+        about = {AGENTS: "\n".join(map(str, agents))} if recipe.game.policy else {}
+        return PolicySpec(contract.observations, contract.actions, game=recipe.evaluation_game, about=about)
     if recipe.game:
         with closing(make_games(recipe.game.spec, 1)) as games:
             spec = PolicySpec(games.observations, games.actions, game=recipe.evaluation_game)
@@ -54,6 +66,12 @@ def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) ->
         raise BadInput(
             'a recipe with "spaces" learns from remote games, with --listen, or from recordings, with --from'
         )
+    if recipe.multi_agent:
+        if len(policies := policies_of(recipe)) > 1:
+            raise BadInput(
+                f"this game has the policies {' and '.join(policies)}, and only `trainer train` takes several"
+            )
+        return playing_in(shared_games(recipe))(recipe, policy, clock, seed)
     agent, episodes, game, games = recipe.agent, recipe.episodes, recipe.game, None
     if game and (episodes is None or episodes.beside_game):
         games = open_games(game.spec, game.copies // ranks.count(), game.processes, game.timeout)
@@ -78,19 +96,51 @@ def listening(endpoint: EndpointSettings) -> SourceFactory:
             )
         if ranks.count() > 1:
             raise BadInput("--listen runs in one process, so it cannot go with torchrun")
-        agent = recipe.agent
-        return RemoteSource(
-            recipe.remote, endpoint, policy, clock, agent.discount, agent.rewards, replay_length(recipe)
-        )
+        return RemoteSource(endpoint, policy, clock, _sequence_settings(recipe), wait=recipe.remote.wait)
 
     return open_remote
 
 
-def replay_length(recipe: Recipe) -> int:
-    """Of the sequences that go into a replay buffer. Each loses its first steps as history, so it is far longer."""
-    replay = recipe.agent.replay if isinstance(recipe.agent, OffPolicySettings) else None
-    recurrent = replay.sequence_length // 2 + replay.burn_in if replay and recipe.network.memory else 0
-    return 32 + 8 * (recipe.network.frames - 1 + recurrent)
+def policies_of(recipe: Recipe) -> dict[str, list[AgentId]]:
+    """The agents of each policy. Empty unless the game is a multi-agent one."""
+    if not (recipe.game and recipe.multi_agent):
+        return {}
+    with closing(make_multi_agent(recipe.game.spec)) as game:
+        return assign_policies(game, recipe.game.policies)
+
+
+def shared_games(recipe: Recipe) -> SharedGames:
+    assert recipe.game and recipe.evaluation_game
+    if ranks.count() > 1:
+        raise BadInput("a multi-agent game runs in one process, so it cannot go with torchrun")
+    return SharedGames(recipe.game.spec, recipe.game.copies, recipe.evaluation_game, recipe.evaluation.max_steps)
+
+
+def playing_in(games: SharedGames) -> SourceFactory:
+    def open_agents(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) -> ExperienceSource:
+        agents, settings = _own_agents(recipe), _sequence_settings(recipe)
+        if not recipe.self_play:
+            return MultiAgentSource(games, agents, policy, clock, seed, settings)
+        teams = two_teams(agents, recipe.self_play.team, '"self_play.team"')
+        return SelfPlaySource(games, teams, policy, clock, seed, settings, recipe.self_play)
+
+    return open_agents
+
+
+def _own_agents(recipe: Recipe) -> list[AgentId]:
+    """Those of the recipe's "game.policy", or of its first."""
+    assert recipe.game
+    policies = policies_of(recipe)
+    return policies.get(recipe.game.policy or "") or next(iter(policies.values()))
+
+
+def _sequence_settings(recipe: Recipe) -> SequenceSettings:
+    agent, network = recipe.agent, recipe.network
+    replay = agent.replay if isinstance(agent, OffPolicySettings) and network.memory else None
+    # A replay buffer loses the first steps of each sequence as history, so the sequence is far longer than that.
+    history = network.frames - 1 + (replay.sequence_length // 2 + replay.burn_in if replay else 0)
+    count = (recipe.game or recipe.remote).copies
+    return SequenceSettings(count, agent.discount, agent.rewards, recipe.remote.max_lag, 32 + 8 * history)
 
 
 def _open_dataset(episodes: EpisodeSettings, *, needs_rewards: bool = False) -> EpisodeDataset:

@@ -72,7 +72,7 @@ class TrainingRun(Stateful):
         self.recent_returns: list[float] = []
         self.finished = self.gave_up = False
         self._callbacks: Sequence[Callback] = ()
-        self._stop_requested = self._stopped = False
+        self._stop_requested = self.stopped = False
         self._live_publisher = (
             LivePublisher(publisher) if publisher and recipe.episodes and recipe.episodes.follow else None
         )
@@ -97,7 +97,7 @@ class TrainingRun(Stateful):
 
     @property
     def ended(self) -> bool:
-        return self.finished or self._stopped
+        return self.finished or self.stopped
 
     def learn(self, callbacks: Sequence[Callback] = ()) -> None:
         clock = self.learner.clock
@@ -151,10 +151,10 @@ class TrainingRun(Stateful):
             say(f"Stopped and saved at step {clock.steps:,}; go on with --resume")
             raise Interrupted(signal, clock.steps)
 
-        self._stopped = bool(self._callbacks and ranks.highest(self._stop_requested))
-        if self._stopped and not evaluated:
+        self.stopped = bool(self._callbacks and ranks.highest(self._stop_requested))
+        if self.stopped and not evaluated:
             self._log(scalars | self._evaluate(), report)
-        if self._stopped and not saved:
+        if self.stopped and not saved:
             self.save()
         if self.ended and not self._has_learnt:
             warn('nothing was learnt: the run ended before "agent.start", or before any episode did')
@@ -192,7 +192,7 @@ class TrainingRun(Stateful):
         self.finished |= self.gave_up or (settings.stop_at is not None and score >= settings.stop_at)
         for callback in self._callbacks:
             callback.on_evaluation(self._handle, score)
-        return {"evaluation_return": score}
+        return {"rating" if self.recipe.self_play else "evaluation_return": score}
 
     def _log(self, scalars: Row, report: Report) -> None:
         steps, self.seconds = self.learner.clock.steps, time.monotonic() - self._began

@@ -94,7 +94,8 @@ class RunWriter:
 
     def _checkpoint(self, states: list[dict[str, Any]], **more: str) -> Checkpoint:
         recipe, learner = self._recipe, self._learner
-        spec = learner.policy.spec(learner.spaces.game, about(recipe, learner.clock.steps) | more)
+        own = learner.spaces.about if recipe.multi_agent else {}
+        spec = learner.policy.spec(learner.spaces.game, own | about(recipe, learner.clock.steps) | more)
         return Checkpoint(recipe, spec, learner.weights(), learner.source.reward_shaper.state_dict(), states)
 
 

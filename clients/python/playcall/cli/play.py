@@ -33,10 +33,15 @@ def play(
         bool | None, typer.Option("--sample/--greedy", help="The default is how the policy was evaluated.")
     ] = None,
     game: Annotated[
-        str | None, typer.Option(metavar="ID", help="A Gymnasium id, or module:id, in place of the policy's own game.")
+        str | None,
+        typer.Option(metavar="ID", help="A Gymnasium id, module:id or pettingzoo:MODULE, in place of the policy's."),
     ] = None,
     game_option: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="An option of the game, as JSON or text. Repeatable.")
+    ] = None,
+    player: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AGENTS=POLICY", help="In a multi-agent game, another policy, or `random`. Repeatable."),
     ] = None,
     render: Annotated[bool, typer.Option("--render", help="Show the first episode in a window.")] = False,
     video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the first episode as .mp4 or .gif.")] = None,
@@ -51,10 +56,25 @@ def play(
         chosen = _game(found, game, options, allow_import or [])
         if sample is None:
             sample = found.spec.about.get("sample") == "true"
-        with client.agents(policy, min(games, episodes), sample=sample, seed=seed) as agents:
-            played = _play(agents, chosen, episodes, seed, render, video)
+        by_agent: dict[str, float] = {}
+        if _is_multi_agent(chosen):
+            from playcall.games.served import play_served
+
+            played, by_agent = play_served(
+                client, policy, player or (), chosen, episodes, games, seed, sample, video=video, window=render
+            )
+        elif player:
+            raise playcall.BadInput(f'--player is for a multi-agent game, and "{chosen.id}" has one agent')
+        else:
+            with client.agents(policy, min(games, episodes), sample=sample, seed=seed) as agents:
+                played = _play(agents, chosen, episodes, seed, render, video)
     if as_json:
-        scores = {"mean_return": played.mean_return, "returns": played.returns, "lengths": played.lengths}
+        scores: dict[str, Any] = {
+            "mean_return": played.mean_return,
+            "returns": played.returns,
+            "lengths": played.lengths,
+        }
+        scores |= {"agents": by_agent} if by_agent else {}
         print(json.dumps({"policy": found.name, "version": found.version, "game": chosen.id, **scores}))
         return
     count = "1 episode" if episodes == 1 else f"{episodes} episodes"
@@ -62,6 +82,8 @@ def play(
     print(printable(f"{found.name}@{found.version} played {count} of {chosen.id}, {manner}"))
     print("returns:", *(f"{total:g}" for total in played.returns))
     print(f"mean return: {played.mean_return:.2f} (standard deviation {statistics.pstdev(played.returns):.2f})")
+    for agent, mean in by_agent.items():
+        print(printable(f"  {agent}: {mean:.2f}"))
     if video:
         print(printable(f"video: {video}"))
 
@@ -91,6 +113,12 @@ def _play(
             played = play_episodes(games, player, episodes, seed, viewers, note_truncations)
     agents.close(played.last_rewards, played.last_ended, **truncations)
     return played
+
+
+def _is_multi_agent(game: GameSpec) -> bool:
+    from playcall.games import is_multi_agent
+
+    return is_multi_agent(game.id)
 
 
 def _game(policy: playcall.Policy, game_id: str | None, options: dict[str, Any], allowed: list[str]) -> GameSpec:

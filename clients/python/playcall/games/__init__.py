@@ -1,7 +1,8 @@
 """Games, built the same way for training and for play.
 
-`adapters` runs any Gymnasium or Atari game as a vector, and `episodes` and `viewers` play and show one. The other
-modules are Playcall's own games, which are ordinary Gymnasium environments.
+`adapters` runs any Gymnasium or Atari game as a vector, and `episodes` and `viewers` play and show one.
+`multi_agent` and `served` play PettingZoo games. The other modules are Playcall's own games, which are ordinary
+Gymnasium environments.
 """
 
 from collections.abc import Collection
@@ -15,10 +16,20 @@ from playcall.games.adapters.atari import AtariGames, AtariOptions, is_atari
 from playcall.games.adapters.building import make_one
 from playcall.games.adapters.gym import GymGames
 from playcall.games.adapters.spaces import flatten_space
-from playcall.games.adapters.user_code import require_allowed
+from playcall.games.adapters.user_code import is_multi_agent, require_allowed
 from playcall.games.adapters.vector import Games, TimeStep
 
-__all__ = ["Games", "TimeStep", "capped", "flatten_space", "game_to_play", "is_atari", "make_games", "make_one"]
+__all__ = [
+    "Games",
+    "TimeStep",
+    "capped",
+    "flatten_space",
+    "game_to_play",
+    "is_atari",
+    "is_multi_agent",
+    "make_games",
+    "make_one",
+]
 
 gymnasium.register("playcall/Beacon-v0", "playcall.games.starcraft.beacon:Beacon", max_episode_steps=240)
 gymnasium.register("playcall/Composite-v0", "playcall.games.composite:Composite")

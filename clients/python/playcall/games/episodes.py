@@ -8,6 +8,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import PolicySpec, Space
+from playcall.games.adapters.contract import GameContract
 from playcall.games.adapters.vector import Games, TimeStep
 
 Player = Callable[[ArrayDict, Array, Array], ArrayDict]
@@ -75,17 +76,19 @@ def _show(frame: Array, viewers: Sequence[Viewer]) -> None:
         viewer(frame)
 
 
-def check_fit(games: Games, spec: PolicySpec) -> None:
+def check_fit(games: Games | GameContract, spec: PolicySpec) -> None:
     """Refuses a game whose observations or actions are not the policy's."""
     for kind, of_game, of_policy in (
         ("observations", games.observations, spec.observations),
         ("actions", games.actions, spec.actions),
     ):
-        if _describe(of_game) != _describe(of_policy):
-            raise BadInput(f"the game's {kind} are {_describe(of_game)}, but the policy's are {_describe(of_policy)}")
+        if describe_spaces(of_game) != describe_spaces(of_policy):
+            raise BadInput(
+                f"the game's {kind} are {describe_spaces(of_game)}, but the policy's are {describe_spaces(of_policy)}"
+            )
 
 
-def _describe(spaces: tuple[Space, ...]) -> str:
+def describe_spaces(spaces: tuple[Space, ...]) -> str:
     def describe(space: Space) -> str:
         choices = f" of {sum(space.choices)} choices" if space.discrete else ""
         return f"{space.name} {list(space.shape)}{choices}".strip()

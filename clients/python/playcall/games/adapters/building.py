@@ -10,7 +10,7 @@ from gymnasium.wrappers import NormalizeObservation, NormalizeReward, TimeLimit
 
 from playcall.errors import BadInput, PlaycallError
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
-from playcall.games.adapters.user_code import construct, search_working_directory
+from playcall.games.adapters.user_code import construct, is_multi_agent, search_working_directory
 from playcall.games.adapters.wrappers import HideElements
 
 Env = gymnasium.Env[Any, Any]
@@ -21,6 +21,8 @@ _LIBRARIES = {"gymnasium", "importlib", "numpy", "playcall"}
 
 def make_one(game: GameSpec, *, render: bool = False) -> Env:
     """One copy of a game. The option `hide` is Playcall's; the rest go to `gymnasium.make`, or to the callable."""
+    if is_multi_agent(game.id):
+        raise BadInput(f'game "{game.id}" has several agents, and this needs a Gymnasium game')
     options = dict(game.options)
     hidden = options.pop("hide", None)
     if render:
@@ -28,7 +30,7 @@ def make_one(game: GameSpec, *, render: bool = False) -> Env:
     try:
         env = _from_callable(game, options) if game.id == CALLABLE_GAME else _from_registry(game.id, options)
     except Exception as error:  # A game may refuse an option with any error.
-        raise BadInput(f"game {json.dumps(game.id, ensure_ascii=False)} {_explain(error)}") from error
+        raise BadInput(f"game {json.dumps(game.id, ensure_ascii=False)} {explain(error)}") from error
     if render and "rgb_array" not in env.metadata.get("render_modes", ()):
         raise BadInput(f'game "{game.id}" cannot be drawn: it has no "rgb_array" render mode')
 
@@ -74,7 +76,7 @@ def _statistics_problem(wrapper: Env) -> str | None:
     return None
 
 
-def _explain(error: BaseException) -> str:
+def explain(error: BaseException) -> str:
     """One line for a bad id or option, and the traceback for an error in the game's own code."""
     if getattr(error.__cause__, "name", None) == "Box2D":
         return (

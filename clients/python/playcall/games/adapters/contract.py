@@ -14,11 +14,10 @@ from playcall.games.adapters.spaces import flatten_space
 
 
 class GameContract:
-    def __init__(self, env: Env, game_id: str) -> None:
-        self.observations = flatten_space(env.observation_space)
-        self.actions = flatten_space(env.action_space)
+    def __init__(self, observations: spaces.Space[Any], actions: spaces.Space[Any], game_id: str) -> None:
+        self.observations, self.actions = flatten_space(observations), flatten_space(actions)
         self._game = f'game "{game_id}"'
-        self._own_actions = {space.name: pick(env.action_space, space.name) for space in self.actions}
+        self._own_actions = {space.name: pick(actions, space.name) for space in self.actions}
         self._first_choices = np.cumsum([0, *(count for space in self.actions for count in space.choices)])[:-1]
 
     def reset(self, env: Env, seed: int) -> Any:
@@ -45,7 +44,7 @@ class GameContract:
             raise
         return (
             observation,
-            reward if isinstance(reward, float | int) else self._number(reward),
+            reward if isinstance(reward, float | int) else self.number(reward),
             terminated,
             truncated,
             info,
@@ -96,7 +95,7 @@ class GameContract:
             )
         return rows
 
-    def _number(self, reward: Any) -> float:
+    def number(self, reward: Any) -> float:
         array = np.asarray(reward)
         if array.size != 1 or array.dtype.kind not in "biuf":
             raise BadInput(f"{self._game} gave the reward {' '.join(repr(reward).split())}, which is not one number")

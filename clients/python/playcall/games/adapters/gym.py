@@ -22,7 +22,7 @@ class GymGames:
         self.spec, self.count = game, count
         self._render, self._seed_stride = render, seed_stride or count
         self._copies = [make_one(game, render=render and row == 0) for row in range(count)]
-        self._contract = GameContract(self._copies[0], game.id)
+        self._contract = GameContract(self._copies[0].observation_space, self._copies[0].action_space, game.id)
         self.observations, self.actions = self._contract.observations, self._contract.actions
         self.frames_per_second = float(self._copies[0].metadata.get("render_fps") or 30)
         self.final_frame: Array | None = None

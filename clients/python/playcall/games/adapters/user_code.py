@@ -10,6 +10,12 @@ from typing import Any
 
 from playcall.errors import BadInput
 
+PETTINGZOO = "pettingzoo:"
+
+
+def is_multi_agent(game_id: str) -> bool:
+    return game_id.startswith(PETTINGZOO)
+
 
 def search_working_directory() -> None:
     """Last on the import path, so that a stray file there cannot replace an installed package."""
@@ -19,7 +25,7 @@ def search_working_directory() -> None:
 
 def require_allowed(names: Iterable[str], allowed: Collection[str], source: str) -> None:
     """Refuses any `module:name` that is not in an allowed module or package. `source` is what named it."""
-    modules = dict.fromkeys(name.partition(":")[0] for name in names if ":" in name)
+    modules = dict.fromkeys(name.removeprefix(PETTINGZOO).partition(":")[0] for name in names if ":" in name)
     refused = [module for module in modules if not any(f"{module}.".startswith(f"{each}.") for each in allowed)]
     if refused:
         flags = " ".join(f"--allow-import {json.dumps(module)}" for module in refused)

@@ -1,0 +1,45 @@
+// Plays arenas for a trainer, as fast as it answers, until training has finished: node train.js [--seed N] [ADDRESS]
+// The policy plays half of every tribe, and the script the rest.
+
+import { parseArgs } from "node:util";
+
+import { connect, PlaycallError } from "../../clients/node/dist/index.js";
+import { Arena } from "./rules.js";
+import { scripted } from "./scripted.js";
+import { ServedNpcs } from "./served.js";
+
+// Together they fill a batch that is worth a round trip.
+const ARENAS = 12;
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { seed: { type: "string", default: "0" } },
+});
+
+/** @param {import("./rules.js").Npc} npc */
+const isLearner = (npc) => npc.slot % 2 === 0;
+
+/** @param {import("playcall").AgentGroup<number>} group @param {number} seed */
+async function play(group, seed) {
+  const arena = new Arena({ seed });
+  const npcs = new ServedNpcs(arena, group, isLearner);
+  for (;;) {
+    arena.step();
+    for (const npc of arena.thinking) if (!isLearner(npc)) npc.act(scripted(arena.observe(npc)));
+    await npcs.think();
+    for (const error of group.errors.values()) throw error;
+  }
+}
+
+const client = await connect(positionals[0] ?? "localhost:50051");
+// Seeds under 1000 are left for score.js.
+const firstSeed = 1000 + ARENAS * Number(options.seed);
+try {
+  await Promise.all(Array.from({ length: ARENAS }, (_, index) => play(client.group("arena"), firstSeed + index)));
+} catch (error) {
+  if (!(error instanceof PlaycallError)) throw error;
+  console.error(error.message);
+  process.exitCode = Number(!error.message.includes("training has finished"));
+} finally {
+  await client.close();
+}

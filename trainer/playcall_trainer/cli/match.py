@@ -1,0 +1,74 @@
+"""`trainer match`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from typer import Argument, Option
+
+from playcall.errors import BadInput
+from playcall.formats.text import printable
+from playcall.games import game_to_play, is_multi_agent
+from playcall.games.multi_agent import RANDOM
+from playcall.terminal import AllowImport, game_options
+from playcall_trainer.cli.evaluate import open_graphs
+from playcall_trainer.runs.matches import play_match
+
+
+def match(
+    players: Annotated[
+        list[str], Argument(metavar="PLAYER...", help="Policy files, runs' folders, checkpoints, or `random`.")
+    ],
+    game: Annotated[
+        str | None, Option(metavar="pettingzoo:MODULE", help="The game.", show_default="the first policy's")
+    ] = None,
+    game_option: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="An option of the game, as JSON or text. Repeatable.")
+    ] = None,
+    games: Annotated[int, Option(min=2, help="For each pair, who take the two seats in turn.")] = 200,
+    seed: Annotated[int, Option(min=0, max=2**31)] = 0,
+    sample: Annotated[bool, Option("--sample/--greedy", help="Two greedy players may repeat one game.")] = True,
+    team: Annotated[
+        list[str] | None, Option(metavar="AGENTS", help="The agents of one team, with * for any text. Repeatable.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    allow_import: AllowImport = None,
+) -> None:
+    """Play policies against each other, and rate them."""
+    if len(set(players)) < max(len(players), 2):
+        raise BadInput("a match needs two or more players, each named once")
+    allowed = allow_import or []
+    graphs = {
+        name: None if name == RANDOM else next(iter(open_graphs(Path(name), None, allowed).values()))
+        for name in players
+    }
+    name, own = next((name, graph.spec.game) for name, graph in graphs.items() if graph)
+    chosen = game_to_play(own, game, None if Path(name).is_dir() else allowed, name)
+    if not is_multi_agent(chosen.id):
+        raise BadInput(f'a match needs a game of several agents, pettingzoo:MODULE, and "{chosen.id}" has one')
+    options = (chosen.options if own and own.id == chosen.id else {}) | game_options(game_option or ())
+    with redirect_stdout(sys.stderr):
+        result = play_match(graphs, replace(chosen, options=options), games, seed, sample, team or ())
+    if as_json:
+        print(json.dumps(result))
+        return
+
+    counts = "wins", "draws", "losses"
+    pairs, ratings = (
+        Table("player", "opponent", *counts, box=None),
+        Table("player", *counts, "Elo", "95% interval", box=None),
+    )
+    for pair in result["pairs"]:
+        pairs.add_row(*(Text(printable(str(value))) for value in pair.values()))
+    for player in result["players"]:
+        cells = (Text(printable(str(player[key]))) for key in ("player", *counts, "rating"))
+        ratings.add_row(*cells, "{} to {}".format(*player["interval"]))
+    for column in (*pairs.columns, *ratings.columns):
+        column.overflow = "fold"
+    Console().print(pairs, "", ratings)
