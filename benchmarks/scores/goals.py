@@ -40,7 +40,7 @@ class Goal:
     """The entry of an episode's last `info` that is scored, in place of the return."""
     study: Callable[[RunFolder], studies.Findings] | None = None
     also: dict[str, float] = field(default_factory=dict)
-    """Targets for what the study finds."""
+    """Targets for anything else that is measured."""
     sooner_than: str = ""
     """Another goal, whose runs must take more steps."""
     remote_game: remote.Command | None = None
@@ -79,6 +79,10 @@ CORE = (
     Goal("cartpole-no-memory", Under(100), variant=Variant("cartpole-memory", "with no memory", _NO_MEMORY)),
     Goal("pong-ppo", 17, "21 in 10M steps"),
     Goal("pong-sticky", 12, "16.7 (SLM-Lab)"),
+    Goal("breakout-ppo", 150, "398 in 10M steps", also={"seconds": Under(3600)}),
+    Goal("hopper-ppo", 2400, "2,410"),
+    Goal("halfcheetah-ppo", 4500, "5,819"),
+    Goal("doorkey-ppo", 0.95, "0.964"),
     Goal("cartpole-a2c", 490, "500"),
     Goal("cartpole-a3c", 475),
     Goal("cartpole-reinforce", 475, "483 (SLM-Lab)"),

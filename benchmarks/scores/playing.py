@@ -1,7 +1,7 @@
 """Plays policy files through a real server."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -48,7 +48,7 @@ def play_served(
     """The policy's own game, with `options` laid over its own."""
     spec = client.describe(name).spec
     assert spec.game, "a trained policy names its game"
-    game = GameSpec(spec.game.id, spec.game.options | options)
+    game = replace(spec.game, options=spec.game.options | options)
     episodes = episodes or episodes_of(game)
     with client.agents(name, episodes, sample=spec.about.get("sample") == "true", seed=seed) as agents:
 

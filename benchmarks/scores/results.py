@@ -13,8 +13,7 @@ from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.recipe_files import find_recipe, read_document
 
 _FILE = Path(__file__).with_name("results.json")
-_QUICK_SECONDS = 180
-"""A recipe that trains faster than this gets three seeds."""
+_MANY_SEEDS, _MAY_MISS = 10, 1
 _COLUMNS = "Recipe", "Target", "Score", "Each seed", "Steps", "Seconds", "Reference"
 
 
@@ -25,8 +24,14 @@ class Result:
     baselines: Findings | None = None
 
     @property
+    def seeds_needed(self) -> int:
+        """By the seconds of the first three, so that later seeds cannot change it."""
+        seconds = median(seed["seconds"] for seed in self.seeds[:3]) if self.seeds else 0
+        return _MANY_SEEDS if seconds < 30 else 3 if seconds < 180 else 1
+
+    @property
     def complete(self) -> bool:
-        return len(self.seeds) >= 3 or (bool(self.seeds) and self.seeds[0]["seconds"] >= _QUICK_SECONDS)
+        return len(self.seeds) >= self.seeds_needed
 
     def median(self, name: str) -> float:
         return median(seed[name] for seed in self.seeds)
@@ -49,15 +54,22 @@ def keep(name: str, result: Result) -> None:
 
 
 def shortfalls(goal: Goal, results: dict[str, Result]) -> list[str]:
-    """What a complete result misses."""
+    """What a result misses with the seeds that it has."""
     result = results[goal.name]
     targets = goal.also | ({} if goal.target is None else {"score": _target(goal, result)})
-    missed = [name for name, target in targets.items() if (result.median(name) < target) != isinstance(target, Under)]
+    missed = [name for name, target in targets.items() if _misses(result.median(name), target)]
+    if "score" in targets and "score" not in missed and result.seeds_needed == _MANY_SEEDS:
+        failures = sum(_misses(seed["score"], targets["score"]) for seed in result.seeds)
+        missed += [f"{failures} seeds"] * (failures > _MAY_MISS)
     if goal.sooner_than:
         other = results[goal.sooner_than]
-        if not (other.complete and result.median("steps") < other.median("steps")):
+        if not (other.seeds and result.median("steps") < other.median("steps")):
             missed.append("steps")
     return missed
+
+
+def _misses(value: float, target: float) -> bool:
+    return (value < target) != isinstance(target, Under)
 
 
 def write_tables() -> None:
@@ -70,16 +82,18 @@ def write_tables() -> None:
 def _row(goal: Goal, results: dict[str, Result]) -> tuple[str, ...]:
     result = results[goal.name]
     name = f"`{goal.source}`" + (f" {goal.variant.label}" if goal.variant else "")
-    if not result.complete:
-        return name, "", "not run", "", "", "", goal.reference
+    if not result.seeds:
+        return name, "" if goal.target is None else f"{goal.target:g}", "not run", "", "", "", goal.reference
     score, missed = f"{result.median('score'):g}", shortfalls(goal, results)
     target = ""
     if goal.target is not None:
         target = "under " * isinstance(goal.target, Under) + f"{_target(goal, result):.4g}"
-        score = f"{score}, missed on {' and '.join(missed)}" if missed else f"**{score}**"
+        score = f"{score}, missed on {' and '.join(missed)}" if missed else f"**{score}**" if result.complete else score
     found = {key: result.median(key) for key in result.seeds[0] if key not in ("score", "steps", "seconds")}
     beside = ", ".join(f"{key} {value:g}" for key, value in (found | (result.baselines or {})).items())
     seeds = ", ".join(f"{seed['score']:g}" for seed in result.seeds)
+    if not result.complete:
+        seeds += f"; {result.seeds_needed - len(result.seeds)} more not run"
     cost = f"{result.median('steps'):,.0f}", f"{result.median('seconds'):,.0f}"
     return name, target, score, seeds, *cost, goal.reference or beside
 
