@@ -15,6 +15,7 @@ import pytest
 import playcall
 from playcall.formats.recordings import Recording
 from playcall_trainer.runs.recipe_files import bundled_recipes, load_recipe
+from playcall_trainer.runs.sweeps import study_name
 from tests.deploy.chart import CHART, template
 from tests.release import surface
 from tests.release.program import SCRIPT
@@ -117,3 +118,11 @@ def test_the_releases_program_plays_the_same_on_todays_servers_while_one_drains(
     assert imported_from.is_relative_to(release) == (library == "the release's")
     assert held > 0
     assert json.loads(printed) == PLAYED
+
+
+@pytest.mark.parametrize(
+    ("recipe", "study"), [("pong-ppo", "dff16b3a"), ("flappy-maml", "dc81d89e"), ("cartpole-remote", "e94d1004")]
+)
+def test_a_sweep_finds_the_study_that_the_release_began(release, recipe, study):
+    """A new key of the recipe belongs in `_LATER_KEYS` of sweeps.py."""
+    assert study_name(load_recipe(str(release / f"trainer/playcall_trainer/recipes/{recipe}.yaml"))) == f"study-{study}"

@@ -122,7 +122,12 @@ def test_a_worker_that_fails_ends_the_run_with_its_traceback_and_a_checkpoint(tm
     wrapper = f"game.wrappers=[{{id: '{WRAPPERS}:Fragile', options: {{how: {how}, armed: {armed}}}}}]"
     arguments = [*SHORT, wrapper, "game.processes=2", "evaluation.episodes=0"]
     folder, children = RunFolder(tmp_path / "run"), set(psutil.Process().children())
-    with pytest.raises(GameFailed, match=r'wrappers\.py", line \d+,? in step') as failure, ExitStack() as resources:
+    with (
+        pytest.raises(
+            GameFailed, match=r'(?s)\nTraceback \(most recent call last\):.*wrappers\.py", line \d+,? in step'
+        ) as failure,
+        ExitStack() as resources,
+    ):
         run = TrainingRun(load_recipe(arguments[0], arguments[1:]), folder, torch.device("cpu"), resources)
         run.learn([Impatient()] * (how == "hangs"))
     assert message in str(failure.value) and folder.load_last().steps == 87

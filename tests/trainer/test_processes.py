@@ -110,6 +110,13 @@ def test_a_sweep_survives_being_killed_and_improves_a_poor_recipe(tmp_path):
     assert scores[1] > max(2 * scores[0], 100)
 
 
+def test_a_sweep_keeps_its_study_in_a_folder_of_any_name(tmp_path):
+    out = tmp_path / "lr=?%20 [a]#"
+    brief = settings(steps=1, agent__epochs=1, evaluation__episodes=1, sweep__space="{seed: [1]}")
+    trainer("sweep", "cartpole-ppo", "--out", out, "--trials", 1, *brief)
+    assert list(tmp_path.iterdir()) == [out] and (out / "study.db").exists()
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

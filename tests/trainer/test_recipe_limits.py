@@ -123,7 +123,6 @@ def test_a_recipe_with_any_value_anywhere_trains_or_is_refused_in_one_line(sound
     try:
         recipe = parse_recipe(as_its_version_means(document, "any"), "any")
         assert parse_recipe(yaml.safe_load(recipe_text(recipe)), "saved") == recipe
-        recipe.model_dump_json()
         with closing(Learner(recipe, torch.device("cpu"))) as learner:
             learner.train_round()
     except (BadInput, PolicyFailed) as refusal:

@@ -123,5 +123,9 @@ def test_a_boards_layout_is_chosen_and_printed(capsys, stated, channels, sides):
     assert f"as {channels} channels of {sides}" in capsys.readouterr().err
 
 
+def test_an_emoji_survives_jsons_escapes(load):
+    assert load(json.dumps(AS_JSON | {"description": "\N{VIDEO GAME}"})).description == "\N{VIDEO GAME}"
+
+
 def test_a_date_needs_no_quotes(load):
     assert load(CLEAN, "game.options.split=2011-01-31").game.options == {"split": "2011-01-31"}

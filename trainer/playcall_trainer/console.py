@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
-from playcall_trainer.text import printable
+from playcall.formats.text import printable
 
 console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
 

@@ -49,7 +49,7 @@ def or_custom(validate: Callable[[dict[str, Any], ValidationInfo], BaseModel]) -
     return WrapValidator(choose)
 
 
-AS_ITS_OWN_CLASS = PlainSerializer(lambda settings, info: settings.model_dump(mode=info.mode))
+AS_ITS_OWN_CLASS = PlainSerializer(lambda settings, info: settings.model_dump(mode=info.mode, exclude=info.exclude))
 
 
 def _is_custom(node: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Writing files so that a reader, or a crash, never sees half of one."""
+"""Writing files so that a reader never sees half of one, or takes a user's text for a formula."""
 
 import os
 from collections.abc import Iterator
@@ -23,3 +23,8 @@ def written_atomically(path: Path) -> Iterator[BinaryIO]:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def spreadsheet_cell(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would run as a formula. Removing one apostrophe undoes it."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r", "\n", "'")) else text

@@ -13,16 +13,17 @@ from rich.text import Text
 from typer import Argument, Option
 
 from playcall.errors import BadInput
+from playcall.formats.text import printable
 from playcall.games import capped, game_to_play, is_multi_agent, make_games
 from playcall.games.episodes import Episodes, check_fit
 from playcall.games.viewers import open_viewers
 from playcall.terminal import AllowImport
 from playcall_trainer.export.graphs import StepGraph, TorchGraph, open_policy_file
+from playcall_trainer.files import spreadsheet_cell
 from playcall_trainer.runs import evaluation
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.folder import RunFolder, load_checkpoint
 from playcall_trainer.runs.matches import evaluate_agents
-from playcall_trainer.text import printable, spreadsheet_cell
 
 
 class Which(StrEnum):

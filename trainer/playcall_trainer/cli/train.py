@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from playcall.errors import BadInput
+from playcall.formats.text import printable
 from playcall_server import flags
 from playcall_server.engine.admission import Limits
 from playcall_server.transport.listeners import ListenSettings
@@ -16,7 +17,6 @@ from playcall_trainer.runs.defaults import as_its_version_means
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.interrupts import exit_when_interrupted
 from playcall_trainer.runs.recipe_files import assigned, find_recipe, parse_assignments, parse_recipe, read_document
-from playcall_trainer.text import printable
 
 RECIPE_HELP = "A bundled recipe's name, or a YAML or JSON file."
 Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe.")]

@@ -145,7 +145,10 @@ class _GameWorker:
         self._process.join()
 
     def _failure(self, what: str) -> GameFailed:
-        return GameFailed(f"{self._name} {what}\n{self._stack_file.read_text(errors='replace')}".rstrip())
+        lines = self._stack_file.read_text(errors="replace").splitlines()
+        frames = [line for line in reversed(lines) if line.startswith("  File ")]
+        stack = ["Traceback (most recent call last):", *frames] if frames else []
+        return GameFailed("\n".join([f"{self._name} {what}", *stack]))
 
 
 def _serve(connection: Connection, game: bytes, count: int, stride: int, stack_file: Path) -> None:
@@ -153,9 +156,9 @@ def _serve(connection: Connection, game: bytes, count: int, stride: int, stack_f
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     with stack_file.open("w") as stacks:
-        faulthandler.enable(stacks)
+        faulthandler.enable(stacks, all_threads=False)
         if hasattr(signal, "SIGUSR1"):
-            faulthandler.register(signal.SIGUSR1, stacks, chain=True)
+            faulthandler.register(signal.SIGUSR1, stacks, all_threads=False, chain=True)
         try:
             with closing(GymGames(cloudpickle.loads(game), count, seed_stride=stride)) as games:
                 reply: Any = games.observations, games.actions, games.frames_per_second

@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from playcall.formats.text import printable
 from playcall_trainer.runs.comparison import Groups, bootstrap_interval, interquartile_mean
 from playcall_trainer.runs.logs import Row
-from playcall_trainer.text import printable
 
 _FEW_POINTS = 25
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
-from playcall_trainer.files import written_atomically
+from playcall_trainer.files import spreadsheet_cell, written_atomically
 from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.text import spreadsheet_cell
 
 Row = dict[str, float]
 FIRST_COLUMNS = ("steps", "seconds", "return", "evaluation_return")

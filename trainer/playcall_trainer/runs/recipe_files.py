@@ -12,10 +12,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from playcall.errors import BadInput
-from playcall.formats.text import decode
+from playcall.formats.text import decode, printable
 from playcall_trainer.runs.limits import MAX_BYTES, MAX_DEPTH, check_size, too_deep
 from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.text import printable
 
 Document = dict[str, Any]
 _BUNDLED = Path(__file__).parent.parent / "recipes"
@@ -23,6 +22,10 @@ _BUNDLED = Path(__file__).parent.parent / "recipes"
 
 class _Loader(yaml.SafeLoader):
     """YAML 1.1, but `3e-4` is a number, a date is text, and a key given twice is an error."""
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+        # JSON writes an emoji as two escapes, which YAML would leave as two halves of a character.
+        return str(super().construct_scalar(node)).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()

@@ -12,6 +12,7 @@ from typing import Any
 import optuna
 import torch
 from optuna.trial import TrialState
+from pydantic import BaseModel
 from sqlalchemy import URL
 
 from playcall.errors import BadInput, PlaycallError
@@ -28,6 +29,8 @@ from playcall_trainer.runs.training import TrainingRun
 
 _DONE = (TrialState.COMPLETE, TrialState.PRUNED)
 _HEARTBEAT_SECONDS = 10
+_LATER_KEYS = {"image_layout", "processes", "target_kl", "timeout", "wrappers"}
+"""Keys that the first release lacked. At their defaults they do not rename a study, so its sweeps can go on."""
 
 
 @dataclass(frozen=True)
@@ -101,10 +104,10 @@ class Sweep:
             cause = error.__cause__ or error
             raise BadInput(f"the sweep's storage cannot be opened: {str(cause).splitlines()[0]}") from error
         # Trials of different recipes cannot be compared, so each recipe has a study of its own.
-        digest = hashlib.sha256(self._recipe({"sweep.trials": 1}).model_dump_json().encode()).hexdigest()[:8]
+        name = study_name(self._recipe({"sweep.trials": 1}))
         pruner = optuna.pruners.MedianPruner(n_startup_trials=4, n_warmup_steps=1)
         study = optuna.create_study(
-            storage=storage, pruner=pruner, study_name=f"study-{digest}", direction="maximize", load_if_exists=True
+            storage=storage, pruner=pruner, study_name=name, direction="maximize", load_if_exists=True
         )
         # Every worker, and every restart, must draw different values.
         study.sampler = optuna.samplers.TPESampler(seed=self._seed(study), n_startup_trials=6, constant_liar=True)
@@ -130,6 +133,22 @@ class _Pruner(Callback):
         self.scores.append(mean_return)
         if not self._run.finished and self._trial.should_prune():
             raise optuna.TrialPruned(f"it scored {mean_return:g} at step {run.steps:,}")
+
+
+def study_name(recipe: Recipe) -> str:
+    identity = recipe.model_dump_json(exclude=_unused_later_keys(recipe))
+    return f"study-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+
+
+def _unused_later_keys(settings: BaseModel) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, field in type(settings).model_fields.items():
+        value = getattr(settings, key)
+        if key in _LATER_KEYS and value == field.default:
+            found[key] = True
+        elif isinstance(value, BaseModel):
+            found[key] = _unused_later_keys(value)
+    return found
 
 
 def _suggest(trial: optuna.Trial, key: str, options: SweepRange | tuple[Any, ...]) -> Any:
