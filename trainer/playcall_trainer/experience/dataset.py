@@ -18,6 +18,8 @@ Loaded = TypeVar("Loaded")
 
 _POLL_SECONDS = 0.1
 _WAIT_SECONDS = 0.5
+# Listing the folder for every file of a backlog would be quadratic, so it may take only this share of the time.
+_LISTING_SHARE = 0.1
 
 
 class EpisodeDataset(Protocol):
@@ -53,6 +55,7 @@ class EpisodeFiles:
         self._unusable: set[Path] = set()
         self._files: list[Path] = []
         self._episodes: list[Recording] = []
+        self._next_listing = 0.0
 
     def sample(self) -> Recording:
         return self._next_file(np.random.default_rng(0), Recording.load)
@@ -99,12 +102,15 @@ class EpisodeFiles:
         if not (self.files_read or self._list()):
             say(f"Waiting for the first episode in {self.path}" + (f' of "{self._policy}"' if self._policy else ""))
         while True:
-            files = self._list()
-            self._read.intersection_update(files)
-            if unread := [path for path in files if path not in self._read]:
-                self._read.add(unread[-1])
+            if (began := time.monotonic()) >= self._next_listing or not self._files:
+                files = self._list()
+                self._read.intersection_update(files)
+                self._files = [path for path in files if path not in self._read]
+                self._next_listing = began + (time.monotonic() - began) / _LISTING_SHARE
+            if self._files:
+                self._read.add(self._files[-1])
                 self.files_read += 1
-                return unread[-1]
+                return self._files.pop()
             if files and time.monotonic() > deadline:
                 return files[random.integers(len(files))]
             if self.files_read and time.monotonic() > deadline + 60:
