@@ -29,7 +29,7 @@ from playcall_trainer.runs.training import TrainingRun
 
 _DONE = (TrialState.COMPLETE, TrialState.PRUNED)
 _HEARTBEAT_SECONDS = 10
-_LATER_KEYS = {"image_layout", "processes", "target_kl", "timeout", "wrappers"}
+_LATER_KEYS = {"image_layout", "processes", "remote", "target_kl", "timeout", "wrappers"}
 """Keys that the first release lacked. At their defaults they do not rename a study, so its sweeps can go on."""
 
 
