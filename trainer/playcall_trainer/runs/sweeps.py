@@ -29,7 +29,17 @@ from playcall_trainer.runs.training import TrainingRun
 
 _DONE = (TrialState.COMPLETE, TrialState.PRUNED)
 _HEARTBEAT_SECONDS = 10
-_LATER_KEYS = {"image_layout", "processes", "remote", "target_kl", "timeout", "wrappers"}
+_LATER_KEYS = {
+    "image_layout",
+    "policies",
+    "policy",
+    "processes",
+    "remote",
+    "self_play",
+    "target_kl",
+    "timeout",
+    "wrappers",
+}
 """Keys that the first release lacked. At their defaults they do not rename a study, so its sweeps can go on."""
 
 
