@@ -20,7 +20,6 @@ from playcall_server.monitoring.http import MonitoringServer
 from playcall_server.monitoring.metrics import ServerMetrics
 from playcall_server.monitoring.rates import SAMPLE_SECONDS, RecentRates
 from playcall_server.monitoring.refusals import WINDOW_SECONDS, RefusalLog
-from playcall_server.monitoring.status import StatusPage
 from playcall_server.periodic import every
 from playcall_server.recording.recorder import Recorder
 from playcall_server.repository.watcher import Repository
@@ -48,7 +47,8 @@ class ServerSettings:
 async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
     """Returns after SIGTERM, once the games have left, or after SIGINT."""
     _stop_preempting()
-    engine, security = Engine(settings.limits, asyncio.get_running_loop()), settings.listen.security
+    loop = asyncio.get_running_loop()
+    engine, security = Engine(settings.limits, loop), settings.listen.security
     repository = Repository(engine, settings.policies, settings.device, recorder, settings.max_policy_bytes)
     await repository.load()
     signals = _catch_signals()
@@ -64,8 +64,13 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
         await repository.refresh(settings.idle_timeout)
         await listeners.report_ready(not why_not_ready())
 
-    page = StatusPage(engine, repository, rates, refusals)
-    monitoring = MonitoringServer(settings.metrics_listen, why_not_ready, page.render)
+    def status_page() -> bytes:
+        # Imported only here, since it adds to the memory of an idle server.
+        from playcall_server.monitoring.status import StatusPage
+
+        return StatusPage(engine, loop, repository, rates, refusals).render()
+
+    monitoring = MonitoringServer(settings.metrics_listen, why_not_ready, status_page)
     await listeners.start(ready=repository.has_served)
     repository.report()
     if not repository.has_served:

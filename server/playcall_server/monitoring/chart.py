@@ -11,7 +11,7 @@ from playcall_server.monitoring.markup import tag
 _WIDTH, _HEIGHT = 920, 210
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 880, 12, 184
 # The seconds that a chart may cover, each with the seconds between its labels.
-_SPANS = {60: 15, 300: 60, 900: 300, 1800: 300, 3600: 600}
+_SPANS = {60: 15, 120: 30, 300: 60, 900: 300, 1800: 300, 3600: 600}
 _POINTS = 30
 
 

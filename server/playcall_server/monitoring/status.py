@@ -30,9 +30,16 @@ _MIN_COMPARED = 10
 class StatusPage:
     """Rendered on the HTTP server's threads, so it copies what the event loop may change."""
 
-    def __init__(self, engine: Engine, repository: Repository, rates: RecentRates, refusals: RefusalLog) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        loop: asyncio.AbstractEventLoop,
+        repository: Repository,
+        rates: RecentRates,
+        refusals: RefusalLog,
+    ) -> None:
         self._engine, self._repository, self._rates, self._refusals = engine, repository, rates, refusals
-        self._loop = asyncio.get_running_loop()
+        self._loop = loop
 
     def render(self) -> bytes:
         head = tag(
