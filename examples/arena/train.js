@@ -9,7 +9,7 @@ import { scripted } from "./scripted.js";
 import { ServedNpcs } from "./served.js";
 
 // Together they fill a batch that is worth a round trip.
-const ARENAS = 12;
+const ARENAS = 4;
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,

@@ -2,6 +2,10 @@ import re
 
 import pytest
 
+from benchmarks.scores import remote
+from playcall_trainer.runs.defaults import as_its_version_means
+from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.recipe_files import parse_recipe
 from tests.deploy.prometheus import Prometheus
 from tests.languages.builds import run
 from tests.languages.node.programs import NODE_CLIENT, node
@@ -33,3 +37,13 @@ def test_a_javascript_game_gets_a_good_agent_just_by_playing(tmp_path):
     by_version = sorted((int(each["metric"]["version"]), round(float(each["value"][1]))) for each in means)
     assert by_version[0][0] == 1 and by_version[0][1] < 30
     assert max(mean for _, mean in by_version[1:]) >= 450
+
+
+@pytest.mark.learning
+@pytest.mark.parametrize(("agent", "steps"), [("ppo", 40_000), ("a2c", 60_000), ("dqn", 20_000), ("sac", 12_000)])
+def test_a_recipe_of_only_spaces_steps_and_an_agent_learns_a_remote_game(tmp_path, agent, steps):
+    document = {"spaces": {"observations": {"shape": [4]}, "actions": {"choices": 2}}, "steps": steps, "agent": agent}
+    remote.train_with_game(parse_recipe(as_its_version_means(document, ""), ""), RunFolder(tmp_path), remote.cartpole)
+    score = remote.cartpole_return(RunFolder(tmp_path))["score"]
+    print(agent, score)
+    assert score > 100  # Random play returns 22.

@@ -14,7 +14,7 @@ from playcall.games.multi_agent import AgentPlayer, Lineup, MultiAgentEpisode, M
 from playcall_trainer.experience.actor import Actor
 from playcall_trainer.experience.players import ActorPlayer
 from playcall_trainer.experience.sequence_source import SequenceSettings, SequenceSource
-from playcall_trainer.experience.source import draw_seed
+from playcall_trainer.experience.source import CollectionInterrupted, draw_seed
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 
@@ -96,6 +96,8 @@ class MultiAgentSource(SequenceSource):
         self._games.close()
 
     def _wait(self) -> None:
+        if self.interrupted():
+            raise CollectionInterrupted
         self._games.step()
 
     def _current_player(self, sample: bool) -> ActorPlayer:

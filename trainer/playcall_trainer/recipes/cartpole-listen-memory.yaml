@@ -22,3 +22,4 @@ agent:
   gae_lambda: 0.9
   learning_rate: {start: 2e-3}
   rewards: {normalise: false, scale: 0.05}
+evaluation: {every: 5000, stop_at: 490}

@@ -1,7 +1,7 @@
 format_version: 2
 description: PPO learns Connect Four by playing itself and its past selves.
 game: {id: "pettingzoo:pettingzoo.classic.connect_four_v3:raw_env", copies: 128}
-steps: 1_500_000
+steps: 800_000
 network:
   normalise: false
   encoder:
@@ -21,4 +21,4 @@ agent:
   learning_rate: {start: 2e-3}
   rewards: {normalise: false}
 self_play: {latest_share: 0.7}
-evaluation: {every: 100_000, episodes: 300}
+evaluation: {every: 80_000, episodes: 300}

@@ -5,7 +5,7 @@ game:
   # Each agent still sees everything, but nearest first.
   options: {num_agent_neighbors: 2, num_landmark_neighbors: 3}
   copies: 32
-steps: 600_000
+steps: 400_000
 network: {units: [128, 128], activation: relu}
 agent:
   kind: ppo

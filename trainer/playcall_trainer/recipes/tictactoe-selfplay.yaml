@@ -1,7 +1,7 @@
 format_version: 2
 description: PPO learns tic-tac-toe by playing itself and its past selves.
 game: {id: "pettingzoo:pettingzoo.classic.tictactoe_v3:raw_env", copies: 128}
-steps: 400_000
+steps: 150_000
 network: {units: [128, 128], activation: relu}
 agent:
   kind: ppo
