@@ -15,6 +15,7 @@ from playcall_trainer.runs.comparison import Groups, bootstrap_interval, interqu
 from playcall_trainer.runs.logs import Row
 
 _FEW_POINTS = 25
+_MOST_RESAMPLED_POINTS = 400
 
 
 @matplotlib.rc_context({"text.parse_math": False, "text.usetex": False})
@@ -38,7 +39,10 @@ def draw_curves(runs: Groups, path: Path) -> None:
             _draw_band(axes, seeds, name, f"C{number}", label)
     lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
     if lines:
-        figure.legend(list(lines.values()), list(lines), loc="outside upper center", ncols=2, frameon=False)
+        title = "Interquartile mean over seeds, with its 95% interval" if max(map(len, runs.values())) > 1 else None
+        figure.legend(
+            list(lines.values()), list(lines), loc="outside upper center", ncols=2, frameon=False, title=title
+        )
     path.parent.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A name may be in a script that the font lacks.
@@ -52,7 +56,11 @@ def _draw_band(axes: Axes, seeds: list[list[Row]], name: str, colour: str, label
     if not curves:
         return
     steps = np.unique(np.concatenate([curve[0] for curve in curves]))
-    values = np.array([np.interp(steps, curve[0], curve[1], left=np.nan, right=np.nan) for curve in curves])
+    if len(curves) > 1 and len(steps) > _MOST_RESAMPLED_POINTS:
+        steps = steps[np.linspace(0, len(steps) - 1, _MOST_RESAMPLED_POINTS).astype(int)]
+    # The best seeds reach their target and stop first. Without their last returns, the line would then fall.
+    after_end = None if name.endswith("return") else np.nan
+    values = np.array([np.interp(steps, curve[0], curve[1], left=np.nan, right=after_end) for curve in curves])
     marker = "o" if len(steps) < _FEW_POINTS else None
     middle, band = np.empty(len(steps)), np.empty((2, len(steps)))
     reached = ~np.isnan(values)
@@ -60,6 +68,5 @@ def _draw_band(axes: Axes, seeds: list[list[Row]], name: str, colour: str, label
         columns = (present == reached.T).all(1)
         scores = values[present][:, columns].T
         middle[columns], band[:, columns] = interquartile_mean(scores), bootstrap_interval(scores)
-    legend = label if len(seeds) == 1 else f"{label}: IQM and 95% interval over seeds"
-    axes.plot(steps, middle, color=colour, label=legend, marker=marker, markersize=4)
+    axes.plot(steps, middle, color=colour, label=label, marker=marker, markersize=4)
     axes.fill_between(steps, band[0], band[1], color=colour, alpha=0.2, linewidth=0)
