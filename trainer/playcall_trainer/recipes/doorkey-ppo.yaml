@@ -13,8 +13,8 @@ network:
 agent:
   kind: ppo
   rollout: 128
-  epochs: 10
-  minibatches: 8
-  learning_rate: {start: 1e-3, floor: 2e-4}
-  entropy_weight: 0.02
+  epochs: 5
+  learning_rate: {start: 1.5e-3, floor: 3e-4}
+  # Until its first reward the policy follows only the critic's noise, and must not settle on that.
+  entropy_weight: {start: 0.15, floor: 0.01, steps: 70_000}
 evaluation: {every: 10_000, delay: 20_000, episodes: 48, max_steps: 50, stop_at: 0.96}
