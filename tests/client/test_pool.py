@@ -7,7 +7,7 @@ from playcall.client.addresses import Target
 from playcall.client.connection import Connection, NoServer
 from playcall.client.messages import PendingCall
 from playcall.client.pool import TICK_SECONDS, ReplicaPool
-from playcall.client.tasks import Task
+from playcall.client.tasks import RunQueue, Task
 from playcall.v1 import policy_service_pb2 as wire
 
 
@@ -30,7 +30,7 @@ def test_a_replica_that_is_down_is_dialled_ever_less_often_and_never_in_step():
 
 
 def test_a_slow_answer_is_awaited_for_as_long_as_probes_are_answered():
-    connection = Connection(Target("slow", "slow"), hang_timeout=5, changed=lambda: None)
+    connection = Connection(Target("slow", "slow"), hang_timeout=5, tasks=RunQueue(), changed=lambda: None)
 
     def act():
         yield partial(connection.send, PendingCall(wire.PlayRequest(act=wire.ActRequest())))

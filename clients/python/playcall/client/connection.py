@@ -9,7 +9,7 @@ from google.protobuf.message import DecodeError
 from playcall.client.addresses import Target
 from playcall.client.heartbeat import Heartbeat
 from playcall.client.messages import BatchKey, Buffers, Pending, PendingCall
-from playcall.client.tasks import Task
+from playcall.client.tasks import RunQueue, Task
 from playcall.errors import Draining, PlaycallError, Unavailable
 from playcall.formats.reasons import error_from_proto
 from playcall.v1 import policy_service_pb2 as wire
@@ -45,7 +45,7 @@ class MetadataCall(NamedTuple):
 class Connection:
     """Not thread-safe: the blocking driver holds one lock around all of a client's connections and agents."""
 
-    def __init__(self, target: Target, hang_timeout: float, changed: Callable[[], None]) -> None:
+    def __init__(self, target: Target, hang_timeout: float, tasks: RunQueue, changed: Callable[[], None]) -> None:
         """`changed` is called when the server first answers, and when the connection ends."""
         self.target = target
         self.address = target.address
@@ -58,6 +58,7 @@ class Connection:
         self.agents: dict[AgentState, int] = {}
         """How many games each has here, or is opening here."""
         self.games = 0
+        self._tasks = tasks
         self._changed = changed
         self._draining = False
         self._heartbeat = Heartbeat(hang_timeout)
@@ -105,7 +106,8 @@ class Connection:
         if self._heartbeat.probe_due and self.ended is None:
             self._heartbeat.probe_due = False
             return [_PROBE]
-        for key in self._waiting:
+        # The tasks in a backlog are about to add requests, which should share the message.
+        for key in () if self._tasks.backlogged else self._waiting:
             if self._in_flight[key.window] < key.window[2]:
                 break
         else:
@@ -142,8 +144,14 @@ class Connection:
         self._forget(response.id)
         if result == "error":
             self._refused(batch, error_from_proto(response.error))
-        for pending, reply in zip(batch, replies, strict=False):
-            pending.task.resume(reply)
+        elif len(batch) == 1:
+            batch[0].task.resume(replies[0])
+        else:
+            self._tasks.resume([(pending.task, reply, None) for pending, reply in zip(batch, replies, strict=True)])
+
+    def flush(self) -> None:
+        if self._waiting:
+            self._wake()
 
     def settle(self, call: MetadataCall, outcome: Any) -> None:
         """Takes a metadata call's response, or its PlaycallError."""
@@ -174,9 +182,7 @@ class Connection:
         self._unanswered.clear()
         self._waiting.clear()
         self.wake()
-        for batch in batches:
-            for pending in batch:
-                pending.task.resume(error=ConnectionLost(str(cause)))
+        self._tasks.resume((pending.task, None, ConnectionLost(str(cause))) for batch in batches for pending in batch)
         self._changed()
 
     def _fill(self, batch: list[Pending], queue: deque[Pending]) -> None:
@@ -210,15 +216,13 @@ class Connection:
     def _forget(self, request_id: int) -> list[Pending]:
         batch = self._unanswered.pop(request_id)
         self._in_flight[batch[0].key.window] -= 1
-        if self._waiting:
-            self._wake()
+        self.flush()
         return batch
 
     def _refused(self, batch: list[Pending], error: PlaycallError) -> None:
         """A refused message changed nothing. Suspects go again alone, so that an error names its caller's rows only."""
         if len(batch) == 1 or isinstance(error, Draining):
-            for pending in batch:
-                pending.task.resume(error=type(error)(str(error), error.rows))
+            self._tasks.resume((pending.task, None, type(error)(str(error), error.rows)) for pending in batch)
             return
         faulty, stop = set(error.rows), 0
         named = [not faulty.isdisjoint(range(stop, stop := stop + pending.count)) for pending in batch]

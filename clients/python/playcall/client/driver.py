@@ -1,5 +1,6 @@
 """The remote backend for callers on any number of threads: it keeps the time, looks names up and dials."""
 
+import math
 import threading
 import time
 from collections.abc import Sequence
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# How long one thread holds the lock, and the interpreter's, to resume tasks. Another's timeout can run over by this.
+_SLICE_SECONDS = 0.00025
+
 
 class Driver(RemoteBackend):
     """One lock guards the pool, its connections and their agents."""
@@ -32,11 +36,14 @@ class Driver(RemoteBackend):
         self._transports: list[GrpcTransport | WebSocketTransport] = []
         self._reader = SocketReader(self._lock) if any(map(is_websocket, settings.addresses.names)) else None
         self._ticker = threading.Thread(target=self._keep_ticking, daemon=True)
+        self._backlog = threading.Event()
+        self._pool.tasks.slice_seconds, self._pool.tasks.on_backlog = _SLICE_SECONDS, self._backlog.set
 
     def connect(self) -> None:
         self._look_up()
         self._dial()
         self._ticker.start()
+        threading.Thread(target=self._work_off_backlogs, daemon=True).start()
         # Apart from the ticker, so that a slow resolver delays no failover.
         threading.Thread(target=self._keep_looking_up, daemon=True).start()
         try:
@@ -71,8 +78,11 @@ class Driver(RemoteBackend):
 
     def close(self) -> None:
         with self._lock:
+            self._pool.tasks.slice_seconds = math.inf
             self._pool.close()
+            self._pool.tasks.run_slice()
         self._closed.set()
+        self._backlog.set()
         self._ticker.join()
         if self._reader is not None:
             self._reader.close()
@@ -94,6 +104,19 @@ class Driver(RemoteBackend):
                 return True
             task.on_done = finished.release
         return finished.acquire(timeout=max(0.0, deadline - time.monotonic()))
+
+    def _work_off_backlogs(self) -> None:
+        tasks = self._pool.tasks
+        while self._backlog.wait() and not self._closed.is_set():
+            with self._lock:
+                tasks.run_slice()
+                if not tasks.backlogged and not self._closed.is_set():
+                    self._backlog.clear()
+                    self._pool.flush()
+                    if self._reader is not None:
+                        self._reader.hand_over()
+            # Lets a waiting caller have the interpreter.
+            time.sleep(0)
 
     def _keep_ticking(self) -> None:
         while not self._closed.wait(TICK_SECONDS):

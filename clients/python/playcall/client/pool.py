@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from playcall.client.addresses import Target
 from playcall.client.connection import Connection, ConnectionLost, NoServer
-from playcall.client.tasks import Operation, Task
+from playcall.client.tasks import Operation, RunQueue, Task
 from playcall.errors import AccessDenied, Draining, OverLimit, PlaycallError, Unavailable, UnknownPolicy, VersionGone
 
 T = TypeVar("T")
@@ -45,6 +45,7 @@ class _Replica:
 
 class ReplicaPool:
     def __init__(self, name: str, failover_timeout: float, hang_timeout: float) -> None:
+        self.tasks = RunQueue()
         self._name = name
         self._failover_timeout = failover_timeout
         self._hang_timeout = hang_timeout
@@ -73,7 +74,7 @@ class ReplicaPool:
             if replica.connection is None and target not in self._targets:
                 del self._replicas[target]
             elif replica.connection is None and replica.dial_time <= self.now and not self._closed:
-                replica.connection = Connection(target, self._hang_timeout, self._wake)
+                replica.connection = Connection(target, self._hang_timeout, self.tasks, self._wake)
                 replica.dial_time = self.now
                 dials.append(replica.connection)
         return dials
@@ -83,6 +84,11 @@ class ReplicaPool:
         for connection in self._connections():
             connection.tick(TICK_SECONDS)
         self._wake()
+
+    def flush(self) -> None:
+        """Sends the requests that were held back during a backlog."""
+        for connection in self._connections():
+            connection.flush()
 
     def close(self) -> None:
         self._closed = True
@@ -166,8 +172,7 @@ class ReplicaPool:
 
     def _wake(self) -> None:
         waiting, self._waiting = self._waiting, []
-        for task in waiting:
-            task.resume()
+        self.tasks.resume((task, None, None) for task in waiting)
 
     def _not_connected(self, failures: list[PlaycallError]) -> Unavailable:
         for failure in failures:

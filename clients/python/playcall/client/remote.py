@@ -42,8 +42,7 @@ class RemoteBackend:
         return Task(_stats_of_all(self._pool, policy, since))
 
     def start(self, calls: Sequence[Any]) -> None:
-        for task in calls:
-            task.start()
+        self._pool.tasks.resume([(task, None, None) for task in calls if task.enqueue()])
 
     def start_steps(self, steps: Sequence[tuple[AgentState, StepInput]]) -> list[Task[StepResult]]:
         tasks = [agent.step(step) for agent, step in steps]

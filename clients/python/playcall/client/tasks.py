@@ -1,7 +1,9 @@
 """Coroutines with no event loop, so that the same failover code runs under threads and under asyncio."""
 
+import math
+import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any, TypeVar
 
 from playcall.client.backend import Call
@@ -25,9 +27,13 @@ class Task(Call[T]):
         self.abandoned = self.done = False
         self.error = None
 
-    def start(self) -> None:
+    def enqueue(self) -> bool:
+        """Whether it is first in its queue, and so must now be resumed."""
         self._queue.append(self)
-        if len(self._queue) == 1:
+        return len(self._queue) == 1
+
+    def start(self) -> None:
+        if self.enqueue():
             self.resume()
 
     def awaited_by(self, waiter: "Task[Any]") -> None:
@@ -53,6 +59,35 @@ class Task(Call[T]):
             if not task._queue:
                 return
             task, reply, error = task._queue[0], None, None
+
+
+class RunQueue:
+    """Resumes many tasks. What does not fit a time slice is left to the driver, so no caller overstays a timeout."""
+
+    def __init__(self) -> None:
+        self.slice_seconds = math.inf
+        self.on_backlog: Callable[[], object] = lambda: None
+        self.backlogged = False
+        self._ready: deque[tuple[Task[Any], Any, Exception | None]] = deque()
+
+    def resume(self, ready: Iterable[tuple[Task[Any], Any, Exception | None]]) -> None:
+        """Each is a task with its reply or its error."""
+        self._ready.extend(ready)
+        if not self.backlogged:
+            try:
+                self.run_slice()
+            finally:
+                if self.backlogged:
+                    self.on_backlog()
+
+    def run_slice(self) -> None:
+        ready, deadline = self._ready, time.monotonic() + self.slice_seconds
+        try:
+            while ready and time.monotonic() < deadline:
+                task, reply, error = ready.popleft()
+                task.resume(reply, error)
+        finally:
+            self.backlogged = bool(ready)
 
 
 def gather(operations: Sequence[Operation[None]]) -> Operation[None]:
