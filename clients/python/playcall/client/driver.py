@@ -11,7 +11,7 @@ from playcall.client.backend import Call
 from playcall.client.connection import Connection
 from playcall.client.grpc_transport import GrpcTransport
 from playcall.client.pool import LOOK_UP_SECONDS, TICK_SECONDS
-from playcall.client.reader import SocketReader
+from playcall.client.reader import RESOLUTION_SECONDS, SocketReader
 from playcall.client.remote import RemoteBackend
 from playcall.client.settings import ClientSettings
 from playcall.client.tasks import Task
@@ -89,21 +89,21 @@ class Driver(RemoteBackend):
 
     def _wait(self, task: Task[Any], deadline: float, start: bool) -> bool:
         reader = self._reader
-        with self._lock:
-            if start:
-                task.start()
-            reading = reader is not None and reader.claim(task)
-        if reader is not None and reading:
-            reader.read_until(task, deadline)
+        # A short wait keeps clear of the lock, which another thread may hold for a slice.
+        if start or (reader is not None and deadline - time.monotonic() > RESOLUTION_SECONDS):
+            with self._lock:
+                if start:
+                    task.start()
+                reading = reader is not None and reader.claim(task)
+            if reader is not None and reading:
+                reader.read_until(task, deadline)
         if task.done:
             return True
         finished = threading.Lock()
         finished.acquire()
-        with self._lock:
-            if task.done:
-                return True
-            task.on_done = finished.release
-        return finished.acquire(timeout=max(0.0, deadline - time.monotonic()))
+        # A task is marked done before its callback is read, so one or the other is seen.
+        task.on_done = finished.release
+        return task.done or ((seconds := deadline - time.monotonic()) > 0 and finished.acquire(timeout=seconds))
 
     def _work_off_backlogs(self) -> None:
         tasks = self._pool.tasks

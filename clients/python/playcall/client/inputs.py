@@ -108,6 +108,8 @@ def observation_arrays(policy: Policy, observation: Any, count: int | None) -> A
     """A copy with one row per game. With no `count`, the observation is one game's, and has no batch axis."""
     spaces = policy.spec.observations
     one_array = type(observation) is np.ndarray and not spaces[0].name
+    if one_array and count is None and observation.shape == spaces[0].shape and observation.dtype == spaces[0].dtype:
+        return {"": observation[None].copy()}
     members = (observation,) if one_array else _members(policy.name, spaces, observation)
     arrays = {}
     for space, member in zip(spaces, members, strict=True):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from playcall.client.websocket_transport import WebSocketTransport
 
 # A selector rounds its timeout up to this.
-_RESOLUTION_SECONDS = 0.001
+RESOLUTION_SECONDS = 0.001
 
 
 class SocketReader:
@@ -69,7 +69,7 @@ class SocketReader:
     def read_until(self, task: Task[Any], deadline: float) -> None:
         """Stops up to a millisecond short of the deadline, rather than pass it."""
         try:
-            while not task.done and (seconds := deadline - time.monotonic() - _RESOLUTION_SECONDS) > 0:
+            while not task.done and (seconds := deadline - time.monotonic() - RESOLUTION_SECONDS) > 0:
                 self._read(min(seconds, 3600))
         finally:
             with self.lock:
@@ -95,7 +95,7 @@ class SocketReader:
         self._needed.set()
         self._background.join()
         while self._reading_thread is not None:
-            time.sleep(_RESOLUTION_SECONDS)
+            time.sleep(RESOLUTION_SECONDS)
         for resource in (self._selector, self._alarm, self._alarm_input):
             resource.close()
 
