@@ -63,6 +63,7 @@ bench: install tools .peers/installed
 	$(BIN)/python -m benchmarks.serving.capacity --keep
 	$(BIN)/python -m benchmarks.training --keep
 	$(BIN)/python -m benchmarks.npcs --keep
+	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.report
 
 scores: install
