@@ -12,6 +12,7 @@ from benchmarks.serving.contenders import CONTENDERS
 from benchmarks.serving.workloads import WORKLOADS, Workload
 from benchmarks.tables import write_table
 from benchmarks.training.cases import CASES
+from benchmarks.training.gains import GAINS
 from benchmarks.training.speed import TRAINERS
 
 _TRANSPORTS = "grpc", "websocket"
@@ -153,6 +154,14 @@ def training_table(training: Found) -> Table:
     return ("Training steps per second", *columns), rows
 
 
+def gain_table(gains: Found) -> Table:
+    rows: list[Row] = [
+        (gain.title, spread(found["playcall"]), spread(found["baseline"]), verdict(found["times"], gain.times, ".2f"))
+        for gain, found in ((gain, gains[name]) for name, gain in GAINS.items() if name in gains)
+    ]
+    return ("Recipe", "Steps per second", "Baseline", "Times the baseline (target)"), rows
+
+
 def race_table(races: Found) -> Table:
     rows: list[Row] = []
     for case, found in ((case, races[name]) for name, case in CASES.items() if name in races):
@@ -173,6 +182,7 @@ def main() -> None:
         idle_table(found["capacity"].get("idle", {})),
         growth_table(found["capacity"].get("growth", {})),
         training_table(found["training"]),
+        gain_table(found["gain"]),
         race_table(found["race"]),
     ):
         write_table("performance.md", columns, rows)

@@ -22,6 +22,7 @@ class Slow(gymnasium.Wrapper[Any, Any, Any, Any]):
 
 @dataclass(frozen=True)
 class Gain:
+    title: str
     times: float
     """The target."""
     steps: int
@@ -32,8 +33,14 @@ class Gain:
 
 
 GAINS = {
-    "pong": Gain(1.4, 2048, ("pong-ppo",)),
-    "processes": Gain(1.6, 1024, ("cartpole-ppo", f"game.wrappers=[{__name__}:Slow]"), ("game.processes=2",)),
+    "pong": Gain("`pong-ppo`, beside the first release", 1.4, 2048, ("pong-ppo",)),
+    "processes": Gain(
+        "A game that takes 1 ms a step, with `game.processes` at 2 beside the default",
+        1.6,
+        1024,
+        ("cartpole-ppo", f"game.wrappers=[{__name__}:Slow]"),
+        ("game.processes=2",),
+    ),
 }
 
 

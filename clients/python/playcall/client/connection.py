@@ -132,7 +132,7 @@ class Connection:
             result = response.WhichOneof("result")
             batch = self._unanswered.get(response.id)
             # Decoded while the batch is still listed, so that a garbled reply fails its tasks with the connection.
-            replies = batch[0].decode(response, batch) if batch and result != "error" else ()
+            replies = batch[0].decode(response, batch) if batch and result != "error" else []
         except (DecodeError, KeyError, TypeError, ValueError, PlaycallError) as error:
             self.end(ConnectionLost(f"a reply from {self.address} cannot be read: {error}"))
             return
