@@ -36,7 +36,7 @@ def _has_line(cells: frozenset[tuple[int, int]], length: int) -> bool:
 
 def _pieces(board: Array) -> list[frozenset[tuple[int, int]]]:
     """The mover's, and then the other player's."""
-    return [frozenset(map(tuple, np.argwhere(board[..., plane]).tolist())) for plane in (0, 1)]
+    return [frozenset((row, column) for row, column in np.argwhere(board[..., plane]).tolist()) for plane in (0, 1)]
 
 
 def perfect_tictactoe(observation: ArrayDict) -> list[int]:

@@ -4,14 +4,14 @@ spaces:
   observations: {shape: [32]}
   actions: {choices: [5, 2]}
 remote: {wait: true}
-steps: 4_000_000
+steps: 1_500_000
 network: {units: [96, 96], activation: silu}
 agent:
   kind: ppo
   rollout: 16
-  epochs: 2
-  minibatches: 16
-  discount: 0.98
-  gae_lambda: 0.9
-  entropy_weight: {start: 0.01}
-  learning_rate: {start: 3e-3}
+  epochs: 4
+  minibatches: 6
+  discount: 0.95
+  gae_lambda: 0.7
+  entropy_weight: 0
+  learning_rate: {start: 2e-3}

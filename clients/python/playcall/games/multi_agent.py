@@ -10,12 +10,14 @@ from typing import Any, Protocol
 import numpy as np
 
 from playcall.client.agents import AgentGroup
+from playcall.client.groups import Key
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict, nest, pick
 from playcall.formats.spec import ACTION_MASK, GameSpec, PolicySpec, Space
 from playcall.games.adapters.contract import GameContract
 from playcall.games.adapters.multi_agent import AgentId, MultiAgentGame, MultiAgentStep, make_multi_agent
 from playcall.games.episodes import Episodes, Viewer, check_fit
+from playcall.results import Decision
 
 # A greedy policy can loop forever in a game with no time limit.
 MAX_STEPS = 10_000
@@ -209,7 +211,7 @@ class GroupPlayer:
         self._group = group
 
     def act(self, keys: Sequence[int], observations: ArrayDict, rewards: Sequence[float]) -> ArrayDict:
-        group, decisions = self._group, {}
+        group, decisions = self._group, dict[Key, Decision]()
         for row, key in enumerate(keys):
             group.submit(key, nest(_row(observations, row)), rewards[row])
         while len(decisions) < len(keys):
