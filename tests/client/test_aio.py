@@ -80,7 +80,7 @@ def test_overlapping_steps_of_one_agent_are_taken_in_order(address):
     assert [decision.action[0] for decision in run(address, play)] == [1, 2, 12]
 
 
-@pytest.mark.parametrize(("next_value", "total"), [(1, 1), (10, 11)], ids=["repeated", "passed over"])
+@pytest.mark.parametrize(("next_value", "total"), [(1, 1), (10, 11)], ids=["repeated", "skipped"])
 def test_a_cancelled_step_is_taken_once(address, next_value, total):
     async def play(client):
         async with client.agent("adder") as agent:

@@ -263,7 +263,7 @@ def test_past_the_deadline_a_step_fails_untaken_and_the_agent_lives_on(replicas,
         assert once_accepted(lambda: agent.step([100, 100]), playcall.Unavailable).action[0] == 101
 
 
-def test_a_full_replica_is_passed_over_and_lost_games_wait_for_room(replicas, folder, transport):
+def test_a_full_replica_is_skipped_and_lost_games_wait_for_room(replicas, folder, transport):
     roomy = replicas[0]
     with Server(folder / "adder.onnx", "--max-games", 2) as small, ThreadPoolExecutor() as pool:
         client = playcall.connect([small.address_for(transport), roomy.address_for(transport)], **PATIENT)

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
+from playcall_server.repository.sources import BUNDLED
 from playcall_trainer.settings import Settings
 from tests.support.servers import Server, free_address
 from tests.trainer.commands import torchrun, trainer
@@ -43,6 +44,8 @@ def test_the_readmes_game_is_trained_served_and_run_in_process(tmp_path, monkeyp
     with Server("policies") as server:
         served = first_score(connect.replace("localhost:50051", server.address))
     assert first_score(line) == served > 2 * fmean(map(float, scores[:10]))
+    with Server(f"pole={BUNDLED / 'cartpole-memory.onnx'}") as server:
+        assert first_score(connect.replace("localhost:50051", server.address)) == 500
 
 
 def test_the_training_guides_commands_run_in_order(tmp_path, monkeypatch):
@@ -82,7 +85,14 @@ def test_every_recipe_key_is_documented():
     assert keys(Settings) - set(re.findall(r"\w+", pages)) == set()
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_every_link_between_pages_leads_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            linked = page.parent / target if target else page
+            assert linked.exists(), f"{page.name} links to {target}"
+            assert not anchor or anchor in anchors(linked), f"{page.name} links to {target}#{anchor}"

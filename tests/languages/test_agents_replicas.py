@@ -64,7 +64,7 @@ def test_games_outlive_a_killed_replica(client, new_agents, new_server, server):
     assert actions(careless.step([ONES])) == [[2, 2]]
 
 
-def test_open_passes_over_a_replica_that_is_absent_or_full(agents, new_server, server):
+def test_open_skips_a_replica_that_is_absent_or_full(agents, new_server, server):
     agents.open("adder", [free_address(), new_server("--max-games", 1).address, server.address], count=2)
     assert actions(agents.step([ONES, ONES])) == [[1, 1], [1, 1]]
 

@@ -123,7 +123,7 @@ def test_every_call_is_split_at_the_message_limit_even_in_a_failover(group, new_
     assert limited.metric("playcall_errors_total") == refusals
 
 
-def test_a_full_replica_is_passed_over(group, new_server, server):
+def test_a_full_replica_is_skipped(group, new_server, server):
     group.open("adder", new_server("--max-games", 2), server)
     for key in range(12):
         group.submit(key, [key, 0])

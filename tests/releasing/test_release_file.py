@@ -70,7 +70,7 @@ def test_a_file_saved_by_a_windows_editor_reads_the_same(encoding):
     assert Release.from_bytes(SAMPLE.to_json().replace("\n", "\r\n").encode(encoding)) == SAMPLE
 
 
-def test_a_rollback_returns_to_what_was_stable_and_not_to_what_was_passed_over(folder):
+def test_a_rollback_returns_to_what_was_stable_and_not_to_what_was_skipped(folder):
     assert release("status", folder, "npc").stdout == "stable     3, until a higher version appears\n"
     release("hold", folder, "npc")
     for number in (4, 5, 6):

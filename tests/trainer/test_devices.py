@@ -84,7 +84,7 @@ def test_auto_leaves_the_gpu_to_the_networks_and_agents_that_can_use_it(one_gpu,
     assert chosen == ["cuda", "cuda", "cpu", "cpu"]
 
 
-def test_a_gpu_that_cannot_convolve_is_passed_over_or_refused(one_gpu, monkeypatch, capsys):
+def test_a_gpu_that_cannot_convolve_is_skipped_or_refused(one_gpu, monkeypatch, capsys):
     def fail():
         raise RuntimeError("cuDNN error: CUDNN_STATUS_NOT_INITIALIZED")
 

@@ -3,10 +3,12 @@ import re
 import shutil
 import sys
 
+import numpy as np
 import pytest
 
 import playcall_trainer
 from playcall.errors import BadInput
+from playcall.formats.recordings import Recording
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.runs.recipe_files import load_recipe, parse_recipe, recipe_text
 from tests.games.wrappers import Levelled
@@ -46,6 +48,21 @@ def test_a_file_outside_its_run_imports_only_what_the_user_allows(run, tmp_path)
         assert json.loads(trainer("eval", copy, "--allow-import", "tests", "--json").stdout) == expected
     with pytest.raises(BadInput, match="--allow-import"):
         trainer("train", "cartpole-ppo", "--out", tmp_path / "next", "--set", f"start_from={copy}")
+
+
+def test_a_game_that_only_a_stray_checkpoint_or_a_recording_names_is_not_imported(tmp_path):
+    game, unscored = f"{OWN}:CartPole-v1", {"agent.rollout": 8, "evaluation.episodes": 0}
+    trained = playcall_trainer.train("cartpole-ppo", out=tmp_path / "a", steps=64, set=unscored | {"game.id": game})
+    stray = shutil.copy(max(trained.folder.glob("checkpoints/*.pt")), tmp_path)
+    with pytest.raises(BadInput, match="--allow-import"):
+        trainer("adapt", stray, "-o", tmp_path / "adapted.onnx", "--game-option", "max_episode_steps=5")
+
+    ends, spec = np.arange(8) == 7, open_policy_file(trained.policy).spec
+    steps = {"": np.zeros((8, 4), np.float32)}, {"": np.zeros(8, np.int64)}, np.ones(8, np.float32), ends, ends & False
+    Recording(*steps, {"": np.zeros((0, 4), np.float32)}, spec=spec).save(tmp_path / "played.npz")
+    trainer("train", "--from", tmp_path / "played.npz", "--agent", "bc", "--steps", 64, "--out", tmp_path / "clone")
+    with pytest.raises(BadInput, match="--allow-import"):
+        trainer("eval", tmp_path / "clone")
 
 
 def test_a_users_text_stays_text(run, tmp_path):

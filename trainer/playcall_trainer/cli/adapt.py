@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from playcall.errors import BadInput
+from playcall.games.adapters.user_code import require_allowed
 from playcall.terminal import AllowImport, game_options
 from playcall_trainer.agents.maml import MamlSettings
 from playcall_trainer.cli.train import DeviceOption
@@ -14,7 +15,7 @@ from playcall_trainer.console import say
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs import adaptation
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
-from playcall_trainer.runs.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.folder import RunFolder, is_in_a_run, load_checkpoint
 
 
 def adapt(
@@ -32,6 +33,8 @@ def adapt(
     if not game_option:
         raise BadInput("name the new task with --game-option, such as --game-option task=7")
     checkpoint = load_checkpoint(source, allow_import or ())
+    if checkpoint.recipe.game and not (source.is_dir() or is_in_a_run(source)):
+        require_allowed([checkpoint.recipe.game.id], allow_import or (), str(source))
     if source.is_dir() and not checkpoint.reward_statistics:
         checkpoint = replace(checkpoint, reward_statistics=RunFolder(source).load_last().reward_statistics)
     if shots is None:

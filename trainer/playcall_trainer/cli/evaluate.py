@@ -24,6 +24,7 @@ from playcall_trainer.runs import evaluation
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.folder import RunFolder, load_checkpoint
 from playcall_trainer.runs.matches import evaluate_agents
+from playcall_trainer.runs.recipe_files import read_document
 
 
 class Which(StrEnum):
@@ -56,7 +57,7 @@ def evaluate(
         raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
     played = {}
     for name, graph in graphs.items():
-        chosen = game_to_play(graph.spec.game, game, None if source.is_dir() else allowed, "the policy")
+        chosen = game_to_play(graph.spec.game, game, allowed_game_imports(source, allowed), "the policy")
         sampling = graph.spec.about.get("sample") == "true" if sample is None else sample
         if is_multi_agent(chosen.id):
             played[name] = evaluate_agents(graph, chosen, episodes, seed, sampling, max_steps, video)
@@ -96,6 +97,12 @@ def open_graphs(source: Path, which: Which | None, allowed: list[str]) -> dict[s
     return {path.name: _graph(Checkpoint.load(path)) for path in folder.checkpoints()} | open_graphs(
         source, Which.BEST, allowed
     )
+
+
+def allowed_game_imports(source: Path, allowed: list[str]) -> list[str] | None:
+    """None for a run whose own recipe names its game. One that learnt from recordings has its game from them."""
+    config = RunFolder(source).config
+    return None if config.is_file() and read_document(config).get("game") else allowed
 
 
 def _graph(checkpoint: Checkpoint) -> StepGraph:

@@ -17,7 +17,7 @@ from playcall.formats.text import printable
 from playcall.games import game_to_play, is_multi_agent
 from playcall.games.multi_agent import RANDOM
 from playcall.terminal import AllowImport, game_options
-from playcall_trainer.cli.evaluate import open_graphs
+from playcall_trainer.cli.evaluate import allowed_game_imports, open_graphs
 from playcall_trainer.runs.matches import play_match
 
 
@@ -49,7 +49,7 @@ def match(
         for name in players
     }
     name, own = next((name, graph.spec.game) for name, graph in graphs.items() if graph)
-    chosen = game_to_play(own, game, None if Path(name).is_dir() else allowed, name)
+    chosen = game_to_play(own, game, allowed_game_imports(Path(name), allowed), name)
     if not is_multi_agent(chosen.id):
         raise BadInput(f'a match needs a game of several agents, pettingzoo:MODULE, and "{chosen.id}" has one')
     options = (chosen.options if own and own.id == chosen.id else {}) | game_options(game_option or ())

@@ -88,8 +88,12 @@ def load_checkpoint(path: Path, allowed_imports: Collection[str] | None = None) 
     """A checkpoint file, or the best of a run's folder. `allowed_imports` limits only a file that is in no run."""
     if path.is_dir():
         return RunFolder(path).load_best()
-    in_a_run = path.resolve().parent.name == "checkpoints" and RunFolder(path.resolve().parents[1]).config.exists()
-    return Checkpoint.load(path, None if in_a_run else allowed_imports)
+    return Checkpoint.load(path, None if is_in_a_run(path) else allowed_imports)
+
+
+def is_in_a_run(checkpoint: Path) -> bool:
+    folder = checkpoint.resolve().parent
+    return folder.name == "checkpoints" and RunFolder(folder.parent).config.exists()
 
 
 def _numbered(within: Path, name: str) -> Iterator[Path]:

@@ -70,7 +70,7 @@ class Release:
         """Rejects the candidate, or with none the stable version. `versions` are those that have files."""
         if self.candidate:
             return replace(self, candidate=None, rejected=(*self.rejected, self.candidate.version))
-        # One that was held and then passed over has never been played, so it is nothing to go back to.
+        # One that was held and then skipped has never been played, so it is nothing to go back to.
         before_any = min((*self.previous, self.stable))
         earlier = [*sorted(number for number in versions if number < before_any), *self.previous]
         usable = [number for number in earlier if number in versions and number not in (*self.rejected, self.stable)]

@@ -211,7 +211,7 @@ class PolicySpec:
         _check_limit(len(text), "characters", _MOST_CHARACTERS)
         try:
             fields = parse_json(text, "the policy's spec")
-            # Fields may be added within a format version, so an older reader passes over them.
+            # Fields may be added within a format version, so an older reader skips them.
             message = json_format.ParseDict(fields, wire.PolicySpec(), ignore_unknown_fields=True)
         except (json_format.ParseError, TypeError, ValueError, OverflowError) as error:
             raise BadInput(f"the policy's spec cannot be read: {error}") from None
