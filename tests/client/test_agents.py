@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import playcall
+from playcall.client import driver
 from playcall.formats.noise import noise
 from tests.client.replicas import frozen
 from tests.support.servers import Server, free_address
@@ -191,6 +192,28 @@ def test_an_address_with_no_server_is_named(scheme):
     address = scheme + free_address()
     with pytest.raises(playcall.Unavailable, match=f"no Playcall server answers at {address}"):
         playcall.connect(address)
+
+
+def test_a_name_that_no_message_can_hold_is_refused(client):
+    with client.agent("adder") as agent:
+        for call in (lambda: agent.step([1, 1], outputs=["\udc80"]), lambda: client.agent("\udc80")):
+            with pytest.raises(playcall.BadInput, match="udc80"):
+                call()
+        assert agent.step([1, 1]).action[0] == 1
+
+
+def test_a_group_larger_than_a_time_slice_still_steps_in_one_message(address, monkeypatch, step_messages):
+    monkeypatch.setattr(driver, "_SLICE_SECONDS", 20e-6)
+    with playcall.connect(address) as client, client.group("adder") as group:
+        for total in (1, 2):
+            step_messages.clear()
+            for key in range(200):
+                group.submit(key, [1, key])
+            decisions = group.poll()
+            assert [decisions[key].action.tolist() for key in range(200)] == [
+                [total, total * key] for key in range(200)
+            ]
+        assert step_messages == [200]
 
 
 def test_a_closed_client_says_so(client):

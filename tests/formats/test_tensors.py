@@ -6,13 +6,16 @@ from hypothesis import strategies as st
 from playcall.errors import BadInput
 from playcall.formats.tensors import DTYPES, decode, encode
 from playcall.v1.tensor_pb2 import DATA_TYPE_FLOAT32, Tensor
+from playcall_server.transport.responses import write_tensors
 
 
 @pytest.mark.parametrize("plain", [False, True])
 @pytest.mark.parametrize("dtype", DTYPES.values())
 def test_an_array_survives_the_wire_whatever_its_layout(dtype, plain):
     array = np.arange(6).reshape(2, 3).astype(dtype).T
-    decoded = decode(Tensor.FromString(encode("x", array, plain=plain).SerializeToString()))
+    tensor = Tensor(**write_tensors({"x": array}, plain)[0])
+    assert plain or tensor == encode("x", array)
+    decoded = decode(Tensor.FromString(tensor.SerializeToString()))
     assert decoded.tolist() == array.tolist()
     assert decoded.dtype == (np.float64 if plain else dtype)
 

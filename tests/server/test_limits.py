@@ -13,7 +13,18 @@ from tests.server.engines import adder_engine, step_together
 from tests.server.engines import open_games as open_engine_games
 from tests.support.policies import write_dawdler
 from tests.support.servers import Server
-from tests.support.wire import Play, actions, connect, floats, open_games, refusal, step, step_request, wait_until
+from tests.support.wire import (
+    Play,
+    WebSocketStub,
+    actions,
+    connect,
+    floats,
+    open_games,
+    refusal,
+    step,
+    step_request,
+    wait_until,
+)
 
 # A game of "wide" keeps 800,004 bytes: its state, its last action and its value.
 LIMITS = {"games": 50, "state-bytes": 2_000_000, "message-bytes": 500_000, "queued-steps": 10, "calls-per-stream": 4}
@@ -51,6 +62,21 @@ def test_the_state_of_an_act_counts_against_the_limit(tight, transport):
     assert len(actions(act(encode("", row.repeat(2, axis=0))))) == 2
 
 
+def test_a_reply_in_plain_numbers_counts_against_the_state_limit(policies):
+    engine = adder_engine(policies, Limits(state_bytes=50))
+    handles = open_engine_games(engine, 1)
+    steps = [StepCall(handles, [("", [1.0, 0.0])], plain=plain) for plain in (True, False)]
+    assert step_together(engine, steps) == [OverLimit, 1]
+
+
+def test_an_oversized_message_is_refused_without_being_parsed(tight):
+    damaged = wire.PlayRequest(id=9).SerializeToString() + b"\x1a\x80\x80\x40" + b"\xff" * 2**20
+    with WebSocketStub(tight.websocket_address).dial() as connection:
+        connection.send(damaged)
+        refused = wire.PlayResponse.FromString(connection.recv(30))
+    assert (refused.id, names_its_flag(refused.error, "message-bytes")) == (9, True)
+
+
 def test_repeats_that_wait_count_against_the_state_limit(policies):
     engine = adder_engine(policies, Limits(state_bytes=50))
     step = StepCall(open_engine_games(engine, 1), [("", np.float32([[1, 0]]))], step_numbers=[1])
@@ -64,7 +90,7 @@ def test_repeats_that_wait_count_against_the_state_limit(policies):
         ({"episode_starts": [False] * 51}, "`episode_starts` has 51 entries, over both --max-games"),
         ({"outputs": [""] * 5000}, "over the limit of 4096"),
         ({"observations": [Tensor()] * 5000}, "over the limit of 4096"),
-        ({"observations": [Tensor(shape=[2**32 - 1] * 50_000)]}, "has 50000 axes, over the limit of 32"),
+        ({"observations": [Tensor(shape=[2**32 - 1] * 50_000)]}, "has 50000 axes, but the limit is 32"),
         ({"observations": [floats([[1, 1]])], "outputs": ["x" * 100_000]}, "has no output"),
     ],
 )

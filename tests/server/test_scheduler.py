@@ -47,6 +47,19 @@ def test_a_faulty_caller_fails_alone(engine, handles):
     assert step_together(engine, [step(handle, 0) for handle in handles]) == [2, 1, 1, 1, 3]
 
 
+def test_a_reply_that_cannot_be_written_fails_alone(engine, handles):
+    told = []
+
+    def fragile(result):
+        if not isinstance(result, Exception):
+            raise MemoryError
+        told.append(type(result))
+
+    engine.step(step(handles[0], 1), fragile)
+    assert (step_together(engine, [step(handles[1], 2)]), told) == ([2], [PolicyFailed])
+    assert step_together(engine, [step(handles[0], 1)]) == [2]
+
+
 def test_only_a_repeat_may_follow_a_step_that_is_still_waiting(engine, handles):
     a, b = handles[:2]
     steps = [step(a, 1, 1), step(a, 7, 1), step(a, 1, 2), step(a, 1), step(b, 5, 1)]

@@ -118,6 +118,9 @@ def test_each_message_is_answered_in_kind(server):
         ('{"step": {"episodeStart": [true]}, "id": 4}', "4", '"episodeStart"'),
         ('{"id": 4, "open": 7}', "4", "open"),
         ('{"id": 4, "open": {"policy": "\\ud800"}}', "4", "policy"),
+        ('{"id": 4, "step": {"handles": "\\ud800"}}', "4", "is not Unicode text"),
+        ('{"id": 4, "\\ud800": 1}', "4", "is not Unicode text"),
+        ('{"id": "\\ud800"}', None, "is not Unicode text"),
         ('{"id": 4}', "4", "needs one of `open`, `step`"),
     ],
 )

@@ -58,7 +58,7 @@ class Limits:
             )
 
     def check_copies(self, policy: str, held: int, needed: int) -> None:
-        """Open games bound the state in ordinary steps. Nothing else bounds that of Act, or of repeated steps."""
+        """Open games bound the state in ordinary steps. Nothing else bounds Act, repeats or plain replies."""
         if held + needed > self.state_bytes:
             raise OverLimit(
                 f'this call needs {needed} bytes of state with {held} in calls that wait for "{policy}"; '

@@ -112,11 +112,14 @@ class Engine:
         per_game("seeds", call.seeds, total)
         per_game("snapshots", call.snapshots, total)
         opened: list[OpenGame] = []
+        sought: set[int] = set()
 
         def load_next() -> None:
             stop = min(total, len(opened) + _OPENS_PER_TURN) if self._loop else total
             snapshots = _starting_points(call, len(opened), stop)
-            self._after_loading(policy, policy.missing(pin, snapshots), partial(open_next, snapshots), fail)
+            # A version that is gone is looked for once, not in every turn.
+            sought.update(missing := policy.missing(pin, snapshots) - sought)
+            self._after_loading(policy, missing, partial(open_next, snapshots), fail)
 
         def open_next(snapshots: Sequence[GameSnapshot]) -> None:
             # Again, since much may have changed since the last turn, or while a version was loading.

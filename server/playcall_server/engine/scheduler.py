@@ -71,13 +71,15 @@ class Scheduler:
         return self._queued_steps
 
     def submit_step(self, call: StepCall, games: list[OpenGame], reply: Reply[StepReply]) -> None:
-        step, state_bytes = read_step(call, games, self.policy.current.spec), 0
+        version = self.policy.current
+        step = read_step(call, games, version.spec)
+        reply_bytes = len(games) * (version.action_bytes + (version.output_bytes if call.outputs else 0))
+        state_bytes = reply_bytes * _PLAIN_FACTOR if call.plain else 0
         if not self._busy_games.isdisjoint(games):
             self._check_is_repeat(games, call.step_numbers)
-            state_bytes = len(games) * self.policy.bytes_per_game
+            state_bytes += len(games) * self.policy.bytes_per_game
         self._admit(len(games), state_bytes)
-        if call.want_snapshots:
-            check_reply(len(games) * self.policy.bytes_per_game)
+        check_reply(len(games) * self.policy.bytes_per_game if call.want_snapshots else reply_bytes)
         self._enqueue(step.replay, _QueuedCall(step, games, len(games), reply, time.perf_counter(), state_bytes))
 
     def submit_act(self, call: ActCall, version: Version, reply: Reply[ActReply], *, pinned: bool) -> None:
@@ -157,7 +159,10 @@ class Scheduler:
                 for key, calls in waiting.items():
                     yield from self._run_batch(key, calls)
                 for call in deferred:
-                    call()
+                    try:
+                        call()
+                    except Exception:
+                        log.exception("a deferred call of %s failed", self.policy.name)
         finally:
             self._runs = None
 
@@ -192,4 +197,9 @@ class Scheduler:
             self._queued_steps -= each.size
             self._queued_bytes -= each.state_bytes
             stats.latency.observe(now - each.arrived)
-            each.reply(reply)
+            try:
+                each.reply(reply)
+            except Exception:
+                # The rest of the batch is still owed its replies.
+                log.exception("a reply of %s could not be written", self.policy.name)
+                each.reply(PolicyFailed("the server failed to write the reply; its log has the cause"))

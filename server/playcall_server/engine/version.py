@@ -40,8 +40,11 @@ class Version:
         self.state, self.actions, self.outputs = (
             {space.name: space.zeros(0) for space in spaces} for spaces in (spec.state, spec.actions, spec.outputs)
         )
-        kept = (*spec.state, *spec.actions, *spec.outputs)
-        self.bytes_per_game = sum(space.size * space.dtype.itemsize for space in kept)
+        self.action_bytes, self.output_bytes, state_bytes = (
+            sum(space.size * space.dtype.itemsize for space in spaces)
+            for spaces in (spec.actions, spec.outputs, spec.state)
+        )
+        self.bytes_per_game = self.action_bytes + self.output_bytes + state_bytes
 
     def __str__(self) -> str:
         return f'policy "{self.name}@{self.number}"'

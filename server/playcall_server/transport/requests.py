@@ -20,7 +20,6 @@ from playcall_server.engine.snapshots import GameSnapshot
 T = TypeVar("T")
 
 _MAX_TENSORS = 4096
-_MAX_RANK = 32
 
 
 def read_open(request: wire.OpenRequest, rows: int) -> OpenCall:
@@ -99,8 +98,6 @@ def _read_tensors(role: str, tensors: Sequence[Tensor]) -> tuple[NamedArrays, bo
     arrays: list[tuple[str, Array | list[float]]] = []
     plain = False
     for tensor in _per_tensor(role, tensors):
-        if (rank := len(tensor.shape)) > _MAX_RANK:
-            raise BadInput(f'{role} tensor "{tensor.name}" has {rank} axes, over the limit of {_MAX_RANK}')
         try:
             array = decode(tensor)
         except BadInput as error:
@@ -111,7 +108,7 @@ def _read_tensors(role: str, tensors: Sequence[Tensor]) -> tuple[NamedArrays, bo
         if array.dtype.kind == "b":
             # Any byte but zero is true, whereas a model would compute with the byte itself.
             array = array.view(np.uint8) != 0
-        arrays.append((tensor.name, array.tolist() if has_values and not rank else array))
+        arrays.append((tensor.name, array.tolist() if has_values and not tensor.shape else array))
     return arrays, plain
 
 

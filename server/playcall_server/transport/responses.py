@@ -32,9 +32,9 @@ def write_stats(reply: StatsReply) -> Fields:
 
 
 def write_step(reply: StepReply, plain: bool, draining: bool) -> Fields:
-    fields: Fields = {"actions": _write_tensors(reply.actions, plain), "versions": reply.versions}
+    fields: Fields = {"actions": write_tensors(reply.actions, plain), "versions": reply.versions}
     if reply.outputs:
-        fields["outputs"] = _write_tensors(reply.outputs, plain)
+        fields["outputs"] = write_tensors(reply.outputs, plain)
     if reply.snapshots:
         fields["snapshots"] = write_snapshots(reply.snapshots)
     if draining:
@@ -44,9 +44,9 @@ def write_step(reply: StepReply, plain: bool, draining: bool) -> Fields:
 
 def write_act(reply: ActReply, plain: bool) -> Fields:
     return {
-        "actions": _write_tensors(reply.actions, plain),
-        "state": _write_tensors(reply.state, plain),
-        "outputs": _write_tensors(reply.outputs, plain),
+        "actions": write_tensors(reply.actions, plain),
+        "state": write_tensors(reply.state, plain),
+        "outputs": write_tensors(reply.outputs, plain),
         "version": reply.version,
     }
 
@@ -64,7 +64,7 @@ def write_snapshots(snapshots: Sequence[GameSnapshot]) -> list[Fields]:
     ]
 
 
-def _write_tensors(arrays: ArrayDict, plain: bool) -> list[Fields]:
+def write_tensors(arrays: ArrayDict, plain: bool) -> list[Fields]:
     tensors = []
     for name, array in arrays.items():
         tensor = {"name": name, "dtype": WIRE_TYPES[array.dtype], "shape": array.shape}

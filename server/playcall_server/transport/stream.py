@@ -4,10 +4,12 @@ import json
 import logging
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from google.protobuf import json_format
+from google.protobuf.wrappers_pb2 import UInt64Value
 
 from playcall.errors import BadInput, OverLimit, PlaycallError, PolicyFailed
 from playcall.v1 import policy_service_pb2 as wire
@@ -53,8 +55,12 @@ class PlayStream:
         try:
             if as_json:
                 self._parse_json(message, request)
-            else:
+            elif len(message) <= self._limits.message_bytes:
                 request = parse(wire.PlayRequest, message)
+            else:
+                # Its refusal needs only the id, which is field 1 here too. The call is skipped rather than built.
+                with suppress(BadInput):
+                    request.id = parse(UInt64Value, message).value
             self._limits.check_message(len(message), self.unanswered)
             if (name := request.WhichOneof("call")) is None:
                 raise BadInput(f"a PlayRequest needs one of {_CALLS}")
@@ -84,11 +90,17 @@ class PlayStream:
             fields = json.loads(bytes(message))
             if not isinstance(fields, dict):
                 raise ValueError("it is not an object")
-            json_format.ParseDict({"id": fields.get("id")}, request)
+            with suppress(json_format.ParseError, UnicodeError):
+                json_format.ParseDict({"id": fields.get("id")}, request)
             self._limits.check_message(len(message))
+            # JSON can spell half of a surrogate pair, which no response could quote.
+            json.dumps(fields, ensure_ascii=False).encode()
             json_format.ParseDict(fields, request)
         except RecursionError:
             raise BadInput("the message is not a valid PlayRequest: it is nested beyond the limit") from None
+        except UnicodeEncodeError as error:
+            fault = ascii(error.object[max(0, error.start - 30) : error.end])
+            raise BadInput(f"the message is not a valid PlayRequest: {fault} is not Unicode text") from None
         except (ValueError, TypeError, OverflowError, json_format.ParseError) as error:
             raise BadInput(f"the message is not a valid PlayRequest: {' '.join(str(error).split())[:500]}") from None
 

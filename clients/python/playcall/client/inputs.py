@@ -148,13 +148,13 @@ def output_names(outputs: Any) -> tuple[str, ...]:
         names = (outputs,) if isinstance(outputs, str) else tuple(outputs)
     except TypeError:
         names = (outputs,)
-    if names and not all(isinstance(name, str) for name in names):
+    if names and not all(map(_is_name, names)):
         raise BadInput(f'`outputs` is a list of names such as ["value"], not {outputs!r}')
     return names
 
 
 def policy_name(policy: Any) -> str:
-    if not isinstance(policy, str):
+    if not _is_name(policy):
         raise BadInput(f'a policy is named by text such as "pong" or "pong@3", not {policy!r}')
     return policy
 
@@ -163,6 +163,11 @@ def whole_number(label: str, value: Any, least: int, most: int) -> int:
     if not (isinstance(value, Integral) and least <= int(value) <= most):
         raise BadInput(f"`{label}` is a whole number from {least} to {most}, not {value!r}")
     return int(value)
+
+
+def _is_name(name: Any) -> bool:
+    """Half of a surrogate pair is a `str` too, but no message can hold it."""
+    return isinstance(name, str) and name.encode(errors="replace").decode() == name
 
 
 def _members(policy: str, spaces: Sequence[Space], observation: Any) -> list[Any]:

@@ -106,7 +106,9 @@ class SocketReader:
                 transport.flush()
             except BaseException as error:
                 _abort(transport, error)
-                raise
+                # Any thread may be flushing, and the ticker's must live on.
+                if not isinstance(error, Exception):
+                    raise
 
     def _read(self, seconds: float) -> None:
         for key, events in self._selector.select(seconds):
@@ -140,7 +142,9 @@ class SocketReader:
                 self._reading_thread = threading.get_ident()
             seconds = 0.0
             while self._reading_thread == threading.get_ident():
-                self._read(seconds)
+                # A failure has ended its connection, whose tasks report it. The others still need a reader.
+                with suppress(Exception):
+                    self._read(seconds)
                 seconds = TICK_SECONDS
                 with self.lock:
                     if self._closed or not any(each.connection.expects_reply for each in self._transports):

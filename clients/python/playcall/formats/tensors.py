@@ -22,17 +22,16 @@ MAX_AXES = 32
 """Of any array, with its batch axis."""
 
 
-def encode(name: str, array: Array, *, plain: bool = False) -> wire.Tensor:
-    """`array` must have one of `DTYPES`. `plain` writes numbers where the default is bytes."""
-    dtype = WIRE_TYPES[array.dtype]
-    if plain:
-        return wire.Tensor(name=name, dtype=dtype, shape=array.shape, values=array.astype(float).ravel().tolist())
-    return wire.Tensor(name=name, dtype=dtype, shape=array.shape, data=array.tobytes())
+def encode(name: str, array: Array) -> wire.Tensor:
+    """`array` must have one of `DTYPES`."""
+    return wire.Tensor(name=name, dtype=WIRE_TYPES[array.dtype], shape=array.shape, data=array.tobytes())
 
 
 def decode(tensor: wire.Tensor) -> Array:
     """A read-only view of the bytes. Plain numbers come as float64, and flat where no shape was given."""
-    shape = tuple(tensor.shape[:])
+    if len(sizes := tensor.shape) > MAX_AXES:
+        raise BadInput(f'tensor "{tensor.name}" has {len(sizes)} axes, but the limit is {MAX_AXES}')
+    shape = tuple(sizes[:])
     data = tensor.data
     if tensor.values:
         if data:
@@ -48,8 +47,6 @@ def decode(tensor: wire.Tensor) -> Array:
     try:
         return flat.reshape(shape)
     except ValueError:
-        if len(shape) > MAX_AXES:
-            raise BadInput(f'tensor "{tensor.name}" has {len(shape)} axes, but the limit is {MAX_AXES}') from None
         raise BadInput(
             f'tensor "{tensor.name}" has {flat.size} elements, but its shape {list(shape)} takes {math.prod(shape)}'
         ) from None
