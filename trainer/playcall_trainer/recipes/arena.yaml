@@ -4,7 +4,7 @@ spaces:
   observations: {shape: [32]}
   actions: {choices: [5, 2]}
 remote: {wait: true}
-steps: 1_500_000
+steps: 1_200_000
 network: {units: [96, 96], activation: silu}
 agent:
   kind: ppo
