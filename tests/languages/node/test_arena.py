@@ -7,11 +7,12 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+import playcall_trainer
 from examples.arena import clone, serve
 from playcall.formats.recordings import Recording
 from tests.languages.builds import run
 from tests.languages.node.programs import node
-from tests.support.servers import Server, listens
+from tests.support.servers import Server, free_address, listens
 from tests.support.wire import wait_until
 
 ARENA = serve.HERE
@@ -66,6 +67,22 @@ def test_the_clone_plays_nearly_as_well_as_the_script_and_its_lives_are_episodes
 def test_the_scripted_npc_can_be_cloned_again(tmp_path):
     clone.clone(4, tmp_path / "arena.onnx", ["--steps", "512"])
     assert (tmp_path / "arena.onnx").stat().st_size == pytest.approx(POLICY.stat().st_size, rel=0.05)
+
+
+def test_the_arena_trains_a_listening_trainer_and_ends_with_it(tmp_path):
+    address = free_address()
+
+    class StartGame(playcall_trainer.Callback):
+        def on_start(self, run):
+            self.game = subprocess.Popen([node(), ARENA / "train.js", address])
+
+        def on_checkpoint(self, run, path):
+            run.stop()
+
+    start = StartGame()
+    result = playcall_trainer.train("arena", listen=address, out=tmp_path, steps=50_000, callbacks=[start])
+    assert start.game.wait() == 0
+    assert result.metrics[-1]["agents"] > 350 and result.metrics[-1]["dropped_steps"] == 0
 
 
 def test_the_page_waits_for_its_server_and_goes_on_after_it_is_killed(page, origin):

@@ -44,6 +44,4 @@ def test_a_javascript_game_gets_a_good_agent_just_by_playing(tmp_path):
 def test_a_recipe_of_only_spaces_steps_and_an_agent_learns_a_remote_game(tmp_path, agent, steps):
     document = {"spaces": {"observations": {"shape": [4]}, "actions": {"choices": 2}}, "steps": steps, "agent": agent}
     remote.train_with_game(parse_recipe(as_its_version_means(document, ""), ""), RunFolder(tmp_path), remote.cartpole)
-    score = remote.cartpole_return(RunFolder(tmp_path))["score"]
-    print(agent, score)
-    assert score > 100  # Random play returns 22.
+    assert remote.cartpole_return(RunFolder(tmp_path))["score"] > 100  # Random play returns 22.
