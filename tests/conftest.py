@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import subprocess
@@ -12,6 +13,9 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_AUDIODRIVER"] = "dummy"
+
+# With torch loaded, frequent collections take much of the time of an export.
+gc.set_threshold(50_000, 10, 10)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
@@ -53,6 +57,10 @@ def pytest_collection_modifyitems(items):
         else:
             group = f"{folder.name}.{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

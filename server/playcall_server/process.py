@@ -1,6 +1,7 @@
 """The life of a server: load, listen, serve, drain and stop."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import os
@@ -84,6 +85,7 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
     monitoring.start()
     # What has been imported and loaded stays for good, and a full collection that visits it pauses every game.
     gc.freeze()
+    _trim_heap()
 
     upkeep = [
         every(max(settings.idle_timeout / 10, 0.01), lambda: engine.expire(settings.idle_timeout)),
@@ -112,6 +114,12 @@ def _stop_preempting() -> None:
     if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+def _trim_heap() -> None:
+    """Loading models leaves megabytes free in glibc's heap, which it would keep. Other C libraries lack the call."""
+    with suppress(OSError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def _catch_signals() -> asyncio.Queue[int]:

@@ -1,12 +1,14 @@
 """What the three commands share: --version, and errors that end in one line and a non-zero exit status."""
 
 import functools
+import gc
 import importlib
 import io
 import json
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any
 
 import typer
@@ -55,7 +57,7 @@ def run_command(module: str, extras: str = "") -> None:
         # A name that the terminal's encoding lacks must not fail a command.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app = importlib.import_module(module).app
+        app = _import_for_good(module).app
         for command in app.registered_commands:
             command.callback = _refusing_urls(command.callback)
         app()
@@ -69,6 +71,16 @@ def run_command(module: str, extras: str = "") -> None:
         # Only a traceback of the user's own code takes more than one line.
         line, *traceback = f"error: {error}".partition("\nTraceback (most recent call last):")
         sys.exit(printable(line) + "".join(traceback))
+
+
+def _import_for_good(module: str) -> ModuleType:
+    """The garbage collector would visit all of torch many times: as it loads, during an export, and at the exit."""
+    gc.disable()
+    try:
+        return importlib.import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _refusing_urls(command: Callable[..., Any]) -> Callable[..., Any]:

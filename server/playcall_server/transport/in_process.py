@@ -71,7 +71,7 @@ class InProcessBackend:
         )
         return self.call(self.engine.act, call, _act_result)
 
-    def start_steps(self, steps: Sequence[tuple["InProcessGames", StepInput]]) -> list[Call[StepResult]]:
+    def steps(self, steps: Sequence[tuple["InProcessGames", StepInput]]) -> list[Call[StepResult]]:
         with self.lock:
             calls = [self._submit(self.engine.step, games.step_call(step), _step_result) for games, step in steps]
             self.engine.flush()

@@ -58,7 +58,7 @@ class Optimiser:
         return self._learning_rate.at(self._clock)
 
     def take_report(self) -> Tensors:
-        """The mean gradient norm, before `clip_norm`, of the steps since the last call."""
+        """The mean gradient norm since the last call, before clipping. With no clipping, that of the first step."""
         norms = list(self._norms)
         self._norms.clear()
         return {"gradient_norm": torch.stack(norms).mean() if len(norms) > 1 else norms[0]} if norms else {}
@@ -85,9 +85,9 @@ class Optimiser:
         self._steps += 1
         if settings.clip_value:
             nn.utils.clip_grad_value_(moved, settings.clip_value, foreach=True)
-        norm = torch.linalg.vector_norm(torch.cat([gradient.flatten() for gradient in gradients]))
-        self._norms.append(norm)
-        excess = (norm / settings.clip_norm).clamp_(min=1) if settings.clip_norm else None
+        if settings.clip_norm or not self._norms:
+            self._norms.append(torch.linalg.vector_norm(torch.cat([gradient.flatten() for gradient in gradients])))
+        excess = (self._norms[-1] / settings.clip_norm).clamp_(min=1) if settings.clip_norm else None
         states = [self._inner.state[parameter] for parameter in moved]
         # `step` creates each parameter's state on first use.
         if self._fused_adam and all(states):

@@ -136,8 +136,8 @@ class BaseBackend(Protocol):
     def start(self, calls: Sequence[Call[Any]]) -> None:
         """Begins calls that nobody waits for yet."""
 
-    def start_steps(self, steps: Sequence[tuple[Any, StepInput]]) -> Sequence[Call[StepResult]]:
-        """Begins one step of each of these lone `OpenGames`, batched. Each fails alone, in its call's `error`."""
+    def steps(self, steps: Sequence[tuple[Any, StepInput]]) -> Sequence[Call[StepResult]]:
+        """One step of each of these lone `OpenGames`, to `start` together. Each fails alone, in its call's `error`."""
 
 
 class Backend(BaseBackend, Protocol):

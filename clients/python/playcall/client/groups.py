@@ -44,7 +44,7 @@ class BaseGroup:
         """What went wrong up to the end of the last poll, by key."""
         self.skipped = 0
         """How many observations were replaced by a later one before they could be sent."""
-        self._start, self._start_steps, self._games = backend.start, backend.start_steps, backend.games
+        self._start, self._steps, self._games = backend.start, backend.steps, backend.games
         self._template = template
         self._sample = sample
         self._spawned = 0
@@ -150,10 +150,11 @@ class BaseGroup:
                     agent.last.rewards[0] = agent.reward
                 calls.append(close := _attempt(agent.games.close, agent.last))
                 self._closing[agent] = close
+        if steps:
+            calls += (stepping := self._steps(steps))
+            self._stepping.update(zip(agents, stepping, strict=True))
         if calls:
             self._start([call for call in calls if not call.done])
-        if steps:
-            self._stepping.update(zip(agents, self._start_steps(steps), strict=True))
         return [*self._closing.values(), *self._stepping.values()]
 
     def _collect(self) -> None:

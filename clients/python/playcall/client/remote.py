@@ -44,10 +44,8 @@ class RemoteBackend:
     def start(self, calls: Sequence[Any]) -> None:
         self._pool.tasks.resume([(task, None, None) for task in calls if task.enqueue()])
 
-    def start_steps(self, steps: Sequence[tuple[AgentState, StepInput]]) -> list[Task[StepResult]]:
-        tasks = [agent.step(step) for agent, step in steps]
-        self.start(tasks)
-        return tasks
+    def steps(self, steps: Sequence[tuple[AgentState, StepInput]]) -> list[Task[StepResult]]:
+        return [agent.step(step) for agent, step in steps]
 
     def _tick(self) -> None:
         self._pool.tick()
