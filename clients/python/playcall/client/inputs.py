@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -153,7 +153,7 @@ def output_names(outputs: Any) -> tuple[str, ...]:
     return names
 
 
-def policy_name(policy: Any) -> str:
+def policy_name(policy: object) -> str:
     if not _is_name(policy):
         raise BadInput(f'a policy is named by text such as "pong" or "pong@3", not {policy!r}')
     return policy
@@ -165,7 +165,7 @@ def whole_number(label: str, value: Any, least: int, most: int) -> int:
     return int(value)
 
 
-def _is_name(name: Any) -> bool:
+def _is_name(name: object) -> TypeGuard[str]:
     """Half of a surrogate pair is a `str` too, but no message can hold it."""
     return isinstance(name, str) and name.encode(errors="replace").decode() == name
 
