@@ -1,6 +1,9 @@
 """Many games coming and going hold up no other caller, and leave no memory behind."""
 
 import asyncio
+import gc
+import weakref
+from array import array
 
 import numpy as np
 import pytest
@@ -47,6 +50,18 @@ def test_a_neighbour_steps_while_many_games_are_restored_and_while_their_stream_
     opening, closing = asyncio.run(play())
     assert opening[0] < 500 and max(np.diff(opening)) < 500
     assert len(closing) > 2
+
+
+def test_an_answered_open_is_freed_with_no_garbage_collection(policies):
+    seeds = array("Q", range(10))
+    engine, kept = adder_engine(policies), weakref.ref(seeds)
+    gc.disable()
+    try:
+        engine.open(OpenCall("adder", seeds=seeds), lambda _: None)
+        del seeds
+        assert (engine.open_games, kept()) == (10, None)
+    finally:
+        gc.enable()
 
 
 def test_a_late_fault_names_its_row_and_leaves_none_of_the_games_open(policies):

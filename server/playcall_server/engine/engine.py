@@ -5,6 +5,7 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
@@ -36,6 +37,20 @@ LoadVersions = Callable[[str, set[int], Callable[[], None]], None]
 # In one turn of the event loop, which either takes about a millisecond.
 _OPENS_PER_TURN = 128
 _REMOVALS_PER_TURN = 1024
+
+
+@dataclass(slots=True)
+class _Opening:
+    """An Open under way. Closures that called each other would keep its message until a full garbage collection."""
+
+    scheduler: Scheduler
+    call: OpenCall
+    pin: int | None
+    total: int
+    stream: int | None
+    reply: Reply[OpenReply]
+    games: list[OpenGame] = field(default_factory=list)
+    sought: set[int] = field(default_factory=set)
 
 
 class Engine:
@@ -111,30 +126,7 @@ class Engine:
         self._admit(policy, total, stream)
         per_game("seeds", call.seeds, total)
         per_game("snapshots", call.snapshots, total)
-        opened: list[OpenGame] = []
-        sought: set[int] = set()
-
-        def load_next() -> None:
-            stop = min(total, len(opened) + _OPENS_PER_TURN) if self._loop else total
-            snapshots = _starting_points(call, len(opened), stop)
-            # A version that is gone is looked for once, not in every turn.
-            sought.update(missing := policy.missing(pin, snapshots) - sought)
-            self._after_loading(policy, missing, partial(open_next, snapshots), fail)
-
-        def open_next(snapshots: Sequence[GameSnapshot]) -> None:
-            # Again, since much may have changed since the last turn, or while a version was loading.
-            self._admit(policy, total - len(opened), stream)
-            opened.extend(policy.open(snapshots, first_row=len(opened), pin=pin, sample=call.sample, stream=stream))
-            if self._loop and len(opened) < total:
-                self._loop.call_soon(_attempt, load_next, fail)
-            else:
-                version = policy.version(pin, resuming=True)
-                reply(OpenReply([game.handle for game in opened], version, [game.seed for game in opened]))
-
-        def fail(error: PlaycallError) -> None:
-            self._remove(scheduler, opened, then=partial(reply, error))
-
-        _attempt(load_next, fail)
+        self._load_next(_Opening(scheduler, call, pin, total, stream, reply))
 
     def step(self, call: StepCall, reply: Reply[StepReply]) -> None:
         scheduler, games = self._route_by_handles(call.handles)
@@ -220,20 +212,44 @@ class Engine:
             raise BadInput("the stream ended before its games were opened")
         self.limits.check_room(self.policies, policy, games)
 
+    def _load_next(self, opening: _Opening) -> None:
+        policy, start, fail = opening.scheduler.policy, len(opening.games), partial(self._abort, opening)
+        stop = min(opening.total, start + _OPENS_PER_TURN) if self._loop else opening.total
+        try:
+            snapshots = _starting_points(opening.call, start, stop)
+            # A version that is gone is looked for once, not in every turn.
+            opening.sought.update(missing := policy.missing(opening.pin, snapshots) - opening.sought)
+            self._after_loading(policy, missing, partial(self._open_next, opening, snapshots), fail)
+        except PlaycallError as error:
+            fail(error)
+
+    def _open_next(self, opening: _Opening, snapshots: Sequence[GameSnapshot]) -> None:
+        policy, games, pin, stream = opening.scheduler.policy, opening.games, opening.pin, opening.stream
+        # Again, since much may have changed since the last turn, or while a version was loading.
+        self._admit(policy, opening.total - len(games), stream)
+        games += policy.open(snapshots, first_row=len(games), pin=pin, sample=opening.call.sample, stream=stream)
+        if self._loop and len(games) < opening.total:
+            self._loop.call_soon(self._load_next, opening)
+        else:
+            version = policy.version(pin, resuming=True)
+            opening.reply(OpenReply([game.handle for game in games], version, [game.seed for game in games]))
+
+    def _abort(self, opening: _Opening, error: PlaycallError) -> None:
+        self._remove(opening.scheduler, opening.games, then=partial(opening.reply, error))
+
     def _remove(self, scheduler: Scheduler, games: list[OpenGame], then: Callable[[], None] = lambda: None) -> None:
         """Takes the games off the list and closes them, some in each turn of the loop."""
-
-        def remove_next() -> None:
-            start = -_REMOVALS_PER_TURN if self._loop else 0
-            scheduler.policy.remove(games[start:])
-            del games[start:]
-            if self._loop and games:
-                self._loop.call_soon(scheduler.defer, remove_next)
-            else:
-                then()
-
         if games:
-            scheduler.defer(remove_next)
+            scheduler.defer(partial(self._remove_next, scheduler, games, then))
+        else:
+            then()
+
+    def _remove_next(self, scheduler: Scheduler, games: list[OpenGame], then: Callable[[], None]) -> None:
+        start = -_REMOVALS_PER_TURN if self._loop else 0
+        scheduler.policy.remove(games[start:])
+        del games[start:]
+        if self._loop and games:
+            self._loop.call_soon(self._remove, scheduler, games, then)
         else:
             then()
 
