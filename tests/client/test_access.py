@@ -82,6 +82,17 @@ def test_wrong_credentials_are_named_and_not_retried(play, guarded, transport, f
     assert SECRET not in repr(denial.value)
 
 
+def test_a_refusal_that_races_the_first_write_is_still_named(client_policies, files):
+    async def refusals(address):
+        for _ in range(100):
+            with pytest.raises(playcall.AccessDenied, match="needs a token"):
+                async with playcall.aio.connect(address):
+                    pass
+
+    with Server(client_policies / "adder.onnx", "--token-file", files / "tokens") as server:
+        asyncio.run(refusals(server.address))
+
+
 def test_tls_at_one_end_only_is_named(guarded, server):
     with pytest.raises(playcall.AccessDenied, match="does not use TLS"):
         play(server.address, tls=True, **FOREVER)

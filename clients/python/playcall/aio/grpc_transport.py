@@ -12,6 +12,7 @@ from playcall.client.failures import ConnectionFailures
 from playcall.client.grpc_transport import PLAY, open_channel
 from playcall.client.settings import ClientSettings
 from playcall.errors import PlaycallError
+from playcall.v1.policy_service_pb2 import ListPoliciesRequest
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 
 
@@ -60,9 +61,19 @@ class AsyncGrpcTransport:
             async for response in self._stream:
                 self.connection.receive(response)
         except grpc.aio.AioRpcError as error:
-            cause = self._failures.of_grpc_stream(error.code(), error.details())
+            real = await self._real_status(error)
+            cause = self._failures.of_grpc_stream(real.code(), real.details())
         finally:
             self.connection.end(cause)
+
+    async def _real_status(self, error: grpc.aio.AioRpcError) -> grpc.aio.AioRpcError:
+        """If a write races a refusal, grpc.aio reports INTERNAL in its place. A unary call has no such race."""
+        if error.code() == grpc.StatusCode.INTERNAL and not self.connection.answered:
+            try:
+                await self._stub.ListPolicies(ListPoliciesRequest(), metadata=self._metadata)
+            except grpc.aio.AioRpcError as refusal:
+                return refusal
+        return error
 
     async def _call(self, call: MetadataCall) -> None:
         # The token may have been rotated since the stream began.
