@@ -24,14 +24,16 @@ export const STEERING = [-1, -0.35, 0, 0.35, 1];
 
 /**
  * An observation is stamina and speed, then the nearest prey and the nearest predators, nearest first. Each of those is
- * closeness (1 when touching, 0 out of sight), position ahead and to the right in units of SIGHT, and velocity ahead and
- * to the right. Speeds are in units of a dash. Where there are fewer in sight, the rest is zeros.
+ * its closeness, then its direction and its velocity, both ahead and to the right and both times that closeness.
+ * Speeds are in units of a dash. Where there are fewer in sight, the rest is zeros.
  */
 export const NEIGHBOURS = 3;
 export const NEIGHBOUR_SIZE = 5;
 export const PREY_AT = 2;
 export const PREDATORS_AT = PREY_AT + NEIGHBOURS * NEIGHBOUR_SIZE;
 export const OBSERVATION_SIZE = PREDATORS_AT + NEIGHBOURS * NEIGHBOUR_SIZE;
+/** Closeness falls exponentially with distance. What is far hardly matters, and at full size it slows learning. */
+export const CLOSENESS = { touching: 5, falloff: 35 };
 
 /** @typedef {{ x: number, y: number, heading: number, speed: number }} Body */
 
@@ -138,11 +140,12 @@ export class Arena {
     const write = (bodies, at) => {
       for (const { body, dx, dy, distance } of nearest(npc, bodies, SIGHT, NEIGHBOURS)) {
         const [angle, speed] = [body.heading - npc.heading, body.speed / SPEED.dash];
-        observation[at++] = 1 - distance / SIGHT;
-        observation[at++] = (dx * cos + dy * sin) / SIGHT;
-        observation[at++] = (dy * cos - dx * sin) / SIGHT;
-        observation[at++] = speed * Math.cos(angle);
-        observation[at++] = speed * Math.sin(angle);
+        const closeness = CLOSENESS.touching * Math.exp(-distance / CLOSENESS.falloff);
+        observation[at++] = closeness;
+        observation[at++] = (closeness * (dx * cos + dy * sin)) / (distance || 1);
+        observation[at++] = (closeness * (dy * cos - dx * sin)) / (distance || 1);
+        observation[at++] = closeness * speed * Math.cos(angle);
+        observation[at++] = closeness * speed * Math.sin(angle);
       }
     };
     const predators = this.#members(npc.tribe - 1);

@@ -1,7 +1,7 @@
 // The baseline: a scripted NPC, which sees only what a policy sees.
 // Prey pull it toward where they are going, and predators push it away. The numbers were tuned by an evolution strategy.
 
-import { NEIGHBOUR_SIZE, NEIGHBOURS, PREDATORS_AT, PREY_AT, SIGHT, STEERING } from "./rules.js";
+import { CLOSENESS, NEIGHBOUR_SIZE, NEIGHBOURS, PREDATORS_AT, PREY_AT, STEERING } from "./rules.js";
 
 /** How far the force reaches, how strong it is, and how far ahead of the other it aims, for each unit of distance. */
 const PREY = { reach: 49, weight: 1, lead: 0.82 };
@@ -42,9 +42,10 @@ export function scripted(observation) {
 function targets(observation, at, { reach, weight, lead }) {
   const found = [];
   for (; found.length < NEIGHBOURS && observation[at] > 0; at += NEIGHBOUR_SIZE) {
-    const distance = (1 - observation[at]) * SIGHT;
-    const ahead = observation[at + 1] * SIGHT + observation[at + 3] * lead * distance;
-    const right = observation[at + 2] * SIGHT + observation[at + 4] * lead * distance;
+    const closeness = observation[at];
+    const distance = CLOSENESS.falloff * Math.log(CLOSENESS.touching / closeness);
+    const ahead = ((observation[at + 1] + observation[at + 3] * lead) / closeness) * distance;
+    const right = ((observation[at + 2] + observation[at + 4] * lead) / closeness) * distance;
     const length = Math.sqrt(ahead * ahead + right * right) || 1;
     const force = weight * Math.exp(-length / reach);
     found.push({ distance, force, cosine: ahead / length, sine: right / length, behind: observation[at + 1] < 0 });

@@ -8,8 +8,8 @@ import { Arena } from "./rules.js";
 import { scripted } from "./scripted.js";
 import { ServedNpcs } from "./served.js";
 
-// Together they fill a batch that is worth a round trip.
-const ARENAS = 4;
+// Together they fill a batch that is worth a run of the network.
+const ARENAS = 16;
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,

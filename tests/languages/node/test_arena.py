@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import playcall_trainer
-from examples.arena import clone, serve
+from examples.arena import serve
 from playcall.formats.recordings import Recording
 from tests.languages.builds import run
 from tests.languages.node.programs import node
@@ -49,7 +49,7 @@ def picture(page):
     return page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
 
 
-def test_the_clone_plays_nearly_as_well_as_the_script_and_its_lives_are_episodes(arena):
+def test_the_bundled_policy_is_a_match_for_the_script_and_its_lives_are_episodes(arena):
     server, recorded = arena
     printed = run(node(), ARENA / "score.js", "--server", server.websocket_address, "--seconds", "22")
     scores = {name: float(score) for name, score in re.findall(r"^(\w+): mean return (\S+)", printed, re.MULTILINE)}
@@ -62,11 +62,6 @@ def test_the_clone_plays_nearly_as_well_as_the_script_and_its_lives_are_episodes
     wait_until(lambda: any(each.truncated.any() for each in recordings()))
     deaths = [reward for each in recordings() for reward in each.rewards[each.terminated]]
     assert deaths.count(-1) > 0.8 * len(deaths) > 0
-
-
-def test_the_scripted_npc_can_be_cloned_again(tmp_path):
-    clone.clone(4, tmp_path / "arena.onnx", ["--steps", "512"])
-    assert (tmp_path / "arena.onnx").stat().st_size == pytest.approx(POLICY.stat().st_size, rel=0.05)
 
 
 def test_the_arena_trains_a_listening_trainer_and_ends_with_it(tmp_path):
@@ -82,7 +77,7 @@ def test_the_arena_trains_a_listening_trainer_and_ends_with_it(tmp_path):
     start = StartGame()
     result = playcall_trainer.train("arena", listen=address, out=tmp_path, steps=50_000, callbacks=[start])
     assert start.game.wait() == 0
-    assert result.metrics[-1]["agents"] > 350 and result.metrics[-1]["dropped_steps"] == 0
+    assert result.metrics[-1]["agents"] > 1400 and result.metrics[-1]["dropped_steps"] == 0
 
 
 def test_the_page_waits_for_its_server_and_goes_on_after_it_is_killed(page, origin):

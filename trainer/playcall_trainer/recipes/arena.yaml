@@ -4,14 +4,16 @@ spaces:
   observations: {shape: [32]}
   actions: {choices: [5, 2]}
 remote: {wait: true}
-steps: 1_200_000
-network: {units: [96, 96], activation: silu}
+steps: 4_500_000
+# The game makes distant neighbours small on purpose, and normalising would undo that.
+network: {units: [96, 64], activation: relu, normalise: false}
 agent:
   kind: ppo
-  rollout: 16
-  epochs: 4
-  minibatches: 6
-  discount: 0.95
-  gae_lambda: 0.7
-  entropy_weight: 0
-  learning_rate: {start: 2e-3}
+  rollout: 8
+  epochs: 2
+  minibatches: 8
+  shared_trunk: true
+  discount: 0.97
+  gae_lambda: 0.6
+  entropy_weight: {start: 0.015}
+  learning_rate: {start: 3e-3}
