@@ -17,7 +17,7 @@ import typer
 
 from playcall.errors import PlaycallError
 from playcall.formats.reasons import error_from_proto
-from playcall.formats.spec import PolicySpec, Space
+from playcall.formats.spec import PolicySpec, Space, bytes_of
 from playcall.formats.tensors import encode
 from playcall.terminal import run_command
 from playcall.v1 import policy_service_pb2 as wire
@@ -97,7 +97,7 @@ async def _soak(server: Server, cohort_count: int, seconds: float) -> None:
             await cohort.open()
             await cohort.step()
         full, games = _memory_and_games(server)
-        state = sum(space.size * space.dtype.itemsize for space in spec.state)
+        state = bytes_of(spec.state)
         print(f"{games:,.0f} open games of {POLICY}, on {os.cpu_count()} cores")
         print(f"resident memory: {empty / _MIB:.0f} MiB empty, {full / _MIB:.0f} MiB full")
         print(f"per game: {(full - empty) / games:,.0f} bytes, of which {state:,} are the policy's state")

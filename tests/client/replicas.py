@@ -3,11 +3,11 @@
 import os
 import signal
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 
 from tests.support.servers import free_address, listens
 from tests.support.tools import tool
+from tests.support.wire import wait_until
 
 # Each `location` is the one that docs/failover.md recommends.
 NGINX = """
@@ -42,13 +42,6 @@ http {{
 """
 
 
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline, "what was awaited never happened"
-        time.sleep(0.01)
-
-
 def once_accepted(call, refusal):
     """The result of the first try that does not raise `refusal`."""
     results = []
@@ -58,7 +51,7 @@ def once_accepted(call, refusal):
             results.append(call())
         return results
 
-    until(accepted)
+    wait_until(accepted)
     return results[0]
 
 
@@ -68,7 +61,7 @@ def open_games(servers):
 
 def holder_and_other(replicas):
     """The replica that has all the open games, and the one that has none."""
-    until(lambda: min(open_games(replicas)) == 0)
+    wait_until(lambda: min(open_games(replicas)) == 0)
     return sorted(replicas, key=lambda server: -server.metric("playcall_open_games"))
 
 
@@ -106,7 +99,7 @@ def nginx(servers, folder):
         return listens(address) and listens(websocket_address)
 
     try:
-        until(started)
+        wait_until(started)
         yield {"grpc": address, "websocket": f"ws://{websocket_address}"}
     finally:
         process.kill()

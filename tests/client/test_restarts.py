@@ -15,9 +15,10 @@ from numpy.testing import assert_array_equal
 
 import playcall
 from playcall.client import balance
-from tests.client.replicas import nginx, until
+from tests.client.replicas import nginx
 from tests.support.policies import write_recurrent
 from tests.support.servers import Server
+from tests.support.wire import wait_until
 
 GAMES, ROUNDS, SEED = 64, 20, 7
 STEPS_BEFORE, STEPS_DURING, STEPS_AFTER = 3, 10, 2
@@ -88,7 +89,7 @@ def disturb(replicas, runs, loops):
     for number in range(ROUNDS):
         victim, gently = replicas[number % 2], number % 4 >= 2
         allow(STEPS_BEFORE)
-        until(caught_up)
+        wait_until(caught_up)
         if number:
             # The last round drove every game here, which also shows that a replica that returns is used again.
             assert victim.metric("playcall_open_games") == GAMES * len(CLIENTS)
@@ -98,7 +99,7 @@ def disturb(replicas, runs, loops):
         victim.process.send_signal(signal.SIGTERM if gently else signal.SIGKILL)
         assert victim.process.wait(120) == (0 if gently else -signal.SIGKILL)
         allow(STEPS_AFTER)
-        until(caught_up)
+        wait_until(caught_up)
         victim.start()
 
 

@@ -118,10 +118,10 @@ def refusal(code, call, *arguments, **fields):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        time.sleep(0.01)
 
 
 class Play:

@@ -13,7 +13,7 @@ import onnxruntime
 from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.graph import graph_inputs, graph_outputs
 from playcall.formats.members import Array
-from playcall.formats.spec import METADATA_KEY, PolicySpec, Space
+from playcall.formats.spec import METADATA_KEY, PolicySpec, Space, bytes_of
 from playcall_server.engine.bindings import PADDED_SIZES, DeviceBindings, HostBindings, by_role, padded
 from playcall_server.engine.model import ModelInputs, ModelOutputs
 from playcall_server.engine.runtime import Device, DeviceFailed, has_cuda, one_line, start_session
@@ -65,7 +65,7 @@ class OnnxModel:
         self._inputs, self._outputs = graph_inputs(spec), graph_outputs(spec)
         _check_graph("input", self._session.get_inputs(), self._inputs)
         _check_graph("output", self._session.get_outputs(), self._outputs)
-        self._row_bytes = sum(space.size * space.dtype.itemsize for space in (*self._inputs, *self._outputs))
+        self._row_bytes = bytes_of((*self._inputs, *self._outputs))
         self._games_per_run = max(1, min(_MAX_RUN_BYTES // self._row_bytes, _MAX_GAMES))
         # Nothing is bound until the model has run, so that a wrong output shape is reported by name.
         self._host: HostBindings | None = None

@@ -57,18 +57,15 @@ class Scheduler:
         self.policy = policy
         self._limits = limits
         self._loop = loop
-        self._queued_steps = self._queued_bytes = 0
+        self.queued_steps = 0
+        """Waiting or running."""
+        self._queued_bytes = 0
         self._waiting: dict[_Key, list[_QueuedCall]] = {}
         self._deferred: list[Callable[[], None]] = []
         self._busy_games: set[OpenGame] = set()
         self._runs: Generator[ModelRun, None, None] | None = None
         self._runs_off_the_loop = 0
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=policy.name)
-
-    @property
-    def queued_steps(self) -> int:
-        """Those that are waiting or running."""
-        return self._queued_steps
 
     def submit_step(self, call: StepCall, games: list[OpenGame], reply: Reply[StepReply]) -> None:
         version = self.policy.current
@@ -106,7 +103,7 @@ class Scheduler:
             except BaseException:
                 # Ctrl-C. The interrupted batch is dropped, and its games can be stepped again.
                 runs.close()
-                self._runs, self._queued_steps, self._queued_bytes = None, 0, 0
+                self._runs, self.queued_steps, self._queued_bytes = None, 0, 0
                 self._waiting.clear()
                 self._busy_games.clear()
                 raise
@@ -119,13 +116,13 @@ class Scheduler:
         advancing_rows(games, step_numbers)
 
     def _admit(self, steps: int, state_bytes: int) -> None:
-        self._limits.check_queue(self.policy.name, self._queued_steps, steps)
+        self._limits.check_queue(self.policy.name, self.queued_steps, steps)
         if state_bytes:
             self._limits.check_copies(self.policy.name, self._queued_bytes, state_bytes)
 
     def _enqueue(self, key: _Key, queued: _QueuedCall) -> None:
         self._queued_bytes += queued.state_bytes
-        self._queued_steps += queued.size
+        self.queued_steps += queued.size
         self._busy_games.update(queued.games)
         self._waiting.setdefault(key, []).append(queued)
         if self._runs is None:
@@ -194,7 +191,7 @@ class Scheduler:
         now = time.perf_counter()
         for each, reply in zip(queued, replies, strict=True):
             self._busy_games.difference_update(each.games)
-            self._queued_steps -= each.size
+            self.queued_steps -= each.size
             self._queued_bytes -= each.state_bytes
             stats.latency.observe(now - each.arrived)
             try:

@@ -7,6 +7,7 @@ import numpy as np
 
 from playcall.errors import BadInput, VersionGone
 from playcall.formats.members import ArrayDict
+from playcall.formats.spec import bytes_of
 from playcall_server.engine.version import Version
 
 _DIGEST_BYTES = 16
@@ -43,7 +44,7 @@ def unpack_state(version: Version, packed: bytes, row: int) -> ArrayDict:
         raise damaged(row, "its checksum is wrong")
     if body[:_DIGEST_BYTES] != version.model.digest[:_DIGEST_BYTES]:
         raise VersionGone(f"the snapshot in row {row} was made by another file than this server's {version}", [row])
-    if len(body) != _DIGEST_BYTES + sum(space.size * space.dtype.itemsize for space in version.spec.state):
+    if len(body) != _DIGEST_BYTES + bytes_of(version.spec.state):
         raise damaged(row, f"it is not the size of the state of {version}")
     state, offset = {}, _DIGEST_BYTES
     for space in version.spec.state:

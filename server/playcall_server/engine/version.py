@@ -7,6 +7,7 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
+from playcall.formats.spec import bytes_of
 from playcall_server.engine.model import Model, ModelOutputs
 from playcall_server.engine.stats import VersionStats
 
@@ -41,8 +42,7 @@ class Version:
             {space.name: space.zeros(0) for space in spaces} for spaces in (spec.state, spec.actions, spec.outputs)
         )
         self.action_bytes, self.output_bytes, state_bytes = (
-            sum(space.size * space.dtype.itemsize for space in spaces)
-            for spaces in (spec.actions, spec.outputs, spec.state)
+            bytes_of(spaces) for spaces in (spec.actions, spec.outputs, spec.state)
         )
         self.bytes_per_game = self.action_bytes + self.output_bytes + state_bytes
 

@@ -82,7 +82,6 @@ class SequenceSource(ExperienceSource):
 
     @property
     def ready(self) -> bool:
-        """Whether a round could begin with no more play."""
         return bool(self._transitions) or self.queue.ready
 
     def restart(self) -> None:

@@ -63,6 +63,11 @@ class ExperienceSource(Stateful, ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    @property
+    def ready(self) -> bool:
+        """Whether a round could begin with no more play."""
+        return False
+
     def finish(self) -> None:
         """The run has ended, and will ask for no more experience."""
 

@@ -9,6 +9,7 @@ import yaml
 from pydantic import BaseModel
 
 from playcall.errors import BadInput
+from playcall.formats.spec import bytes_of
 from playcall_trainer import ranks
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.runs.recipe import Recipe
@@ -69,7 +70,7 @@ def check_memory(recipe: Recipe, policy: TorchPolicy) -> None:
 def _sizes(recipe: Recipe, policy: TorchPolicy) -> Iterator[tuple[str, int]]:
     """Lower bounds, in bytes."""
     observations, frames = policy.preprocessor.observations, recipe.network.frames
-    frame = sum(space.size * space.dtype.itemsize for space in observations)
+    frame = bytes_of(observations)
     inputs = 4 * frames * sum(space.size for space in observations)
     state = 4 * sum(space.size for space in policy.state_spaces if space.name in policy.network.state_shapes)
     games = (recipe.episodes or recipe.game or recipe.remote).copies // ranks.count()

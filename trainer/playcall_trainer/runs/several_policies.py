@@ -8,7 +8,6 @@ import torch
 
 from playcall.errors import BadInput
 from playcall.games.adapters.multi_agent import AgentId
-from playcall_trainer.experience.sequence_source import SequenceSource
 from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.callbacks import Callback
 from playcall_trainer.runs.folder import RunFolder
@@ -79,7 +78,7 @@ def _learn(runs: list[TrainingRun], callbacks: Sequence[Callback]) -> None:
 
     def urgency(run: TrainingRun) -> tuple[bool, float]:
         source = run.learner.source
-        return isinstance(source, SequenceSource) and source.ready, -source.clock.steps / source.clock.total
+        return source.ready, -source.clock.steps / source.clock.total
 
     for run in runs:
         run.begin(callbacks)

@@ -11,7 +11,7 @@ from playcall.client.backend import AgentOptions, StepInput, StepResult
 from playcall.client.tasks import Task
 from playcall.errors import PlaycallError
 from playcall.formats.members import ArrayDict
-from playcall.formats.spec import Space
+from playcall.formats.spec import Space, bytes_of
 from playcall.formats.tensors import DTYPES, WIRE_TYPES, encode
 from playcall.results import Policy
 from playcall.v1 import policy_service_pb2 as wire
@@ -244,11 +244,6 @@ def max_rows(tensor_names: Sequence[str], row_bytes: int, max_message_bytes: int
     """At least one: a row that is too large alone is the server's to refuse."""
     headers = sum(_TENSOR_BYTES + len(name.encode()) for name in tensor_names)
     return max(1, (max_message_bytes - _MESSAGE_BYTES - headers) // (_ROW_BYTES + row_bytes))
-
-
-def bytes_of(spaces: Sequence[Space]) -> int:
-    """The size of one game's arrays."""
-    return sum(space.size * space.dtype.itemsize for space in spaces)
 
 
 def arrays_of(tensors: Sequence[Tensor]) -> ArrayDict:

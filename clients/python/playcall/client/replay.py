@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from playcall.client import steps
 from playcall.client.backend import StepInput
-from playcall.client.messages import bytes_of
-from playcall.formats.spec import PolicySpec
+from playcall.formats.spec import PolicySpec, bytes_of
 from playcall.v1 import policy_service_pb2 as wire
 
 # The log may take this many times the snapshots' bytes, so renewing them is a small part of the traffic.

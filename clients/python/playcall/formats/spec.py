@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -96,6 +96,11 @@ class Space:
             raise BadInput(f'space "{message.name}" has no known dtype')
         shape, low, high = tuple(message.shape), tuple(message.low), tuple(message.high)
         return cls(message.name, DTYPES[message.dtype], shape, low, high, message.discrete)
+
+
+def bytes_of(spaces: Sequence[Space]) -> int:
+    """The size of one game's arrays."""
+    return sum(space.size * space.dtype.itemsize for space in spaces)
 
 
 @dataclass(frozen=True)
