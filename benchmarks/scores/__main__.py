@@ -18,7 +18,7 @@ def complete(goal: Goal) -> None:
     if result.baselines is None:
         result.baselines = measure_baselines(goal)
         results.keep(goal.name, result)
-    while not result.complete:
+    while result.seeds_missing(goal):
         seed = len(result.seeds)
         result.seeds.append(measure(goal, seed, RunFolder(RUNS / goal.name / str(seed))))
         print(goal.name, f"seed {seed}:", result.seeds[-1], flush=True)

@@ -23,15 +23,13 @@ class Result:
     seeds: list[Findings] = field(default_factory=list)
     baselines: Findings | None = None
 
-    @property
-    def seeds_needed(self) -> int:
+    def seeds_needed(self, goal: Goal) -> int:
         """By the seconds of the first three, so that later seeds cannot change it."""
         seconds = median(seed["seconds"] for seed in self.seeds[:3]) if self.seeds else 0
-        return _MANY_SEEDS if seconds < 30 else 3 if seconds < 180 else 1
+        return _MANY_SEEDS if seconds < 30 and goal.target is not None else 3 if seconds < 180 else 1
 
-    @property
-    def complete(self) -> bool:
-        return len(self.seeds) >= self.seeds_needed
+    def seeds_missing(self, goal: Goal) -> int:
+        return max(self.seeds_needed(goal) - len(self.seeds), 0)
 
     def median(self, name: str) -> float:
         return median(seed[name] for seed in self.seeds)
@@ -58,7 +56,7 @@ def shortfalls(goal: Goal, results: dict[str, Result]) -> list[str]:
     result = results[goal.name]
     targets = goal.also | ({} if goal.target is None else {"score": _target(goal, result)})
     missed = [name for name, target in targets.items() if _misses(result.median(name), target)]
-    if "score" in targets and "score" not in missed and result.seeds_needed == _MANY_SEEDS:
+    if "score" in targets and "score" not in missed and result.seeds_needed(goal) == _MANY_SEEDS:
         failures = sum(_misses(seed["score"], targets["score"]) for seed in result.seeds)
         missed += [f"{failures} seeds"] * (failures > _MAY_MISS)
     if goal.sooner_than:
@@ -84,16 +82,16 @@ def _row(goal: Goal, results: dict[str, Result]) -> tuple[str, ...]:
     name = f"`{goal.source}`" + (f" {goal.variant.label}" if goal.variant else "")
     if not result.seeds:
         return name, "" if goal.target is None else f"{goal.target:g}", "not run", "", "", "", goal.reference
-    score, missed = f"{result.median('score'):g}", shortfalls(goal, results)
+    score, missed, not_run = f"{result.median('score'):g}", shortfalls(goal, results), result.seeds_missing(goal)
     target = ""
     if goal.target is not None:
         target = "under " * isinstance(goal.target, Under) + f"{_target(goal, result):.4g}"
-        score = f"{score}, missed on {' and '.join(missed)}" if missed else f"**{score}**" if result.complete else score
+        score = f"{score}, missed on {' and '.join(missed)}" if missed else score if not_run else f"**{score}**"
     found = {key: result.median(key) for key in result.seeds[0] if key not in ("score", "steps", "seconds")}
     beside = ", ".join(f"{key} {value:g}" for key, value in (found | (result.baselines or {})).items())
     seeds = ", ".join(f"{seed['score']:g}" for seed in result.seeds)
-    if not result.complete:
-        seeds += f"; {result.seeds_needed - len(result.seeds)} more not run"
+    if not_run:
+        seeds += f"; {not_run} more not run"
     cost = f"{result.median('steps'):,.0f}", f"{result.median('seconds'):,.0f}"
     return name, target, score, seeds, *cost, goal.reference or beside
 

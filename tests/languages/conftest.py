@@ -96,6 +96,11 @@ def secrets(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def pems(secrets):
+    return tuple(secrets / name for name in ("server.crt", "game.crt", "game.key"))
+
+
 @pytest.fixture(scope="session")
 def flags(secrets):
     identity = ["--tls-cert", secrets / "server.crt", "--tls-key", secrets / "server.key"]

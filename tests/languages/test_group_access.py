@@ -5,11 +5,6 @@ from tests.languages.driver import DriverError
 from tests.support.servers import Server
 
 
-@pytest.fixture
-def pems(secrets):
-    return tuple(secrets / name for name in ("server.crt", "game.crt", "game.key"))
-
-
 def failure(group, *arguments, **options):
     """Why an agent cannot play. A client may say so as the group opens, or in its first poll."""
     try:
