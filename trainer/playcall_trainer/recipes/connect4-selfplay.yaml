@@ -1,24 +1,20 @@
 format_version: 2
 description: PPO learns Connect Four by playing itself and its past selves.
-game: {id: "pettingzoo:pettingzoo.classic.connect_four_v3:raw_env", copies: 128}
-steps: 800_000
-network:
-  normalise: false
-  encoder:
-    kind: conv2d
-    layers: [{channels: 48, kernel: 4, padding: 1}]
-  units: [128]
-  activation: relu
+game: {id: "pettingzoo:pettingzoo.classic.connect_four_v3:raw_env", copies: 256}
+steps: 4_000_000
+# In the same time, convolutions see too few games to learn as much.
+network: {encoder: {kind: mlp}, units: [384, 128], activation: relu, normalise: false}
 agent:
   kind: ppo
-  rollout: 16
-  epochs: 2
-  minibatches: 8
+  rollout: 8
+  epochs: 3
+  minibatches: 6
   shared_trunk: true
   discount: 0.95
-  gae_lambda: 0.7
-  entropy_weight: {start: 0.1, floor: 0.03}
+  gae_lambda: 0.6
+  # A high entropy leaves the odd positions that other players make in practice.
+  entropy_weight: {start: 0.15, floor: 0.1}
   learning_rate: {start: 2e-3}
   rewards: {normalise: false}
-self_play: {latest_share: 0.7}
-evaluation: {every: 80_000, episodes: 300}
+self_play: {latest_share: 0.8}
+evaluation: {episodes: 1000}
