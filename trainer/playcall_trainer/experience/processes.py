@@ -7,6 +7,7 @@ import faulthandler
 import multiprocessing
 import os
 import signal
+import time
 import traceback
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -26,6 +27,7 @@ from playcall.games.adapters.gym import GymGames
 from playcall.games.adapters.vector import concatenated
 
 _SECONDS_TO_EXIT = 2
+_SPIN_SECONDS = 0.003 if hasattr(os, "sched_yield") else 0
 
 
 class GameFailed(PlaycallError):
@@ -176,6 +178,10 @@ def _exchange(connection: Connection, reply: Any) -> Any:
     """The next request, or None once the run has closed its end or died."""
     try:
         connection.send((True, reply))
+        # The next step usually comes at once, and in a virtual machine an idle core can take a millisecond to wake.
+        until = time.monotonic() + _SPIN_SECONDS
+        while time.monotonic() < until and not connection.poll():
+            os.sched_yield()
         return connection.recv()
     except (EOFError, OSError):
         return None
