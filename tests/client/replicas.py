@@ -42,6 +42,10 @@ http {{
 """
 
 
+def until(condition):
+    wait_until(condition, seconds=120)
+
+
 def once_accepted(call, refusal):
     """The result of the first try that does not raise `refusal`."""
     results = []
@@ -51,7 +55,7 @@ def once_accepted(call, refusal):
             results.append(call())
         return results
 
-    wait_until(accepted)
+    until(accepted)
     return results[0]
 
 
@@ -61,7 +65,7 @@ def open_games(servers):
 
 def holder_and_other(replicas):
     """The replica that has all the open games, and the one that has none."""
-    wait_until(lambda: min(open_games(replicas)) == 0)
+    until(lambda: min(open_games(replicas)) == 0)
     return sorted(replicas, key=lambda server: -server.metric("playcall_open_games"))
 
 
@@ -99,7 +103,7 @@ def nginx(servers, folder):
         return listens(address) and listens(websocket_address)
 
     try:
-        wait_until(started)
+        until(started)
         yield {"grpc": address, "websocket": f"ws://{websocket_address}"}
     finally:
         process.kill()

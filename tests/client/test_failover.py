@@ -10,10 +10,9 @@ from numpy.testing import assert_array_equal
 
 import playcall
 from tests.client.policies import write_mirror
-from tests.client.replicas import frozen, holder_and_other, nginx, once_accepted, open_games
+from tests.client.replicas import frozen, holder_and_other, nginx, once_accepted, open_games, until
 from tests.support.policies import write_adder
 from tests.support.servers import Server
-from tests.support.wire import wait_until
 
 PATIENT = {"timeout": 120, "failover_timeout": 120}
 
@@ -42,7 +41,7 @@ def replicas(pair):
     for server in pair:
         if server.process.poll() is not None:
             server.start()
-    wait_until(lambda: open_games(pair) == [0, 0])
+    until(lambda: open_games(pair) == [0, 0])
     return pair
 
 
@@ -53,7 +52,7 @@ def client(replicas, transport):
 
 
 def open_until_both_have_games(client, servers):
-    wait_until(lambda: client.agent("adder") and min(open_games(servers)) > 0)
+    until(lambda: client.agent("adder") and min(open_games(servers)) > 0)
 
 
 def test_games_are_spread_and_a_replica_that_returns_gets_the_new_ones(client, replicas):
@@ -88,7 +87,7 @@ def test_every_record_of_a_name_is_used_as_it_appears(folder, transport, monkeyp
             assert agent.step([2, 2]).action.tolist() == [3, 3]
         first.start()
         records.append("127.0.0.1")
-        wait_until(lambda: open_games([second]) == [0])
+        until(lambda: open_games([second]) == [0])
         with playcall.connect(name, **PATIENT) as client:
             open_until_both_have_games(client, [first, second])
         records.clear()
@@ -163,7 +162,7 @@ def test_rows_at_different_steps_and_versions_are_rebuilt_exactly(client, replic
         agents.snapshot()
         agents.step(ones[:2], episode_starts=[True, False], rows=[2, 0])
         write_adder(folder / "renewed" / "2.draft", gain=10).rename(folder / "renewed" / "2.onnx")
-        wait_until(lambda: all(server.metric("playcall_current_version", policy="renewed") == 2 for server in replicas))
+        until(lambda: all(server.metric("playcall_current_version", policy="renewed") == 2 for server in replicas))
         agents.step(ones, episode_starts=[False, True, False, False])
         holder_and_other(replicas)[0].kill()
         decision = agents.step(ones)
@@ -279,6 +278,6 @@ def test_a_full_replica_is_skipped_and_lost_games_wait_for_room(replicas, folder
                 client.agent("adder")
             refusals = small.metric("playcall_errors_total")
             step = pool.submit(agents[0].step, [1, 1])
-            wait_until(lambda: small.metric("playcall_errors_total") > refusals)
+            until(lambda: small.metric("playcall_errors_total") > refusals)
             occupant.close()
             assert step.result().action[0] == 2

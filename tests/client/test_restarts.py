@@ -15,10 +15,9 @@ from numpy.testing import assert_array_equal
 
 import playcall
 from playcall.client import balance
-from tests.client.replicas import nginx
+from tests.client.replicas import nginx, until
 from tests.support.policies import write_recurrent
 from tests.support.servers import Server
-from tests.support.wire import wait_until
 
 GAMES, ROUNDS, SEED = 64, 20, 7
 STEPS_BEFORE, STEPS_DURING, STEPS_AFTER = 3, 10, 2
@@ -89,7 +88,7 @@ def disturb(replicas, runs, loops):
     for number in range(ROUNDS):
         victim, gently = replicas[number % 2], number % 4 >= 2
         allow(STEPS_BEFORE)
-        wait_until(caught_up)
+        until(caught_up)
         if number:
             # The last round drove every game here, which also shows that a replica that returns is used again.
             assert victim.metric("playcall_open_games") == GAMES * len(CLIENTS)
@@ -99,7 +98,7 @@ def disturb(replicas, runs, loops):
         victim.process.send_signal(signal.SIGTERM if gently else signal.SIGKILL)
         assert victim.process.wait(120) == (0 if gently else -signal.SIGKILL)
         allow(STEPS_AFTER)
-        wait_until(caught_up)
+        until(caught_up)
         victim.start()
 
 

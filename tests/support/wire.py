@@ -117,11 +117,11 @@ def refusal(code, call, *arguments, **fields):
     return error
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
+        time.sleep(0.02)
 
 
 class Play:
