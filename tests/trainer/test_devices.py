@@ -3,7 +3,6 @@
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from playcall.errors import BadInput
 from playcall_trainer.networks.memories.fused import in_one_block
@@ -15,14 +14,14 @@ from tests.trainer.kinds import CASES, PPO
 from tests.trainer.learners import learner, strict
 
 
-class NoStrays(TorchDispatchMode):
+class NoStrays(TorchFunctionMode):
     """Fails on any operation but a copy that mixes the two devices. A single number may come from the CPU."""
 
-    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+    def __torch_function__(self, function, types, args=(), kwargs=None):
         given = [*args, *(kwargs or {}).values()]
         leaves = [each for part in given for each in (part if isinstance(part, list | tuple) else [part])]
         devices = {each.device.type for each in leaves if torch.is_tensor(each) and each.ndim}
-        assert len(devices) < 2 or function is torch.ops.aten.copy_.default, f"{function} was given a CPU tensor"
+        assert len(devices) < 2 or function is torch.Tensor.copy_, f"{function} was given a CPU tensor"
         return function(*args, **kwargs or {})
 
 
