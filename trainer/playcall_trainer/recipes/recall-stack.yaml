@@ -12,5 +12,7 @@ agent:
   minibatches: 1
   shared_trunk: true
   learning_rate: 5e-3
-  entropy_weight: 0.01
+  entropy_weight: 0.02
+  # Only the last action earns anything. Crediting the earlier ones would add nothing but noise.
+  discount: 0
 evaluation: {every: 15_000, episodes: 200, stop_at: 0.99}
