@@ -24,6 +24,9 @@ class Stack(Cell):
         self.size = inputs
         self.state_shapes = {"items": (depth, inputs)}
         self.controls = nn.Linear(inputs, 3)
+        # Start out keeping nine tenths, like an LSTM's forget bias. Else the latest input drowns the earlier ones.
+        with torch.no_grad():
+            self.controls.bias[-1] += 3
 
     def step(self, inputs: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
         push, pop, keep = self.controls(inputs).softmax(-1)[:, :, None, None].unbind(1)
