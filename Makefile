@@ -42,7 +42,7 @@ arena: install clients/node/dist/browser.js
 	$(BIN)/python examples/arena/serve.py
 
 test: install tools
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 test-learning: install tools
 	$(BIN)/pytest -m learning --timeout 600

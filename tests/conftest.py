@@ -14,6 +14,8 @@ os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 
+SLOW_FOLDERS = "tests/client", "tests/end_to_end", "tests/languages", "tests/trainer"
+
 # With torch loaded, frequent collections take much of the time of an export.
 gc.set_threshold(50_000, 10, 10)
 
@@ -57,6 +59,8 @@ def pytest_collection_modifyitems(items):
         else:
             group = f"{folder.name}.{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
+    # The slow folders go first, so that no core is left idle at the end.
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW_FOLDERS))
 
 
 def pytest_collection_finish():
