@@ -16,8 +16,9 @@ from prometheus_client.samples import Sample
 
 
 def free_address() -> str:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+    """The port is left in TIME_WAIT: a server may bind it, but the kernel hands it to nobody else."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return f"127.0.0.1:{probe.getsockname()[1]}"
 
 
