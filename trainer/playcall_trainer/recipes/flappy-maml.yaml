@@ -19,6 +19,8 @@ agent:
     epochs: 3
     minibatches: 1
     gae_lambda: 0.9
+    # Without it, some seeds stop exploring before they can fly.
+    entropy_weight: 0.02
     learning_rate: 0.1
     optimiser: {kind: sgd}
 # How well the weights play before they adapt is not what they are for.
