@@ -178,6 +178,11 @@ class PolicySpec:
         """The number of choices of each discrete action, in the order that a mask lists them."""
         return tuple(count for space in self.actions for count in space.choices)
 
+    @property
+    def scored_by_sampling(self) -> bool:
+        """Whether the policy's score was earned by sampling, which is then how it plays by default."""
+        return self.noise_size > 0 and self.about.get("sample") == "true"
+
     def to_proto(self) -> wire.PolicySpec:
         return wire.PolicySpec(
             format_version=FORMAT_VERSION,

@@ -307,10 +307,13 @@ class ActRequest(_message.Message):
     SEEDS_FIELD_NUMBER: _builtins.int
     STEP_NUMBERS_FIELD_NUMBER: _builtins.int
     OUTPUTS_FIELD_NUMBER: _builtins.int
+    SAMPLE_AS_SCORED_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
     """Must name a version when `state` is given: state belongs to the weights that made it."""
     sample: _builtins.bool
     """Sample instead of taking the best action."""
+    sample_as_scored: _builtins.bool
+    """Sample if the policy was scored by sampling, and otherwise take the best action. `sample` overrides this."""
     @_builtins.property
     def observations(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     @_builtins.property
@@ -345,10 +348,11 @@ class ActRequest(_message.Message):
         seeds: _abc.Iterable[_builtins.int] | None = ...,
         step_numbers: _abc.Iterable[_builtins.int] | None = ...,
         outputs: _abc.Iterable[_builtins.str] | None = ...,
+        sample_as_scored: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["episode_starts", b"episode_starts", "observations", b"observations", "outputs", b"outputs", "policy", b"policy", "rewards", b"rewards", "sample", b"sample", "seeds", b"seeds", "state", b"state", "step_numbers", b"step_numbers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["episode_starts", b"episode_starts", "observations", b"observations", "outputs", b"outputs", "policy", b"policy", "rewards", b"rewards", "sample", b"sample", "sample_as_scored", b"sample_as_scored", "seeds", b"seeds", "state", b"state", "step_numbers", b"step_numbers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -398,6 +402,7 @@ class OpenRequest(_message.Message):
     SAMPLE_FIELD_NUMBER: _builtins.int
     SEEDS_FIELD_NUMBER: _builtins.int
     SNAPSHOTS_FIELD_NUMBER: _builtins.int
+    SAMPLE_AS_SCORED_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
     """"pong" follows the current version, or its canary, from episode to episode; "pong@3" never moves.
     A game that samples never moves to a version that cannot.
@@ -406,6 +411,8 @@ class OpenRequest(_message.Message):
     """How many games to open. Unset means one, or one per seed or snapshot."""
     sample: _builtins.bool
     """Sample instead of taking the best action. A snapshot does not remember this."""
+    sample_as_scored: _builtins.bool
+    """Sample in those episodes whose version was scored by sampling. `sample` overrides this."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Empty lets the server choose."""
@@ -422,10 +429,11 @@ class OpenRequest(_message.Message):
         sample: _builtins.bool = ...,
         seeds: _abc.Iterable[_builtins.int] | None = ...,
         snapshots: _abc.Iterable[Global___Snapshot] | None = ...,
+        sample_as_scored: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "policy", b"policy", "sample", b"sample", "seeds", b"seeds", "snapshots", b"snapshots"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "policy", b"policy", "sample", b"sample", "sample_as_scored", b"sample_as_scored", "seeds", b"seeds", "snapshots", b"snapshots"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
