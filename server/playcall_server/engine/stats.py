@@ -11,7 +11,7 @@ _SECONDS = (0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.002, 0.004, 0.008, 0.016,
 _GAMES = tuple(2**power for power in range(13))
 # A freed version's last counts have yet to be scraped, so they outlive it for a few releases.
 _FREED_VERSIONS_KEPT = 5
-# An hour of two versions.
+# Enough periods for a stable version and a candidate, for one hour.
 _PERIODS_KEPT = 7200
 _CLOCK_OFFSET = time.time() - time.monotonic()
 
@@ -42,16 +42,19 @@ class VersionStats:
 
 @dataclass
 class PeriodStats:
-    """The episodes of one version that began in one period. Grouped by their end, the short ones would come first."""
+    """The episodes of one file that began in one period. Grouped by their end, the short ones would come first."""
 
     period: int
     version: int
+    digest: str
     begun: int = 0
     finished: int = 0
     abandoned: int = 0
     return_sum: float = 0.0
     return_squares: float = 0.0
     failures: int = 0
+    regressions: int = 0
+    """Those of the failures whose input the stable version could answer."""
 
 
 class PolicyStats:
@@ -62,10 +65,10 @@ class PolicyStats:
         self.latency = Histogram(_SECONDS)
         self.versions: dict[int, VersionStats] = {}
         """By version number, from the least recently loaded on."""
-        self._periods: OrderedDict[tuple[int, int], PeriodStats] = OrderedDict()
+        self._periods: OrderedDict[tuple[int, int, str], PeriodStats] = OrderedDict()
 
-    def this_period(self, version: int) -> PeriodStats:
-        key = current_period(), version
+    def this_period(self, version: int, digest: str = "") -> PeriodStats:
+        key = current_period(), version, digest
         if (stats := self._periods.get(key)) is None:
             stats = self._periods[key] = PeriodStats(*key)
             if len(self._periods) > _PERIODS_KEPT:

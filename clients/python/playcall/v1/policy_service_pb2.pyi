@@ -209,6 +209,9 @@ class GetStatsResponse(_message.Message):
     SHARE_FIELD_NUMBER: _builtins.int
     FAULTY_VERSIONS_FIELD_NUMBER: _builtins.int
     EPISODES_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
+    CANDIDATE_DIGEST_FIELD_NUMBER: _builtins.int
+    FAULTY_DIGESTS_FIELD_NUMBER: _builtins.int
     server_id: _builtins.str
     """Random, and new whenever the server starts, as its counts then do."""
     period: _builtins.int
@@ -217,6 +220,9 @@ class GetStatsResponse(_message.Message):
     """New episodes play `candidate`, unless it is 0, with the probability `share`, and otherwise `version`."""
     candidate: _builtins.int
     share: _builtins.float
+    digest: _builtins.str
+    """The SHA-256 of the files that play as `version` and as `candidate`, in hexadecimal."""
+    candidate_digest: _builtins.str
     @_builtins.property
     def faulty_versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The versions whose files this replica has found faulty."""
@@ -224,6 +230,10 @@ class GetStatsResponse(_message.Message):
     @_builtins.property
     def episodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___EpisodeStats]:
         """In order of period. At least the last hour is kept."""
+
+    @_builtins.property
+    def faulty_digests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The same for each of `faulty_versions`. It is empty for a file that was refused before it was read."""
 
     def __init__(
         self,
@@ -235,10 +245,13 @@ class GetStatsResponse(_message.Message):
         share: _builtins.float = ...,
         faulty_versions: _abc.Iterable[_builtins.int] | None = ...,
         episodes: _abc.Iterable[Global___EpisodeStats] | None = ...,
+        digest: _builtins.str = ...,
+        candidate_digest: _builtins.str = ...,
+        faulty_digests: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "episodes", b"episodes", "faulty_versions", b"faulty_versions", "period", b"period", "server_id", b"server_id", "share", b"share", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "candidate_digest", b"candidate_digest", "digest", b"digest", "episodes", b"episodes", "faulty_digests", b"faulty_digests", "faulty_versions", b"faulty_versions", "period", b"period", "server_id", b"server_id", "share", b"share", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -246,7 +259,7 @@ Global___GetStatsResponse: _TypeAlias = GetStatsResponse  # noqa: Y015
 
 @_typing.final
 class EpisodeStats(_message.Message):
-    """The episodes of one version that began on this replica in one period.
+    """The episodes of one policy file that began on this replica in one period.
     Those that had no choice of version, as in a pinned game, are left out.
     """
 
@@ -260,18 +273,26 @@ class EpisodeStats(_message.Message):
     RETURN_SUM_FIELD_NUMBER: _builtins.int
     RETURN_SQUARES_FIELD_NUMBER: _builtins.int
     FAILURES_FIELD_NUMBER: _builtins.int
+    REGRESSIONS_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     period: _builtins.int
     """A second of Unix time."""
     begun: _builtins.int
     finished: _builtins.int
     abandoned: _builtins.int
-    """Their games closed, expired or moved first. The replica that one moves to does not count it."""
+    """Their games closed, expired or moved first, or the model failed one of their steps.
+    The replica that a game moves to does not count its episode.
+    """
     return_sum: _builtins.float
     """Over the finished episodes."""
     return_squares: _builtins.float
     failures: _builtins.int
     """Calls of any kind that this version's model failed during the period."""
+    regressions: _builtins.int
+    """Those of the failures whose input the stable version could answer."""
+    digest: _builtins.str
+    """The SHA-256 of the file, in hexadecimal. A version has another once its file is replaced."""
     def __init__(
         self,
         *,
@@ -283,10 +304,12 @@ class EpisodeStats(_message.Message):
         return_sum: _builtins.float = ...,
         return_squares: _builtins.float = ...,
         failures: _builtins.int = ...,
+        regressions: _builtins.int = ...,
+        digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abandoned", b"abandoned", "begun", b"begun", "failures", b"failures", "finished", b"finished", "period", b"period", "return_squares", b"return_squares", "return_sum", b"return_sum", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abandoned", b"abandoned", "begun", b"begun", "digest", b"digest", "failures", b"failures", "finished", b"finished", "period", b"period", "regressions", b"regressions", "return_squares", b"return_squares", "return_sum", b"return_sum", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
