@@ -41,7 +41,7 @@ def read_act(call: ActCall, version: Version, games: int, pinned: bool) -> Act:
         starts = [True] * games if state else starts
     seeds = per_game("seeds", call.seeds, games)
     step_numbers = per_game("step_numbers", call.step_numbers, games)
-    if call.sample:
+    if sample := version.samples(call.sample):
         version.check_can_sample()
         if seeds and not step_numbers:
             raise BadInput("`seeds` need `step_numbers`, or every step would draw the same noise")
@@ -51,8 +51,8 @@ def read_act(call: ActCall, version: Version, games: int, pinned: bool) -> Act:
         state,
         per_game("rewards", call.rewards, games) or [0.0] * games,
         starts,
-        call.sample,
-        seeds or (random_seeds(games) if call.sample else [0] * games),
+        sample,
+        seeds or (random_seeds(games) if sample else [0] * games),
         step_numbers or [1] * games,
         call.outputs,
     )

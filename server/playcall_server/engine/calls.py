@@ -33,7 +33,8 @@ class Truncations:
 class OpenCall:
     policy: str
     count: int = 0
-    sample: bool = False
+    sample: bool | None = False
+    """None stands for `sample_as_scored`."""
     seeds: Sequence[int] = ()
     snapshots: Sequence[GameSnapshot] = ()
 
@@ -69,7 +70,8 @@ class ActCall:
     state: NamedArrays = ()
     rewards: Sequence[float] = ()
     episode_starts: Sequence[bool] = ()
-    sample: bool = False
+    sample: bool | None = False
+    """None stands for `sample_as_scored`."""
     seeds: Sequence[int] = ()
     step_numbers: Sequence[int] = ()
     outputs: Sequence[str] = ()

@@ -18,7 +18,8 @@ from playcall_server.engine.version import Version
 class OpenGame:
     version: Version
     seed: int
-    sample: bool
+    sample: bool | None
+    """None samples in those episodes whose version was scored by sampling."""
     pinned: bool
     """It was opened as name@version, so it never changes version."""
     stream: int | None

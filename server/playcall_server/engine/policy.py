@@ -10,6 +10,7 @@ from playcall_server.engine.canary import Canary
 from playcall_server.engine.games import GameTable, OpenGame
 from playcall_server.engine.model import Model
 from playcall_server.engine.observer import Observer
+from playcall_server.engine.reordered import in_order_of
 from playcall_server.engine.snapshots import GameSnapshot, damaged, pack_state, unpack_state
 from playcall_server.engine.stats import PolicyStats
 from playcall_server.engine.version import Version
@@ -44,10 +45,12 @@ class ServedPolicy:
 
     def add(self, number: int, model: Model) -> None:
         """Makes this the version of that number. Games on an earlier file of the number finish their episodes."""
-        for role in ("observations", "actions"):
-            if getattr(model.spec, role) != getattr(self.current.spec, role):
-                raise BadInput(f"its {role} differ from those of {self.current}")
+        if differences := model.spec.differences(self.current.spec):
+            raise BadInput(
+                f"its spaces differ from those of {self.current}: {'; '.join(differences)}; serve it under another name"
+            )
         if not (version := self.find_by_digest(number, model.digest)):
+            model = in_order_of(self.current.spec, model)
             version = Version(self.name, number, model, self.stats.add_version(number))
             version.reserve(self.games.capacity)
             self.versions.append(version)
@@ -120,7 +123,13 @@ class ServedPolicy:
         self.stats.this_period(version.number).failures += 1
 
     def open(
-        self, snapshots: Sequence[GameSnapshot], *, first_row: int, pin: int | None, sample: bool, stream: int | None
+        self,
+        snapshots: Sequence[GameSnapshot],
+        *,
+        first_row: int,
+        pin: int | None,
+        sample: bool | None,
+        stream: int | None,
     ) -> list[OpenGame]:
         """Opens all of the games or none. A new game is a snapshot with only a seed. `first_row` is for errors."""
         games, states = [], {}

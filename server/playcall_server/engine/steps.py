@@ -134,7 +134,7 @@ class StepBatch:
         inputs = ModelInputs(step.observations, take(version.state, index), step.rewards, None)
         if starts:
             start_episodes(inputs, starts)
-        if any(mask := [game.sample for game in step.games]):
+        if any(mask := [version.samples(game.sample) for game in step.games]):
             inputs.sampling = sampling(version.spec, mask, [game.seed for game in step.games], step.step_numbers)
         return ModelRun(version, rows, inputs)
 

@@ -77,6 +77,10 @@ class Version:
             if name not in self.outputs:
                 raise BadInput(f'{self} has no output "{name}"; it has {list(self.outputs) or "none"}')
 
+    def samples(self, asked: bool | None) -> bool:
+        """A caller that did not choose gets the policy as it was scored."""
+        return self.spec.scored_by_sampling if asked is None else asked
+
     def check_can_sample(self) -> None:
         if not self.spec.noise_size:
-            raise BadInput(f"{self} cannot sample: it takes no noise")
+            raise BadInput(f"{self} cannot sample, since it was exported without noise; leave `sample` unset")

@@ -24,7 +24,7 @@ _MAX_TENSORS = 4096
 
 def read_open(request: wire.OpenRequest, rows: int) -> OpenCall:
     seeds = _per_game("seeds", request.seeds, rows)
-    return OpenCall(request.policy, request.count, request.sample, seeds, LazySnapshots(request.snapshots))
+    return OpenCall(request.policy, request.count, _sample(request), seeds, LazySnapshots(request.snapshots))
 
 
 def read_step(request: wire.StepRequest, rows: int) -> StepCall:
@@ -61,7 +61,7 @@ def read_act(request: wire.ActRequest, rows: int) -> ActCall:
         _read_tensors("state", request.state)[0],
         _per_game("rewards", request.rewards, rows),
         _per_game("episode_starts", request.episode_starts, rows),
-        request.sample,
+        _sample(request),
         _per_game("seeds", request.seeds, rows),
         _per_game("step_numbers", request.step_numbers, rows),
         _per_tensor("outputs", request.outputs),
@@ -82,6 +82,10 @@ class LazySnapshots(Sequence[GameSnapshot]):
         if isinstance(index, slice):
             return [*map(_read_snapshot, self._snapshots[index])]
         return _read_snapshot(self._snapshots[index])
+
+
+def _sample(request: wire.OpenRequest | wire.ActRequest) -> bool | None:
+    return None if request.sample_as_scored and not request.sample else request.sample
 
 
 def _read_snapshot(saved: wire.Snapshot) -> GameSnapshot:

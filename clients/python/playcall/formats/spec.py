@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -183,6 +183,21 @@ class PolicySpec:
         """Whether the policy's score was earned by sampling, which is then how it plays by default."""
         return self.noise_size > 0 and self.about.get("sample") == "true"
 
+    def differences(self, other: "PolicySpec") -> list[str]:
+        """One sentence for each way in which this policy's observations and actions differ from those of `other`.
+
+        The list is empty if a game can play both. Members go by name, so their order matters only inside a mask.
+        """
+        found = [
+            *_member_differences("observation", self.observations, other.observations),
+            *_member_differences("action", self.actions, other.actions),
+        ]
+        ours, theirs = ([space.name for space in spec.actions if space.discrete] for spec in (self, other))
+        masked = all(any(space.name == ACTION_MASK for space in spec.observations) for spec in (self, other))
+        if masked and ours != theirs and sorted(ours) == sorted(theirs):
+            found.append(f'"{ACTION_MASK}" lists the actions in the order {ours}, not {theirs}')
+        return found
+
     def to_proto(self) -> wire.PolicySpec:
         return wire.PolicySpec(
             format_version=FORMAT_VERSION,
@@ -226,6 +241,41 @@ class PolicySpec:
         except (json_format.ParseError, TypeError, ValueError, OverflowError) as error:
             raise BadInput(f"the policy's spec cannot be read: {error}") from None
         return cls.from_proto(message)
+
+
+def _member_differences(role: str, spaces: Sequence[Space], others: Sequence[Space]) -> Iterator[str]:
+    ours, theirs = ({space.name: space for space in each} for each in (spaces, others))
+    if ("" in ours) != ("" in theirs):
+        now, was = ("one array" if "" in each else f"made of {list(each)}" for each in (ours, theirs))
+        yield f"the {role} is {now}, not {was}"
+        return
+    yield from (f'{role} "{name}" is missing' for name in theirs if name not in ours)
+    for name, space in ours.items():
+        label = f'{role} "{name}"' if name else f"the {role}"
+        if name in theirs:
+            yield from (f"{label} {difference}" for difference in _space_differences(space, theirs[name]))
+        else:
+            yield f"{label} is new"
+
+
+def _space_differences(space: Space, other: Space) -> Iterator[str]:
+    if space.dtype != other.dtype:
+        yield f"has type {space.dtype}, not {other.dtype}"
+    if space.discrete != other.discrete:
+        yield "is discrete, not continuous" if space.discrete else "is continuous, not discrete"
+    if space.shape != other.shape:
+        yield f"has shape {list(space.shape)}, not {list(other.shape)}"
+        return
+    # A recipe's 0.1 and a game's float32 0.1 are one bound.
+    precision = np.float32 if space.dtype == other.dtype == np.float32 else np.float64
+    with np.errstate(over="ignore"):
+        low, high, other_low, other_high = (bound.astype(precision) for bound in (*space.bounds, *other.bounds))
+    unequal = (low != other_low) | (high != other_high)
+    if unequal.any():
+        first = int(unequal.argmax())
+        where = f" in element {first}" if space.size > 1 else ""
+        ends = [str(bound.flat[first]).removesuffix(".0") for bound in (low, high, other_low, other_high)]
+        yield f"ranges from {ends[0]} to {ends[1]}{where}, not from {ends[2]} to {ends[3]}"
 
 
 def _check_limit(count: int, what: str, limit: int) -> None:
