@@ -50,6 +50,7 @@ def train(
     tls_key: flags.TlsKey = None,
     tls_client_ca: flags.TlsClientCa = None,
     token_file: flags.TokenFile = None,
+    allow_anonymous: flags.AllowAnonymous = False,
     allow_origin: flags.AllowOrigin = None,
     max_games: flags.MaxGames = Limits.games,
     max_state_bytes: flags.MaxStateBytes = Limits.state_bytes,
@@ -62,9 +63,10 @@ def train(
     limits = Limits(max_games, max_state_bytes, max_message_bytes, max_queued_steps, max_calls_per_stream)
     endpoint = None
     if listen:
-        ports = ListenSettings.parse(listen, websocket_listen, Security(*access, allow_origin or ()))
+        security = Security(*access, allow_origin or (), allow_anonymous=allow_anonymous)
+        ports = ListenSettings.parse(listen, websocket_listen, security)
         endpoint = EndpointSettings(ports, limits=limits, grace_period=grace_period)
-    elif websocket_listen or allow_origin or any(access) or limits != Limits():
+    elif websocket_listen or allow_anonymous or allow_origin or any(access) or limits != Limits():
         raise BadInput("--websocket-listen, and the flags for access and limits, need --listen")
     changes = [f"steps={steps}"] * (steps is not None) + ["episodes.follow=true"] * follow
     with exit_when_interrupted():

@@ -16,8 +16,8 @@ from playcall.errors import BadInput
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
 from playcall.formats.stores import local_path
 from playcall.games import capped, is_multi_agent
-from playcall_server.transport.address import Address
 from playcall_server.transport.listeners import ListenSettings
+from playcall_server.transport.security import Security
 from playcall_trainer import ranks
 from playcall_trainer.console import printing
 from playcall_trainer.experience.endpoint import EndpointSettings
@@ -106,6 +106,7 @@ def train(
     publish: PathLike | None = None,
     name: str | None = None,
     listen: str | EndpointSettings | None = None,
+    allow_anonymous: bool = False,
     callbacks: Sequence[Callback] = (),
     verbose: bool = False,
 ) -> TrainingResult:
@@ -123,6 +124,9 @@ def train(
         raise BadInput("a recipe names its own agent; --agent goes with --game or --from alone")
     if name and not (publish or listen):
         raise BadInput("--name is the name to publish or to play under, so it needs --publish or --listen")
+    if allow_anonymous and not listen:
+        raise BadInput("--allow-anonymous needs --listen")
+    endpoint = _endpoint(listen, allow_anonymous) if listen else None
     for flag, path in (("--out", out), ("--from", episodes)):
         local_path(flag, path or "")
     factory = game if callable(game) else None
@@ -161,18 +165,22 @@ def train(
                     resume=resume,
                     publisher=Publisher(publish, title) if publish and ranks.rank() == 0 else None,
                     callbacks=callbacks,
-                    source_factory=listening(_endpoint(listen, title)) if listen else open_source,
+                    source_factory=listening(_named(endpoint, title)) if endpoint else open_source,
                 )
         names = tuple(policies) if len(policies) > 1 else ()
         return TrainingResult(folder.path.absolute(), settings.evaluation_game, settings.sample, names)
 
 
-def _endpoint(listen: str | EndpointSettings, name: str) -> EndpointSettings:
+def _endpoint(listen: str | EndpointSettings, allow_anonymous: bool) -> EndpointSettings:
+    if isinstance(listen, EndpointSettings):
+        return listen
+    return EndpointSettings(ListenSettings.parse(str(listen), None, Security(allow_anonymous=allow_anonymous)))
+
+
+def _named(endpoint: EndpointSettings, name: str) -> EndpointSettings:
     if "@" in name:
         raise BadInput(f'games cannot ask for "{name}", since "@" marks a version; pass another --name')
-    if isinstance(listen, EndpointSettings):
-        return replace(listen, name=name)
-    return EndpointSettings(ListenSettings(Address.parse("--listen", str(listen))), name)
+    return replace(endpoint, name=name)
 
 
 def _saved_recipe(folder: RunFolder, *, required: bool) -> Path | None:

@@ -145,7 +145,9 @@ def open_store(location: str | os.PathLike[str]) -> Store:
     try:
         from playcall.formats.buckets import BucketStore
     except ModuleNotFoundError:
-        raise BadInput("policies in object storage need playcall[storage], which is not installed") from None
+        raise BadInput(
+            'policies in object storage need the "storage" extra; in a clone of Playcall, run: pip install ".[storage]"'
+        ) from None
     return BucketStore(location)
 
 
