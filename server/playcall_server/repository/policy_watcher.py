@@ -127,4 +127,6 @@ class PolicyWatcher:
         for number in (*wanted, *changed):
             await loader.load(number)
         if policy:
-            policy.faulty_numbers = [number for number, fault in loader.faults.items() if fault.is_permanent]
+            policy.faulty_numbers = {
+                number: fault.digest for number, fault in loader.faults.items() if fault.is_permanent
+            }
