@@ -111,5 +111,5 @@ class StatsReply:
     period: int
     current: Version
     canary: Canary | None
-    faulty_versions: list[int]
+    faulty_versions: dict[int, bytes]
     episodes: list[PeriodStats]

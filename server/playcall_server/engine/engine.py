@@ -116,7 +116,7 @@ class Engine:
         if pin is not None:
             raise BadInput(f'statistics cover every version, so ask for "{scheduler.policy.name}", not "{name}"')
         policy = scheduler.policy
-        faulty, episodes = sorted(policy.faulty_numbers), policy.stats.periods(since)
+        faulty, episodes = dict(sorted(policy.faulty_numbers.items())), policy.stats.periods(since)
         return StatsReply(self._id, current_period(), policy.current, policy.canary, faulty, episodes)
 
     def open(self, call: OpenCall, reply: Reply[OpenReply], stream: int | None = None) -> None:

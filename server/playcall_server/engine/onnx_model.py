@@ -29,7 +29,7 @@ _WARM_UP_GAMES = 16
 _HEAVY_SECONDS = 0.0004
 # Greedy games ignore their noise, and the hash costs as much as a small model.
 _GREEDY_FEEDS = (False, 0.5)
-_NEEDS = "--device cuda needs an NVIDIA GPU with free memory, its CUDA and cuDNN libraries, and playcall[server-gpu]"
+_NEEDS = '--device cuda needs an NVIDIA GPU with free memory, its CUDA and cuDNN libraries, and the "server-gpu" extra'
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from playcall.errors import BadInput, UnknownPolicy, VersionGone
 from playcall.formats.members import ArrayDict
@@ -35,8 +35,8 @@ class ServedPolicy:
         self.observer: Observer | None = None
         self.withdrawn = False
         """All its files were deleted: open games continue, and new ones are refused."""
-        self.faulty_numbers: Collection[int] = ()
-        """The versions whose files could not be loaded."""
+        self.faulty_numbers: Mapping[int, bytes] = {}
+        """The versions whose files could not be loaded, each with its file's digest if that was read."""
         self._available_numbers = [number]
 
     @property
@@ -115,12 +115,14 @@ class ServedPolicy:
         # Games that only one of the versions can have would bias the comparison.
         has_choice = _can_play(game, self.current) and (not self.canary or _can_play(game, self.canary.version))
         if has_choice and not (replay or game.pinned):
-            game.period = self.stats.this_period(version.number)
+            game.period = self.stats.this_period(version.number, version.digest)
             game.period.begun += 1
 
-    def count_failure(self, version: Version) -> None:
+    def count_failure(self, version: Version, *, regression: bool) -> None:
         version.stats.failures += 1
-        self.stats.this_period(version.number).failures += 1
+        period = self.stats.this_period(version.number, version.digest)
+        period.failures += 1
+        period.regressions += regression
 
     def open(
         self,

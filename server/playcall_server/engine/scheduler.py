@@ -18,6 +18,7 @@ from playcall_server.engine.admission import Limits, check_reply
 from playcall_server.engine.batch import Batch, ModelRun
 from playcall_server.engine.calls import ActCall, ActReply, Reply, StepCall, StepReply
 from playcall_server.engine.checks import name_rows
+from playcall_server.engine.failures import count_failed_run
 from playcall_server.engine.games import OpenGame, advancing_rows
 from playcall_server.engine.policy import ServedPolicy
 from playcall_server.engine.steps import StepBatch, read_step
@@ -175,7 +176,7 @@ class Scheduler:
                 if run.error:
                     # A larger batch is run again in halves, and counted then.
                     if len(queued) == 1:
-                        self.policy.count_failure(run.version)
+                        yield from count_failed_run(self.policy, run, queued[0].games)
                     raise run.error
             replies = batch.commit(runs)
         except PlaycallError as error:

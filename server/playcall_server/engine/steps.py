@@ -124,7 +124,7 @@ class StepBatch:
                 and canary.version in versions
                 and {*names} <= {*policy.current.outputs}
             ):
-                policy.count_failure(canary.version)
+                policy.count_failure(canary.version, regression=True)
             raise
 
     def _gather(

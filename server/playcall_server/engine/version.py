@@ -33,6 +33,7 @@ class Version:
         self.name = name
         self.number = number
         self.model = model
+        self.digest = model.digest.hex()
         self.spec = spec = model.spec
         self.stats = stats
         self.retired = False

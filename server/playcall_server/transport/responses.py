@@ -20,15 +20,18 @@ def write_policy(version: Version) -> Fields:
 
 
 def write_stats(reply: StatsReply) -> Fields:
-    canary = {"candidate": reply.canary.version.number, "share": reply.canary.share} if reply.canary else {}
-    return {
+    fields: Fields = {
         "server_id": reply.server_id,
         "period": reply.period,
         "version": reply.current.number,
-        "faulty_versions": reply.faulty_versions,
+        "digest": reply.current.digest,
+        "faulty_versions": list(reply.faulty_versions),
+        "faulty_digests": [digest.hex() for digest in reply.faulty_versions.values()],
         "episodes": [vars(stats) for stats in reply.episodes],
-        **canary,
     }
+    if canary := reply.canary:
+        fields |= {"candidate": canary.version.number, "candidate_digest": canary.version.digest, "share": canary.share}
+    return fields
 
 
 def write_step(reply: StepReply, plain: bool, draining: bool) -> Fields:
