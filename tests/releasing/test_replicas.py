@@ -1,6 +1,7 @@
 """Two servers on one folder. Version N of an adder has the gain N, so an action shows which one answered."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import pytest
@@ -136,6 +137,63 @@ def test_auto_can_be_stopped_and_started_and_rolls_back_a_model_that_fails(repli
     assert result.exit_code == 3
     assert "30% on 2 of 2 replicas" in result.stdout and "rolled back version 3: its model failed" in result.stdout
     assert replicas[1].metric("playcall_model_failures_total", policy=name, version="3") == 1
+
+
+def auto_during_play(replicas, folder, name, play, *flags):
+    """Calls `play` with 400 new agents again and again, until `auto` ends."""
+    with ThreadPoolExecutor(1) as pool, playcall.connect(replicas[0].address) as client:
+        running = pool.submit(auto, replicas, folder, name, "--stages", "30%,50%", "--timeout", 60, *flags)
+        while not wait([running], timeout=0.05).done:
+            with client.agents(name, 400) as agents:
+                play(agents)
+        return running.result()
+
+
+def earn_the_gain(agents, ends=lambda gains: gains > 0):
+    gains = agents.step(np.ones((400, 2))).action[:, 0]
+    agents.close(gains, ends(gains))
+
+
+def test_auto_rolls_back_a_candidate_whose_episodes_are_abandoned(replicas, folder, name):
+    def play(agents):
+        earn_the_gain(agents, ends=lambda gains: (gains == 1) | (np.arange(400) % 2 == 0))
+
+    result = auto_during_play(replicas, folder, name, play)
+    assert result.exit_code == 3 and "more of its episodes are abandoned" in result.stdout, result.stdout
+
+
+@pytest.mark.parametrize(("number", "gain"), [(2, 0.5), (1, 3)], ids=["candidate", "stable"])
+def test_auto_starts_over_when_a_file_is_replaced(replicas, folder, name, number, gain):
+    def play(agents):
+        if '"share": 0.5' in (folder / name / "release.json").read_text():
+            publish(folder, name, number, gain)
+        earn_the_gain(agents)
+
+    result = auto_during_play(replicas, folder, name, play)
+    _, after = result.stdout.split(f"the file of version {number} was replaced")
+    assert result.exit_code == 3 and "30% on" in after and "50% on" not in after, result.stdout
+
+
+def test_auto_promotes_a_copy_despite_an_input_that_breaks_both_versions(replicas, folder, name):
+    publish(folder, name, 3, gain=1)
+    with playcall.connect(replicas[0].address) as client, client.agent(f"{name}@3") as agent:
+        agent.step([1e38, 0])
+        with pytest.raises(PolicyFailed):
+            agent.step([3e38, 0])
+    result = auto_during_play(replicas, folder, name, earn_the_gain)
+    assert result.exit_code == 0, result.stdout
+
+
+@pytest.mark.parametrize(
+    ("size", "words"), [(0, "every return is 0"), (1, "give --margin as a return")], ids=["none", "level"]
+)
+def test_auto_says_why_rewards_leave_it_undecided(replicas, folder, name, size, words):
+    release("start", folder, name, 2, "--share", 0.3)
+    wait_for(replicas, name, "candidate_share", 0.3)
+    with playcall.connect(replicas[0].address) as client, client.agents(name, 400, seed=0) as agents:
+        agents.step(np.ones((400, 2)))
+        agents.close(np.resize([size, -size], 400), np.ones(400, bool))
+    wait_until(lambda: words in auto(replicas, folder, name, "--timeout", 0).stdout)
 
 
 def test_auto_rolls_back_a_file_that_does_not_load(replicas, folder, name):

@@ -1,5 +1,7 @@
 """How the engine routes episodes to a candidate, and what it counts of them."""
 
+import hashlib
+
 import numpy as np
 import pytest
 
@@ -34,8 +36,8 @@ class Replica:
     def open(self, policy="adder", **fields):
         return self.call("open", OpenCall(policy, **fields)).handles
 
-    def step(self, handles, **fields):
-        return self.call("step", StepCall(handles, [("", np.ones((len(handles), 2), np.float32))], **fields))
+    def step(self, handles, seen=1, **fields):
+        return self.call("step", StepCall(handles, [("", np.full((len(handles), 2), seen, np.float32))], **fields))
 
     def total(self, field, version):
         return sum(getattr(each, field) for each in self.policy.stats.periods(0) if each.version == version)
@@ -67,9 +69,10 @@ def test_an_episode_is_counted_in_the_period_that_it_began_in(policies, tenfold,
     monkeypatch.setattr(stats, "current_period", lambda: 105)
     replica.step(handles[:1], rewards=[3], episode_starts=[True])
     replica.call("close", CloseCall(handles[1:], rewards=[4, 9], episode_ends=[True, False]))
+    digest = hashlib.sha256(tenfold.read_bytes()).hexdigest()
     assert replica.engine.get_stats("adder", 0).episodes == [
-        stats.PeriodStats(100, 2, begun=3, finished=2, abandoned=1, return_sum=7, return_squares=25),
-        stats.PeriodStats(105, 2, begun=1),
+        stats.PeriodStats(100, 2, digest, begun=3, finished=2, abandoned=1, return_sum=7, return_squares=25),
+        stats.PeriodStats(105, 2, digest, begun=1),
     ]
     assert len(replica.engine.get_stats("adder", 101).episodes) == 1
 
@@ -78,7 +81,7 @@ def test_only_the_latest_periods_are_kept(monkeypatch):
     monkeypatch.setattr(stats, "current_period", iter(range(10_000)).__next__)
     policy = stats.PolicyStats()
     for _ in range(10_000):
-        policy.this_period(1)
+        policy.this_period(1, "")
     assert [each.period for each in policy.periods(0)] == list(range(2800, 10_000))
 
 
@@ -105,13 +108,40 @@ def test_a_failure_counts_once_against_the_version_that_ran(policies, tmp_path):
     calls = [StepCall(replica.open(), [("", np.full((1, 2), seen, np.float32))]) for seen in (0, 1e30, 0, 0)]
     assert step_together(replica.engine, calls) == [0, PolicyFailed, 0, 0]
     assert [replica.total("failures", number) for number in (1, 2)] == [0, 1]
+    assert replica.total("regressions", 2) == 1
+
+
+def test_inputs_that_break_both_versions_are_no_regression_even_through_the_state(policies):
+    replica = Replica(policies, policies / "adder.onnx", 1)
+    handles = replica.open(count=2)
+    replica.step(handles, seen=[[1e38], [1]])
+    for _ in range(2):
+        assert replica.step(handles, seen=[[3e38], [1]]).rows == (0,)
+    assert [replica.total(field, 2) for field in ("failures", "regressions", "abandoned")] == [2, 0, 1]
+
+
+@pytest.mark.parametrize(("seen", "regressions"), [([[3e38], [1]], 0), ([[3e38], [1e38]], 1)])
+def test_a_candidate_regresses_by_failing_any_row_that_the_stable_version_answers(
+    policies, tmp_path, seen, regressions
+):
+    replica = Replica(policies, write_adder(tmp_path / "2.onnx", gain=10), 1)
+    handles = replica.open(count=2)
+    replica.step(handles)
+    assert isinstance(replica.step(handles, seen, rewards=[3e38, 0]), PolicyFailed)
+    assert replica.total("regressions", 2) == regressions
+
+
+def test_a_failed_input_is_tried_on_a_stable_version_with_other_state(policies, tmp_path):
+    replica = Replica(policies, write_doubler(tmp_path / "2.onnx"), 1)
+    assert isinstance(replica.step(replica.open(), seen=3e38), PolicyFailed)
+    assert replica.total("regressions", 2) == 1
 
 
 def test_a_candidate_fails_by_lacking_an_output_of_the_stable_version(policies, tmp_path):
     replica = Replica(policies, write_doubler(tmp_path / "2.onnx"), 1)
     for output, failures in (("typo", 0), ("value", 1)):
         assert isinstance(replica.step(replica.open(), outputs=[output]), BadInput)
-        assert replica.total("failures", 2) == failures
+        assert replica.total("failures", 2) == replica.total("regressions", 2) == failures
 
 
 def test_stats_are_served_on_each_transport(stub):

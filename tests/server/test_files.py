@@ -104,7 +104,7 @@ def test_a_version_that_found_its_device_full_is_tried_again(tmp_path, monkeypat
             patch.setattr(loader, "load_model", full)
             write_adder(tmp_path / "npc/2.onnx", gain=2)
             wait_until(lambda: watching.until(npc=1) or watching.repository.faults)
-            assert watching.engine.get_stats("npc", 0).faulty_versions == []
+            assert watching.engine.get_stats("npc", 0).faulty_versions == {}
         watching.until(npc=2)
 
 

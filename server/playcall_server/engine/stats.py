@@ -67,7 +67,7 @@ class PolicyStats:
         """By version number, from the least recently loaded on."""
         self._periods: OrderedDict[tuple[int, int, str], PeriodStats] = OrderedDict()
 
-    def this_period(self, version: int, digest: str = "") -> PeriodStats:
+    def this_period(self, version: int, digest: str) -> PeriodStats:
         key = current_period(), version, digest
         if (stats := self._periods.get(key)) is None:
             stats = self._periods[key] = PeriodStats(*key)

@@ -1,9 +1,10 @@
 """Turns the replicas' statistics into the next move of a release. It does no I/O."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from itertools import groupby
+from typing import NamedTuple
 
 from playcall.releasing.evidence import Evidence, Margin, Returns
 from playcall.v1 import policy_service_pb2 as wire
@@ -11,11 +12,34 @@ from playcall.v1 import policy_service_pb2 as wire
 STAGE_EPISODES = 50
 # Of each version. Smaller blocks would waste episodes, and larger ones would span more change.
 _BLOCK_EPISODES = 5
+# The fall in the share of episodes that finish which matters. Players leave a longer episode somewhat more often, so a
+# narrower margin would reject candidates for surviving longer.
+_COMPLETION_MARGIN = Margin(0.1, relative=False)
 
 
 class Verdict(Enum):
     PROMOTE = "promote"
     ROLL_BACK = "roll back"
+
+
+class PolicyFile(NamedTuple):
+    version: int
+    digest: str
+
+
+@dataclass
+class _Block:
+    """Gathers one replica's episodes until there are enough of both versions to compare."""
+
+    candidate: Returns = field(default_factory=Returns)
+    stable: Returns = field(default_factory=Returns)
+
+    def add(self, candidate: Returns, stable: Returns, evidence: Evidence) -> None:
+        self.candidate += candidate
+        self.stable += stable
+        if min(self.candidate.count, self.stable.count) >= _BLOCK_EPISODES:
+            evidence.add_block(self.candidate, self.stable)
+            self.candidate = self.stable = Returns()
 
 
 @dataclass
@@ -26,57 +50,80 @@ class _ReplicaProgress:
     """The candidate has played here."""
     share: float = 0.0
     share_since: int = 0
-    candidate: Returns = field(default_factory=Returns)
-    stable: Returns = field(default_factory=Returns)
+    returns: _Block = field(default_factory=_Block)
+    completions: _Block = field(default_factory=_Block)
 
 
 class CanaryAnalysis:
+    """Compares two files. It ignores the episodes of any other file, even one that had the same version number.
+
+    `observe` takes each replica's statistics, and `decide` then gives a verdict or raises `share`.
+    """
+
     def __init__(
-        self, stable: int, candidate: int, stages: Sequence[float], margin: Margin, episode_timeout: float
+        self, stable: PolicyFile, candidate: PolicyFile, stages: Sequence[float], margin: Margin, episode_timeout: float
     ) -> None:
-        self.stable, self.candidate = stable, candidate
+        self.files = [stable, candidate]
+        self.stable, self.candidate = stable.version, candidate.version
         self.evidence = Evidence(margin)
+        """The returns of the episodes that finished."""
+        self.completion = Evidence(_COMPLETION_MARGIN)
+        """The same test on a score of 1 for an episode that finished, and 0 for one that was abandoned or timed out."""
         self.share = stages[0]
-        self.failure = ""
-        self.unfinished = {stable: 0, candidate: 0}
-        """Episodes that were abandoned or timed out, and so have no return."""
+        self._failure = ""
         self._stages = stages
         self._episode_timeout = episode_timeout
         self._stage_episodes = 0
         # By process, so that a restart is a new replica and its counts start from nothing.
         self._replicas: dict[str, _ReplicaProgress] = {}
 
+    @property
+    def abandoned(self) -> str:
+        return f"{1 - self.completion.candidate.mean:.1%} against {1 - self.completion.stable.mean:.1%}"
+
+    @property
+    def fault(self) -> str:
+        """Why the candidate must be rolled back, if it must."""
+        if self._failure:
+            return self._failure
+        if self.completion.rejects:
+            return f"more of its episodes are abandoned, {self.abandoned}"
+        return "its return is lower" if self.evidence.rejects or self.evidence.is_clearly_lower else ""
+
     def next_period(self, server_id: str) -> int:
         return self._replicas[server_id].next_period if server_id in self._replicas else 0
 
+    def is_playing(self, stats: wire.GetStatsResponse) -> bool:
+        """Whether the replica gives its new episodes to these two files."""
+        return self.files == [(stats.version, stats.digest), (stats.candidate, stats.candidate_digest)]
+
     def observe(self, stats: wire.GetStatsResponse) -> None:
-        replica = self._replicas.setdefault(stats.server_id, _ReplicaProgress())
-        if self.candidate in stats.faulty_versions:
-            self.failure = "a replica could not load its file"
-        if any(each.failures for each in stats.episodes if each.version == self.candidate):
-            self.failure = "its model failed"
-        if (share := stats.share if stats.candidate == self.candidate else 0.0) != replica.share:
+        replica, candidate = self._replicas.setdefault(stats.server_id, _ReplicaProgress()), self.files[1]
+        if {candidate, (self.candidate, "")} & {*zip(stats.faulty_versions, stats.faulty_digests, strict=True)}:
+            self._failure = "a replica could not load its file"
+        if any(each.regressions and (each.version, each.digest) == candidate for each in stats.episodes):
+            self._failure = "its model failed on an input that the stable version can answer"
+        if (share := stats.share if self.is_playing(stats) else 0.0) != replica.share:
             replica.share, replica.share_since = share, stats.period
-        entries = (each for each in stats.episodes if each.version in self.unfinished)
-        for period, group in groupby(
-            (each for each in entries if each.period >= replica.next_period), lambda each: each.period
-        ):
+        entries = (each for each in stats.episodes if each.begun and each.period >= replica.next_period)
+        for period, group in groupby(entries, lambda each: each.period):
+            by_file = {PolicyFile(each.version, each.digest): each for each in group}
             # In order, and only once all of a period's episodes have ended: the first to end are the shortest.
-            episodes = list(group)
-            running = any(each.begun > each.finished + each.abandoned for each in episodes)
+            compared = (by_file[file] for file in self.files if file in by_file)
+            running = any(each.begun > each.finished + each.abandoned for each in compared)
             if period >= stats.period or (running and stats.period - period <= self._episode_timeout):
                 break
-            self._count(replica, period, episodes)
+            self._count(replica, period, by_file)
 
     def decide(self) -> Verdict | None:
         """With no verdict yet, it may raise `share`."""
-        if self.failure or self.evidence.rejects:
+        if self.fault:
             return Verdict.ROLL_BACK
         if self._stage_episodes < STAGE_EPISODES:
             return None
         if self.share >= self._stages[-1]:
-            return Verdict.PROMOTE if self.evidence.accepts else None
-        if self.evidence.log_ratio >= 0:
+            return Verdict.PROMOTE if self.evidence.accepts and self.completion.accepts else None
+        if self.evidence.leans_to_accept and self.completion.leans_to_accept:
             self.set_share(min(stage for stage in self._stages if stage > self.share))
         return None
 
@@ -84,21 +131,26 @@ class CanaryAnalysis:
         if share != self.share:
             self.share, self._stage_episodes = share, 0
 
-    def _count(self, replica: _ReplicaProgress, period: int, episodes: Iterable[wire.EpisodeStats]) -> None:
-        by_version = {each.version: each for each in episodes}
+    def _count(self, replica: _ReplicaProgress, period: int, by_file: dict[PolicyFile, wire.EpisodeStats]) -> None:
         replica.next_period = period + 1
-        replica.has_begun |= self.candidate in by_version
+        stable, candidate = (by_file.get(file) or wire.EpisodeStats() for file in self.files)
+        if by_file.keys() - self.files:
+            # Another file was playing, so the episodes gathered so far have no counterparts from their own time.
+            replica.returns, replica.completions = _Block(), _Block()
+            replica.has_begun = bool(candidate.begun and stable.begun)
+        elif candidate.begun:
+            replica.has_begun = True
         if not replica.has_begun:
             return
-        for version, each in by_version.items():
-            self.unfinished[version] += each.begun - each.finished
-            returns = Returns(each.finished, each.return_sum, each.return_squares)
-            if version == self.stable:
-                replica.stable += returns
-            else:
-                replica.candidate += returns
-                if replica.share == self.share and period >= replica.share_since:
-                    self._stage_episodes += each.finished
-        if min(replica.candidate.count, replica.stable.count) >= _BLOCK_EPISODES:
-            self.evidence.add_block(replica.candidate, replica.stable)
-            replica.candidate = replica.stable = Returns()
+        replica.returns.add(_returns(candidate), _returns(stable), self.evidence)
+        replica.completions.add(_completions(candidate), _completions(stable), self.completion)
+        if replica.share == self.share and period >= replica.share_since:
+            self._stage_episodes += candidate.finished
+
+
+def _returns(episodes: wire.EpisodeStats) -> Returns:
+    return Returns(episodes.finished, episodes.return_sum, episodes.return_squares)
+
+
+def _completions(episodes: wire.EpisodeStats) -> Returns:
+    return Returns(episodes.begun, episodes.finished, episodes.finished)

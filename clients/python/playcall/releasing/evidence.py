@@ -14,6 +14,10 @@ from playcall.errors import BadInput
 THRESHOLD = math.log(40)
 _MIN_TO_REJECT = 30
 _MIN_TO_ACCEPT = 100
+# In standard errors. Chance almost never reaches this, however often it is looked at.
+_CLEAR = 5
+# Rewards are float32, so means that differ by less than this fraction may differ only by rounding.
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +76,16 @@ class Evidence:
         self._stable_factor += weight**2 / stable.count
 
     @property
+    def is_all_zero(self) -> bool:
+        return not (self.candidate.squares or self.stable.squares)
+
+    @property
     def margin(self) -> float:
-        return self._margin.size * (abs(self.stable.mean) if self._margin.relative else 1)
+        """It is 0 for a percentage of a mean that cannot be told from 0, and the log ratio is then 0 too."""
+        if not self._margin.relative:
+            return self._margin.size
+        mean, error = abs(self.stable.mean), math.sqrt(self.stable.variance / max(self.stable.count, 1))
+        return self._margin.size * mean if mean > _CLEAR * error else 0.0
 
     @property
     def difference(self) -> float:
@@ -85,15 +97,26 @@ class Evidence:
             return math.inf
         # A small sample of skewed returns mostly lacks the rare ones, so each version is given the larger variance.
         variance = max(self.candidate.variance, self.stable.variance)
-        return math.sqrt(variance * (self._candidate_factor + self._stable_factor)) / self._weight
+        error = math.sqrt(variance * (self._candidate_factor + self._stable_factor)) / self._weight
+        return max(error, _ROUNDING * abs(self.stable.mean), _ROUNDING * abs(self.candidate.mean))
 
     @property
     def log_ratio(self) -> float:
         """The log of how much likelier the returns are from an equal candidate than from one worse by the margin."""
-        lead = self.margin * (self.difference + self.margin / 2)
-        if variance := self.standard_error**2:
-            return lead / variance
-        return math.copysign(math.inf, lead) if lead else 0.0
+        variance = self.standard_error**2
+        return self.margin * (self.difference + self.margin / 2) / variance if variance else 0.0
+
+    @property
+    def is_clearly_lower(self) -> bool:
+        return self.candidate.count >= _MIN_TO_REJECT and self.difference < -_CLEAR * self.standard_error
+
+    @property
+    def is_clearly_higher(self) -> bool:
+        return self.difference > _CLEAR * self.standard_error
+
+    @property
+    def leans_to_accept(self) -> bool:
+        return self.log_ratio > 0 or self.is_clearly_higher
 
     @property
     def rejects(self) -> bool:
@@ -101,7 +124,10 @@ class Evidence:
 
     @property
     def accepts(self) -> bool:
-        # A candidate could lose the margin by earning nothing in a few episodes, and one of those must have had time
-        # to show. Until it does, the variance knows nothing of it.
-        had_time = self.candidate.count * self.margin >= THRESHOLD * abs(self.stable.mean)
-        return self.candidate.count >= _MIN_TO_ACCEPT and had_time and self.log_ratio >= THRESHOLD
+        # A candidate could lose the margin and any clear lead by earning nothing in a few episodes, and one of those
+        # must have had time to show. Until it does, the variance knows nothing of it.
+        room = self.margin + (self.difference if self.is_clearly_higher else 0)
+        had_time = self.candidate.count * room >= THRESHOLD * abs(self.stable.mean)
+        # With no margin, the only candidate that is known to be no worse is a better one.
+        is_no_worse = self.log_ratio >= THRESHOLD or self.is_clearly_higher
+        return self.candidate.count >= _MIN_TO_ACCEPT and had_time and is_no_worse
