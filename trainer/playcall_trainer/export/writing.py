@@ -20,6 +20,7 @@ from playcall_trainer.export.parity import check_parity, example_feeds
 from playcall_trainer.export.simplifying import simplified
 from playcall_trainer.files import written_atomically
 from playcall_trainer.networks.policy import TorchPolicy
+from playcall_trainer.networks.precision import without_tf32
 
 _OPSET = 20
 # The exporter would fix the batch axis at 1, and could confuse it with another axis of the same small size.
@@ -58,7 +59,7 @@ def trace(step: torch.nn.Module, spec: PolicySpec, feeds: ArrayDict) -> onnx.Mod
     inputs = [torch.tensor(feeds[name]) for name in input_names]
     # The exporter's warnings are about its own internals. The parity check verifies the result.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+    with warnings.catch_warnings(action="ignore"), torch.no_grad(), without_tf32():
         program = torch.onnx.export(
             step,
             (inputs,),

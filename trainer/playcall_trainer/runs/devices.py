@@ -13,6 +13,7 @@ from torch import nn
 from playcall.errors import BadInput
 from playcall_trainer.console import warn
 from playcall_trainer.networks.policy import TorchPolicy
+from playcall_trainer.networks.precision import turn_off_tf32, without_tf32
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.sources import game_spaces
 
@@ -76,22 +77,20 @@ def configure_torch(policy: TorchPolicy) -> None:
         useful = _weights(policy) // _WEIGHTS_PER_THREAD
         torch.set_num_threads(_CORES if _convolves(policy) else min(max(useful, 1), _CORES))
     if policy.device.type == "cuda":
-        # With TF32, cuDNN's default, acting, training and serving would each round differently.
-        torch.backends.cudnn.allow_tf32 = False
+        turn_off_tf32()
 
 
 @contextmanager
 def preserved_torch_state(wanted: str) -> Iterator[None]:
     """Puts back the threads, the random streams and the TF32 setting that a run changes."""
-    threads, tf32 = torch.get_num_threads(), torch.backends.cudnn.allow_tf32
+    threads = torch.get_num_threads()
     # Reading a GPU's random state starts CUDA, which a run on the CPU should not pay for.
     gpus = torch.cuda.device_count() if wanted == DeviceChoice.CUDA or torch.cuda.is_initialized() else 0
     try:
-        with torch.random.fork_rng(range(gpus) if "LOCAL_RANK" not in os.environ else ()):
+        with torch.random.fork_rng(range(gpus) if "LOCAL_RANK" not in os.environ else ()), without_tf32():
             yield
     finally:
         torch.set_num_threads(threads)
-        torch.backends.cudnn.allow_tf32 = tf32
 
 
 def keep_freed_memory() -> None:
