@@ -127,11 +127,11 @@ def test_a_store_that_refuses_is_named_and_a_server_waits_for_it(monkeypatch):
 
 
 def test_publishers_and_release_commands_at_the_same_moment_lose_nothing(tmp_path):
-    path = write_adder(tmp_path / "adder.onnx")
+    *paths, last = (write_adder(tmp_path / f"{gain}.onnx", gain=gain) for gain in range(5))
     with ThreadPoolExecutor(4) as threads:
-        assert sorted(threads.map(Publisher("s3://games/shared", "adder").publish, [path] * 4)) == [1, 2, 3, 4]
+        assert sorted(threads.map(Publisher("s3://games/shared", "adder").publish, paths)) == [1, 2, 3, 4]
     assert reject_at_once(open_store("s3://games/shared"), "adder", range(10, 14)) == list(range(10, 14))
-    assert Publisher("s3://games/shared", "adder").publish(path) == 14
+    assert Publisher("s3://games/shared", "adder").publish(last) == 14
 
 
 def test_a_listing_is_read_to_its_last_page():

@@ -124,14 +124,14 @@ def test_seeds_of_one_recipe_share_a_band_and_tensorboard_has_the_same_numbers(r
 
 
 def test_publishing_adds_the_next_version_unless_a_server_would_skip_it(run, tmp_path):
-    shutil.copy(run / "policy.onnx", tmp_path / "pole.onnx")
-    trainer("train", "--out", run, "--resume", "--publish", tmp_path, "--name", "pole")
+    (tmp_path / "pole.onnx").write_bytes(b"damaged")
+    (tmp_path / "pole").mkdir()
     (tmp_path / "pole/7.onnx").write_bytes(b"damaged")
-    assert Publisher(tmp_path, "pole").publish(run / "policy.onnx") == 8
-    assert (tmp_path / "pole/2.onnx").read_bytes() == (run / "policy.onnx").read_bytes()
+    trainer("train", "--out", run, "--resume", "--publish", tmp_path, "--name", "pole")
+    assert (tmp_path / "pole/8.onnx").read_bytes() == (run / "policy.onnx").read_bytes()
     with pytest.raises(BadInput, match="other observations or actions"):
         Publisher(tmp_path, "pole").publish(write_adder(tmp_path / "adder.onnx"))
-    assert sorted(path.name for path in tmp_path.glob("pole/[!.]*")) == ["2.onnx", "7.onnx", "8.onnx"]
+    assert sorted(path.name for path in tmp_path.glob("pole/[!.]*")) == ["7.onnx", "8.onnx"]
 
 
 def test_a_damaged_file_is_named(run, tmp_path):

@@ -15,6 +15,7 @@ from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs.comparison import bootstrap_interval, final_scores, group_by_recipe, interquartile_mean
 from playcall_trainer.runs.curves import draw_curves
 from playcall_trainer.runs.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.identity import naming_run, read_id
 from playcall_trainer.runs.recipe_files import bundled_recipes, find_recipe, read_document
 
 
@@ -25,7 +26,8 @@ def export(
 ) -> None:
     """Export a checkpoint as a policy file."""
     checkpoint = load_checkpoint(source, allow_import or ())
-    export_policy(checkpoint.policy(), checkpoint.spec, output)
+    run = source if source.is_dir() else source.resolve().parent.parent
+    export_policy(checkpoint.policy(), naming_run(checkpoint.spec, read_id(RunFolder(run))), output)
     say(f"Exported the weights of step {checkpoint.steps:,} to {output}")
 
 

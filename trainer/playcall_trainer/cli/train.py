@@ -38,6 +38,9 @@ def train(
     publish: Annotated[
         str | None, Option(metavar="POLICIES", help="Add the policy as a new version to this folder or bucket URL.")
     ] = None,
+    live: Annotated[
+        bool, Option("--live", help="Make each published version stable, even over another run's.")
+    ] = False,
     name: Annotated[str | None, Option(help="The name to publish or play under.", show_default="the recipe's")] = None,
     listen: Annotated[
         str | None, Option(metavar="HOST:PORT", help="Learn from the games that connect here by gRPC.")
@@ -81,6 +84,7 @@ def train(
             device=device,
             resume=resume,
             publish=publish,
+            live=live,
             name=name,
             listen=endpoint,
             verbose=True,

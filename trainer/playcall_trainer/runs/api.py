@@ -104,6 +104,7 @@ def train(
     device: str = "auto",
     resume: bool = False,
     publish: PathLike | None = None,
+    live: bool = False,
     name: str | None = None,
     listen: str | EndpointSettings | None = None,
     allow_anonymous: bool = False,
@@ -124,6 +125,8 @@ def train(
         raise BadInput("a recipe names its own agent; --agent goes with --game or --from alone")
     if name and not (publish or listen):
         raise BadInput("--name is the name to publish or to play under, so it needs --publish or --listen")
+    if live and not publish:
+        raise BadInput("--live makes the published versions stable, so it needs --publish")
     if allow_anonymous and not listen:
         raise BadInput("--allow-anonymous needs --listen")
     endpoint = _endpoint(listen, allow_anonymous) if listen else None
@@ -153,7 +156,7 @@ def train(
         title, policies = name or title, policies_of(settings)
         with ranks.joined(chosen_device):
             if len(policies) > 1 and not listen:
-                publishers = {each: Publisher(publish, f"{title}-{each}") for each in policies} if publish else {}
+                publishers = {each: Publisher(publish, f"{title}-{each}", live=live) for each in policies if publish}
                 train_policies(
                     settings, policies, folder, chosen_device, resume=resume, publishers=publishers, callbacks=callbacks
                 )
@@ -163,7 +166,7 @@ def train(
                     folder,
                     chosen_device,
                     resume=resume,
-                    publisher=Publisher(publish, title) if publish and ranks.rank() == 0 else None,
+                    publisher=Publisher(publish, title, live=live) if publish and ranks.rank() == 0 else None,
                     callbacks=callbacks,
                     source_factory=listening(_named(endpoint, title)) if endpoint else open_source,
                 )

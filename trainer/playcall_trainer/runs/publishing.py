@@ -5,44 +5,124 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playcall.errors import BadInput
-from playcall.formats.releases import StoredPolicy
+from playcall.formats.policy_files import read_spec
+from playcall.formats.releases import Release, StoredPolicy, change_release
 from playcall.formats.spec import PolicySpec
 from playcall.formats.stores import is_url, open_store
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.source import ExperienceSource
-from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.networks.policy import TorchPolicy
+from playcall_trainer.runs.identity import RUN
+
+_ATTEMPTS = 20
+_VERSIONS_COMPARED = 20
 
 
 class Publisher:
-    def __init__(self, policies: str | os.PathLike[str], name: str) -> None:
-        """Fails now, rather than after hours of training, on a bad name or a place that cannot be reached."""
-        self._store, self._name = open_store(policies), name
+    """Adds versions of one name. A version goes live over its own run's, and is held over any other.
+
+    With `live`, every version is made stable.
+    """
+
+    def __init__(self, policies: str | os.PathLike[str], name: str, *, live: bool = False) -> None:
+        """Fails now, rather than after hours of training, on a bad name or release file, or a place out of reach."""
+        self._store, self._name, self._live = open_store(policies), name, live
+        self._highest_key = f"{name}/.highest"
         if not is_url(os.fspath(policies)):
             Path(policies).mkdir(parents=True, exist_ok=True)
-        StoredPolicy(self._store, name)
+        self._stored().release()
 
     @property
     def has_versions(self) -> bool:
-        return bool(StoredPolicy(self._store, self._name).versions)
+        return bool(self._stored().versions)
+
+    def require_same_spaces(self, spec: PolicySpec) -> None:
+        if differences := self._stored().differences(spec):
+            raise BadInput(f"this policy has {differences}. A server would skip it, so publish it under another --name")
 
     def publish(self, policy_file: Path) -> int:
-        """Copies the file in as the next version, whole or not at all, and gives its number."""
-        policy, content = StoredPolicy(self._store, self._name), policy_file.read_bytes()
-        _require_same_spaces(policy_file, policy)
-        # The release may still name a version whose file was deleted.
-        release = policy.release()
-        number = max([0, *policy.versions, *((*release.live, *release.rejected) if release else ())]) + 1
-        while not self._store.create(key := f"{self._name}/{number}.onnx", content):
-            number += 1
-        say(f"Published {self._store.locate(key)}" + (", held for `playcall release`" if release else ""))
+        """Copies the file in as the next version, whole or not at all, and gives its number.
+
+        A file that is there already is not added again, so a publish is safe to repeat.
+        """
+        content = policy_file.read_bytes()
+        if spec := read_spec(content):
+            self.require_same_spaces(spec)
+        number = self._add(content, spec.about.get(RUN) if spec else None)
+        self._raise_highest(number)
+        policy = self._stored()
+        if self._live and policy.release_in_effect().stable != number:
+            self._make_stable(number, content)
+            policy = self._stored()
+        self._announce(policy, number)
         return number
 
     def export(self, policy: TorchPolicy, spec: PolicySpec) -> None:
         with TemporaryDirectory() as folder:
             export_policy(policy, spec, path := Path(folder, "policy.onnx"))
             self.publish(path)
+
+    def _stored(self) -> StoredPolicy:
+        return StoredPolicy(self._store, self._name)
+
+    def _add(self, content: bytes, run: str | None) -> int:
+        for _ in range(_ATTEMPTS):
+            # Read before the listing. Then a version that appears in between takes this number, and is seen next time.
+            highest = self._highest()
+            policy = self._stored()
+            release = policy.release()
+            if copies := [each for each in _copies(policy, content) if not (release and each in release.rejected)]:
+                return max(copies)
+            if not (release or self._live or _may_replace(policy, run)):
+                # Before the file appears, or servers would play it meanwhile.
+                release = change_release(self._store, self._name, StoredPolicy.release_in_effect)
+            named = (*release.live, *release.rejected, *release.previous) if release else ()
+            number = max([highest, *policy.versions, *named]) + 1
+            if self._store.create(f"{self._name}/{number}.onnx", content):
+                return number
+        raise OSError(f"{self._store.locate(self._name)} keeps changing, or its store does not take conditional writes")
+
+    def _make_stable(self, number: int, content: bytes) -> None:
+        def change(policy: StoredPolicy) -> Release:
+            release = policy.release_in_effect()
+            # A job that is run again must not undo a rollback.
+            was_rejected = any(each in release.rejected for each in _copies(policy, content))
+            return release if was_rejected or release.stable == number else release.with_stable(number)
+
+        change_release(self._store, self._name, change)
+
+    def _highest(self) -> int:
+        """The highest number that was ever published, whose file may have been deleted since."""
+        try:
+            text = self._store.read(self._highest_key, 16).strip()
+        except FileNotFoundError:
+            return 0
+        return int(text) if text.isdigit() else 0
+
+    def _raise_highest(self, number: int) -> None:
+        key, content = self._highest_key, f"{number}\n".encode()
+        for _ in range(_ATTEMPTS):
+            try:
+                file = self._store.stat(key)
+            except FileNotFoundError:
+                file = None
+            if self._highest() >= number:
+                return
+            if self._store.replace(file, content) if file else self._store.create(key, content):
+                return
+        raise OSError(f"{self._store.locate(key)} keeps changing, or its store does not take conditional writes")
+
+    def _announce(self, policy: StoredPolicy, number: int) -> None:
+        release, published = policy.release_in_effect(), f"Published {policy.versions[number]}"
+        if number == release.stable:
+            say(published)
+        elif number in release.live:
+            say(f"{published}, which is the candidate")
+        else:
+            say(f"{published}, held: version {release.stable} stays live")
+            say(f"  To try it on some episodes: {policy.command('start', number)}")
+            say(f"  To make it live:            {policy.command('hold', '--stable', number)}")
 
 
 class LivePublisher:
@@ -51,10 +131,6 @@ class LivePublisher:
     def __init__(self, publisher: Publisher) -> None:
         self._publisher = publisher
         self._data_received = 0
-
-    def begin(self, policy: TorchPolicy, spec: PolicySpec) -> None:
-        if not self._publisher.has_versions:
-            self._publisher.export(policy, spec)
 
     def renew(self, policy: TorchPolicy, spec: PolicySpec, source: ExperienceSource) -> None:
         """Publishes only if new experience has arrived since the last time."""
@@ -66,18 +142,17 @@ class LivePublisher:
                 warn(f"not published, and will be tried again at the next checkpoint: {error}")
 
 
-def _require_same_spaces(policy_file: Path, policy: StoredPolicy) -> None:
-    new = open_policy_file(policy_file).spec
-    for _, file in sorted(policy.versions.items()):
-        with TemporaryDirectory() as folder:
-            (copy := Path(folder, "policy.onnx")).write_bytes(file.store.read(file.key, min(file.size, 2**31)))
-            try:
-                lowest = open_policy_file(copy).spec
-            except BadInput:
-                continue  # A server skips it too.
-        if (lowest.observations, lowest.actions) != (new.observations, new.actions):
-            raise BadInput(
-                f"{policy_file} has other observations or actions than {file}, so a server would skip it; "
-                "publish it under another --name"
-            )
-        return
+def _copies(policy: StoredPolicy, content: bytes) -> list[int]:
+    """Those of the latest versions whose files hold exactly these bytes."""
+    # Every version of one network has about the same size, and a bucket may hold hundreds.
+    latest = sorted(policy.versions.items())[-_VERSIONS_COMPARED:]
+    same_size = [(version, file) for version, file in latest if file.size == len(content)]
+    return [version for version, file in same_size if policy.store.read(file.key, file.size) == content]
+
+
+def _may_replace(policy: StoredPolicy, run: str | None) -> bool:
+    """Whether nothing is live, or what is live came from this run."""
+    if not (live := policy.first_usable(sorted(policy.versions, reverse=True))):
+        return True
+    spec = policy.spec(live)
+    return bool(run and spec and spec.about.get(RUN) == run)

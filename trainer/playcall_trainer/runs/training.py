@@ -10,23 +10,26 @@ from statistics import fmean
 import torch
 
 from playcall.errors import PolicyFailed
+from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.processes import GameFailed
 from playcall_trainer.experience.source import CollectionInterrupted
 from playcall_trainer.export.writing import export_policy
+from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.runs.callbacks import Callback, RunHandle
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.comparison import group_by_recipe
 from playcall_trainer.runs.curves import draw_curves
 from playcall_trainer.runs.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.identity import naming_run, new_id, read_id, write_id
 from playcall_trainer.runs.interrupts import Interrupted, deferred_interrupts
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.logs import Row
 from playcall_trainer.runs.progress import Report, show_progress
 from playcall_trainer.runs.publishing import LivePublisher, Publisher
 from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.sources import SourceFactory, open_source
+from playcall_trainer.runs.sources import SourceFactory, as_begun, open_source
 from playcall_trainer.runs.writer import RunWriter, find_resumable
 from playcall_trainer.stateful import Stateful
 
@@ -54,7 +57,7 @@ def train(
 
 
 class TrainingRun(Stateful):
-    saved = ("seconds", "recent_returns", "finished", "gave_up")
+    saved = ("seconds", "recent_returns", "finished", "gave_up", "has_learnt")
 
     def __init__(
         self,
@@ -70,7 +73,7 @@ class TrainingRun(Stateful):
         self.recipe, self.folder, self._publisher = recipe, folder, publisher
         self.seconds = 0.0
         self.recent_returns: list[float] = []
-        self.finished = self.gave_up = False
+        self.finished = self.gave_up = self.has_learnt = False
         self._callbacks: Sequence[Callback] = ()
         self._stop_requested = self.stopped = False
         self._live_publisher = (
@@ -88,11 +91,15 @@ class TrainingRun(Stateful):
         start_from = None
         if first and recipe.start_from and not last:
             start_from = load_checkpoint(Path(recipe.start_from), [name.partition(":")[0] for name in recipe.imports])
-        on_untrained = self._live_publisher.begin if self._live_publisher else None
-        learner = Learner(recipe, device, start_from, on_untrained, source_factory)
+        # A run that starts over beside an earlier policy file has none of its weights, and so is another run.
+        self._id = (read_id(folder) if last or not folder.policy.exists() else None) or new_id()
+        begun = as_begun(recipe, ranks.from_first(last and last.spec))
+        learner = Learner(begun, device, last or start_from, self._before_training, source_factory)
         self.learner = resources.enter_context(closing(learner))
         self._resume(claim_folder() if first and not existed else last)
         self.writer = resources.enter_context(closing(RunWriter(folder, recipe, self.learner))) if first else None
+        if first:
+            write_id(folder, self._id)
         self._handle = RunHandle(folder.path, self.learner.source, self._request_stop)
 
     @property
@@ -124,7 +131,6 @@ class TrainingRun(Stateful):
         for callback in callbacks:
             callback.on_start(self._handle)
         self._began = time.monotonic() - self.seconds
-        self._has_learnt = clock.steps > 0
 
     def round(self, interrupt: Callable[[], int], report: Report) -> None:
         """Collects and updates once, and then evaluates, logs and saves if any is due."""
@@ -133,7 +139,7 @@ class TrainingRun(Stateful):
         source.interrupted = interrupt
         with suppress(CollectionInterrupted):
             scalars = self.learner.train_round()
-        self._has_learnt |= bool(scalars)
+        self.has_learnt |= bool(scalars)
         # Stop if another round of this length would exceed the run's steps.
         self.finished = clock.steps + source.steps_played - played > clock.total
         signal = ranks.highest(interrupt())
@@ -156,7 +162,7 @@ class TrainingRun(Stateful):
             self._log(scalars | self._evaluate(), report)
         if self.stopped and not saved:
             self.save()
-        if self.ended and not self._has_learnt:
+        if self.ended and not self.has_learnt:
             warn('nothing was learnt: the run ended before "agent.start", or before any episode did')
 
     def export(self) -> None:
@@ -165,14 +171,25 @@ class TrainingRun(Stateful):
         recipe, folder = self.recipe, self.folder
         draw_curves(group_by_recipe([folder]), folder.curves)
         chosen = folder.load_best() if recipe.evaluates else folder.load_last()
-        export_policy(chosen.policy(), chosen.spec, folder.policy)
+        export_policy(chosen.policy(), naming_run(chosen.spec, self._id), folder.policy)
         score = chosen.spec.about.get("evaluation_return")
         scored = f", which scored {score}," if score else ""
         say(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
         if self.gave_up:
             raise PolicyFailed(f"the run gave up, as it scored below {recipe.evaluation.stop_below:g}")
-        if self._publisher:
+        if self._publisher and self.has_learnt:
             self._publisher.publish(folder.policy)
+        elif self._publisher:
+            warn("nothing was published, since nothing was learnt; train for more --steps")
+
+    def _before_training(self, policy: TorchPolicy, spec: PolicySpec) -> None:
+        if not self._publisher:
+            return
+        self._publisher.require_same_spaces(spec)
+        # Games need a version to play before they can record anything to learn from.
+        if self._live_publisher and not self._publisher.has_versions:
+            write_id(self.folder, self._id)
+            self._publisher.export(policy, naming_run(spec, self._id))
 
     def _request_stop(self) -> None:
         self._stop_requested = True
@@ -211,8 +228,9 @@ class TrainingRun(Stateful):
         states = ranks.gather(self.learner.state_dict() | {"run": self.state_dict()})
         if self.writer:
             checkpoint = self.writer.save(states)
-            if self._live_publisher and not self.finished:
-                self._live_publisher.renew(self.learner.policy, checkpoint.spec, self.learner.source)
+            if self._live_publisher and self.has_learnt and not self.finished:
+                spec = naming_run(checkpoint.spec, self._id)
+                self._live_publisher.renew(self.learner.policy, spec, self.learner.source)
         for callback in self._callbacks:
             callback.on_checkpoint(self._handle, self.folder.checkpoint_at(self.learner.clock.steps))
 
@@ -226,6 +244,7 @@ class TrainingRun(Stateful):
         if saved := ranks.from_first(saved):
             steps, weights, states, same_recipe = saved
             self.learner.resume(steps, weights, states)
-            self.load_state_dict(states[0]["run"])
+            # Earlier releases did not save whether a run had learnt.
+            self.load_state_dict({"has_learnt": steps > 0} | states[0]["run"])
             # More steps, or a higher target, give a finished run more to do.
             self.finished = (self.finished and same_recipe) or steps >= self.recipe.steps
