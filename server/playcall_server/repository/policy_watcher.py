@@ -58,6 +58,16 @@ class PolicyWatcher:
         self._last_seen = seen
         await self._update(wanted)
 
+    def require_a_version(self) -> None:
+        """Raises BadInput if a file has a wrong name, or if every file is faulty."""
+        if self.mistakes:
+            raise BadInput(self.mistakes[0])
+        faults = list(self.loader.faults.values())
+        # A store that is slow or down may yet come back.
+        passing = any(type(fault.error) in (TimeoutError, OSError) for fault in faults)
+        if faults and not (self.loader.policy or passing):
+            raise BadInput(str(faults[-1]))
+
     def report(self) -> None:
         """Logs what has changed since the last report."""
         for fault in self.loader.unreported_faults:

@@ -32,6 +32,7 @@ class Source:
                     f"{path} {'is a folder, but NAME=FILE takes a file' if path.exists() else 'does not exist'}"
                 )
             self._store, self._key = (FolderStore(path), "") if path.is_dir() else (FolderStore(path.parent), path.name)
+        self.is_bucket = is_url(location) and not self._key
         self._name = name or Path(self._key).stem
 
     def __str__(self) -> str:

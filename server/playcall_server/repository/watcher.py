@@ -6,7 +6,6 @@ from collections.abc import Callable, Coroutine, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from playcall.errors import BadInput
 from playcall_server.engine.engine import Engine
 from playcall_server.engine.policy import ServedPolicy
 from playcall_server.engine.runtime import Device
@@ -55,7 +54,7 @@ class Repository:
         return [source.fault for source in self.sources if source.fault] + of_policies
 
     async def load(self) -> None:
-        """At the start, a policy whose every version fails is a mistake. Later it is only reported."""
+        """At the start, a policy whose every version fails is a mistake. Later, or in a bucket, it is only reported."""
         loop = asyncio.get_running_loop()
 
         def load_versions(name: str, numbers: set[int], then: Callable[[], None]) -> None:
@@ -66,13 +65,9 @@ class Repository:
         self._add_watchers()
         await asyncio.gather(*(watcher.look(at_once=True) for watcher in self._watchers.values()))
         for watcher in self._watchers.values():
-            if watcher.mistakes:
-                raise BadInput(watcher.mistakes[0])
-            faults = list(watcher.loader.faults.values())
-            # A store that is slow or down may yet come back.
-            passing = any(type(fault.error) in (TimeoutError, OSError) for fault in faults)
-            if faults and not (watcher.loader.policy or passing):
-                raise BadInput(str(faults[-1]))
+            # Many write to a bucket, and one stray file there must not keep every replica from restarting.
+            if any(watcher.name in source.policies for source in self.sources if not source.is_bucket):
+                watcher.require_a_version()
             self._serve(watcher)
 
     def report(self) -> None:

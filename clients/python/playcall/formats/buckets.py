@@ -1,21 +1,34 @@
 """Policies in object storage, through obstore. It takes credentials and endpoints from the environment."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
+from obstore.exceptions import AlreadyExistsError, BaseError, InvalidPathError, PreconditionError
 from obstore.store import from_url
 
 from playcall.errors import BadInput
 from playcall.formats.stores import ListFiles, Store, StoredFile, policy_of
+from playcall.formats.text import printable
 
 if TYPE_CHECKING:
     from obstore import ObjectMeta, PutMode
 
 _URL = re.compile(r"(s3|gs|az)://[\w.-]+(/[^?#]*)?")
+_INVALID_KEY = re.compile(r'Path "(.*?)"(?: contained empty path segment|: Encountered illegal)', re.DOTALL)
+# A doubled slash, a dot and a control character all sort before this, and every name and version sorts after it.
+_FIRST_CHARACTER = "0"
+
+
+class _StrayKey(OSError):
+    """A key with "//", ".." or a control character. obstore fails the whole of any listing that holds one."""
+
+    def __init__(self, bucket: str, key: str) -> None:
+        super().__init__(f'{bucket}: the key "{printable(key)}" hides the files beside it; delete or rename it')
+        self.key = key
 
 
 class BucketStore(Store):
@@ -24,6 +37,7 @@ class BucketStore(Store):
             # Not quoted, since it may hold a password or a signature.
             raise BadInput("a URL of policies is s3://BUCKET/PREFIX, or the same with gs:// or az://, and no more")
         self._url = url.rstrip("/")
+        self._names: set[str] = set()
         with self._errors():
             self._bucket = from_url(
                 self._url,
@@ -36,13 +50,26 @@ class BucketStore(Store):
         return f"{self._url}/{key}".rstrip("/")
 
     def policies(self) -> dict[str, ListFiles]:
-        files: dict[str, list[StoredFile]] = {}
-        with self._errors():
-            for page in self._bucket.list(chunk_size=1000):
-                for meta in page:
-                    if name := policy_of(meta["path"]):
-                        files.setdefault(name, []).append(self._file(meta["path"], meta))
+        """One listing of the whole prefix. If that holds a stray key, each policy is listed apart."""
+        try:
+            with self._errors():
+                files = self._by_policy(self._bucket.list().collect())
+        except _StrayKey:
+            return self._policies_apart()
+        self._names = set(files)
         return {name: found.copy for name, found in files.items()}
+
+    def files(self, name: str) -> list[StoredFile]:
+        files = []
+        with suppress(FileNotFoundError):
+            files.append(self.stat(f"{name}.onnx"))
+        try:
+            with self._errors():
+                objects = self._bucket.list_with_delimiter(name)["objects"]
+        except _StrayKey:
+            with self._errors():
+                objects = self._bucket.list(name, offset=f"{name}/{_FIRST_CHARACTER}").collect()
+        return files + self._by_policy(objects).get(name, [])
 
     def stat(self, key: str) -> StoredFile:
         with self._errors(key):
@@ -68,6 +95,42 @@ class BucketStore(Store):
         condition = cast("PutMode", {field: value for field in ("e_tag", "version") if (value := meta.get(field))})
         return self._file(file.key, meta) == file and self._put(file.key, content, condition)
 
+    def _policies_apart(self) -> dict[str, ListFiles]:
+        hidden: dict[str, ListFiles] = {}
+        try:
+            with self._errors():
+                top = self._bucket.list_with_delimiter()
+            self._names = {*self._by_policy(top["objects"]), *top["common_prefixes"]}
+        except _StrayKey:
+            names, stray = self._names_after_stray_keys()
+            self._names = names | self._names if stray else names
+            if stray:
+                # The key is reported as a policy that cannot be listed, since others may be hidden behind it.
+                hidden[printable(stray.key)] = partial(_fail, stray)
+        return {name: partial(self.files, name) for name in self._names if policy_of(f"{name}.onnx")} | hidden
+
+    def _names_after_stray_keys(self) -> tuple[set[str], _StrayKey | None]:
+        """The policies that sort after every stray key, and the last such key that may hide others."""
+        names, offset, last = set[str](), _FIRST_CHARACTER, None
+        prefix = f"{self._bucket.prefix}/" if self._bucket.prefix else ""
+        while True:
+            try:
+                with self._errors():
+                    return names | self._by_policy(self._bucket.list(offset=offset).collect()).keys(), last
+            except _StrayKey as stray:
+                # An offset must be a valid key itself, so it is the valid start of this one and then a later character.
+                start = re.split(r"[/\x00-\x1f]", stray.key.removeprefix(prefix))[0]
+                if start + _FIRST_CHARACTER <= offset:
+                    return names, stray
+                names, offset, last = names | {start}, start + _FIRST_CHARACTER, stray
+
+    def _by_policy(self, objects: Iterable["ObjectMeta"]) -> dict[str, list[StoredFile]]:
+        files: dict[str, list[StoredFile]] = {}
+        for meta in objects:
+            if name := policy_of(meta["path"]):
+                files.setdefault(name, []).append(self._file(meta["path"], meta))
+        return files
+
     def _put(self, key: str, content: bytes, mode: "PutMode") -> bool:
         with self._errors(key):
             try:
@@ -87,7 +150,13 @@ class BucketStore(Store):
         except FileNotFoundError:
             raise FileNotFoundError(f"{self.locate(key)} does not exist") from None
         except (BaseError, ValueError) as error:
+            if isinstance(error, InvalidPathError) and (stray := _INVALID_KEY.search(str(error))):
+                raise _StrayKey(self._url, stray[1]) from None
             raise OSError(f"{self.locate(key)}: {_summary(str(error))}") from None
+
+
+def _fail(error: OSError) -> list[StoredFile]:
+    raise OSError(str(error))
 
 
 def _summary(message: str) -> str:
