@@ -80,6 +80,7 @@ class Multitask(Dqn[MultitaskSettings]):
             np.array([[info["members"][name][key] for name in self._members] for info in step.timestep.infos])
             for key in ("reward", "terminated", "resting")
         )
+        earned = np.stack([shaper.limiter.limit_all(earned[:, at]) for at, shaper in enumerate(self.shapers)], 1)
         rewards, discounts, carried, playing = (
             upload(each, self.policy.device)
             for each in (earned.astype(np.float32), self._discounts * ~terminated, self._discounts * ~resting, ~resting)

@@ -57,7 +57,8 @@ class LockstepSource(ExperienceSource):
         stacked, state = policy.preprocess(self._observations, self._rewards, self._state)
         prediction = policy.predict(stacked, state, critics=critics)
         actions, timestep = self._execute(explore(prediction, starts[None]))
-        rewards = self._tensor(self._finite("reward", timestep.rewards).astype(np.float32))
+        limited = self.reward_shaper.limiter.limit_all(self._finite("reward", timestep.rewards))
+        rewards = self._tensor(limited.astype(np.float32))
         trajectory = Trajectory(
             observations=stacked,
             states=self._recurrent(state),
@@ -73,7 +74,8 @@ class LockstepSource(ExperienceSource):
         self._returns += timestep.rewards
         self._observations = self._tensors(timestep.observations)
         self._state = policy.advance_state(state, prediction, actions[0])
-        self._rewards = rewards
+        # The policy observes the raw reward, as it will when it is served.
+        self._rewards = rewards if limited is timestep.rewards else self._tensor(timestep.rewards.astype(np.float32))
         ended = timestep.ended
         self._starts = self._tensor(ended)
         finals = None
@@ -84,7 +86,7 @@ class LockstepSource(ExperienceSource):
             self.episode_returns += self._returns[ended].tolist()
             self._returns[ended] = 0
             self._state = reset_state(self._state, self._starts)
-            self._rewards = rewards.masked_fill(self._starts, 0)
+            self._rewards = self._rewards.masked_fill(self._starts, 0)
         return Transition(trajectory, prediction, finals, timestep)
 
     @torch.no_grad()

@@ -1,11 +1,16 @@
 """Scales and clips rewards for learning. Scores, and the reward that a policy observes, stay raw."""
 
+from typing import Any
+
 import torch
 from pydantic import PositiveFloat
 from torch import Tensor, nn
 
+from playcall_trainer.experience.outliers import RewardLimiter
 from playcall_trainer.networks.normaliser import Moments
 from playcall_trainer.settings import Settings
+
+_LIMIT = 10
 
 
 class RewardSettings(Settings):
@@ -18,16 +23,25 @@ class RewardSettings(Settings):
 
 
 class RewardShaper(nn.Module):
+    """A source passes each reward through `limiter` as it arrives, and then through this."""
+
     running_returns: Tensor
 
     def __init__(self, settings: RewardSettings, games: int) -> None:
         super().__init__()
         self.settings = settings
+        self.limiter = RewardLimiter()
         self.moments = Moments(())
         self.register_buffer("running_returns", torch.zeros(games))
 
-    def load_statistics(self, state: dict[str, Tensor]) -> None:
-        """Loads the moments of another shaper's state, but not its games' running returns."""
+    def get_extra_state(self) -> list[float]:
+        return list(self.limiter.largest)
+
+    def set_extra_state(self, state: list[float]) -> None:
+        self.limiter.largest = list(state)
+
+    def load_statistics(self, state: dict[str, Any]) -> None:
+        """Loads the statistics of another shaper's state, but not its games' running returns."""
         self.load_state_dict(state | {"running_returns": self.running_returns})
 
     def forward(self, rewards: Tensor, discounts: Tensor) -> Tensor:
@@ -41,6 +55,8 @@ class RewardShaper(nn.Module):
         if self.settings.normalise:
             self.moments.update(running_returns)
             # The variance is zero until two returns differ, and the clamp then sets the scale.
-            rewards = (rewards / (self.moments.variance.sqrt().float() + 1e-8)).clamp(-10, 10)
+            deviation = self.moments.variance.sqrt().float() + 1e-8
+            # Clamping a rare prize would shrink it beside the other rewards, so all are scaled until it fits.
+            rewards = (rewards / deviation.clamp(min=self.limiter.recurring / _LIMIT)).clamp(-_LIMIT, _LIMIT)
         rewards = rewards * self.settings.scale
         return rewards if self.settings.clip is None else rewards.clamp(-self.settings.clip, self.settings.clip)

@@ -7,6 +7,11 @@ from torch import Tensor, nn
 
 from playcall_trainer import ranks
 
+# Both count standard deviations, or units where the standard deviation is under 1.
+_OUTLIER, _WILD_OUTLIER = 100, 1e6
+# Many games write "nothing there" as the largest float.
+_SENTINEL = 1e30
+
 
 class Moments(nn.Module):
     """The mean and variance of each element over everything seen so far."""
@@ -46,6 +51,7 @@ class Normaliser(nn.Module):
         self.damping = damping
         self.limit = limit
         self.moments = Moments(shape)
+        self._first_update = True
         self.register_buffer("shift", torch.zeros(shape))
         self.register_buffer("scale", torch.zeros(shape))
 
@@ -54,10 +60,30 @@ class Normaliser(nn.Module):
         return centred.mul_(self.scale).clamp_(-self.limit, self.limit)
 
     def update(self, batch: Tensor) -> None:
-        self.moments.update(batch)
+        # Bytes have no outliers, and a batch of pictures is too large to check for nothing.
+        self.moments.update(batch if batch.dtype == torch.uint8 else self._without_outliers(batch.double()))
         deviation = self.moments.variance.sqrt()
         self.shift.copy_(self.moments.mean)
         self.scale.copy_(torch.where(deviation > 0, 1 / (deviation + self.damping), 0))
+
+    def _without_outliers(self, batch: Tensor) -> Tensor:
+        """Running moments never forget, so one huge value would flatten all the others of its element for good.
+
+        An outlier counts as `limit` deviations, which is what the network sees of it. The statistics then still follow
+        values that are often that far out. A wild one counts as one deviation, so it widens nothing however often it
+        comes.
+        """
+        centre, deviation = self.moments.mean, self.moments.variance.sqrt()
+        if self._first_update:
+            # Unless moments were loaded, there are none yet. Reading the count would wait for a GPU.
+            self._first_update, loaded = False, self.moments.count > 0
+            ordinary = batch.where(batch.abs() < _SENTINEL, torch.nan)
+            centre = centre.where(loaded, ordinary.nanmedian(0).values.nan_to_num())
+            deviation = deviation.where(loaded, (ordinary - centre).abs().nanmedian(0).values.nan_to_num())
+        offsets = batch - centre
+        distances = offsets.abs() / deviation.clamp(min=1)
+        counted = torch.where(distances > _WILD_OUTLIER, 1, self.limit) * deviation.where(deviation > 0, 1)
+        return torch.where(distances > _OUTLIER, centre + offsets.sign() * counted, batch)
 
 
 class BatchNorms:

@@ -23,6 +23,8 @@ FLOAT = np.dtype(np.float32)
 # A pixel that seldom changes would otherwise be magnified a thousandfold when it does.
 _PIXEL_DAMPING = 10.0
 _DAMPING = 1e-6
+# Without a normaliser, a larger input could overflow the loss and end the run.
+_LARGEST_INPUT = 1e6
 
 
 class MemberPreprocessor(nn.Module):
@@ -68,11 +70,13 @@ class MemberPreprocessor(nn.Module):
             values = self.normaliser(values, in_place=self._is_bytes)  # Bytes were copied to become floats.
         elif self._is_bytes:
             values = values.div_(255)
+        elif not self.space.discrete:
+            values = values.clamp(-_LARGEST_INPUT, _LARGEST_INPUT)
         return values
 
     def update_statistics(self, frames: Tensor) -> None:
         if self.normaliser is not None:
-            newest = self._combined(frames) if self.maximum else frames
+            newest = frames.amax(2, keepdim=True) if self.maximum else frames
             self.normaliser.update(newest[:, :, 0].flatten(0, 1))
 
     def _combined(self, frames: Tensor) -> Tensor:

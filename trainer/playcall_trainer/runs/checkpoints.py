@@ -13,13 +13,13 @@ from playcall.formats.spec import PolicySpec
 from playcall.games.adapters.user_code import require_allowed
 from playcall_trainer.files import written_atomically
 from playcall_trainer.networks.policy import TorchPolicy
-from playcall_trainer.runs.migrations import from_version_1
+from playcall_trainer.runs.migrations import MIGRATIONS
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import parse_recipe
 from playcall_trainer.stateful import from_bytes, to_bytes
 from playcall_trainer.tensors import Tensors
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def about(recipe: Recipe, steps: int) -> dict[str, str]:
@@ -43,7 +43,7 @@ class Checkpoint:
     spec: PolicySpec
     """The spec of the policy file that these weights export to."""
     weights: Tensors
-    reward_statistics: Tensors
+    reward_statistics: dict[str, Any]
     """The reward normaliser's state, which sets the units of the critic's values."""
     ranks: list[dict[str, Any]]
     """Everything else that each process needs to resume exactly. Empty in the best checkpoint."""
@@ -76,10 +76,10 @@ class Checkpoint:
             found = contents["format_version"]
         except Exception as error:  # Damage surfaces as almost any error from the archive or the unpickler.
             raise DamagedCheckpoint(f"{path} is damaged, or is not a checkpoint") from error
-        if found == 1:
-            contents = from_version_1(contents)
-        elif found != FORMAT_VERSION:
+        if found not in range(1, FORMAT_VERSION + 1):
             raise BadInput(f"{path} has format version {found}, but this Playcall reads up to {FORMAT_VERSION}")
+        for migrate in MIGRATIONS[found - 1 :]:
+            contents = migrate(contents)
         if allowed_imports is not None:
             # Parsing a recipe already imports its agent.
             require_allowed([contents["recipe"]["agent"]["kind"]], allowed_imports, str(path))
@@ -92,14 +92,3 @@ class Checkpoint:
         policy = self.recipe.build_policy(self.spec.observations, self.spec.actions)
         policy.load_state_dict(self.weights)
         return policy
-
-    def initialise(self, policy: TorchPolicy) -> None:
-        """Loads these weights into a new policy, which must have the same layers."""
-        ours, theirs = ({k: list(v.shape) for k, v in each.items()} for each in (policy.state_dict(), self.weights))
-        for name in ours | theirs:
-            if ours.get(name) != theirs.get(name):
-                raise BadInput(
-                    f'"start_from" has another network: its {name} is {theirs.get(name, "absent")}, '
-                    f"and this recipe's is {ours.get(name, 'absent')}"
-                )
-        policy.load_state_dict(self.weights)

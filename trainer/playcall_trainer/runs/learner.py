@@ -19,6 +19,7 @@ from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import encoding_in
 from playcall_trainer.runs.checkpoints import Checkpoint, about
 from playcall_trainer.runs.devices import configure_torch, keep_freed_memory
+from playcall_trainer.runs.earlier_weights import in_the_order_of, load_weights
 from playcall_trainer.runs.limits import check_memory
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.sources import SourceFactory, describe, game_spaces, open_source
@@ -31,11 +32,14 @@ class Learner:
         self,
         recipe: Recipe,
         device: torch.device,
-        start_from: Checkpoint | None = None,
+        earlier: Checkpoint | None = None,
         on_untrained: Callable[[TorchPolicy, PolicySpec], None] | None = None,
         source_factory: SourceFactory = open_source,
     ) -> None:
-        """`on_untrained` gets the initial weights before any experience is read, as games may need them first."""
+        """`earlier` is the checkpoint that the run resumes or starts from.
+
+        `on_untrained` gets the initial weights before any experience is read, as games may need them first.
+        """
         agent, processes = recipe.agent, ranks.count()
         if processes > 1 and not agent.data_parallel:
             raise BadInput(f"this {agent.kind} runs in one process; under torchrun use ppo or a2c, with no replay")
@@ -47,10 +51,12 @@ class Learner:
         self.spaces = game_spaces(recipe)
         if not (recipe.game or recipe.spaces):
             say(f'From the recordings, the actions are {describe(self.spaces.actions)}; "spaces" can say otherwise')
+        if trained_on := ranks.from_first(earlier and earlier.spec.to_json()):
+            self.spaces = in_the_order_of(PolicySpec.from_json(trained_on), self.spaces)
         torch.manual_seed(weights_seed)
         self.policy = recipe.build_policy(self.spaces.observations, self.spaces.actions).to(device)
-        if start_from:
-            start_from.initialise(self.policy)
+        if earlier:
+            load_weights(earlier, self.policy)
         check_memory(recipe, self.policy)
         if ranks.rank() == 0:
             _say_image_layouts(self.policy)

@@ -22,6 +22,21 @@ def from_version_1(contents: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def from_version_2(contents: dict[str, Any]) -> dict[str, Any]:
+    """In version 3 each reward shaper also holds the largest rewards so far, by which it tells outliers."""
+    return contents | {key: _with_largest_rewards(contents[key]) for key in ("reward_statistics", "ranks")}
+
+
+def _with_largest_rewards(state: Any) -> Any:
+    if isinstance(state, list):
+        return list(map(_with_largest_rewards, state))
+    if not isinstance(state, dict):
+        return state
+    shapers = [key.removesuffix("running_returns") for key in map(str, state) if key.endswith("running_returns")]
+    added = {f"{prefix}_extra_state": [0.0] * 5 for prefix in shapers}
+    return {key: _with_largest_rewards(value) for key, value in state.items()} | added
+
+
 def _rank_from_version_1(state: dict[str, Any]) -> dict[str, Any]:
     state = state | {"agent": _renamed(state["agent"])}
     agent = state["agent"]
@@ -43,3 +58,7 @@ def _renamed_key(key: str | int) -> str | int:
     if key.startswith("senses."):
         return key.replace("senses", "preprocessor", 1)
     return _KEYS_OF_VERSION_1.get(key, key)
+
+
+MIGRATIONS = (from_version_1, from_version_2)
+"""In order, from the first version on."""
