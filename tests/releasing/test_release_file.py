@@ -13,6 +13,7 @@ from playcall.errors import BadInput
 from playcall.formats.releases import MAX_BYTES, Candidate, Release, StoredPolicy, change_release
 from playcall.formats.stores import open_store
 from tests.releasing.commands import release, status
+from tests.support.policies import write_adder
 
 SAMPLE = Release(4, Candidate(7, 0.05), rejected=(5,), previous=(1, 3))
 JSON = st.recursive(
@@ -24,9 +25,8 @@ JSON = st.recursive(
 
 @pytest.fixture
 def folder(tmp_path):
-    (tmp_path / "npc").mkdir()
     for number in (1, 2, 3):
-        (tmp_path / f"npc/{number}.onnx").touch()
+        write_adder(tmp_path / f"npc/{number}.onnx")
     return tmp_path
 
 
@@ -74,18 +74,25 @@ def test_a_rollback_returns_to_what_was_stable_and_not_to_what_was_skipped(folde
     assert release("status", folder, "npc").stdout == "stable     3, until a higher version appears\n"
     release("hold", folder, "npc")
     for number in (4, 5, 6):
-        (folder / f"npc/{number}.onnx").touch()
+        write_adder(folder / f"npc/{number}.onnx")
     release("start", folder, "npc", 4)
     release("rollback", folder, "npc")
     printed = release("start", folder, "npc", 6, "--share", "10%").stdout
     assert printed == "stable     3\ncandidate  6, on 10% of new episodes\nheld       5\nrejected   4\n"
     stable = []
-    for command in ("promote", "hold", "rollback", "rollback", "rollback"):
-        release(command, folder, "npc")
+    for command in (["promote"], ["hold"], ["rollback", 6], ["rollback", 3], ["rollback", 2]):
+        release(command[0], folder, "npc", *command[1:])
         stable.append(status(folder, "npc")["stable"])
     assert stable == [6, 6, 3, 2, 1]
     with pytest.raises(BadInput, match="no version before 1"):
-        release("rollback", folder, "npc")
+        release("rollback", folder, "npc", 1)
+
+
+@pytest.mark.parametrize("command", [["rollback", 3], ["rollback", 2], ["promote", 3], ["start", 3], ["hold"]], ids=str)
+def test_a_command_that_is_repeated_changes_nothing_more(folder, command):
+    release("start", folder, "npc", 3)
+    first, second = (release(command[0], folder, "npc", *command[1:]) for _ in range(2))
+    assert (second.exit_code, second.stdout) == (0, first.stdout)
 
 
 @pytest.mark.parametrize(
@@ -96,12 +103,15 @@ def test_a_rollback_returns_to_what_was_stable_and_not_to_what_was_skipped(folde
         (["start", "npc", 2], "2 is the stable version"),
         (["start", "npc", 1, "--share", 5], "at most 1"),
         (["promote", "npc"], "no candidate"),
+        (["promote", "npc", 1], "1 is not the candidate"),
+        (["rollback", "npc"], r"to reject the stable version, 2, run: playcall release rollback \S+ npc 2$"),
+        (["rollback", "npc", 9], "has no version 9"),
         (["hold", "other"], 'no version of "other"'),
         (["hold", "../npc"], "cannot name a policy"),
     ],
 )
 def test_a_mistake_changes_nothing(folder, arguments, words):
-    release("rollback", folder, "npc")
+    release("rollback", folder, "npc", 3)
     before = (folder / "npc/release.json").read_bytes()
     with pytest.raises(BadInput, match=words):
         release(arguments[0], folder, *arguments[1:])

@@ -15,7 +15,7 @@ from playcall_server.repository.reads import Reads
 class ReleaseFollower:
     def __init__(self, loader: VersionLoader) -> None:
         self.release: Release | None = None
-        """The last good one."""
+        """As much of the release file as can be followed, or else the last good one."""
         self.fault = ""
         """Why that is not the one in the file."""
         self._loader = loader
@@ -52,11 +52,28 @@ class ReleaseFollower:
         return outcome
 
     async def _adopt(self, release: Release) -> None:
-        for number in release.live:
-            if not await self._loader.load(number):
-                # A faulty candidate keeps neither its stable version from starting, nor a rejected one in play.
-                if number != release.stable and (not self.release or {*self.release.live} & {*release.rejected}):
-                    self.release = replace(release, candidate=None)
-                fault = "could not be loaded" if number in self._loader.files else "has no file"
-                raise BadInput(f"it names version {number}, which {fault}")
-        self.release = release
+        """Follows as much of the release as has files that load, and raises BadInput about the rest."""
+        unusable = [number for number in release.live if not await self._loader.load(number)]
+        if release.candidate and release.candidate.version in unusable:
+            release = replace(release, candidate=None)
+        # A stable version that has lost its file is still in memory.
+        if release.stable not in unusable or (self.release and self.release.stable == release.stable):
+            self.release = release
+        else:
+            self.release = await self._instead_of(release)
+        for number in unusable:
+            fault = "could not be loaded" if number in self._loader.files else "has no file"
+            raise BadInput(f"it names version {number}, which {fault}")
+
+    async def _instead_of(self, release: Release) -> Release | None:
+        """What to play when the stable version does not load. The release's rejections count all the same."""
+        kept, loader = self.release, self._loader
+        if kept and kept.candidate and kept.candidate.version in release.rejected:
+            kept = replace(kept, candidate=None)
+        fault = loader.faults.get(release.stable)
+        if (kept and kept.stable not in release.rejected) or (fault and not fault.is_permanent):
+            return kept
+        # A number with no file may be mistyped, and then the versions below it may never have been released.
+        earlier = [number for number in release.earlier(loader.files) if fault or number in release.previous]
+        version = await loader.first_usable(earlier)
+        return Release(version.number, rejected=release.rejected) if version else kept

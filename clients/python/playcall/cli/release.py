@@ -25,6 +25,7 @@ Policies = Annotated[
     str, typer.Argument(metavar="POLICIES", help="The servers' folder, or its s3://, gs:// or az:// URL.")
 ]
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The policy.")]
+Version = Annotated[int | None, typer.Argument(metavar="[VERSION]", show_default="the candidate")]
 
 _EXIT_STATUS = {Verdict.PROMOTE: 0, Verdict.ROLL_BACK: 3, None: 4}
 
@@ -35,16 +36,18 @@ def status(policies: Policies, name: Name, as_json: AsJson = False) -> None:
     policy = StoredPolicy(open_store(policies), name)
     if not policy.versions:
         raise BadInput(f'{policy.store.locate()} has no version of "{name}"')
-    release = _release(policy)
-    held, missing = release.held(policy.versions), sorted({*release.live} - policy.versions.keys())
+    release = policy.release() or Release(policy.first_usable(sorted(policy.versions)[::-1]) or max(policy.versions))
+    waiting, missing = release.held(policy.versions), sorted({*release.live} - policy.versions.keys())
+    faulty = [version for version in sorted({*release.live, *waiting} - {*missing}) if policy.fault(version)]
+    held = waiting if policy.release_file else []
     if as_json:
-        files = {"versions": sorted(policy.versions), "held": held, "missing": missing}
+        files = {"versions": sorted(policy.versions), "held": held, "missing": missing, "faulty": faulty}
         print(json.dumps({"name": name, "holding": bool(policy.release_file), **asdict(release), **files}))
         return
     print(f"stable     {release.stable}" + ("" if policy.release_file else ", until a higher version appears"))
     if release.candidate:
         print(f"candidate  {release.candidate.version}, on {release.candidate.share * 100:g}% of new episodes")
-    for label, versions in (("held", held), ("rejected", release.rejected), ("missing", missing)):
+    for label, versions in (("held", held), ("rejected", release.rejected), ("missing", missing), ("faulty", faulty)):
         if versions:
             print(f"{label:<11}{', '.join(map(str, versions))}")
 
@@ -54,14 +57,16 @@ def hold(
     policies: Policies,
     name: Name,
     stable: Annotated[
-        int | None, typer.Option(metavar="VERSION", help="Make this the stable version, even if the file is damaged.")
+        int | None,
+        typer.Option(metavar="VERSION", help="Make this the stable version, even over a damaged release file."),
     ] = None,
 ) -> None:
     """Keep the present version, so that new files no longer go live by themselves."""
 
     def change(policy: StoredPolicy) -> Release:
         if stable is None:
-            return _release(policy)
+            return policy.release_in_effect()
+        policy.require_usable(stable)
         try:
             release = policy.release()
         except BadInput:
@@ -82,23 +87,55 @@ def start(
     candidate = Candidate(version, _share(share))
 
     def change(policy: StoredPolicy) -> Release:
+        policy.require_usable(version)
         # With no release file the candidate may be live already, and then the version below it takes its place.
-        release = policy.release() or Release(max(policy.versions.keys() - {version}, default=version))
-        return release.started(candidate)
+        others = sorted(policy.versions.keys() - {version}, reverse=True)
+        return (policy.release() or Release(policy.first_usable(others) or version)).started(candidate)
 
     _change(policies, name, change)
 
 
 @app.command()
-def promote(policies: Policies, name: Name) -> None:
+def promote(policies: Policies, name: Name, version: Version = None) -> None:
     """Make the candidate the stable version."""
-    _change(policies, name, lambda policy: _release(policy).promoted())
+
+    def change(policy: StoredPolicy) -> Release:
+        nonlocal version
+        release = policy.release_in_effect()
+        # Chosen once, so that a second attempt cannot promote a candidate that was started meanwhile.
+        if version is None:
+            if not release.candidate:
+                raise BadInput(f"there is no candidate to promote, and version {release.stable} is stable")
+            version = release.candidate.version
+        policy.require_usable(version)
+        return release.promoted(version)
+
+    _change(policies, name, change)
 
 
 @app.command()
-def rollback(policies: Policies, name: Name) -> None:
-    """Reject the candidate. With none, reject the stable version and go back to the one before it."""
-    _change(policies, name, lambda policy: _release(policy).rolled_back(policy.versions))
+def rollback(policies: Policies, name: Name, version: Version = None) -> None:
+    """Reject the candidate, or the version that is named. The stable version gives way to the one before it."""
+    target = version
+
+    def change(policy: StoredPolicy) -> Release:
+        nonlocal target
+        release = policy.release_in_effect()
+        # Chosen once, so that a second attempt cannot reject another version.
+        if target is None:
+            target = release.live[-1]
+        if target != release.stable:
+            if target not in (*policy.versions, *release.live, *release.rejected):
+                raise policy.no_version(target)
+            return release.rolled_back(target)
+        if version is None:
+            raise BadInput(
+                f"there is no candidate, so nothing was changed; to reject the stable version, {target}, run: "
+                + policy.command("rollback", target)
+            )
+        return release.rolled_back(target, policy.first_usable(release.earlier(policy.versions)))
+
+    _change(policies, name, change)
 
 
 @app.command()
@@ -113,7 +150,7 @@ def auto(
     stages: Annotated[str, typer.Option(metavar="SHARES", help="The candidate's shares, in turn.")] = "5%,20%,50%",
     interval: Annotated[float, typer.Option(min=0.01, metavar="SECONDS", help="How often to ask the replicas.")] = 5,
     episode_timeout: Annotated[
-        float, typer.Option(min=1, max=3000, metavar="SECONDS", help="Leave out an episode that lasts longer.")
+        float, typer.Option(min=1, max=3000, metavar="SECONDS", help="Count an episode that lasts longer as abandoned.")
     ] = 600,
     timeout: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="Give up undecided after this long.", show_default="never")
@@ -137,10 +174,6 @@ def auto(
         episode_timeout,
     )
     raise typer.Exit(_EXIT_STATUS[release.run(interval, timeout)])
-
-
-def _release(policy: StoredPolicy) -> Release:
-    return policy.release() or Release(max(policy.versions))
 
 
 def _change(policies: str, name: str, change: Callable[[StoredPolicy], Release]) -> None:

@@ -1,16 +1,21 @@
 """NAME/release.json: which versions of a policy games play."""
 
 import json
-from collections.abc import Callable, Collection
+import shlex
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from playcall.errors import BadInput
+from playcall.formats.policy_files import read_spec
+from playcall.formats.spec import PolicySpec
 from playcall.formats.stores import MAX_VERSION, RELEASE_FILE, Store, StoredFile, check_name
 from playcall.formats.text import decode, parse_json
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2**20
+# The most that protobuf, and so ONNX, can hold.
+_MAX_POLICY_BYTES = 2**31
 _PREVIOUS_KEPT = 100
 _ATTEMPTS = 20
 
@@ -57,27 +62,36 @@ class Release:
             raise BadInput(f"version {self.candidate.version} is the candidate; promote it or roll it back first")
         return replace(self, candidate=candidate)
 
-    def promoted(self) -> Self:
-        if not self.candidate:
-            raise BadInput("there is no candidate to promote; `playcall release start` names one")
-        return self.with_stable(self.candidate.version)
+    def promoted(self, version: int) -> Self:
+        if version == self.stable:
+            return self
+        if version not in self.live:
+            raise BadInput(f"version {version} is not the candidate; `playcall release start` names one")
+        return self.with_stable(version)
 
     def with_stable(self, version: int) -> Self:
         previous = [number for number in (*self.previous, self.stable) if number != version]
         return replace(self, stable=version, candidate=None, previous=tuple(previous[-_PREVIOUS_KEPT:]))
 
-    def rolled_back(self, versions: Collection[int]) -> Self:
-        """Rejects the candidate, or with none the stable version. `versions` are those that have files."""
-        if self.candidate:
-            return replace(self, candidate=None, rejected=(*self.rejected, self.candidate.version))
+    def earlier(self, versions: Collection[int]) -> list[int]:
+        """Those of the versions that were stable before and are not rejected, the latest first."""
         # One that was held and then skipped has never been played, so it is nothing to go back to.
         before_any = min((*self.previous, self.stable))
-        earlier = [*sorted(number for number in versions if number < before_any), *self.previous]
-        usable = [number for number in earlier if number in versions and number not in (*self.rejected, self.stable)]
-        if not usable:
-            raise BadInput(f"no version before {self.stable} is left to go back to; choose one with `hold --stable`")
-        previous = tuple(number for number in self.previous if number != usable[-1])
-        return replace(self, stable=usable[-1], rejected=(*self.rejected, self.stable), previous=previous)
+        played = [*sorted(number for number in versions if number < before_any), *self.previous]
+        return [
+            number for number in reversed(played) if number in versions and number not in (*self.rejected, self.stable)
+        ]
+
+    def rolled_back(self, version: int, back_to: int | None = None) -> Self:
+        """Rejects the version. If it is the stable one, `back_to` takes its place."""
+        if version in self.rejected:
+            return self
+        stable = back_to if version == self.stable else self.stable
+        if stable is None:
+            raise BadInput(f"no version before {version} is left to go back to; choose one with `hold --stable`")
+        candidate = self.candidate if self.candidate and self.candidate.version not in (version, stable) else None
+        previous = tuple(number for number in self.previous if number != stable)
+        return replace(self, stable=stable, candidate=candidate, rejected=(*self.rejected, version), previous=previous)
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"
@@ -113,12 +127,72 @@ class StoredPolicy:
         files = {file.version: file for file in store.files(name)}
         self.release_file = files.pop(None, None)
         self.versions = {version: file for version, file in files.items() if version}
+        self._specs: dict[int, PolicySpec | BadInput | None] = {}
 
     def release(self) -> Release | None:
         try:
             return read_release(self.release_file) if self.release_file else None
         except BadInput as error:
-            raise BadInput(f"{self.release_file}: {error}; mend it, or start over with `hold --stable`") from None
+            raise BadInput(f"{self.release_file}: {error}; fix it, or start over with `hold --stable`") from None
+
+    def release_in_effect(self) -> Release:
+        """With no release file, the highest version that a server would load is the stable one."""
+        if release := self.release():
+            return release
+        if stable := self.first_usable(sorted(self.versions, reverse=True)):
+            return Release(stable)
+        raise BadInput(f'no version of "{self.name}" can be served; {self.fault(max(self.versions))}')
+
+    def spec(self, version: int) -> PolicySpec | None:
+        """None if the version has no file, or its spec cannot be read."""
+        spec = self._read_spec(version) if version in self.versions else None
+        return spec if isinstance(spec, PolicySpec) else None
+
+    def differences(self, spec: PolicySpec) -> str:
+        """How these spaces differ from the policy's, which its lowest version sets. Empty if they do not."""
+        for version in sorted(self.versions):
+            if lowest := self.spec(version):
+                found = spec.differences(lowest)
+                return (
+                    f"other observations or actions than {self.versions[version]}: {'; '.join(found)}" if found else ""
+                )
+        return ""
+
+    def fault(self, version: int) -> str:
+        """Why a server would skip this version's file. Empty if nothing is wrong with it."""
+        spec, file = self._read_spec(version), self.versions[version]
+        if isinstance(spec, BadInput):
+            return f"{file}: {spec}"
+        return f"{file} has {differences}" if spec and (differences := self.differences(spec)) else ""
+
+    def no_version(self, version: int) -> BadInput:
+        return BadInput(f'"{self.name}" has no version {version}; its latest are {sorted(self.versions)[-10:]}')
+
+    def require_usable(self, version: int) -> None:
+        if version not in self.versions:
+            raise self.no_version(version)
+        if fault := self.fault(version):
+            raise BadInput(f"version {version} cannot go live, since servers would skip it: {fault}")
+
+    def first_usable(self, versions: Iterable[int]) -> int | None:
+        return next((version for version in versions if not self.fault(version)), None)
+
+    def command(self, action: str, *arguments: object) -> str:
+        """A `playcall release` command for this policy, to paste into a shell."""
+        location = self.store.locate()
+        # A path that starts with a dash would be taken for a flag.
+        location = f"./{location}" if location.startswith("-") else location
+        return shlex.join(["playcall", "release", action, location, self.name, *map(str, arguments)])
+
+    def _read_spec(self, version: int) -> PolicySpec | BadInput | None:
+        if version not in self._specs:
+            file = self.versions[version]
+            try:
+                self._specs[version] = read_spec(self.store.read(file.key, min(file.size, _MAX_POLICY_BYTES)))
+            except (BadInput, IsADirectoryError) as error:
+                # A copy, since a traceback would keep the file's bytes.
+                self._specs[version] = BadInput(str(error))
+        return self._specs[version]
 
 
 def read_release(file: StoredFile) -> Release:
@@ -126,14 +200,27 @@ def read_release(file: StoredFile) -> Release:
 
 
 def change_release(store: Store, name: str, change: Callable[[StoredPolicy], Release]) -> Release:
-    """Writes what `change` gives. If another writer came first, it is asked again, so neither change is lost."""
+    """Writes what `change` gives. If another writer came first, it is asked again, so neither change is lost.
+
+    A write whose reply was lost is refused when it is sent again, which looks just like another writer. So `change`
+    must be safe to apply to its own result: it names the version that it acts on.
+    """
+    release = None
     for _ in range(_ATTEMPTS):
         policy = StoredPolicy(store, name)
         if not policy.versions:
             raise BadInput(f'{store.locate()} has no version of "{name}"')
-        release = change(policy)
-        for version in set(release.live) - policy.versions.keys():
-            raise BadInput(f'"{name}" has no version {version}; its latest are {sorted(policy.versions)[-10:]}')
+        try:
+            before = policy.release()
+        except BadInput:
+            before = None
+        if release and release == before:
+            return release
+        if (release := change(policy)) == before:
+            return release
+        # A live version whose file was deleted must not stand in the way of rolling back another.
+        for version in {*release.live} - {*(before.live if before else ())} - policy.versions.keys():
+            raise policy.no_version(version)
         content, file = release.to_json().encode(), policy.release_file
         if store.replace(file, content) if file else store.create(f"{name}/{RELEASE_FILE}", content):
             return release

@@ -3,6 +3,7 @@
 NAME.onnx           version 1
 NAME/VERSION.onnx
 NAME/release.json
+NAME/.highest       the highest number that was ever published
 """
 
 import os
