@@ -16,7 +16,7 @@ from playcall_server.engine.runtime import Device
 from playcall_server.monitoring.logs import LogFormat, LogLevel, start_logging
 from playcall_server.process import ServerSettings, serve
 from playcall_server.recording.folder import RecordingFolder
-from playcall_server.recording.recorder import DEFAULT_BUFFER_BYTES, DEFAULT_MAX_BYTES, Recorder
+from playcall_server.recording.recorder import DEFAULT_BUFFER_BYTES, Recorder
 from playcall_server.repository.loader import MAX_POLICY_BYTES
 from playcall_server.repository.watcher import IDLE_SECONDS, WATCH_SECONDS
 from playcall_server.transport.address import Address
@@ -71,6 +71,7 @@ def main(
     tls_key: flags.TlsKey = None,
     tls_client_ca: flags.TlsClientCa = None,
     token_file: flags.TokenFile = None,
+    allow_anonymous: flags.AllowAnonymous = False,
     allow_origin: flags.AllowOrigin = None,
     max_games: flags.MaxGames = Limits.games,
     max_state_bytes: flags.MaxStateBytes = Limits.state_bytes,
@@ -79,7 +80,12 @@ def main(
     max_calls_per_stream: flags.MaxCallsPerStream = Limits.calls_per_stream,
     max_policy_bytes: flags.MaxPolicyBytes = MAX_POLICY_BYTES,
     record: Annotated[Path | None, _recording("DIR", "Write the episodes that games play to DIR/POLICY/.")] = None,
-    record_max_bytes: Annotated[int, _recording("N", "Delete the oldest recordings beyond this.")] = DEFAULT_MAX_BYTES,
+    record_max_bytes: Annotated[
+        int | None,
+        _recording(
+            "N", "Delete the oldest recordings in DIR, of any policy, beyond this. By default, none is deleted."
+        ),
+    ] = None,
     record_buffer_bytes: Annotated[
         int, _recording("N", "Maximum bytes of a policy's steps buffered in memory.")
     ] = DEFAULT_BUFFER_BYTES,
@@ -96,9 +102,11 @@ def main(
         ("--record-max-bytes", record_max_bytes),
         ("--record-buffer-bytes", record_buffer_bytes),
     ):
-        if size < 1:
+        if size is not None and size < 1:
             raise BadInput(f"{flag} must be at least 1, not {size}")
-    security = Security(tls_cert, tls_key, tls_client_ca, token_file, allow_origin or ())
+    security = Security(
+        tls_cert, tls_key, tls_client_ca, token_file, allow_origin or (), allow_anonymous=allow_anonymous
+    )
     settings = ServerSettings(
         policies=policies or [],
         device=device,

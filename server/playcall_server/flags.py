@@ -21,6 +21,14 @@ TlsCert = Annotated[Path | None, _access("FILE", "The server's PEM certificate c
 TlsKey = Annotated[Path | None, _access("FILE", "Its PEM private key.")]
 TlsClientCa = Annotated[Path | None, _access("FILE", "Require client certificates signed by these authorities.")]
 TokenFile = Annotated[Path | None, _access("FILE", "Require one of these bearer tokens, one on each line.")]
+AllowAnonymous = Annotated[
+    bool,
+    typer.Option(
+        "--allow-anonymous",
+        help="Listen beyond loopback with no token or client certificate, so that anyone there may play.",
+        rich_help_panel="Access",
+    ),
+]
 AllowOrigin = Annotated[
     list[str] | None,
     _access("ORIGIN", "Let web pages of this origin, such as https://example.com, connect by WebSocket. Repeatable."),

@@ -25,6 +25,8 @@ from tests.support.wire import wait_until
 
 HERE = Path(__file__).parent
 SURFACE = json.loads((HERE / "stored/surface.json").read_text())
+# The defaults that have changed on purpose. CHANGELOG.md gives the upgrade step of each.
+BREAKS = {"flags": {"playcall-server": {"--record-max-bytes": ["None", "PLAYCALL_RECORD_MAX_BYTES"]}}}
 PLAYED = json.loads((HERE / "stored/played.json").read_text())
 
 
@@ -56,7 +58,7 @@ def test_a_python_name_takes_the_calls_that_it_took(name):
 
 @pytest.mark.parametrize("describe", [surface.flags, surface.recipe_keys, surface.game_options])
 def test_flags_variables_recipe_keys_and_game_options_keep_their_names_and_defaults(describe):
-    assert changed_parts(SURFACE[describe.__name__], describe()) == {}
+    assert changed_parts(SURFACE[describe.__name__], describe()) == BREAKS.get(describe.__name__, {})
 
 
 def test_chart_values_keep_their_names_and_defaults():

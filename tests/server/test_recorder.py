@@ -2,6 +2,9 @@
 
 import errno
 import itertools
+import re
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,7 +15,9 @@ from playcall_server.engine.calls import CloseCall, StepCall, Truncations
 from playcall_server.recording import folder as folder_module
 from playcall_server.recording.episodes import EpisodeAssembler, to_recording
 from playcall_server.recording.folder import RecordingFolder
+from playcall_server.recording.losses import LossLog
 from playcall_server.recording.recorder import Recorder
+from playcall_server.recording.stats import DropCause, RecordingStats
 from tests.server.engines import adder_engine, open_games, step_together
 
 ROW_BYTES = 33
@@ -133,3 +138,28 @@ def test_a_folder_that_cannot_be_made_is_explained(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(BadInput, match=r"cannot make the folder --record .*file: File exists"):
         RecordingFolder(tmp_path / "file", 1)
+
+
+def test_with_no_budget_recording_pauses_before_the_disk_is_full(engine, policy, tmp_path, monkeypatch, caplog):
+    disk = SimpleNamespace(total=100 * 2**30, free=0)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: disk)
+    (recorder := Recorder(RecordingFolder(tmp_path, None), 10**6)).add(policy)
+    (recorded,) = recorder._policies.values()
+    (game,) = open_games(engine, 1)
+    run(engine, step(game, 0))
+    for seen, disk.free in enumerate([2 * 2**30, 2**29, 2**29, 2 * 2**30], 1):
+        run(engine, step(game, seen, start=True))
+        recorder._record(recorded)
+    assert seen_in(written(tmp_path)) == [[0], [3]] and dropped(recorder, "disk") == 2
+    assert caplog.text.count("the disk is nearly full") == 1
+
+
+def test_every_loss_is_logged_once_and_a_steady_one_does_not_flood_the_log(caplog):
+    losses, stats = LossLog(), RecordingStats()
+    for _ in range(100):
+        stats.drop(DropCause.MEMORY, 2)
+        losses.deleted(Path("episodes/pong/old.npz"))
+        losses.report({"pong": stats})
+    losses.report({"pong": stats}, final=True)
+    assert re.findall(r"did not record (\d+) .* pong .*--record-buffer-bytes", caplog.text) == ["2", "198"]
+    assert re.findall(r"deleted (\d+) .* pong", caplog.text) == ["1", "99"]

@@ -1,6 +1,7 @@
 """What --record writes, on real servers. The adder's action is the sum of what it has seen and earned this episode."""
 
 import itertools
+import re
 import shutil
 import signal
 import subprocess
@@ -221,3 +222,24 @@ def test_sigkill_in_the_middle_of_writing_leaves_only_whole_episodes(policies, t
     episodes = load(folder)
     assert episodes
     assert all(outline(episode) == ([1, 1, 1], [1, 2, 3], [0, 0, 0], None) for episode in episodes)
+
+
+@pytest.mark.parametrize(("budget", "kept"), [([], 20), (["--record-max-bytes", 3 * 2**30 + 10**6], 3)])
+def test_recordings_are_deleted_only_under_a_given_budget_and_the_log_says_which(policies, tmp_path, budget, kept):
+    (tmp_path / "other").mkdir()
+    for second in range(20):
+        with (tmp_path / f"other/20200101T0000{second:02}.000000Z-0123456789ab.npz").open("wb") as sparse:
+            sparse.truncate(2**30)
+    with Server(policies / "adder.onnx", "--record", tmp_path, "--grace-period", 0, *budget) as server:
+        games = AdderGames(server, "adder")
+        games.step(1)
+        games.step(2, episode_starts=[True])
+        server.process.terminate()
+        server.process.wait(60)
+        log = server.log()
+    assert (len(list(tmp_path.glob("other/*"))), len(load(tmp_path / "adder"))) == (kept, 1)
+    deletions = re.findall(
+        r"deleted (\d+) of the oldest recordings of (\w+), up to \d+T0000(\d\d).*--record-max-bytes", log
+    )
+    assert deletions == ([("17", "other", "16")] if budget else [])
+    assert "did not record 1 of the episodes of adder (abandoned)" in log

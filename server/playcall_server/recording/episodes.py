@@ -35,6 +35,11 @@ class EpisodeAssembler:
         self._unfinished.clear()
         self._already_dropped.clear()
 
+    def abandon(self) -> None:
+        """For when the server stops, so that no unfinished episode will end."""
+        for game in list(self._unfinished):
+            self._drop(game, DropCause.ABANDONED)
+
     def _extend(self, rows: Array) -> Iterator[bytearray]:
         unfinished = self._unfinished
         for game, first, last, content in _segments(rows):

@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import secrets
+import shutil
 import time
 from collections import deque
 from contextlib import suppress
@@ -12,18 +13,24 @@ from pathlib import Path
 
 from playcall.errors import BadInput
 from playcall.formats.recordings import Recording
+from playcall_server.recording.losses import LossLog
 
 _STEM = r"\d{8}T\d{6}\.\d{6}Z-[0-9a-f]{12}"
 # Nothing else is ever counted or deleted. The hidden form is being written, or was left by a killed server.
 _OWN_FILE = re.compile(rf"{_STEM}\.npz|\.{_STEM}\.tmp")
 # Other replicas' files are found by listing the folder, which may take only this share of the time.
 _LISTING_SHARE = 0.01
+# With no budget, the smaller of these is left free for whatever else uses the disk, such as logs and new policies.
+_RESERVE_BYTES, _RESERVE_SHARE = 2**30, 0.05
 
 
 class RecordingFolder:
-    """Files of DIR/POLICY/, whichever replica wrote them, are kept within `max_bytes` by deleting the oldest."""
+    """Files of DIR/POLICY/, whichever replica wrote them, are kept within `max_bytes` by deleting the oldest.
 
-    def __init__(self, path: Path, max_bytes: int) -> None:
+    With no `max_bytes`, nothing is ever deleted, and writes fail while the disk is nearly full.
+    """
+
+    def __init__(self, path: Path, max_bytes: int | None) -> None:
         try:
             path.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -32,36 +39,44 @@ class RecordingFolder:
                 raise BadInput(f"cannot make the folder --record {path}: {error.strerror}") from None
         self.path = path
         self.max_bytes = max_bytes
+        self.losses = LossLog()
         self._files: deque[tuple[str, int]] = deque()
         self._bytes = 0
         self._next_listing = 0.0
 
     def write(self, policy: str, recording: Recording) -> None:
         """The file appears whole or, with an OSError, not at all."""
-        if time.monotonic() >= self._next_listing:
-            self._list()
         stem = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}Z-{secrets.token_hex(6)}"
         hidden, final = self.path / policy / f".{stem}.tmp", self.path / policy / f"{stem}.npz"
         final.parent.mkdir(parents=True, exist_ok=True)
+        if self.max_bytes is None:
+            _require_reserve(final.parent)
+        elif time.monotonic() >= self._next_listing:
+            self._list()
         try:
             with hidden.open("xb") as file:
                 recording.save(file)
                 size = file.tell()
                 file.flush()
                 os.fsync(file.fileno())
-            self._make_room(size)
+            if self.max_bytes is not None:
+                self._make_room(size, self.max_bytes)
             hidden.rename(final)
         finally:
             hidden.unlink(missing_ok=True)
-        self._files.append((str(final), size))
-        self._bytes += size
+        if self.max_bytes is not None:
+            self._files.append((str(final), size))
+            self._bytes += size
 
-    def _make_room(self, size: int) -> None:
-        if size > self.max_bytes:
-            raise OSError(errno.EFBIG, f"a file would be larger than --record-max-bytes, which is {self.max_bytes}")
-        while self._bytes + size > self.max_bytes:
+    def _make_room(self, size: int, max_bytes: int) -> None:
+        if size > max_bytes:
+            raise OSError(errno.EFBIG, f"a file would be larger than --record-max-bytes, which is {max_bytes}")
+        while self._bytes + size > max_bytes:
             oldest, freed = self._files[0]
-            Path(oldest).unlink(missing_ok=True)
+            # Another replica may have deleted it, and has then logged that.
+            with suppress(FileNotFoundError):
+                Path(oldest).unlink()
+                self.losses.deleted(Path(oldest))
             self._files.popleft()
             self._bytes -= freed
 
@@ -77,3 +92,10 @@ class RecordingFolder:
         self._files = deque((path, size) for _, path, size in sorted(found))
         self._bytes = sum(size for _, size in self._files)
         self._next_listing = began + (time.monotonic() - began) / _LISTING_SHARE
+
+
+def _require_reserve(folder: Path) -> None:
+    disk = shutil.disk_usage(folder)
+    if disk.free < min(_RESERVE_BYTES, disk.total * _RESERVE_SHARE):
+        remedy = "free some space, or set --record-max-bytes to have the oldest recordings deleted"
+        raise OSError(errno.ENOSPC, f"the disk is nearly full; {remedy}")

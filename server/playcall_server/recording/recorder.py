@@ -13,7 +13,6 @@ from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.stats import DropCause, RecordingStats
 from playcall_server.recording.step_log import StepLog
 
-DEFAULT_MAX_BYTES = 2**30
 DEFAULT_BUFFER_BYTES = 512 * 2**20
 
 _INTERVAL_SECONDS = 0.5
@@ -42,6 +41,7 @@ class Recorder:
         self.stats: dict[str, RecordingStats] = {}
         self._folder = folder
         self._buffer_bytes = buffer_bytes
+        self._file_bytes = min(_FILE_BYTES, folder.max_bytes // _FILES_IN_BUDGET) if folder.max_bytes else _FILE_BYTES
         self._policies: dict[ServedPolicy, _RecordedPolicy] = {}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._work, name="recorder", daemon=True)
@@ -77,13 +77,16 @@ class Recorder:
                 except Exception:
                     log.exception("recording %s failed, and goes on from new episodes", recorded.policy.name)
                     recorded.assembler.forget()
+                if stopping:
+                    recorded.assembler.abandon()
+            self._folder.losses.report(self.stats.copy(), final=stopping)
 
     def _record(self, recorded: _RecordedPolicy) -> None:
         rows, skipped = recorded.steps.take()
         finished = recorded.assembler.add(rows)
         if skipped:
             recorded.assembler.forget()
-        for episodes in _in_files(finished, min(_FILE_BYTES, self._folder.max_bytes // _FILES_IN_BUDGET)):
+        for episodes in _in_files(finished, self._file_bytes):
             self._write(recorded, episodes)
 
     def _write(self, recorded: _RecordedPolicy, episodes: list[bytearray]) -> None:

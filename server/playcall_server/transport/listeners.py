@@ -21,6 +21,11 @@ class ListenSettings:
     websocket: Address | None = None
     security: Security = field(default_factory=Security)
 
+    def __post_init__(self) -> None:
+        self.security.check("--listen", self.grpc)
+        if self.websocket:
+            self.security.check("--websocket-listen", self.websocket)
+
     @classmethod
     def parse(cls, listen: str, websocket_listen: str | None, security: Security) -> Self:
         if security.origins and not websocket_listen:
