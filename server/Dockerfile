@@ -27,7 +27,10 @@ USER 10001:10001
 ENTRYPOINT ["trainer"]
 
 FROM base AS server
-ENV PLAYCALL_LISTEN=0.0.0.0:50051 \
+# A container must listen beyond its own loopback, and whoever publishes its port chooses who can reach it.
+# A token or a client certificate is still required where one is configured.
+ENV PLAYCALL_ALLOW_ANONYMOUS=true \
+    PLAYCALL_LISTEN=0.0.0.0:50051 \
     PLAYCALL_METRICS_LISTEN=0.0.0.0:9464
 EXPOSE 50051 9464
 ENTRYPOINT ["playcall-server"]

@@ -71,7 +71,7 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
 
         return StatusPage(engine, loop, repository, rates, refusals).render()
 
-    monitoring = MonitoringServer(settings.metrics_listen, why_not_ready, status_page)
+    monitoring = MonitoringServer(settings.metrics_listen, security, why_not_ready, status_page)
     await listeners.start(ready=repository.has_served)
     repository.report()
     if not repository.has_served:

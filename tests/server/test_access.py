@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 from functools import partial
 from types import SimpleNamespace
 
@@ -11,6 +13,7 @@ from playcall.errors import BadInput
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 from playcall_server.transport.address import Address
+from playcall_server.transport.listeners import ListenSettings
 from playcall_server.transport.security import Security
 from tests.support.servers import Server
 from tests.support.wire import Play, connect, step_request, wait_until
@@ -65,14 +68,14 @@ def test_tokens_over_tls_follow_their_file_and_stay_out_of_the_log(policies, key
 
         tokens.write_text("secret-new\n", encoding="utf-16")
         assert [outcome(channel, f"Bearer secret-{name}") for name in ("one", "new")] == ["UNAUTHENTICATED", "OK"]
-        tokens.write_text("secret-é\n", encoding="utf-8")
-        assert outcome(channel, "Bearer secret-new") == "OK"
+        tokens.write_text("secret-é\nsecret-last\n", encoding="utf-8")
+        assert [outcome(channel, f"Bearer secret-{name}") for name in ("new", "last")] == ["UNAUTHENTICATED", "OK"]
         tokens.unlink()
-        assert outcome(channel, "Bearer secret-new") == "OK"
+        assert outcome(channel, "Bearer secret-last") == "OK"
         tokens.write_text("")
-        assert outcome(channel, "Bearer secret-new") == outcome(channel, "Bearer") == "UNAUTHENTICATED"
+        assert outcome(channel, "Bearer secret-last") == outcome(channel, "Bearer") == "UNAUTHENTICATED"
         log = server.log().replace(str(tmp_path), "")
-    assert log.count("keeping the tokens") == 2
+    assert log.count("keeping the tokens") == log.count("is not printable ASCII, and is skipped") == 1
     assert "secret" not in log
     assert "PRIVATE KEY" not in log
 
@@ -140,9 +143,44 @@ def test_a_wrong_file_is_explained(keys, names, words):
 
 def test_listening_openly_warns_of_what_is_missing(keys):
     cert, key, everywhere = keys / "server.pem", keys / "server.key", Address("0.0.0.0", 50051)
-    unguarded = Security(None, None, None, None)
+    unguarded = Security(allow_anonymous=True)
     assert not any(unguarded.warnings(Address(host, 50051)) for host in ("127.0.0.1", "[::1]", "localhost"))
     unencrypted, unchecked = unguarded.warnings(everywhere)
     assert ("--tls-cert" in unencrypted, "--token-file" in unchecked) == (True, True)
-    assert Security(cert, key, None, None).warnings(everywhere) == [unchecked]
+    assert Security(cert, key, allow_anonymous=True).warnings(everywhere) == [unchecked]
     assert Security(cert, key, cert, None).warnings(everywhere) == []
+
+
+@pytest.mark.parametrize("address", ["0.0.0.0:1", "[::]:1", "192.0.2.1:1", "games.example:1", "localhost.example:1"])
+def test_either_port_is_refused_beyond_loopback_until_callers_are_checked_or_all_allowed(keys, tmp_path, address):
+    (tokens := tmp_path / "tokens").write_text("open-sesame")
+    tls = keys / "server.pem", keys / "server.key"
+    for flag, ports in (("--listen", (address, None)), ("--websocket-listen", ("localhost:1", address))):
+        for security in (Security(), Security(*tls)):
+            with pytest.raises(BadInput, match=f"^{flag} .*--token-file.*--tls-client-ca.*--allow-anonymous"):
+                ListenSettings.parse(*ports, security)
+        for security in (Security(token_file=tokens), Security(*tls, tls[0]), Security(allow_anonymous=True)):
+            ListenSettings.parse(*ports, security)
+
+
+@pytest.mark.parametrize("command", [["playcall_server"], ["playcall_trainer", "train"]], ids=["server", "trainer"])
+def test_a_command_refuses_anonymous_callers_beyond_loopback_unless_told(tmp_path, command):
+    # There is no such policy or recipe, so a command that is allowed stops before it listens.
+    command = [sys.executable, "-m", *command, "absent", "--listen", "0.0.0.0:0"]
+    for flags, words in (([], "or pass --allow-anonymous"), (["--allow-anonymous"], "absent")):
+        result = subprocess.run([*command, *flags], cwd=tmp_path, capture_output=True, text=True, timeout=120)
+        assert result.returncode == 1 and words in result.stderr
+
+
+def test_training_from_python_refuses_them_too(tmp_path):
+    from playcall_trainer import train
+
+    for options, words in (({}, "or pass --allow-anonymous"), ({"allow_anonymous": True}, "absent")):
+        with pytest.raises(BadInput, match=words):
+            train("absent", listen="0.0.0.0:0", out=tmp_path / "run", **options)
+
+
+def test_allowing_anonymous_callers_does_not_waive_a_token(policies, tmp_path):
+    (tokens := tmp_path / "tokens").write_text("open-sesame")
+    with Server(policies / "adder.onnx", "--token-file", tokens, "--allow-anonymous") as server:
+        assert outcome(grpc.insecure_channel(server.address)) == "UNAUTHENTICATED"

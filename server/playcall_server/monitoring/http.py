@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import socket
 import sys
 import threading
@@ -14,9 +15,16 @@ from typing import Any
 from prometheus_client import MetricsHandler
 
 from playcall.errors import BadInput
-from playcall_server.transport.address import Address
+from playcall_server.transport.address import Address, is_loopback
+from playcall_server.transport.security import Security
 
 _STUCK_SECONDS = 10
+_FOREIGN_HOST = b"This port is on loopback, and answers only under the name localhost or a loopback address.\n"
+_PRIVATE_PAGE = (
+    b"The status page names callers and files. Open it as localhost, through a forwarded port if need be, "
+    b'or send a token from --token-file as "Authorization: Bearer TOKEN". '
+    b"A server with --allow-anonymous and no token or client certificate shows it to anyone.\n"
+)
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +35,12 @@ class MonitoringServer(ThreadingTCPServer):
     allow_reuse_address = True
     daemon_threads = True
 
-    def __init__(self, address: Address, why_not_ready: Callable[[], str], status_page: Callable[[], bytes]) -> None:
+    def __init__(
+        self, address: Address, security: Security, why_not_ready: Callable[[], str], status_page: Callable[[], bytes]
+    ) -> None:
         self.probes = {"/healthz": self._why_not_alive, "/readyz": why_not_ready}
         self.status_page = status_page
+        self.security = security
         self._loop = asyncio.get_running_loop()
         try:
             self.address_family = socket.getaddrinfo(address.bare_host, address.port, type=socket.SOCK_STREAM)[0][0]
@@ -37,6 +48,7 @@ class MonitoringServer(ThreadingTCPServer):
         except OSError as error:
             raise BadInput(f"cannot serve metrics on {address}: {error.strerror}; change --metrics-listen") from None
         self.address = replace(address, port=self.server_address[1])
+        self.on_loopback = is_loopback(str(self.server_address[0]))
 
     def start(self) -> None:
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -59,8 +71,12 @@ class _Handler(MetricsHandler):
 
     def do_GET(self) -> None:
         path = self.path.partition("?")[0]
-        if path == "/metrics":
+        if self.server.on_loopback and not self._is_local():
+            self._send(HTTPStatus.FORBIDDEN, _FOREIGN_HOST)
+        elif path == "/metrics":
             super().do_GET()
+        elif path == "/" and not (self._is_local() or self._may_play()):
+            self._send(HTTPStatus.FORBIDDEN, _PRIVATE_PAGE)
         elif path == "/":
             self._send(HTTPStatus.OK, self.server.status_page(), "text/html; charset=utf-8")
         elif not (probe := self.server.probes.get(path)):
@@ -69,6 +85,15 @@ class _Handler(MetricsHandler):
             self._send(HTTPStatus.SERVICE_UNAVAILABLE, f"{fault}\n".encode())
         else:
             self._send(HTTPStatus.OK, b"OK\n")
+
+    def _is_local(self) -> bool:
+        """Any web page can point its own name at loopback and read the reply, but its requests then carry that name."""
+        host = re.sub(r":\d*$", "", self.headers.get("Host", "localhost").strip()).strip("[]")
+        return is_loopback(self.client_address[0]) and is_loopback(host)
+
+    def _may_play(self) -> bool:
+        security, authorization = self.server.security, self.headers.get("Authorization", "")
+        return security.admits_anyone or bool(security.tokens and security.tokens.accepts(authorization))
 
     def _send(self, status: HTTPStatus, body: bytes, content_type: str = "text/plain") -> None:
         self.send_response(status)

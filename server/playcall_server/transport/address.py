@@ -26,13 +26,20 @@ class Address:
 
     @property
     def is_loopback(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.bare_host).is_loopback
-        except ValueError:
-            return self.host == "localhost"
+        return is_loopback(self.bare_host)
 
     def unusable(self, flag: str) -> BadInput:
         return BadInput(f"cannot listen on {self}: it is in use, or not an address of this machine; change {flag}")
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"
+
+
+def is_loopback(host: str) -> bool:
+    """No name is looked up, since whoever owns a name chooses where it leads."""
+    host = host.lower()
+    try:
+        # A socket that takes both families gives an IPv4 caller this prefix.
+        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return host in ("localhost", "localhost.")

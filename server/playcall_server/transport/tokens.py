@@ -22,7 +22,9 @@ class Tokens:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._content = read_flag_file("--token-file", path)
-        self._digests = self._parse(self._content)
+        self._digests, faults = self._parse(self._content)
+        if faults:
+            raise BadInput(faults[0])
         self._content_at_last_check = self._content
         self._fault = ""
         self._streams: dict[Callable[[], None], str] = {}
@@ -63,7 +65,10 @@ class Tokens:
     def _reread(self) -> None:
         try:
             if (content := read_flag_file("--token-file", self._path)) != self._content:
-                self._digests, self._content = self._parse(content), content
+                # The other lines still count, or a mistake in one would keep a removed token valid.
+                (self._digests, faults), self._content = self._parse(content), content
+                if faults:
+                    log.warning("%s, and is skipped", faults[0])
                 log.info("tokens in %s now: %d", self._path, len(self._digests))
             self._fault = ""
         except BadInput as error:
@@ -71,14 +76,16 @@ class Tokens:
                 log.warning("keeping the tokens as they were: %s", error)
             self._fault = str(error)
 
-    def _parse(self, content: bytes) -> list[bytes]:
-        digests = []
+    def _parse(self, content: bytes) -> tuple[list[bytes], list[str]]:
+        """The tokens' digests, and what is wrong with each line that cannot be one."""
+        digests, faults = [], []
         for number, line in enumerate(decode(content).splitlines(), 1):
             if (token := line.strip()) and not token.startswith("#"):
-                if not (token.isascii() and token.isprintable()):
-                    raise BadInput(f"line {number} of --token-file {self._path} is not printable ASCII")
-                digests.append(_digest(token))
-        return digests
+                if token.isascii() and token.isprintable():
+                    digests.append(_digest(token))
+                else:
+                    faults.append(f"line {number} of --token-file {self._path} is not printable ASCII")
+        return digests, faults
 
 
 def _digest(token: str) -> bytes:
