@@ -272,3 +272,33 @@ def test_a_client_that_never_reads_holds_bounded_memory_stalls_nobody_and_is_dro
             assert step(stub, handles, [[1, 1]]) == [[sent, sent]]
     assert sent < 200
     assert most - before < 100 * 2**20
+
+
+def handshake_status(server, request):
+    host, port = server.websocket_listen.split(":")
+    with socket.create_connection((host, int(port))) as connection:
+        connection.sendall(request)
+        return int(connection.makefile("rb").readline().split()[1])
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        (b"Upgrade: websocket\r\nConnection: keep-alive, Upgrade", 101),  # As some builds of Firefox write it.
+        (b"upgrade: WebSocket\r\nCONNECTION: UPGRADE\t,Keep-Alive,", 101),
+        (b"Upgrade: websocket\r\nConnection: keep-alive\r\nConnection: upgrade", 101),
+        (b"Upgrade: h2c, websocket\r\nConnection: Upgrade", 101),
+        (b"Upgrade: websocket\r\nConnection: keep-alive, no-upgrade", 426),
+        (b"Upgrade: h2c\r\nConnection: Upgrade", 426),
+    ],
+)
+def test_a_handshakes_headers_are_lists_in_any_case(server, headers, status):
+    assert handshake_status(server, HANDSHAKE.replace(b"Upgrade: websocket\r\nConnection: Upgrade", headers)) == status
+
+
+def test_a_page_whose_name_leads_to_loopback_is_refused_but_a_proxy_may_keep_its_host(server):
+    def status(headers):
+        return handshake_status(server, HANDSHAKE.replace(b"Host: localhost", headers))
+
+    assert status(b"Host: rebound.example\r\nOrigin: http://rebound.example") == 403
+    assert status(b"Host: games.example") == 101

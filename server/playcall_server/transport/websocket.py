@@ -28,6 +28,7 @@ PING_SECONDS = 30.0
 PONG_SECONDS = 20.0
 # Time for a close frame to be read. Hanging up at once could reset the connection ahead of it.
 _CLOSE_SECONDS = 1.0
+_UPGRADE = {"Connection": "upgrade", "Upgrade": "websocket"}
 
 # picows logs each connection and each client's mistake, and the client is told of those.
 _picows_log = logging.getLogger("picows.playcall")
@@ -82,9 +83,12 @@ class WebSocketServer:
             error = AccessDenied(f"the origin {origin} is not allowed; pass --allow-origin {origin}")
             self._engine.report_refusal(error, peer)
             return _refuse(HTTPStatus.FORBIDDEN, str(error))
-        if "Upgrade" not in headers:
+        asked = {name: [item.lower() for item in _items(request, name)] for name in _UPGRADE}
+        if any(value not in asked[name] for name, value in _UPGRADE.items()):
             return _refuse(HTTPStatus.UPGRADE_REQUIRED, "this is a Playcall server; connect with WebSocket")
-        offered = [name.strip() for line in headers.getall("Sec-WebSocket-Protocol", []) for name in line.split(",")]
+        # picows checks these next, and would refuse a list, such as Firefox's "keep-alive, Upgrade".
+        headers.update(_UPGRADE)
+        offered = _items(request, "Sec-WebSocket-Protocol")
         authorization = _token_among(offered) or headers.get("Authorization", "")
         accepted = tokens is None or tokens.accepts(authorization)
         # A page cannot see the status of a handshake, so it is told in a close frame instead.
@@ -219,6 +223,11 @@ class _WebSocketConnection(picows.WSListener):
             self._open, self._fragments = False, None
             self._transport.send_close(code, reason.encode())
             asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._transport.disconnect, False)
+
+
+def _items(request: picows.WSUpgradeRequest, header: str) -> list[str]:
+    """A header's list may be separated by commas, or spread over several lines."""
+    return [item.strip() for line in request.headers.getall(header, []) for item in line.split(",")]
 
 
 def _token_among(subprotocols: list[str]) -> str | None:
