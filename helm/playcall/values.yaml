@@ -75,9 +75,12 @@ tls:
   clientCaSecret: ""
 
 token:
-  # A Secret with the token that games must send.
+  # A Secret with the token that games must send. Without TLS, a client sends it only with allow_plaintext_token.
   secret: ""
   key: token
+
+# A NodePort, a LoadBalancer or a grpcRoute needs token.secret, tls.clientCaSecret or this, which lets anyone play.
+allowAnonymous: false
 
 service:
   type: ClusterIP
@@ -177,6 +180,8 @@ training:
   recipe: cartpole-memory
   # The name to serve it under. By default, the recipe's.
   policy: ""
+  # Make the new version live even over another run's, or under a release file. Otherwise it is then held.
+  live: false
   # A Secret like policies.bucket.secret that may also write. By default, that one.
   bucketSecret: ""
   # More for `trainer train`, such as [--seed=1, --steps=2e5].

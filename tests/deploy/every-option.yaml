@@ -20,6 +20,7 @@ policies:
     volumeMounts: [{name: remote, mountPath: /remote}]
 tls: {secret: server-tls, clientCaSecret: game-tls}
 token: {secret: tokens, key: games}
+allowAnonymous: true
 service: {type: LoadBalancer, port: 443, websocketPort: 8443, annotations: {team: games}}
 autoscaling: {enabled: true, openGames: 5000, queuedSteps: 200}
 networkPolicy:
@@ -36,6 +37,7 @@ training:
   enabled: true
   recipe: cartpole-reinforce
   policy: trained
+  live: true
   args: [--steps=64, --set=evaluation.episodes=1]
   nodeSelector: {pool: training}
   tolerations: [{key: training, operator: Exists}]

@@ -147,4 +147,4 @@ def test_a_pod_that_breaks_the_standard_is_warned_of(namespace):
 def test_an_unknown_field_is_refused(namespace):
     with pytest.raises(AssertionError, match="sectoinName"):
         typo = '--set-json=grpcRoute={"enabled": true, "parentRefs": [{"name": "public", "sectoinName": "grpc"}]}'
-        namespace.run("helm", "install", "playcall", CHART, typo)
+        namespace.run("helm", "install", "playcall", CHART, "--set=allowAnonymous=true", typo)

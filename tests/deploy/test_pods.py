@@ -55,7 +55,11 @@ def helm_test(node, release, *flags):
     return node.run(RenderedChart(*flags).pod("Pod"), {f"{HOST}:{port['port']}": target})
 
 
-@pytest.mark.parametrize("flags", [[], [EVERY_OPTION]], ids=["defaults", "every option"])
+@pytest.mark.parametrize(
+    "flags",
+    [[], [EVERY_OPTION], ["--set=token.secret=tokens,token.key=games"]],
+    ids=["defaults", "every option", "a token without TLS"],
+)
 def test_the_deployment_passes_its_probes_and_its_helm_test(node, flags):
     release = on_loopback(*flags)
     pod = release.pod("Deployment")

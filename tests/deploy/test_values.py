@@ -59,6 +59,37 @@ def test_a_bad_value_is_refused_by_name(values, words):
     assert words in result.stderr
 
 
+def arguments(kind, *values):
+    return RenderedChart(*(f"--set={each}" for each in values)).pod(kind)["spec"]["containers"][0]["args"]
+
+
+@pytest.mark.parametrize(
+    "exposed",
+    ["service.type=NodePort", "service.type=LoadBalancer", "grpcRoute.enabled=true,grpcRoute.parentRefs[0].name=edge"],
+)
+def test_a_server_is_opened_beyond_the_cluster_only_with_a_check_or_when_told(exposed):
+    refusal = template(f"--set={exposed},tls.secret=tls", check=False).stderr
+    assert all(words in refusal for words in (exposed.split("=")[0], "token.secret", "allowAnonymous"))
+    assert "--allow-anonymous" in arguments("Deployment", exposed, "allowAnonymous=true")
+    for check in ("token.secret=tokens", "tls.secret=tls,tls.clientCaSecret=ca,test.enabled=false"):
+        assert "--allow-anonymous" not in arguments("Deployment", exposed, check)
+
+
+def test_the_default_install_and_the_image_need_no_further_setting():
+    assert "--allow-anonymous" in arguments("Deployment")
+    assert "PLAYCALL_ALLOW_ANONYMOUS=true" in (CHART.parents[1] / "server/Dockerfile").read_text()
+
+
+def test_the_test_pod_sends_a_token_unencrypted_only_to_a_release_without_tls():
+    assert "--allow-plaintext-token" in arguments("Pod", "token.secret=tokens")
+    assert "--allow-plaintext-token" not in arguments("Pod", "token.secret=tokens,tls.secret=tls")
+
+
+def test_a_trained_version_replaces_a_live_one_only_when_told():
+    training = "training.enabled=true,policies.claim=policies"
+    assert "--live" in arguments("Job", training, "training.live=true") and "--live" not in arguments("Job", training)
+
+
 def test_selectors_find_the_server_and_no_other_pod(release):
     selectors = [
         release.one("Service", "playcall")["spec"]["selector"],

@@ -63,6 +63,17 @@ envFrom: [{secretRef: {name: {{ quote . }}}}]
 {{- if (.Values.websocket).enabled }}{{ empty .Values.tls.secret | ternary "ws" "wss" }}{{ end -}}
 {{- end }}
 
+{{/* Empty where games need neither a token nor a certificate. */}}
+{{- define "playcall.checksCallers" -}}
+{{- if or .Values.token.secret .Values.tls.clientCaSecret }}true{{ end -}}
+{{- end }}
+
+{{/* The value that opens the server to callers outside the cluster, or empty. */}}
+{{- define "playcall.exposedBy" -}}
+{{- if ne (.Values.service.type | default "ClusterIP") "ClusterIP" }}service.type={{ .Values.service.type }}
+{{- else if .Values.grpcRoute.enabled }}grpcRoute.enabled{{ end -}}
+{{- end }}
+
 {{/* What every pod of the chart has in its spec. */}}
 {{- define "playcall.podBasics" -}}
 automountServiceAccountToken: false

@@ -60,6 +60,10 @@ token:
 {{- if .Values.token.secret }}
 - --token-file=/mnt/token/token
 {{- end }}
+{{- /* checks.yaml has made sure that this stays inside the cluster, unless allowAnonymous is set. */}}
+{{- if not (include "playcall.checksCallers" .) }}
+- --allow-anonymous
+{{- end }}
 {{- range .Values.extraArgs }}
 - {{ quote . }}
 {{- end }}

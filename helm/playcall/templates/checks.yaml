@@ -23,6 +23,9 @@
 {{- if and .grpcRoute.enabled (not .grpcRoute.parentRefs) }}
 {{- fail "grpcRoute.enabled needs grpcRoute.parentRefs, the Gateways to attach to" }}
 {{- end }}
+{{- if and (include "playcall.exposedBy" $) (not (or (include "playcall.checksCallers" $) .allowAnonymous)) }}
+{{- fail (printf "%s would let anyone outside the cluster play; set token.secret or tls.clientCaSecret, or allowAnonymous=true" (include "playcall.exposedBy" $)) }}
+{{- end }}
 {{- if eq (int .listen.grpcPort) (int .listen.metricsPort) }}
 {{- fail "listen.grpcPort and listen.metricsPort must differ" }}
 {{- end }}

@@ -31,6 +31,9 @@ spec:
         {{- with .policy }}
         - --name={{ . }}
         {{- end }}
+        {{- if .live }}
+        - --live
+        {{- end }}
         {{- range .args }}
         - {{ quote . }}
         {{- end }}

@@ -38,6 +38,9 @@ spec:
         {{- end }}
         {{- if .Values.token.secret }}
         - --token-file=/mnt/credentials/token
+        {{- if not .Values.tls.secret }}
+        - --allow-plaintext-token
+        {{- end }}
         {{- end }}
       resources:
         requests: {cpu: 100m, memory: 128Mi}
