@@ -83,7 +83,10 @@ class StatusPage:
         now = current_period()
 
         async def recent_periods() -> list[PeriodStats]:
-            return policy.stats.periods(now - _HISTORY_SECONDS)
+            # The episodes of a file that has been replaced say nothing about the one that has its number now.
+            digests = {version.number: version.digest for version in policy.versions if not version.retired}
+            recent = policy.stats.periods(now - _HISTORY_SECONDS)
+            return [each for each in recent if digests.get(each.version, each.digest) == each.digest]
 
         periods = list(map(copy, asyncio.run_coroutine_threadsafe(recent_periods(), self._loop).result(10)))
         roles = _roles(watcher, policy, {each.version for each in periods})
@@ -127,7 +130,7 @@ def _summary(watcher: PolicyWatcher, policy: ServedPolicy, periods: Sequence[Per
         return tag("p", f"New episodes play version {stable}. {rule}")
     number = canary.version.number
     opening = f"Version {number} plays {canary.share * 100:g}% of new episodes. "
-    if failures := canary.version.stats.failures:
+    if failures := sum(each.failures for each in periods if each.version == number):
         return tag("p", opening, tag("strong", f"Its model has failed {failures:,} times.", class_="bad"))
     # Only periods whose episodes have all ended, since the first to end are the shortest.
     running = {each.period for each in periods if each.begun > each.finished + each.abandoned}
