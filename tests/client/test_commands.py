@@ -78,4 +78,4 @@ def test_a_mistake_is_one_line_and_a_failing_exit():
 def test_play_names_a_missing_extra(server):
     code = "import sys; sys.modules['ale_py'] = None; from playcall.__main__ import main; main()"
     arguments = [sys.executable, "-c", code, "play", "balancer", "--server", server.address]
-    assert "needs playcall[games]" in subprocess.run(arguments, capture_output=True, text=True).stderr
+    assert 'pip install ".[games]"' in subprocess.run(arguments, capture_output=True, text=True).stderr

@@ -37,4 +37,6 @@ def test_a_command_names_its_missing_extra(package, arguments, missing, extra):
     without = f"import sys; sys.modules['{missing}'] = None; from {package}.__main__ import main; main()"
     result = subprocess.run([sys.executable, "-c", without, *arguments], capture_output=True, text=True)
     assert result.returncode == 1
-    assert result.stderr == f"error: {missing} is not installed; this command needs playcall[{extra}]\n"
+    assert (
+        result.stderr == f'error: {missing} is not installed; in a clone of Playcall, run: pip install ".[{extra}]"\n'
+    )

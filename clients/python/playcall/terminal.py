@@ -66,7 +66,7 @@ def run_command(module: str, extras: str = "") -> None:
         extra = next((extra for extra, packages in _EXTRAS.items() if package in packages), None)
         if extra is None:
             raise
-        sys.exit(f"error: {package} is not installed; this command needs playcall[{extras or extra}]")
+        sys.exit(f'error: {package} is not installed; in a clone of Playcall, run: pip install ".[{extras or extra}]"')
     except (PlaycallError, OSError) as error:
         # Only a traceback of the user's own code takes more than one line.
         line, *traceback = f"error: {error}".partition("\nTraceback (most recent call last):")
