@@ -1,5 +1,6 @@
 """All of an `AgentGroup` that never waits: its notes of what to send, and what has come back."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -18,6 +19,8 @@ from playcall.snapshots import Snapshot
 Key = str | int
 
 _MAX_REWARD = float(np.finfo(np.float32).max)
+
+log = logging.getLogger("playcall")
 
 
 @dataclass(slots=True, eq=False)
@@ -50,6 +53,8 @@ class BaseGroup:
         self._spawned = 0
         self._closed = False
         self._agents: dict[Key, GroupAgent] = {}
+        self._leaving: dict[Key, GroupAgent] = {}
+        """Those that are finished but not yet closed, until their keys are used again."""
         self._noted: dict[GroupAgent, None] = {}
         """Those with a step or a close to send, in order."""
         self._stepping: dict[GroupAgent, Call[Any]] = {}
@@ -111,6 +116,9 @@ class BaseGroup:
     def _spawn(self, key: Key, snapshot: Snapshot | None) -> GroupAgent:
         if self._closed:
             raise UnknownHandle(f'this group of policy "{self._template.policy}" has been closed')
+        self._leaving.pop(key, None)
+        if key in self._errors:
+            _log_superseded(self._errors.pop(key))
         template, number = self._template, self._spawned
         self._spawned += 1
         seed = (template.seeds[0] + number) % 2**64 if template.seeds and snapshot is None else None
@@ -121,7 +129,7 @@ class BaseGroup:
 
     def _retire(self, agent: GroupAgent, last: StepInput | None) -> None:
         """With no `last`, its episode is cut rather than ended."""
-        del self._agents[agent.key]
+        self._leaving[agent.key] = self._agents.pop(agent.key)
         self._decisions.pop(agent.key, None)
         agent.waiting, agent.last = None, last or StepInput({}, [0.0], [False])
         self._noted[agent] = None
@@ -150,6 +158,8 @@ class BaseGroup:
                     agent.last.rewards[0] = agent.reward
                 calls.append(close := _attempt(agent.games.close, agent.last))
                 self._closing[agent] = close
+            else:
+                self._forget(agent)
         if steps:
             calls += (stepping := self._steps(steps))
             self._stepping.update(zip(agents, stepping, strict=True))
@@ -169,13 +179,19 @@ class BaseGroup:
                 # Its next step tries again.
                 error, agent.games = agent.opening.error, None
             agent.reward, agent.sent_reward = agent.reward + agent.sent_reward, 0.0
-            self._report(agent.key, error)
+            self._report_for(agent, error)
         for agent in [agent for agent, call in self._closing.items() if call.done]:
             if (failure := self._closing.pop(agent).error) is not None:
-                self._report(agent.key, failure)
+                self._report_for(agent, failure)
                 # It is still open. An episode end with no final observation would pass a time limit for a death.
                 agent.last = StepInput({}, [0.0], [False])
                 self._noted[agent] = None
+            else:
+                self._forget(agent)
+
+    def _forget(self, agent: GroupAgent) -> None:
+        if self._leaving.get(agent.key) is agent:
+            del self._leaving[agent.key]
 
     def _hand_over(self) -> dict[Key, Decision]:
         decisions, self._decisions = self._decisions, {}
@@ -194,9 +210,24 @@ class BaseGroup:
         return self._agents[key]
 
     def _report(self, key: Key, error: Exception) -> None:
-        if not isinstance(error, PlaycallError):
-            raise error
-        self._errors[key] = type(error)(f"agent {key!r}: {error}")
+        self._errors[key] = _named(key, error)
+
+    def _report_for(self, agent: GroupAgent, error: Exception) -> None:
+        """An error goes under a key only if this agent is the latest to have had that key."""
+        if agent in (self._agents.get(agent.key), self._leaving.get(agent.key)):
+            self._report(agent.key, error)
+        else:
+            _log_superseded(_named(agent.key, error))
+
+
+def _named(key: Key, error: Exception) -> PlaycallError:
+    if not isinstance(error, PlaycallError):
+        raise error
+    return type(error)(f"agent {key!r}: {error}")
+
+
+def _log_superseded(error: PlaycallError) -> None:
+    log.warning("%s (this agent has left the group, and a new one has its key)", error)
 
 
 def _earn(agent: GroupAgent, reward: Any) -> None:
