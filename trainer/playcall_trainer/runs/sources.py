@@ -10,8 +10,10 @@ from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 from playcall.formats.stores import local_path
 from playcall.games import make_games
+from playcall.games.adapters.masks import READ_MASKS
 from playcall.games.adapters.multi_agent import AgentId, make_multi_agent, two_teams
 from playcall.games.episodes import check_fit
+from playcall.games.fitting import as_trained
 from playcall.games.multi_agent import AGENTS
 from playcall_trainer import ranks
 from playcall_trainer.agents.off_policy import OffPolicySettings
@@ -59,6 +61,14 @@ def game_spaces(recipe: Recipe) -> PolicySpec:
     if first.spec:
         return first.spec
     return PolicySpec(_guess_observations(first.observations), _guess_actions(first.actions, dataset))
+
+
+def as_begun(recipe: Recipe, begun: PolicySpec | None) -> Recipe:
+    """The recipe for a run that resumes with this spec. A policy that was begun without masks goes on without them."""
+    if not (begun and recipe.game) or as_trained(recipe.game.spec, begun) == recipe.game.spec:
+        return recipe
+    options = recipe.game.options | {READ_MASKS: False}
+    return recipe.model_copy(update={"game": recipe.game.model_copy(update={"options": options})})
 
 
 def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) -> ExperienceSource:

@@ -1,5 +1,6 @@
 """Plays copies of a multi-agent game, whoever plays each agent: for training, for scores and through a server."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from playcall.results import Decision
 
 # A greedy policy can loop forever in a game with no time limit.
 MAX_STEPS = 10_000
+_MOST_EMPTY_EPISODES = 1000
 RANDOM = "random"
 AGENTS = "agents"
 """The entry of a spec's `about` that lists a policy's agents, one on each line, if other policies played the rest."""
@@ -46,9 +48,15 @@ class MultiAgentEpisode:
     returns: dict[AgentId, float] = field(default_factory=dict)
     """Of the agents that took part."""
     length: int = 0
+    newcomers: dict[AgentId, list[AgentId]] = field(default_factory=dict)
+    """Each agent that the game does not list, with the listed ones whose player it was given."""
+    cut_off: bool = False
 
     def mean_return(self, agents: Iterable[AgentId]) -> float:
-        return fmean([self.returns[agent] for agent in agents if agent in self.returns] or [0.0])
+        """A newcomer counts if all of its peers do."""
+        own = dict.fromkeys(agents)
+        own |= {newcomer: None for newcomer, peers in self.newcomers.items() if own.keys() >= set(peers)}
+        return fmean([self.returns[agent] for agent in own if agent in self.returns] or [0.0])
 
     def outcome(self, team: Iterable[AgentId], others: Iterable[AgentId]) -> float:
         """For `team`: 1 for the higher mean return, 0.5 for a draw, and 0 for a loss."""
@@ -62,6 +70,8 @@ class _GameCopy:
     acting: dict[AgentId, tuple[Any, float]] = field(default_factory=dict)
     playing: dict[AgentId, tuple[int, Any]] = field(default_factory=dict)
     """The key and the latest observation of each agent that has acted and not yet left."""
+    left: dict[AgentId, tuple[int, float, ArrayDict | None]] = field(default_factory=dict)
+    """The key, last reward and final observation of each agent that has left, and whose player has not been told."""
 
 
 class MultiAgentGames:
@@ -76,10 +86,17 @@ class MultiAgentGames:
         *,
         max_steps: int | None = None,
         viewers: Sequence[Viewer] = (),
+        late_rewards: bool = False,
     ) -> None:
-        """`viewers` are shown the first episode."""
-        self._copies = [_GameCopy(make_multi_agent(game, render=bool(viewers) and not row)) for row in range(copies)]
-        self._contracts = self._copies[0].game.contracts
+        """`viewers` are shown the first episode.
+
+        With `late_rewards`, a player is told that an agent has left only once no reward can follow: when the episode
+        ends, or the agent returns. That delays learning, so otherwise it begins with the first such reward.
+        """
+        first = make_multi_agent(game, render=bool(viewers))
+        self._copies = [_GameCopy(first), *(_GameCopy(make_multi_agent(first.spec)) for _ in range(copies - 1))]
+        self._contracts, self._name = first.contracts, f'game "{game.id}"'
+        self._late_rewards, self._empty_episodes = late_rewards, 0
         self._lineup, self._seed, self._max_steps, self._viewers = lineup, seed, max_steps, viewers
         self._numbers, self._keys = count(), count()
 
@@ -97,7 +114,8 @@ class MultiAgentGames:
                 ended += self._advance(copy, copy.game.reset(self._seed + number))
             if copy.episode:
                 for agent in copy.acting:
-                    requests.setdefault((copy.episode.lineup[agent], self._contracts[agent]), []).append((copy, agent))
+                    asked = copy.episode.lineup[agent], self._contract(copy.episode, agent)
+                    requests.setdefault(asked, []).append((copy, agent))
 
         actions: dict[_GameCopy, dict[AgentId, Any]] = {}
         for (player, contract), asking in requests.items():
@@ -128,25 +146,53 @@ class MultiAgentGames:
             frame = copy.game.frame()
             for viewer in self._viewers:
                 viewer(frame)
-        if episode.length == self._max_steps:
+        for agent in step.acting:
+            if agent not in episode.lineup:
+                self._admit(episode, agent, copy.game.peers(agent))
+        if episode.length == self._max_steps and step.acting:
             unfinished = {agent: (observation, 0.0) for agent, (_, observation) in copy.playing.items()}
-            step = MultiAgentStep({}, unfinished | step.acting | step.finished)
+            step, episode.cut_off = MultiAgentStep({}, unfinished | step.acting | step.finished), True
+        self._late_rewards |= any(
+            reward and agent in episode.returns and agent not in copy.playing
+            for agent, (_, reward) in step.finished.items()
+        )
         for agent, (_, reward) in (*step.finished.items(), *step.acting.items()):
             episode.returns[agent] = episode.returns.get(agent, 0.0) + reward
-        if not step.acting:
-            # A game may drop an agent without a word.
-            step.finished = dict.fromkeys(copy.playing, (None, 0.0)) | step.finished
         for agent, (observation, reward) in step.finished.items():
             if agent in copy.playing:
-                final = (
-                    None if observation is None else _row(self._contracts[agent].stack([observation], final=True), 0)
-                )
-                episode.lineup[agent].finish(copy.playing.pop(agent)[0], reward, final)
+                contract = self._contract(episode, agent)
+                final = None if observation is None else _row(contract.stack([observation], final=True), 0)
+                copy.left[agent] = copy.playing.pop(agent)[0], reward, final
+            elif agent in copy.left:
+                key, earlier, final = copy.left[agent]
+                copy.left[agent] = key, earlier + reward, final
+        for agent in list(copy.left):
+            if agent in step.acting or not (self._late_rewards and step.acting):
+                episode.lineup[agent].finish(*copy.left.pop(agent))
         copy.acting = step.acting
         if step.acting:
             return []
+        self._empty_episodes = 0 if episode.length else self._empty_episodes + 1
+        if self._empty_episodes == _MOST_EMPTY_EPISODES:
+            raise BadInput(
+                f"no agent of {self._name} acted in {_MOST_EMPTY_EPISODES:,} episodes; "
+                "`reset` must fill `agents`, and leave them neither terminated nor truncated"
+            )
         copy.episode = None
         return [episode]
+
+    def _admit(self, episode: MultiAgentEpisode, newcomer: AgentId, peers: list[AgentId]) -> None:
+        player, *others = {episode.lineup[peer] for peer in peers}
+        if others:
+            raise BadInput(
+                f"{newcomer} joined {self._name}, but is not in its `possible_agents`, and the agents like it, "
+                f"{', '.join(map(str, peers))}, have different players; list it there"
+            )
+        episode.lineup = {**episode.lineup, newcomer: player}
+        episode.newcomers[newcomer] = peers
+
+    def _contract(self, episode: MultiAgentEpisode, agent: AgentId) -> GameContract:
+        return self._contracts.get(agent) or self._contracts[episode.newcomers[agent][0]]
 
 
 def play_lineups(
@@ -161,11 +207,17 @@ def play_lineups(
     """One episode for each lineup, in their order."""
     lineup, copies = dict(enumerate(lineups)).get, min(copies, len(lineups))
     played: list[MultiAgentEpisode] = []
-    with closing(
-        MultiAgentGames(game, copies, lineup, seed, max_steps=max_steps or MAX_STEPS, viewers=viewers)
-    ) as games:
+    limit = max_steps or MAX_STEPS
+    games = MultiAgentGames(game, copies, lineup, seed, max_steps=limit, viewers=viewers, late_rewards=True)
+    with closing(games):
         while len(played) < len(lineups):
             played += games.step()
+    if not max_steps and any(episode.cut_off for episode in played):
+        warnings.warn(
+            f'episodes of game "{game.id}" were still going after {limit:,} steps, and were scored up to there; '
+            "an episode ends when every agent is terminated or truncated",
+            stacklevel=1,
+        )
     return sorted(played, key=lambda episode: episode.number)
 
 
@@ -209,6 +261,8 @@ class GroupPlayer:
 
     def __init__(self, group: AgentGroup) -> None:
         self._group = group
+        self.versions: dict[Key, int] = {}
+        """The policy version that played each key."""
 
     def act(self, keys: Sequence[int], observations: ArrayDict, rewards: Sequence[float]) -> ArrayDict:
         group, decisions = self._group, dict[Key, Decision]()
@@ -218,6 +272,7 @@ class GroupPlayer:
             decisions |= group.poll()
             for error in group.errors.values():
                 raise error
+        self.versions |= {key: decision.version for key, decision in decisions.items()}
         names = [space.name for space in group.policy.spec.actions]
         return {name: np.array([pick(decisions[key].action, name) for key in keys]) for name in names}
 

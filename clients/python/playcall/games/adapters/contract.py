@@ -8,15 +8,26 @@ from gymnasium import spaces
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join, nest, pick
-from playcall.formats.spec import ACTION_MASK, Space
+from playcall.formats.spec import ACTION_MASK, GameSpec, Space
 from playcall.games.adapters.building import Env
+from playcall.games.adapters.masks import MASK_METHOD, MaskReader
 from playcall.games.adapters.spaces import flatten_space
 
 
 class GameContract:
-    def __init__(self, observations: spaces.Space[Any], actions: spaces.Space[Any], game_id: str) -> None:
-        self.observations, self.actions = flatten_space(observations), flatten_space(actions)
-        self._game = f'game "{game_id}"'
+    def __init__(
+        self,
+        observations: spaces.Space[Any],
+        actions: spaces.Space[Any],
+        game: GameSpec,
+        *,
+        nested: bool = False,
+        mask_method: bool = False,
+    ) -> None:
+        """`nested` is the MaskReader's. With `mask_method`, the game gives its masks through `action_masks()`."""
+        self.masks = MaskReader(observations, actions, game, nested=nested)
+        self.observations, self.actions = flatten_space(self.masks.space), flatten_space(actions)
+        self._game, self._mask_method = f'game "{game.id}"', mask_method
         self._own_actions = {space.name: pick(actions, space.name) for space in self.actions}
         self._first_choices = np.cumsum([0, *(count for space in self.actions for count in space.choices)])[:-1]
 
@@ -29,10 +40,10 @@ class GameContract:
             raise
         if not (isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[1], Mapping | None)):
             raise self._old_api("`reset` must return (observation, info)")
-        names = [space.name for space in self.observations]
-        if names != [""] and (found := sorted(_member_names(result[0], "", names))) != sorted(names):
+        observation, names = self._observe(env, *result), [space.name for space in self.observations]
+        if names != [""] and (found := sorted(_member_names(observation, "", names))) != sorted(names):
             raise BadInput(f"{self._game} gave an observation with the members {found}, but its space has {names}")
-        return result[0]
+        return observation
 
     def step(self, env: Env, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         try:
@@ -43,7 +54,7 @@ class GameContract:
                 raise self._old_api("`step` must return (observation, reward, terminated, truncated, info)") from error
             raise
         return (
-            observation,
+            observation if terminated else self._observe(env, observation, info),
             reward if isinstance(reward, float | int) else self.number(reward),
             terminated,
             truncated,
@@ -68,6 +79,11 @@ class GameContract:
         if "" in actions:
             return columns[0]
         return [nest(dict(zip(actions, row, strict=True))) for row in zip(*columns, strict=True)]
+
+    def _observe(self, env: Env, observation: Any, info: Any) -> Any:
+        if self._mask_method and not self.masks.ignores:
+            info = {ACTION_MASK: env.get_wrapper_attr(MASK_METHOD)()}
+        return self.masks.read(observation, info)
 
     def _rows(self, space: Space, observations: Sequence[Any]) -> Array:
         try:

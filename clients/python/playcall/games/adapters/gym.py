@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,12 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
-from playcall.games.adapters.building import make_one
+from playcall.games.adapters.building import Env, make_one
 from playcall.games.adapters.contract import GameContract
+from playcall.games.adapters.masks import MASK_METHOD, any_action, may_be_undeclared, with_masks_found
 from playcall.games.adapters.vector import TimeStep, concatenated
+
+_OWN_GAMES = "playcall/"
 
 
 class GymGames:
@@ -21,8 +25,9 @@ class GymGames:
         """`seed_stride` replaces `count` in that sum, for copies that are a share of a larger number."""
         self.spec, self.count = game, count
         self._render, self._seed_stride = render, seed_stride or count
+        game = with_masks_found(game, partial(_play_one_step, game))
         self._copies = [make_one(game, render=render and row == 0) for row in range(count)]
-        self._contract = GameContract(self._copies[0].observation_space, self._copies[0].action_space, game.id)
+        self._contract = _contract_of(self._copies[0], game)
         self.observations, self.actions = self._contract.observations, self._contract.actions
         self.frames_per_second = float(self._copies[0].metadata.get("render_fps") or 30)
         self.final_frame: Array | None = None
@@ -104,6 +109,22 @@ class GymGames:
         self._next_seeds[row] += self._seed_stride
         self._episode_actions[row] = []
         return observation
+
+
+def _contract_of(env: Env, game: GameSpec) -> GameContract:
+    mask_method = env.has_wrapper_attr(MASK_METHOD) and callable(env.get_wrapper_attr(MASK_METHOD))
+    return GameContract(env.observation_space, env.action_space, game, mask_method=mask_method)
+
+
+def _play_one_step(game: GameSpec) -> None:
+    """Plays a copy of its own, so that the others are left as they were built."""
+    if game.id.startswith(_OWN_GAMES):
+        return  # They give no masks, and StarCraft II is slow to start.
+    with make_one(game) as env:
+        if may_be_undeclared(env.observation_space, env.action_space):
+            contract = _contract_of(env, game)
+            contract.reset(env, 0)
+            contract.step(env, any_action(env.action_space))
 
 
 def _checksum(observations: ArrayDict) -> int:

@@ -1,6 +1,5 @@
 """One copy of a PettingZoo game, parallel or turn-based, behind one interface."""
 
-import importlib
 import json
 import re
 import warnings
@@ -11,17 +10,21 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array
 from playcall.formats.spec import ACTION_MASK, GameSpec
 from playcall.games.adapters.building import explain
 from playcall.games.adapters.contract import GameContract
-from playcall.games.adapters.spaces import flatten_space
-from playcall.games.adapters.user_code import PETTINGZOO, construct, search_working_directory
+from playcall.games.adapters.makers import require_maker
+from playcall.games.adapters.masks import READ_MASKS, any_action, may_be_undeclared, with_masks_found
+from playcall.games.adapters.statistics import refuse_running_statistics
+from playcall.games.adapters.user_code import PETTINGZOO, construct, import_named
 
 AgentId = Hashable
+
+_ALL = "__all__"
+"""RLlib's key for the end of every agent's episode, which games ported from it still use."""
 
 
 @dataclass(slots=True)
@@ -31,40 +34,56 @@ class MultiAgentStep:
     acting: dict[AgentId, tuple[Any, float]] = field(default_factory=dict)
     """Those who act next, with their observations and rewards."""
     finished: dict[AgentId, tuple[Any, float]] = field(default_factory=dict)
-    """Those who have left. The observation is None unless a time limit made them."""
+    """Those who have left, now or earlier. The observation is None unless a time limit has just made them."""
 
 
 class MultiAgentGame(ABC):
-    def __init__(self, env: Any, game_id: str) -> None:
-        self.env = env
+    def __init__(self, env: Any, game: GameSpec) -> None:
+        self.env, self._name = env, f'game "{game.id}"'
         if not getattr(env, "possible_agents", None):
-            raise BadInput(f'game "{game_id}" must list its `possible_agents`')
+            raise BadInput(f"{self._name} must list its `possible_agents`")
         self.agents: tuple[AgentId, ...] = tuple(env.possible_agents)
         self.frames_per_second = float(getattr(env, "metadata", {}).get("render_fps") or 30)
-        masks_in_info = any(ACTION_MASK in (info or ()) for info in self._first_infos())
-        self._mask_sizes: dict[AgentId, int] = {}
-        self.contracts: dict[AgentId, GameContract] = {}
+        self._spaces = {agent: self._spaces_of(agent) for agent in self.agents}
+        self._present: dict[AgentId, GameContract] = {}
+        """Every agent that has taken part in this episode, including those that have left."""
+        self.contracts = self._make_contracts(game)
         """Agents with the same spaces share one."""
-        known: list[tuple[Any, GameContract]] = []
-        for agent in self.agents:
-            observations, actions = env.observation_space(agent), env.action_space(agent)
-            if masks_in_info and not (isinstance(observations, spaces.Dict) and ACTION_MASK in observations.spaces):
-                size = self._mask_sizes[agent] = sum(sum(space.choices) for space in flatten_space(actions))
-                observations = spaces.Dict({"observation": observations, ACTION_MASK: spaces.MultiBinary(size)})
-            contract = next((each for pair, each in known if pair == (observations, actions)), None)
-            if contract is None:
-                known.append(((observations, actions), contract := GameContract(observations, actions, game_id)))
-            self.contracts[agent] = contract
+        self.spec = with_masks_found(game, self._play_one_round)
+        """With the option to read masks, if play showed that there are some."""
+        if self.spec != game:
+            self.contracts = self._make_contracts(self.spec)
 
-    @abstractmethod
-    def reset(self, seed: int) -> MultiAgentStep: ...
+    def reset(self, seed: int) -> MultiAgentStep:
+        self._present = {}
+        try:
+            result = self.env.reset(seed=seed)
+        except TypeError as error:
+            if "reset() got an unexpected keyword argument" in str(error):
+                raise self._old_api("`reset` must take `seed` and `options`") from error
+            raise
+        return self._begin(result)
 
     @abstractmethod
     def step(self, actions: Mapping[AgentId, Any]) -> MultiAgentStep:
         """Takes the action of each agent that was to act."""
 
     @abstractmethod
-    def _first_infos(self) -> Iterable[Any]: ...
+    def _begin(self, result: Any) -> MultiAgentStep:
+        """Takes what the game's `reset` returned."""
+
+    def peers(self, newcomer: AgentId) -> list[AgentId]:
+        """For an agent that is not listed: the listed ones with its spaces, and with its role if any has that."""
+        try:
+            own = self._spaces_of(newcomer)
+        except LookupError:
+            own = None
+        if not (alike := [agent for agent in self.agents if self._spaces[agent] == own]):
+            raise BadInput(
+                f"{newcomer} joined {self._name}, but is not in its `possible_agents`, "
+                "and has the spaces of none that is; list it there"
+            )
+        return [agent for agent in alike if role_of(agent) == role_of(newcomer)] or alike
 
     def frame(self) -> Array:
         return np.array(self.env.render())
@@ -72,64 +91,136 @@ class MultiAgentGame(ABC):
     def close(self) -> None:
         self.env.close()
 
-    def _note(self, step: MultiAgentStep, agent: AgentId, *result: Any) -> None:
-        observation, reward, terminated, truncated, info = result
-        if size := self._mask_sizes.get(agent):
-            observation = {"observation": observation, ACTION_MASK: (info or {}).get(ACTION_MASK, np.ones(size))}
-        reward = self.contracts[agent].number(reward)
-        if terminated or truncated:
-            step.finished[agent] = None if terminated else observation, reward
+    def _spaces_of(self, agent: AgentId) -> tuple[Any, Any]:
+        return self.env.observation_space(agent), self.env.action_space(agent)
+
+    def _make_contracts(self, game: GameSpec) -> dict[AgentId, GameContract]:
+        contracts: dict[AgentId, GameContract] = {}
+        known: list[tuple[Any, GameContract]] = []
+        for agent, own in self._spaces.items():
+            contract = next((each for pair, each in known if pair == own), None)
+            if contract is None:
+                known.append((own, contract := GameContract(*own, game, nested=True)))
+            contracts[agent] = contract
+        return contracts
+
+    def _play_one_round(self) -> None:
+        """Looks for masks. It stops at an agent whose space declares one, for which just any action may be illegal."""
+        if not any(may_be_undeclared(*own) for own in self._spaces.values()):
+            return
+        step, acted = self.reset(0), 0
+        while step.acting and acted < len(self.agents) and not any(map(self._takes_mask, step.acting)):
+            acted += len(step.acting)
+            step = self.step({agent: any_action(self.env.action_space(agent)) for agent in step.acting})
+
+    def _takes_mask(self, agent: AgentId) -> bool:
+        return any(space.name == ACTION_MASK for space in self._present[agent].observations)
+
+    def _note(
+        self,
+        step: MultiAgentStep,
+        agent: AgentId,
+        observation: Any,
+        reward: Any,
+        terminated: Any,
+        truncated: Any,
+        info: Any,
+    ) -> None:
+        if agent not in self._present:
+            self._present[agent] = self.contracts.get(agent) or self.contracts[self.peers(agent)[0]]
+        contract = self._present[agent]
+        if terminated or (truncated and observation is None):
+            step.finished[agent] = None, contract.number(reward)
         else:
-            step.acting[agent] = observation, reward
+            agents = step.finished if truncated else step.acting
+            agents[agent] = contract.masks.read(observation, info), contract.number(reward)
+
+    def _note_late_rewards(self, step: MultiAgentStep, rewards: Mapping[AgentId, Any]) -> None:
+        """Takes the rewards of the agents that had left before this step."""
+        for agent, given in rewards.items():
+            if agent in self._present and (reward := self._present[agent].number(given)):
+                step.finished[agent] = None, reward
+
+    def _old_api(self, rule: str) -> BadInput:
+        return BadInput(f"{self._name} follows PettingZoo's old API; in today's, {rule}")
 
 
 class ParallelGame(MultiAgentGame):
-    def reset(self, seed: int) -> MultiAgentStep:
-        observations, infos = self.env.reset(seed=seed)
-        self._playing: set[AgentId] = set()
-        return self._read(observations, {}, {}, {}, infos)
-
     def step(self, actions: Mapping[AgentId, Any]) -> MultiAgentStep:
-        self._playing = set(actions)
-        return self._read(*self.env.step(dict(actions)))
+        rule = "`step` must return (observations, rewards, terminations, truncations, infos)"
+        try:
+            results = self.env.step(dict(actions))
+        except ValueError as error:
+            # Any wrapper on the way may be the first to unpack the result.
+            if "(expected 5, got 4)" in str(error):
+                raise self._old_api(rule) from error
+            raise
+        if not _are_mappings(results, 5):
+            raise self._old_api(rule)
+        return self._read(actions, *results)
 
-    def _first_infos(self) -> Iterable[Any]:
-        return list(self.env.reset(seed=0)[1].values())
+    def _begin(self, result: Any) -> MultiAgentStep:
+        if not _are_mappings(result, 2):
+            raise self._old_api("`reset` must return (observations, infos)")
+        return self._read((), result[0], {}, {}, {}, result[1])
 
-    def _read(self, *results: Mapping[AgentId, Any]) -> MultiAgentStep:
-        observations, rewards, terminations, truncations, infos = results
-        step, alive = MultiAgentStep(), set(self.env.agents)
-        for agent in self.agents:
-            if agent in alive or agent in self._playing:
-                truncated = truncations.get(agent) and agent in observations
-                terminated = terminations.get(agent) or not (truncated or agent in alive)
-                result = observations.get(agent), rewards.get(agent, 0.0), terminated, truncated, infos.get(agent)
-                self._note(step, agent, *result)
+    def _read(self, acted: Iterable[AgentId], *results: Mapping[AgentId, Any] | None) -> MultiAgentStep:
+        observations, rewards, terminations, truncations, infos = (each or {} for each in results)
+        step, alive = MultiAgentStep(), dict.fromkeys(self.env.agents)
+        involved = dict.fromkeys(acted) | alive
+        listed = [agent for agent in self.agents if agent in involved]
+        for agent in (*listed, *(agent for agent in involved if agent not in self.contracts)):
+            truncated = truncations.get(agent) or truncations.get(_ALL)
+            over = terminations.get(_ALL) or agent not in alive
+            terminated = terminations.get(agent) or (over and not truncated)
+            reward = rewards.get(agent, 0.0)
+            self._note(step, agent, observations.get(agent), reward, terminated, truncated, infos.get(agent))
+        self._note_late_rewards(step, {agent: each for agent, each in rewards.items() if agent not in involved})
         return step
 
 
 class TurnBasedGame(MultiAgentGame):
-    def reset(self, seed: int) -> MultiAgentStep:
-        self.env.reset(seed=seed)
-        return self._read()
-
     def step(self, actions: Mapping[AgentId, Any]) -> MultiAgentStep:
-        (action,) = actions.values()
+        ((agent, action),) = actions.items()
         self.env.step(action)
-        return self._read()
+        self._earned[agent] = 0.0
+        rewards = self.env.rewards
+        for each in self._earned:
+            self._earned[each] += self._present[each].number(rewards.get(each, 0.0))
+        step, involved = MultiAgentStep(), {*self._earned, *self.env.agents}
+        self._note_late_rewards(step, {each: rewards[each] for each in rewards if each not in involved})
+        return self._read(step)
 
-    def _first_infos(self) -> Iterable[Any]:
-        self.env.reset(seed=0)
-        return list(self.env.infos.values())
+    def _begin(self, result: Any) -> MultiAgentStep:
+        if not (hasattr(self.env, "terminations") and hasattr(self.env, "truncations")):
+            raise self._old_api("`reset` must set `terminations` and `truncations`, in place of `dones`")
+        self._earned: dict[AgentId, float] = {}
+        """By each agent that has acted and not left, since its last action. `last` says so only for the selected."""
+        return self._read(MultiAgentStep())
 
-    def _read(self) -> MultiAgentStep:
+    def _read(self, step: MultiAgentStep) -> MultiAgentStep:
         """An agent that has left is selected once more, and only then learns its last reward, such as a loss."""
-        env, step = self.env, MultiAgentStep()
-        while not step.acting and env.agents:
-            self._note(step, env.agent_selection, *env.last())
+        env, truncated = self.env, self.env.truncations.get(_ALL)
+        over = truncated or env.terminations.get(_ALL)
+        while not (step.acting or over) and env.agents:
+            self._note(step, agent := env.agent_selection, *env.last())
             if not step.acting:
+                self._earned.pop(agent, None)
                 env.step(None)
+        # These are never selected again: the game dropped them, or ended for all at once.
+        for agent in [agent for agent in self._earned if over or agent not in env.agents]:
+            timed_out = truncated and agent in env.agents and not env.terminations.get(agent)
+            observation = env.observe(agent) if timed_out else None
+            self._note(step, agent, observation, self._earned.pop(agent), not timed_out, timed_out, None)
         return step
+
+
+def _are_mappings(results: Any, count: int) -> bool:
+    return (
+        isinstance(results, tuple | list)
+        and len(results) == count
+        and all(isinstance(each, Mapping | None) for each in results)
+    )
 
 
 def make_multi_agent(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
@@ -137,25 +228,26 @@ def make_multi_agent(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
     from pettingzoo import AECEnv, ParallelEnv  # Importing it sets SDL's variables, which other games do not need.
 
     module, _, function = game.id.removeprefix(PETTINGZOO).partition(":")
-    search_working_directory()
     try:
         # PettingZoo discourages importing its games as modules, but that is the one way which every game has.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            imported = importlib.import_module(module)
+            imported = import_named(module)
         names = [function] if function else ["parallel_env", "env"]
-        make = next((getattr(imported, name) for name in names if hasattr(imported, name)), None)
-        if make is None:
+        if (name := next((name for name in names if hasattr(imported, name)), None)) is None:
             raise BadInput(f'the module "{module}" has no {" or ".join(f"{name}()" for name in names)}')
-        env = make(**game.options | ({"render_mode": "rgb_array"} if render else {}))
+        require_maker(make := getattr(imported, name), name, (AECEnv, ParallelEnv))
+        options = {key: value for key, value in game.options.items() if key != READ_MASKS}
+        env = make(**options | ({"render_mode": "rgb_array"} if render else {}))
     except Exception as error:  # A game may refuse an option with any error.
         raise BadInput(f"game {json.dumps(game.id, ensure_ascii=False)} {explain(error)}") from error
     for wrapper in game.wrappers:
-        env = construct(wrapper.id, "game.wrappers", object, {"env": env}, wrapper.options)
+        env = construct(wrapper.id, "game.wrappers", (AECEnv, ParallelEnv), {"env": env}, wrapper.options)
     if not isinstance(env, AECEnv | ParallelEnv):
         raise BadInput(f'game "{game.id}" is a {type(env).__name__}, and not a PettingZoo AECEnv or ParallelEnv')
+    refuse_running_statistics(env, game.id)
     if render and "rgb_array" not in getattr(env, "metadata", {}).get("render_modes", ()):
         raise BadInput(f'game "{game.id}" cannot be drawn: it has no "rgb_array" render mode')
-    return (TurnBasedGame if isinstance(env, AECEnv) else ParallelGame)(env, game.id)
+    return (TurnBasedGame if isinstance(env, AECEnv) else ParallelGame)(env, game)
 
 
 def matching(agents: Sequence[AgentId], patterns: Iterable[str], source: str) -> list[AgentId]:
