@@ -1,12 +1,13 @@
 """The server's engine and ports, on a thread of the trainer's, so that games are answered during an update."""
 
 import asyncio
+import math
 import threading
 import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from playcall.errors import UnknownPolicy
+from playcall.errors import PlaycallError, UnknownPolicy
 from playcall_server.engine.admission import Limits
 from playcall_server.engine.calls import OpenCall, OpenReply, Reply
 from playcall_server.engine.engine import Engine
@@ -61,6 +62,8 @@ class Endpoint:
     def __init__(self, settings: EndpointSettings, policy: ServedPolicy) -> None:
         self._settings, self._policy = settings, policy
         self._leave_by: float | None = None
+        self.last_refusal = -math.inf, ""
+        """Its time on the monotonic clock, and its message."""
         self._started, self._closing = Future[Listeners](), Future[None]()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), name="playcall-listen", daemon=True)
         self._thread.start()
@@ -79,9 +82,13 @@ class Endpoint:
             self._closing.set_result(None)
         self._thread.join()
 
+    def _note_refusal(self, error: PlaycallError, peer: str) -> None:
+        self.last_refusal = time.monotonic(), str(error)
+
     async def _serve(self) -> None:
         settings, listeners = self._settings, None
         self._engine = engine = _TrainingEngine(settings.limits, asyncio.get_running_loop())
+        engine.on_refusal = self._note_refusal
         try:
             engine.add_policy(self._policy)
             listeners = Listeners(engine, settings.listen)

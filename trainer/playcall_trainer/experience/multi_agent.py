@@ -1,7 +1,6 @@
 """Experience from multi-agent games that the trainer runs itself."""
 
-from collections.abc import Sequence
-from statistics import fmean
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,12 +25,19 @@ class SharedGames:
         """`max_steps` limits an episode of an evaluation."""
         self.game, self.evaluation_game, self.max_steps = game, evaluation_game, max_steps
         self.sources: list[MultiAgentSource] = []
+        self.should_pause: Callable[[], bool] = lambda: False
+        """Asked before each step. If so, the round that is waiting for steps is abandoned."""
         self._copies = copies
         self._games: MultiAgentGames | None = None
 
     @property
     def envs(self) -> list[Any]:
         return self._opened().envs
+
+    @property
+    def steps_played(self) -> int:
+        """By the agents of all policies, since the run began or resumed."""
+        return sum(source.queue.added_steps for source in self.sources)
 
     def step(self) -> None:
         for episode in self._opened().step():
@@ -79,10 +85,11 @@ class MultiAgentSource(SequenceSource):
     def evaluate(self, episodes: int, seed: int, sample: bool) -> float | None:
         """The mean return of an agent, with this policy playing all of them."""
         lineups = [dict.fromkeys(self._agents, self._current_player(sample))] * episodes
-        return fmean(episode.mean_return(self._agents) for episode in self._play(lineups, seed))
+        returns = [episode.mean_return(self._agents) for episode in self._play(lineups, seed)]
+        return self.reward_shaper.limiter.score(returns)
 
     def resume(self, state: dict[str, Any]) -> bool:
-        # Its agents may play in another policy's first round, before its own.
+        # A policy that has finished has no round in which to load its weights, and its agents still play.
         self.actor.load(self.policy, self.policy.sample)
         return super().resume(state)
 
@@ -96,7 +103,7 @@ class MultiAgentSource(SequenceSource):
         self._games.close()
 
     def _wait(self) -> None:
-        if self.interrupted():
+        if self.interrupted() or self._games.should_pause():
             raise CollectionInterrupted
         self._games.step()
 

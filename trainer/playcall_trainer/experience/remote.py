@@ -7,19 +7,21 @@ earned. The engine tells it of no repeated, replayed or failed step.
 import hashlib
 import math
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 
 from pydantic import NonNegativeInt
 
-from playcall.errors import Draining
+from playcall.errors import BadInput, Draining
 from playcall.formats.members import ArrayDict
+from playcall.formats.spec import ACTION_MASK
 from playcall_server.engine.games import OpenGame
 from playcall_server.engine.model import ModelInputs, ModelOutputs
 from playcall_server.engine.policy import ServedPolicy
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.endpoint import Endpoint, EndpointSettings, training_finished
 from playcall_trainer.experience.sequence_source import SequenceSettings, SequenceSource
-from playcall_trainer.experience.source import CollectionInterrupted
+from playcall_trainer.experience.sequences import AgentStep
+from playcall_trainer.experience.source import CollectionInterrupted, Explorer
+from playcall_trainer.experience.stalls import StallWatch
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.settings import Copies, Settings
@@ -46,6 +48,11 @@ class RemoteSource(SequenceSource):
     ) -> None:
         super().__init__(policy, clock, settings)
         self.spec = policy.spec(about={"sample": "true"})
+        if any(space.name.startswith(f"{ACTION_MASK}.") for space in self.spec.observations):
+            raise BadInput(
+                f'"spaces" splits "{ACTION_MASK}" into members, which would be no mask; '
+                f"give it as one member of shape [{sum(self.spec.branches)}], with every action's choices end to end"
+            )
         # It leaves out the weights, so a game's memory is valid throughout the run, and after a restart.
         self.digest = hashlib.sha256(self.spec.to_json().encode()).digest()
         self._waits = wait
@@ -54,6 +61,7 @@ class RemoteSource(SequenceSource):
         self._new_returns: list[float] = []
         self._returns_to_score: list[float] = []
         self._scored = 0
+        self._stalls = StallWatch(self.queue)
         self._served = ServedPolicy(endpoint.name, 1, self)
         self._served.observer = self
         self._endpoint = Endpoint(endpoint, self._served)
@@ -66,7 +74,7 @@ class RemoteSource(SequenceSource):
         returns = self._returns_to_score
         if len(returns) < episodes:
             return None
-        score = fmean(returns[min(self._scored, len(returns) - episodes) :])
+        score = self.reward_shaper.limiter.score(returns[min(self._scored, len(returns) - episodes) :])
         self._returns_to_score, self._scored = returns[-episodes:], episodes
         return score
 
@@ -77,6 +85,9 @@ class RemoteSource(SequenceSource):
         self._finished = True
         self._endpoint.finish()
         self._stop_pausing()
+        super().finish()
+        if self.steps_played and not self._returns_to_score:
+            warn("no episode ended, so no checkpoint has a new score; finish each agent when its episode is over")
 
     def close(self) -> None:
         self._stop_pausing()
@@ -140,9 +151,22 @@ class RemoteSource(SequenceSource):
         if self._lock.wait(_WAIT_SECONDS):
             return
         idle = not len(self._served.games)
+        self._stalls.check(len(self._served.games), self._served.current.last_act, self._endpoint.last_refusal)
         if idle and not self._said_waiting:
             say(f"Waiting for {self.name}")
         self._said_waiting = idle
+
+    def _remedy_for_drops(self) -> str:
+        if self._waits:
+            return super()._remedy_for_drops()
+        return (
+            'set "remote.wait" to true, so that games wait for the learner; '
+            'games that cannot wait need fewer agents, or a larger "remote.max_lag"'
+        )
+
+    def _take(self, explore: Explorer, length: int, max_lag: int | None) -> list[list[AgentStep]]:
+        self._stalls.begin()
+        return super()._take(explore, length, max_lag)
 
     def _after_taking(self) -> None:
         self.episode_returns += self._new_returns

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from playcall.games import TimeStep
+from playcall_trainer.console import say, warn
 from playcall_trainer.experience.actor import Actor
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
 from playcall_trainer.experience.sequences import AgentStep, InputsRow, SequenceQueue
@@ -22,6 +23,10 @@ from playcall_trainer.experience.trajectory import FinalObservations, Rollout, T
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Record, concatenate, map_tensors, select
+
+# A smaller share of dropped steps than the first goes unmentioned, and one as large as the second is a warning.
+_NOTABLE_SHARE, _HARMFUL_SHARE = 0.01, 0.25
+_STEPS_TO_EXPECT_A_REWARD = 10_000
 
 
 @dataclass(frozen=True)
@@ -43,13 +48,17 @@ class SequenceSource(ExperienceSource):
 
     def __init__(self, policy: TorchPolicy, clock: Clock, settings: SequenceSettings) -> None:
         super().__init__(settings.count, policy, clock, RewardShaper(settings.rewards, 0))
-        self.actor, self.queue = Actor(policy), SequenceQueue(settings.count, settings.discount)
+        self.actor = Actor(policy)
+        self.queue = SequenceQueue(settings.count, settings.discount, self.reward_shaper.limiter.limit)
         self._lock = threading.Condition()
         """Guards the queue."""
         self._settings = settings
         self._transitions: deque[Transition] = deque()
         self._dropped_steps = 0
         self._lags = [0]
+        self.waiting = False
+        """The actor has the newest weights, and the steps that were last asked for have not been taken."""
+        self._rewarded = self._warned_of_rewards = self._warned_of_drops = False
 
     @abstractmethod
     def _wait(self) -> None:
@@ -87,6 +96,11 @@ class SequenceSource(ExperienceSource):
     def restart(self) -> None:
         self._transitions.clear()
 
+    def finish(self) -> None:
+        if self.steps_played:
+            self._check_rewards()
+            self._report_drops(self.clock.steps)
+
     def diagnostics(self) -> dict[str, float]:
         return {
             "policy_lag": fmean(self._lags),
@@ -95,17 +109,51 @@ class SequenceSource(ExperienceSource):
         }
 
     def _take(self, explore: Explorer, length: int, max_lag: int | None) -> list[list[AgentStep]]:
-        self.actor.load(self.policy, explore)
-        version, queue = self.actor.version, self.queue
+        # Going on with an interrupted wait is no update, so it must not age the steps.
+        if not self.waiting:
+            self.actor.load(self.policy, explore)
+        version, queue, self.waiting = self.actor.version, self.queue, True
         with self._lock:
             queue.expect(length, oldest_version=None if max_lag is None else version - max_lag)
             while not queue.ready:
                 self._wait()
-            sequences = queue.take()
+            sequences, self.waiting = queue.take(), False
             self._dropped_steps, queue.dropped_steps = self._dropped_steps + queue.dropped_steps, 0
             self._after_taking()
         self._lags = [version - step.batch.version for steps in sequences for step in steps]
+        self._rewarded = self._rewarded or any(step.reward for steps in sequences for step in steps)
+        if self.steps_played >= _STEPS_TO_EXPECT_A_REWARD:
+            self._check_rewards()
+        taken = self.clock.steps + len(self._lags)
+        if not self._warned_of_drops and self._dropped_share(taken) >= _HARMFUL_SHARE:
+            self._warned_of_drops = True
+            self._report_drops(taken)
         return sequences
+
+    def _check_rewards(self) -> None:
+        if not (self._rewarded or self._warned_of_rewards):
+            self._warned_of_rewards = True
+            warn(
+                f"all {self.steps_played:,} steps so far had a reward of 0, so there is nothing to learn yet; "
+                "check that the game reports its rewards, and that random play can earn one"
+            )
+
+    def _remedy_for_drops(self) -> str:
+        return (
+            'an agent\'s steps must be complete, and fill a sequence, within "remote.max_lag" updates; '
+            'raise that, or shorten "agent.rollout"'
+        )
+
+    def _dropped_share(self, taken: int) -> float:
+        return self._dropped_steps / (self._dropped_steps + taken)
+
+    def _report_drops(self, taken: int) -> None:
+        if (share := self._dropped_share(taken)) >= _NOTABLE_SHARE:
+            played = self._dropped_steps + taken
+            tell = warn if share >= _HARMFUL_SHARE else say
+            tell(
+                f"{share:.0%} of the {played:,} steps played were dropped, not learnt from; {self._remedy_for_drops()}"
+            )
 
     def _after_taking(self) -> None:
         """Called with the lock."""

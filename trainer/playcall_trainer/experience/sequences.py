@@ -6,7 +6,7 @@ state only ever restarts from zero.
 """
 
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 from playcall_trainer.experience.actor import ActorStep
@@ -37,21 +37,27 @@ class AgentColumn:
     steps: list[AgentStep] = field(default_factory=list)
     """Complete, and too few for a sequence."""
     discounted_return: float = 0.0
+    last_step: int = 0
+    """The queue's `added_steps` when its agent last took one."""
 
 
 class SequenceQueue:
     """Agents are known by any key. It is not thread-safe."""
 
-    def __init__(self, width: int, discount: float) -> None:
-        """`width` is the fewest sequences that are taken at once."""
+    def __init__(self, width: int, discount: float, limit: Callable[[float], float]) -> None:
+        """`width` is the fewest sequences that are taken at once. Each reward passes through `limit`."""
         self.dropped_steps = 0
-        self._width, self._discount = width, discount
+        self.added_steps = self.unrewarded_steps = 0
+        """All so far, and those among them whose agents vanished before they were complete."""
+        self._width, self._discount, self._limit = width, discount, limit
         self._length, self._whole_rounds, self._oldest_version = 0, False, 0
         self._agents: dict[Hashable, tuple[AgentColumn, AgentStep]] = {}
         """Each one's column, and its step that awaits a reward."""
         self._free: list[AgentColumn] = []
         self._active: set[AgentColumn] = set()
         """The columns that have grown since sequences were last taken."""
+        self._most_agents = 0
+        """At any one time since then."""
         self._sequences: deque[list[AgentStep]] = deque()
 
     @property
@@ -60,7 +66,25 @@ class SequenceQueue:
 
     @property
     def ready(self) -> bool:
-        return len(self._sequences) >= max(self._width, len(self._active) if self._whole_rounds else 0)
+        return len(self._sequences) >= self._wanted
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """The steps in whole sequences, and how many of those make it `ready`."""
+        return len(self._sequences) * self._length, self._wanted * self._length
+
+    @property
+    def _wanted(self) -> int:
+        return max(self._width, self._playing if self._whole_rounds else 0)
+
+    @property
+    def _playing(self) -> int:
+        """Columns alone would overcount: an agent that finds no unfinished column to continue begins another."""
+        return min(len(self._active), self._most_agents)
+
+    def stepping_agents(self, since: int) -> int:
+        """Those that have taken a step since `added_steps` had this value."""
+        return sum(column.last_step > since for column, _ in self._agents.values())
 
     def expect(self, length: int, *, oldest_version: int | None) -> None:
         """Sets what `take` gives next, and drops the steps of older weights.
@@ -83,10 +107,12 @@ class SequenceQueue:
 
     def take(self) -> list[list[AgentStep]]:
         self._active.clear()
+        self._most_agents = len(self._agents)
         return [self._sequences.popleft() for _ in range(len(self._sequences) if self._whole_rounds else self._width)]
 
     def add(self, keys: Sequence[Hashable], starts: Sequence[bool], rewards: Sequence[float], batch: ActorStep) -> None:
         """The agents took a step. Each one's reward is what its previous action earned."""
+        self.added_steps += len(keys)
         for row, (key, start, reward) in enumerate(zip(keys, starts, rewards, strict=True)):
             inputs = batch.inputs, row
             if known := self._agents.get(key):
@@ -97,7 +123,9 @@ class SequenceQueue:
                 # An agent that resumes in mid-episode brings its own state, so it must begin a sequence.
                 column = self._free.pop() if start and self._free else AgentColumn()
                 column.discounted_return = 0.0
+            column.last_step = self.added_steps
             self._agents[key] = column, AgentStep(batch, row, start, inputs)
+        self._most_agents = max(self._most_agents, len(self._agents))
 
     def finish(self, key: Hashable, reward: float, final: FinalObservations | None) -> None:
         """The agent's episode ended: by a time limit if there are `final` inputs."""
@@ -114,12 +142,13 @@ class SequenceQueue:
         """The agent vanished. Its last action earned nobody knows what, so the step before bootstraps from there."""
         if known := self._agents.pop(key, None):
             column, last = known
+            self.unrewarded_steps += 1
             if column.steps and not last.start:
                 column.steps[-1].truncated = True
             self._release(column)
 
     def _complete(self, column: AgentColumn, step: AgentStep, reward: float) -> None:
-        step.reward = reward
+        step.reward = reward = self._limit(reward)
         step.discounted_return = column.discounted_return = self._discount * column.discounted_return + reward
         if step.batch.version < self._oldest_version:
             self.dropped_steps += 1
@@ -130,7 +159,7 @@ class SequenceQueue:
             self._sequences.append(column.steps[: self._length])
             del column.steps[: self._length]
             # Games that outrun the learner lose their oldest steps, which bounds the memory and the lag.
-            if len(self._sequences) > 2 * max(self._width, len(self._active), len(self._agents)):
+            if len(self._sequences) > 2 * max(self._width, self._playing, len(self._agents)):
                 self.dropped_steps += len(self._sequences.popleft())
 
     def _release(self, column: AgentColumn) -> None:
