@@ -50,7 +50,7 @@ def play_served(
     assert spec.game, "a trained policy names its game"
     game = replace(spec.game, options=spec.game.options | options)
     episodes = episodes or episodes_of(game)
-    with client.agents(name, episodes, sample=spec.about.get("sample") == "true", seed=seed) as agents:
+    with client.agents(name, episodes, seed=seed) as agents:
 
         def player(observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:
             action = agents.step(observations, rewards, starts).action

@@ -45,7 +45,8 @@ def test_a_file_of_format_version_1_still_opens(client):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        (b'"format_version": 1', b'"format_version": 2', "format version 2, but this Playcall reads 1"),
+        (b'"format_version": 1', b'"format_version": 3', "format version 3, but this Playcall reads 1 and 2"),
+        (b'"sample": true', b'"sample": null', "damaged"),
         (b"}]}", b"", "damaged"),
         (b'"seed": "7"', b'"seed": "seven"', "damaged"),
         (b"playcall.snapshot", b"other", "not a Playcall snapshot"),

@@ -13,7 +13,7 @@ from playcall.formats.text import parse_json
 from playcall.v1 import policy_service_pb2 as wire
 
 _FORMAT = "playcall.snapshot"
-_FORMAT_VERSION = 1
+_FORMAT_VERSIONS = (1, 2)
 _MAX_BYTES = 2**32
 _MAX_GAMES = 2**22
 
@@ -23,12 +23,14 @@ class Snapshot:
     """All that is needed to continue one or more games, on any server that has the same policy file."""
 
     policy: str
-    sample: bool
+    sample: bool | None
+    """None if the games play as their policy was scored."""
     games: tuple[wire.Snapshot, ...] = field(repr=False)
 
     def to_bytes(self) -> bytes:
         games = [json_format.MessageToDict(game, preserving_proto_field_name=True) for game in self.games]
-        header = {"format": _FORMAT, "format_version": _FORMAT_VERSION}
+        # Version 2 adds only a null `sample`, so other games are still written for every release to read.
+        header = {"format": _FORMAT, "format_version": 2 if self.sample is None else 1}
         return json.dumps({**header, "policy": self.policy, "sample": self.sample, "games": games}).encode() + b"\n"
 
     @classmethod
@@ -40,12 +42,12 @@ class Snapshot:
             saved = None
         if not isinstance(saved, dict) or saved.get("format") != _FORMAT:
             raise BadInput("the snapshot is damaged, or is not a Playcall snapshot")
-        if (version := saved.get("format_version")) != _FORMAT_VERSION:
-            raise BadInput(f"the snapshot has format version {version}, but this Playcall reads {_FORMAT_VERSION}")
+        if (version := saved.get("format_version")) not in _FORMAT_VERSIONS:
+            raise BadInput(f"the snapshot has format version {version}, but this Playcall reads 1 and 2")
         match saved:
-            case {"policy": str(policy), "sample": bool(sample), "games": [_, *_] as games} if all(
-                isinstance(game, dict) for game in games
-            ):
+            case {"policy": str(policy), "sample": bool() | None as sample, "games": [_, *_] as games} if (
+                sample is not None or version == 2
+            ) and all(isinstance(game, dict) for game in games):
                 if len(games) > _MAX_GAMES:
                     raise BadInput(f"the snapshot has {len(games):,} games, but the limit is {_MAX_GAMES:,}")
                 try:

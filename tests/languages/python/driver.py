@@ -48,14 +48,15 @@ class Commands:
 
     async def open(self, fields):
         self._policy, addresses = fields.text(), fields.list_of(fields.text)
-        sample, seed = bool(fields.number()), int(fields.text())
+        sample, seed = {"": None, "0": False, "1": True}[fields.text()], int(fields.text())
         timeouts = {name: fields.number() / 1000 for name in ("hang_timeout", "failover_timeout")}
         token, ca, cert, key = (fields.text() or None for _ in range(4))
+        plaintext = bool(fields.number())
         tls = playcall.Tls(ca=ca, cert=cert, key=key) if ca else False
         if Path(addresses[0]).is_dir():
             client = playcall_server.load(*addresses)
         else:
-            client = self._connect(addresses, token=token, tls=tls, **timeouts)
+            client = self._connect(addresses, token=token, tls=tls, allow_plaintext_token=plaintext, **timeouts)
         async with AsyncExitStack() as opened:
             self._client = await _entered(opened, client)
             self._group = await _entered(opened, self._client.group(self._policy, sample=sample, seed=seed))
@@ -102,7 +103,9 @@ async def _entered(stack, manager):
 
 def _decision(decision):
     outputs = {name: np.ravel(output).tolist() for name, output in decision.outputs.items()}
-    return {"action": {"": np.ravel(decision.action).tolist()}, "outputs": outputs, "version": decision.version}
+    members = decision.action if isinstance(decision.action, dict) else {"": decision.action}
+    action = {name: np.ravel(member).tolist() for name, member in members.items()}
+    return {"action": action, "outputs": outputs, "version": decision.version}
 
 
 def _error(error):

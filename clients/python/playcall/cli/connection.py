@@ -32,10 +32,19 @@ def _connect(
         str | None, _access("--tls-server-name", "NAME", "The name in the server's certificate, if not its host.")
     ] = None,
     token_file: Annotated[Path | None, _access("--token-file", "FILE", "Send the first token in this file.")] = None,
+    allow_plaintext_token: Annotated[
+        bool, _access("--allow-plaintext-token", None, "Send the token without TLS, even to another machine.")
+    ] = False,
 ) -> playcall.Client:
     settings = playcall.Tls(ca=ca, cert=cert, key=key, server_name=server_name)
     secure = tls or settings != playcall.Tls()
-    return playcall.connect(server, wait=wait, tls=settings if secure else False, token_file=token_file)
+    return playcall.connect(
+        server,
+        wait=wait,
+        tls=settings if secure else False,
+        token_file=token_file,
+        allow_plaintext_token=allow_plaintext_token,
+    )
 
 
 def connected(command: Callable[..., None]) -> Callable[..., None]:

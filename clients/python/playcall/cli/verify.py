@@ -50,7 +50,8 @@ def verify(
     difference = None
     for first in range(0, len(spans), games):
         group = spans[first : first + games]
-        with client.agents(pinned, len(group)) as agents:
+        # Sampled actions depend on seeds that a recording does not hold, so only the best ones can be compared.
+        with client.agents(pinned, len(group), sample=False) as agents:
             if difference := next(_differences(agents, recording, group, first, tolerance), None):
                 break
 
@@ -60,9 +61,11 @@ def verify(
         outcome = {"difference": asdict(difference) if difference else None}
         print(json.dumps({"policy": found.name, "version": found.version, **counts, **outcome}))
     if difference:
+        hint = "; only the best actions are compared, so record with `sample=False`"
         raise playcall.PlaycallError(
             f"episode {difference.episode}, step {difference.step}: {pinned} gave {difference.member} "
             f"{difference.served}, but the recording has {difference.recorded}"
+            + (hint if found.spec.scored_by_sampling else "")
         )
     if not as_json:
         continuous = any(space.dtype.kind == "f" for space in found.spec.actions)

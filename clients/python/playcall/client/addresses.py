@@ -1,5 +1,6 @@
 """From the addresses that a caller gives to the replicas that they stand for."""
 
+import ipaddress
 import socket
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
@@ -54,6 +55,25 @@ def is_host_and_port(address: str) -> bool:
     """Anything else, such as `unix:PATH` or `dns:///HOST:PORT`, is gRPC's to interpret."""
     host, _, port = address.rpartition(":")
     return bool(host) and port.isdecimal() and "/" not in host and (":" not in host or host.startswith("["))
+
+
+def is_loopback(address: str) -> bool:
+    """Whether the address stays on this machine. Only its text counts, since a name's records can change."""
+    if is_websocket(address):
+        return is_loopback_host(urlsplit(address).hostname or "")
+    scheme, _, rest = address.partition(":")
+    if scheme in ("unix", "unix-abstract") and not rest.isdecimal():
+        return True
+    targets = rest.split(",") if scheme in ("ipv4", "ipv6") else [address.removeprefix("dns:///")]
+    return all(is_host_and_port(each) and is_loopback_host(each.rpartition(":")[0].strip("[]")) for each in targets)
+
+
+def is_loopback_host(host: str) -> bool:
+    try:
+        number = ipaddress.ip_address(host)
+    except ValueError:
+        return host.lower().removesuffix(".") == "localhost"
+    return (getattr(number, "ipv4_mapped", None) or number).is_loopback
 
 
 def _is_address(name: Any) -> bool:

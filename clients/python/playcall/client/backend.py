@@ -22,7 +22,8 @@ class AgentOptions:
     policy: str
     """NAME or NAME@VERSION."""
     count: int
-    sample: bool
+    sample: bool | None
+    """None plays each episode as its version was scored."""
     seeds: Sequence[int] = ()
     snapshots: Sequence[wire.Snapshot] = ()
     forget_if_gone: bool = False
@@ -72,7 +73,7 @@ class ActInput:
     rewards: list[float]
     episode_starts: list[bool]
     outputs: tuple[str, ...]
-    sample: bool
+    sample: bool | None
     seeds: Sequence[int]
     """Empty for fresh noise, and then so is `step_numbers`."""
     step_numbers: list[int]

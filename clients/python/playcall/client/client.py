@@ -28,14 +28,19 @@ def connect(
     tls: bool | Tls = False,
     token: str | None = None,
     token_file: File | None = None,
+    allow_plaintext_token: bool = False,
 ) -> "Client":
     """Connects to one server, or to every replica in a list or behind a DNS name. Times are in seconds.
 
     An address is HOST:PORT for gRPC, or a ws:// or wss:// URL for WebSocket.
     `timeout` is the default for every call, and `wait` is for a server that is still starting. A call goes on
     looking for a replica for `failover_timeout`, and a replica that is silent for `hang_timeout` counts as lost.
+    A token goes beyond this machine only over TLS, unless `allow_plaintext_token` is set.
     """
-    driver = Driver(ClientSettings(address, timeout, wait, failover_timeout, hang_timeout, tls, token, token_file))
+    settings = ClientSettings(
+        address, timeout, wait, failover_timeout, hang_timeout, tls, token, token_file, allow_plaintext_token
+    )
+    driver = Driver(settings)
     driver.connect()
     return Client(driver)
 
@@ -56,8 +61,9 @@ class Client:
         snapshot: Snapshot | None = None,
         forget_if_gone: bool = False,
     ) -> Agent:
-        """Opens one game, or continues a saved one. It takes the best action unless it, or the saved one, samples.
+        """Opens one game, or continues a saved one.
 
+        Unless `sample` or the saved game chooses, it samples if the policy was scored by sampling.
         If the version that made its memory is gone, `forget_if_gone` goes on with fresh memory instead of raising.
         """
         options = inputs.agent_options(policy, 1, sample, seed, snapshot, forget_if_gone)
@@ -93,7 +99,7 @@ class Client:
         rewards: ArrayLike | None = None,
         episode_starts: ArrayLike | None = None,
         outputs: Sequence[str] = (),
-        sample: bool = False,
+        sample: bool | None = None,
         seed: int | None = None,
         step_number: int | None = None,
         timeout: float | None = None,

@@ -10,7 +10,7 @@ from typing import Any
 import grpc
 
 from playcall.client.access import Access
-from playcall.client.addresses import Target, is_host_and_port
+from playcall.client.addresses import Target, is_host_and_port, is_loopback
 from playcall.client.connection import Connection, MetadataCall
 from playcall.client.failures import ConnectionFailures
 from playcall.client.settings import ClientSettings
@@ -37,8 +37,9 @@ def open_channel(api: ModuleType, target: Target, access: Access) -> Any:
     server_name = access.tls.server_name if access.tls else None
     if server_name or target.address != target.name:
         options.append(("grpc.default_authority", server_name or target.name))
-    if is_host_and_port(target.address):
-        # A name has become its records by now, which `no_proxy` would no longer match.
+    # A name has become its records by now, which `no_proxy` would no longer match.
+    # Through a proxy, a token that is meant for this machine would leave it.
+    if is_host_and_port(target.address) or (access.has_token and is_loopback(target.address)):
         options.append(("grpc.enable_http_proxy", 0))
     if credentials := access.credentials():
         return api.secure_channel(target.address, credentials, options)

@@ -28,7 +28,7 @@ def agent_options(
         count, sample = len(saved.games), saved.sample if sample is None else sample
     count = whole_number("count", count, 1, 2**32 - 1)
     snapshots = saved.games if saved else ()
-    return AgentOptions(name, count, bool(sample), _seeds_from(seed, count), snapshots, bool(forget_if_gone))
+    return AgentOptions(name, count, _sample_choice(sample), _seeds_from(seed, count), snapshots, bool(forget_if_gone))
 
 
 def lone_step(policy: Policy, observation: Any, reward: Any, start: Any, outputs: Any, final: Any) -> StepInput:
@@ -100,7 +100,15 @@ def act_input(
     numbers = [whole_number("step_number", step_number, 1, 2**64 - 1)] * count if seeds else []
     memory = state.arrays if state else {}
     return ActInput(
-        name, step.observations, memory, step.rewards, step.episode_starts, step.outputs, bool(sample), seeds, numbers
+        name,
+        step.observations,
+        memory,
+        step.rewards,
+        step.episode_starts,
+        step.outputs,
+        _sample_choice(sample),
+        seeds,
+        numbers,
     )
 
 
@@ -199,6 +207,13 @@ def _lone_flag(label: str, flag: Any) -> bool:
         return bool(flag)
     except ValueError:
         raise BadInput(f"`{label}` is True or False, not {flag!r}") from None
+
+
+def _sample_choice(sample: Any) -> bool | None:
+    # Text such as "false" would count as true.
+    if sample is not None and not (isinstance(sample, Integral | np.bool_) and sample in (0, 1)):
+        raise BadInput(f"`sample` is True, False or None, not {sample!r}")
+    return None if sample is None else bool(sample)
 
 
 def _row_numbers(rows: Any, count: int) -> Array:

@@ -198,7 +198,8 @@ class PendingOpen(Pending):
         request = wire.OpenRequest(
             policy=self.key.window[1],
             count=sum(pending.count for pending in batch),
-            sample=self.key.options[0],
+            sample=bool(self.key.options[0]),
+            sample_as_scored=self.key.options[0] is None,
             seeds=[seed for pending in batch for seed in pending.seeds],
             snapshots=[snapshot for pending in batch for snapshot in pending.snapshots],
         )

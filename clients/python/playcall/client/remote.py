@@ -1,5 +1,6 @@
 """The backend whose policies run on servers, apart from the waiting and the I/O, which are its driver's."""
 
+import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ from playcall.client.messages import PendingCall, among, arrays_of, concatenated
 from playcall.client.pool import ReplicaPool
 from playcall.client.settings import ClientSettings
 from playcall.client.tasks import Operation, Task, gather
-from playcall.errors import PlaycallError, TimedOut, Unavailable, UnknownPolicy
+from playcall.errors import BadInput, PlaycallError, TimedOut, Unavailable, UnknownPolicy
 from playcall.formats.tensors import encode
 from playcall.results import Policy
 from playcall.v1 import policy_service_pb2 as wire
@@ -24,6 +25,7 @@ class RemoteBackend:
         self._settings = settings
         self._pool = ReplicaPool(str(settings.addresses), settings.failover_timeout, settings.hang_timeout)
         self._balancer = Balancer()
+        self._pid = os.getpid()
 
     def games(self, options: AgentOptions) -> AgentState:
         return AgentState(self._pool, options)
@@ -46,6 +48,11 @@ class RemoteBackend:
 
     def steps(self, steps: Sequence[tuple[AgentState, StepInput]]) -> list[Task[StepResult]]:
         return [agent.step(step) for agent, step in steps]
+
+    def _check_process(self) -> None:
+        """A child shares its parent's sockets, so each could step the other's games and read its replies."""
+        if os.getpid() != self._pid:
+            raise BadInput("this client was connected before the process forked; connect again in the child")
 
     def _tick(self) -> None:
         self._pool.tick()
@@ -100,7 +107,8 @@ def _act(act: ActInput, connection: Connection) -> Operation[ActResult]:
             state=[encode(key, array[rows]) for key, array in act.state.items()],
             rewards=act.rewards[rows],
             episode_starts=act.episode_starts[rows],
-            sample=act.sample,
+            sample=bool(act.sample),
+            sample_as_scored=act.sample is None,
             seeds=act.seeds[rows],
             step_numbers=act.step_numbers[rows],
             outputs=act.outputs,

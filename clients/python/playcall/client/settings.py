@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from playcall.client.access import Access, File, Tls
-from playcall.client.addresses import Addresses
+from playcall.client.addresses import Addresses, is_loopback
 from playcall.client.inputs import seconds
 from playcall.errors import BadInput
 
@@ -24,6 +24,7 @@ class ClientSettings:
         tls: bool | Tls,
         token: str | None,
         token_file: File | None,
+        allow_plaintext_token: bool,
     ) -> None:
         self.addresses = Addresses(address)
         self.access = Access(Tls() if tls is True else tls or None, token, token_file)
@@ -32,6 +33,14 @@ class ClientSettings:
         self.failover_timeout = seconds("failover_timeout", failover_timeout)
         self.hang_timeout = seconds("hang_timeout", hang_timeout)
         self.connect_timeout = self.wait + self.hang_timeout + self.timeout
+        if not isinstance(allow_plaintext_token, bool):
+            raise BadInput(f"`allow_plaintext_token` is True or False, not {allow_plaintext_token!r}")
         for name in self.addresses.names:
             if tls and name.lower().startswith("ws://"):
                 raise BadInput(f"{name} is not encrypted, but TLS was asked for; write the address with wss://")
+            encrypted = tls or name.lower().startswith("wss://")
+            if self.access.has_token and not (encrypted or is_loopback(name) or allow_plaintext_token):
+                raise BadInput(
+                    f"the token would travel unencrypted to {name}; use TLS, or on a network that you trust, "
+                    "pass `allow_plaintext_token=True` (--allow-plaintext-token)"
+                )
