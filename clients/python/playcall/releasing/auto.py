@@ -89,8 +89,7 @@ class AutoRelease:
         self._say(self._evidence(replicas.values()))
         verdict = analysis.decide()
         if verdict == Verdict.PROMOTE:
-            if analysis.candidate not in policy.versions:
-                raise policy.no_version(analysis.candidate)
+            policy.require_usable(analysis.candidate)
             self._write(lambda now: now.promoted(analysis.candidate), files, expecting=release)
             self._say(f"promoted version {analysis.candidate}: it is not worse by the margin")
         elif verdict == Verdict.ROLL_BACK:
