@@ -38,7 +38,7 @@ training:
   recipe: cartpole-reinforce
   policy: trained
   live: true
-  args: [--steps=64, --set=evaluation.episodes=1]
+  args: [--steps=3000, --set=evaluation.episodes=1]
   nodeSelector: {pool: training}
   tolerations: [{key: training, operator: Exists}]
 test: {policy: claimed, caSecret: server-tls, clientSecret: game-tls}

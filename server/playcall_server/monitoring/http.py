@@ -14,8 +14,9 @@ from typing import Any
 
 from prometheus_client import MetricsHandler
 
+from playcall.client.addresses import is_loopback_host
 from playcall.errors import BadInput
-from playcall_server.transport.address import Address, is_loopback
+from playcall_server.transport.address import Address
 from playcall_server.transport.security import Security
 
 _STUCK_SECONDS = 10
@@ -48,7 +49,7 @@ class MonitoringServer(ThreadingTCPServer):
         except OSError as error:
             raise BadInput(f"cannot serve metrics on {address}: {error.strerror}; change --metrics-listen") from None
         self.address = replace(address, port=self.server_address[1])
-        self.on_loopback = is_loopback(str(self.server_address[0]))
+        self.on_loopback = is_loopback_host(str(self.server_address[0]))
 
     def start(self) -> None:
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -89,7 +90,7 @@ class _Handler(MetricsHandler):
     def _is_local(self) -> bool:
         """Any web page can point its own name at loopback and read the reply, but its requests then carry that name."""
         host = re.sub(r":\d*$", "", self.headers.get("Host", "localhost").strip()).strip("[]")
-        return is_loopback(self.client_address[0]) and is_loopback(host)
+        return is_loopback_host(self.client_address[0]) and is_loopback_host(host)
 
     def _may_play(self) -> bool:
         security, authorization = self.server.security, self.headers.get("Authorization", "")

@@ -1,9 +1,9 @@
 """Where a server listens."""
 
-import ipaddress
 from dataclasses import dataclass
 from typing import Self
 
+from playcall.client.addresses import is_loopback_host
 from playcall.errors import BadInput
 
 
@@ -26,20 +26,10 @@ class Address:
 
     @property
     def is_loopback(self) -> bool:
-        return is_loopback(self.bare_host)
+        return is_loopback_host(self.bare_host)
 
     def unusable(self, flag: str) -> BadInput:
         return BadInput(f"cannot listen on {self}: it is in use, or not an address of this machine; change {flag}")
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"
-
-
-def is_loopback(host: str) -> bool:
-    """No name is looked up, since whoever owns a name chooses where it leads."""
-    host = host.lower()
-    try:
-        # A socket that takes both families gives an IPv4 caller this prefix.
-        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
-    except ValueError:
-        return host in ("localhost", "localhost.")
