@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,22 +14,19 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
 from playcall.formats.stores import local_path
-from playcall.games import capped, is_multi_agent
 from playcall_server.transport.listeners import ListenSettings
 from playcall_server.transport.security import Security
 from playcall_trainer import ranks
 from playcall_trainer.console import printing
 from playcall_trainer.experience.endpoint import EndpointSettings
-from playcall_trainer.experience.processes import open_games
 from playcall_trainer.export.graphs import open_policy_file
-from playcall_trainer.runs import evaluation, training
+from playcall_trainer.runs import training
 from playcall_trainer.runs.callbacks import Callback
 from playcall_trainer.runs.defaults import as_its_version_means, default_document, warn_if_version_2_differs
 from playcall_trainer.runs.devices import choose_device, preserved_torch_state
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.limits import check_size
 from playcall_trainer.runs.logs import Row, read_metrics
-from playcall_trainer.runs.matches import evaluate_agents
 from playcall_trainer.runs.publishing import Publisher
 from playcall_trainer.runs.recipe import Recipe, game_factory
 from playcall_trainer.runs.recipe_files import (
@@ -41,8 +37,10 @@ from playcall_trainer.runs.recipe_files import (
     parse_recipe,
     read_document,
 )
+from playcall_trainer.runs.scoring import score_policy
 from playcall_trainer.runs.several_policies import train_policies
 from playcall_trainer.runs.sources import listening, open_source, policies_of
+from playcall_trainer.runs.tables import with_tables_saved
 
 PathLike = str | os.PathLike[str]
 
@@ -78,17 +76,22 @@ class TrainingResult:
     def steps(self) -> int:
         return int(self.metrics[-1]["steps"])
 
-    def evaluate(self, episodes: int = 100, *, seed: int = 0, sample: bool | None = None) -> dict[str, Any]:
+    def evaluate(
+        self,
+        episodes: int = 100,
+        *,
+        seed: int = 0,
+        sample: bool | None = None,
+        game_options: Mapping[str, Any] | None = None,
+    ) -> dict[str, Any]:
         """Plays the policy file, and returns what `trainer eval --json` prints."""
         if self._game is None:
             raise BadInput("the run has no game to evaluate on")
         if episodes < 1:
             raise BadInput(f"episodes must be at least 1, not {episodes}")
         graph, sample = open_policy_file(self.policy), self._sample if sample is None else sample
-        if is_multi_agent(self._game.id):
-            return evaluation.summarise(evaluate_agents(graph, self._game, episodes, seed, sample))
-        with closing(open_games(capped(self._game, None), min(episodes, evaluation.MAX_COPIES))) as games:
-            return evaluation.summarise(evaluation.evaluate(graph, games, episodes, seed, sample))
+        game = replace(graph.spec.game or self._game, factory=self._game.factory)
+        return score_policy(graph, game, game_options or {}, episodes, seed, sample)
 
 
 def train(
@@ -138,6 +141,7 @@ def train(
         if recipe and (publish or listen) and not name:
             raise BadInput(f"with no recipe named, {'--publish' if publish else '--listen'} needs a --name")
 
+    recipe, set = with_tables_saved((recipe, set), out)
     flags = {"game.id": CALLABLE_GAME if factory else game, "episodes.path": episodes, "seed": seed, "steps": steps}
     changes = _as_document({**(set or {}), **{key: value for key, value in flags.items() if value is not None}})
     with printing(verbose), game_factory(factory), preserved_torch_state(device):

@@ -26,6 +26,7 @@ from playcall_trainer.runs.identity import naming_run, new_id, read_id, write_id
 from playcall_trainer.runs.interrupts import Interrupted, deferred_interrupts
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.logs import Row
+from playcall_trainer.runs.periods import fix_periods
 from playcall_trainer.runs.progress import Report, show_progress
 from playcall_trainer.runs.publishing import LivePublisher, Publisher
 from playcall_trainer.runs.recipe import Recipe
@@ -70,6 +71,7 @@ class TrainingRun(Stateful):
         publisher: Publisher | None = None,
         source_factory: SourceFactory = open_source,
     ) -> None:
+        recipe, periods = fix_periods(recipe, folder)
         self.recipe, self.folder, self._publisher = recipe, folder, publisher
         self.seconds = 0.0
         self.recent_returns: list[float] = []
@@ -93,11 +95,13 @@ class TrainingRun(Stateful):
             start_from = load_checkpoint(Path(recipe.start_from), [name.partition(":")[0] for name in recipe.imports])
         # A run that starts over beside an earlier policy file has none of its weights, and so is another run.
         self._id = (read_id(folder) if last or not folder.policy.exists() else None) or new_id()
-        begun = as_begun(recipe, ranks.from_first(last and last.spec))
+        last_spec = ranks.from_first(last and last.spec.to_json())
+        begun = as_begun(recipe, PolicySpec.from_json(last_spec) if last_spec else None)
         learner = Learner(begun, device, last or start_from, self._before_training, source_factory)
         self.learner = resources.enter_context(closing(learner))
         self._resume(claim_folder() if first and not existed else last)
-        self.writer = resources.enter_context(closing(RunWriter(folder, recipe, self.learner))) if first else None
+        writer = RunWriter(folder, recipe, self.learner, periods, last or start_from) if first else None
+        self.writer = writer and resources.enter_context(closing(writer))
         if first:
             write_id(folder, self._id)
         self._handle = RunHandle(folder.path, self.learner.source, self._request_stop)
@@ -127,6 +131,7 @@ class TrainingRun(Stateful):
             doing = f"Resuming from step {clock.steps:,}:" if clock.steps else "Training"
             where = f"{self.learner.source.name} with the {self.learner.policy.device.type}, in {self.folder.path}"
             say(f"{doing} {recipe.agent.kind} on {where}")
+            self.writer.say_periods()
         self._callbacks = callbacks
         for callback in callbacks:
             callback.on_start(self._handle)
@@ -173,8 +178,9 @@ class TrainingRun(Stateful):
         chosen = folder.load_best() if recipe.evaluates else folder.load_last()
         export_policy(chosen.policy(), naming_run(chosen.spec, self._id), folder.policy)
         score = chosen.spec.about.get("evaluation_return")
-        scored = f", which scored {score}," if score else ""
+        scored = f", which scored {score}{self.writer.scored_on}," if score else ""
         say(f"Exported the weights of step {chosen.steps:,}{scored} to {folder.policy}")
+        self.writer.report_test_period()
         if self.gave_up:
             raise PolicyFailed(f"the run gave up, as it scored below {recipe.evaluation.stop_below:g}")
         if self._publisher and self.has_learnt:
