@@ -156,7 +156,7 @@ def auto(
         float, typer.Option(min=0, metavar="SECONDS", help="Give up undecided after this long.", show_default="never")
     ] = math.inf,
 ) -> None:
-    """Raise the candidate's share in stages, and promote it or roll it back by its return.
+    """Raise the candidate's share in stages, and promote it or roll it back by its returns and abandoned episodes.
 
     With no candidate, it takes the highest held version. Exit status: 0 promoted, 3 rolled back, 4 undecided.
     """
