@@ -38,7 +38,12 @@ class AsyncDriver(RemoteBackend):
             await self.close()
             raise
 
+    def start(self, calls: Sequence[Any]) -> None:
+        self._check_process()
+        super().start(calls)
+
     async def run(self, call: Call[T], timeout: float | None) -> T:
+        self._check_process()
         task = cast("Task[T]", call)
         seconds = self.timeout if timeout is None else timeout
         task.start()

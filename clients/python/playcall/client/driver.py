@@ -1,6 +1,7 @@
 """The remote backend for callers on any number of threads: it keeps the time, looks names up and dials."""
 
 import math
+import os
 import threading
 import time
 from collections.abc import Sequence
@@ -53,12 +54,14 @@ class Driver(RemoteBackend):
             raise
 
     def start(self, calls: Sequence[Any]) -> None:
+        self._check_process()
         with self._lock:
             super().start(calls)
             if self._reader is not None:
                 self._reader.hand_over()
 
     def run(self, call: Call[T], timeout: float | None) -> T:
+        self._check_process()
         task = cast("Task[T]", call)
         seconds = self.timeout if timeout is None else timeout
         try:
@@ -72,11 +75,15 @@ class Driver(RemoteBackend):
         return task.value
 
     def wait(self, calls: Sequence[Any], timeout: float) -> bool:
+        self._check_process()
         deadline = time.monotonic() + timeout
         # The last to begin is usually the last to end, and then there is one wait for all.
         return all(task.done or self._wait(task, deadline, start=False) for task in reversed(calls))
 
     def close(self) -> None:
+        # After a fork, the connections are still the parent's.
+        if os.getpid() != self._pid:
+            return
         with self._lock:
             self._pool.tasks.slice_seconds = math.inf
             self._pool.close()
