@@ -1,8 +1,9 @@
 """Scores policies in multi-agent games: alone, or against each other."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from itertools import combinations
+from itertools import combinations, count
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
+from playcall.formats.noise import noise
 from playcall.formats.spec import GameSpec
 from playcall.games.adapters.multi_agent import AgentId, make_multi_agent, two_teams
 from playcall.games.episodes import Episodes, check_fit
@@ -19,23 +21,31 @@ from playcall_trainer.console import warn
 from playcall_trainer.experience.players import AgentStates
 from playcall_trainer.export.graphs import StepGraph
 from playcall_trainer.objectives.ratings import fit_ratings, plausible_ratings
-from playcall_trainer.runs.evaluation import step_graph
+from playcall_trainer.runs.evaluation import MAX_COPIES, step_graph
 
 
 class GraphPlayer:
+    """Samples as a group does, and so as `playcall play` does: the nth agent has the seed `seed + n`."""
+
     def __init__(self, graph: StepGraph, seed: int, sample: bool) -> None:
-        self._graph, self._sample, self._random = graph, sample, np.random.default_rng(seed)
+        self._graph, self._sample, self._next_seeds = graph, sample, count(seed)
+        self._seeds: dict[int, int] = {}
+        self._step_numbers = Counter[int]()
         self._states = AgentStates(graph.spec.state)
 
     def act(self, keys: Sequence[int], observations: ArrayDict, rewards: Sequence[float]) -> ArrayDict:
-        noise = self._random.random((len(keys), self._graph.spec.noise_size), np.float32).clip(min=2.0**-24)
+        self._seeds |= {key: next(self._next_seeds) for key in keys if key not in self._seeds}
+        self._step_numbers.update(keys)
+        seeds, step_numbers = [self._seeds[key] for key in keys], [self._step_numbers[key] for key in keys]
+        drawn = noise(seeds, step_numbers, self._graph.spec.noise_size)
         state = self._states.gather(keys)
-        actions, state, _ = step_graph(self._graph, observations, np.array(rewards), state, self._sample, noise)
+        actions, state, _ = step_graph(self._graph, observations, np.array(rewards), state, self._sample, drawn)
         self._states.store(keys, state)
         return actions
 
     def finish(self, key: int, reward: float, final_observation: ArrayDict | None) -> None:
         self._states.pop(key)
+        del self._seeds[key], self._step_numbers[key]
 
 
 def evaluate_agents(
@@ -49,12 +59,12 @@ def evaluate_agents(
 ) -> Episodes:
     """An episode's return is the mean over the policy's agents."""
     with closing(make_multi_agent(game)) as copy:
-        own, lineup = agents_of(copy, graph.spec), random_lineup(copy, seed + 1)
+        own, lineup = agents_of(copy, graph.spec), random_lineup(copy, seed)
     if others := [str(agent) for agent in lineup if agent not in own]:
         warn(f"this policy does not play {', '.join(others)}, so they act at random")
     lineup |= dict.fromkeys(own, GraphPlayer(graph, seed, sample))
     with open_viewers(copy.frames_per_second, video=video) as viewers:
-        played = play_lineups(game, [lineup] * episodes, seed, max_steps=max_steps, viewers=viewers)
+        played = play_lineups(game, [lineup] * episodes, seed, copies=MAX_COPIES, max_steps=max_steps, viewers=viewers)
     return returns_of(played, own)
 
 
@@ -74,7 +84,7 @@ def play_match(
                     check_fit(contract, graph.spec)
                 except BadInput as error:
                     raise BadInput(f"{name} cannot play {agent}, and a match is from both seats: {error}") from None
-            lineups.append(dict.fromkeys(copy.agents, GraphPlayer(graph, seed + number, sample)))
+            lineups.append(dict.fromkeys(copy.agents, GraphPlayer(graph, seed + number * 2**32, sample)))
 
     wins, draws = np.zeros((2, len(names), len(names)))
     pairs = []

@@ -1,24 +1,24 @@
 """`playcall play`: a local game against a remote policy."""
 
 import json
-import statistics
 import sys
-from contextlib import closing, redirect_stdout
+from collections.abc import Iterator
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean, pstdev
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import playcall
 from playcall.cli.options import AsJson, PolicyName
-from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
 from playcall.formats.text import printable
 from playcall.terminal import AllowImport, game_options
 
 if TYPE_CHECKING:
-    from playcall.games.episodes import Episodes
+    from playcall.games.served import Served
 
 _DEFAULT_GAMES = 16
 
@@ -30,7 +30,7 @@ def play(
     episodes: Annotated[int, typer.Option(min=1, help="Episodes in all.")] = 10,
     seed: Annotated[int, typer.Option(min=0, help="Decides the episodes, and any sampled actions.")] = 0,
     sample: Annotated[
-        bool | None, typer.Option("--sample/--greedy", help="The default is how the policy was evaluated.")
+        bool | None, typer.Option("--sample/--greedy", help="The default is how each version was scored.")
     ] = None,
     game: Annotated[
         str | None,
@@ -49,81 +49,81 @@ def play(
     allow_import: AllowImport = None,
 ) -> None:
     """Play episodes of a policy's game, and print their returns."""
+    # Imported here, so that the other commands work without the `games` extra.
+    from playcall.games import capped, is_multi_agent
+    from playcall.games.reports import report, report_lines
+    from playcall.games.served import play_multi_agent, play_single_agent
+
     options = game_options(game_option or ())
     # Some games print, and standard output is for the result alone.
     with redirect_stdout(sys.stderr):
         found = client.describe(policy)
         chosen = _game(found, game, options, allow_import or [])
-        if sample is None:
-            sample = found.spec.about.get("sample") == "true"
-        by_agent: dict[str, float] = {}
-        if _is_multi_agent(chosen):
-            from playcall.games.served import play_served
-
-            played, by_agent = play_served(
+        if is_multi_agent(chosen.id):
+            served = play_multi_agent(
                 client, policy, player or (), chosen, episodes, games, seed, sample, video=video, window=render
             )
         elif player:
             raise playcall.BadInput(f'--player is for a multi-agent game, and "{chosen.id}" has one agent')
         else:
             with client.agents(policy, min(games, episodes), sample=sample, seed=seed) as agents:
-                played = _play(agents, chosen, episodes, seed, render, video)
+                served = play_single_agent(
+                    agents, capped(chosen, None), options, episodes, seed, video=video, window=render
+                )
+    backtest = report(served.episodes, found.spec, chosen)
     if as_json:
-        scores: dict[str, Any] = {
-            "mean_return": played.mean_return,
-            "returns": played.returns,
-            "lengths": played.lengths,
-        }
-        scores |= {"agents": by_agent} if by_agent else {}
-        print(json.dumps({"policy": found.name, "version": found.version, "game": chosen.id, **scores}))
+        print(json.dumps({"policy": found.name, "game": chosen.id, **_scores(served), **backtest}))
         return
-    count = "1 episode" if episodes == 1 else f"{episodes} episodes"
-    manner = "sampling" if sample else "greedy"
-    print(printable(f"{found.name}@{found.version} played {count} of {chosen.id}, {manner}"))
-    print("returns:", *(f"{total:g}" for total in played.returns))
-    print(f"mean return: {played.mean_return:.2f} (standard deviation {statistics.pstdev(played.returns):.2f})")
-    for agent, mean in by_agent.items():
-        print(printable(f"  {agent}: {mean:.2f}"))
+    for line in (*_summary(found, chosen, served, sample), *report_lines(backtest)):
+        print(printable(line))
     if video:
         print(printable(f"video: {video}"))
 
 
-def _play(
-    agents: playcall.Agents, game: GameSpec, episodes: int, seed: int, render: bool, video: Path | None
-) -> "Episodes":
-    # Imported here, so that the other commands work without the `games` extra.
-    from playcall.games import TimeStep, make_games
-    from playcall.games.episodes import check_fit, play_episodes
-    from playcall.games.viewers import open_viewers
-
-    spec = agents.policy.spec
-    # A server that records must be able to tell a time limit from a terminal state.
-    truncations: dict[str, Any] = {}
-
-    def note_truncations(outcome: TimeStep) -> None:
-        truncations.update(truncated=outcome.truncated, final_observations=outcome.final_observations)
-
-    def player(observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:
-        action = agents.step(observations, rewards, starts, **truncations).action
-        return {space.name: pick(action, space.name) for space in spec.actions}
-
-    with closing(make_games(game, len(agents), render=render or video is not None)) as games:
-        check_fit(games, spec)
-        with open_viewers(games.frames_per_second, video=video, window=render) as viewers:
-            played = play_episodes(games, player, episodes, seed, viewers, note_truncations)
-    agents.close(played.last_rewards, played.last_ended, **truncations)
-    return played
+def _scores(served: "Served") -> dict[str, Any]:
+    played, by_version = served.episodes, served.returns_by_version
+    scores: dict[str, Any] = {
+        "version": next(iter(by_version)) if len(by_version) == 1 else None,
+        "mean_return": played.mean_return,
+        "returns": played.returns,
+        "lengths": played.lengths,
+        "by_version": {
+            version: {"episodes": len(returns), "mean_return": fmean(returns)}
+            for version, returns in by_version.items()
+        },
+    }
+    if served.by_agent:
+        return scores | {"agents": served.by_agent}
+    return scores | {"versions": [version for version, _ in served.credits]}
 
 
-def _is_multi_agent(game: GameSpec) -> bool:
-    from playcall.games import is_multi_agent
+def _summary(policy: playcall.Policy, game: GameSpec, served: "Served", sample: bool | None) -> Iterator[str]:
+    played, by_version = served.episodes, served.returns_by_version
+    if sample is None and list(by_version) == [policy.version]:
+        sample = policy.spec.scored_by_sampling
+    manner = {True: "sampling", False: "greedy", None: "sampling only where it was scored that way"}[sample]
+    names = " and ".join(f"{policy.name}@{version}" for version in by_version) or policy.name
+    yield f"{names} played {_counted(played.returns, 'episode')} of {game.id}, {manner}"
+    yield "returns: " + " ".join(f"{total:g}" for total in played.returns)
+    # A period of prices is one path, so its episodes have no spread to speak of.
+    spread = "" if played.period else f" (standard deviation {pstdev(played.returns):.2f})"
+    yield f"mean return: {played.mean_return:.2f}{spread}"
+    for agent, mean in served.by_agent.items():
+        yield f"  {agent}: {mean:.2f}"
+    if len(by_version) > 1:
+        for version, returns in by_version.items():
+            count = _counted(returns, "agent" if served.by_agent else "episode")
+            yield f"  {policy.name}@{version}: {fmean(returns):.2f} over {count}"
 
-    return is_multi_agent(game.id)
+
+def _counted(returns: list[float], noun: str) -> str:
+    return f"1 {noun}" if len(returns) == 1 else f"{len(returns)} {noun}s"
 
 
 def _game(policy: playcall.Policy, game_id: str | None, options: dict[str, Any], allowed: list[str]) -> GameSpec:
     from playcall.games import game_to_play
+    from playcall.games.fitting import as_trained
 
     own = policy.spec.game
     game = game_to_play(own, game_id, allowed, f'policy "{policy.name}"')
-    return replace(game, options=(game.options if own and own.id == game.id else {}) | options)
+    return as_trained(replace(game, options=(game.options if own and own.id == game.id else {}) | options), policy.spec)

@@ -1,20 +1,151 @@
-"""Plays a multi-agent game with a server's policies, for `playcall play`."""
+"""Plays a game with a server's policies, for `playcall play`. The server sees exactly the episodes that are scored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
+import numpy as np
+
+from playcall.client.agents import AgentGroup, Agents
 from playcall.client.client import Client
 from playcall.errors import BadInput
+from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
+from playcall.games import make_games
 from playcall.games.adapters.multi_agent import make_multi_agent, matching
-from playcall.games.episodes import Episodes, check_fit
-from playcall.games.multi_agent import RANDOM, GroupPlayer, agents_of, play_lineups, random_lineup, returns_of
+from playcall.games.adapters.vector import TimeStep, concatenated
+from playcall.games.episodes import Episodes, check_fit, play_episodes
+from playcall.games.multi_agent import (
+    RANDOM,
+    GroupPlayer,
+    RandomPlayer,
+    agents_of,
+    play_lineups,
+    random_lineup,
+    returns_of,
+)
+from playcall.games.periods import select_period
 from playcall.games.viewers import open_viewers
 
 
-def play_served(
+@dataclass(frozen=True)
+class Served:
+    episodes: Episodes
+    credits: list[tuple[int, float]]
+    """The version and the return of each episode, in order. In a multi-agent game, of each agent's episode."""
+    by_agent: dict[str, float] = field(default_factory=dict)
+    """Every agent's mean return, in a multi-agent game."""
+
+    @property
+    def returns_by_version(self) -> dict[int, list[float]]:
+        returns: dict[int, list[float]] = {}
+        for version, total in self.credits:
+            returns.setdefault(version, []).append(total)
+        return dict(sorted(returns.items()))
+
+
+class VectorPlayer:
+    """A player for `play_episodes`, which gives copy r the episodes r, r + count, and so on.
+
+    All copies step together. One that has no episodes left is played at random, and the server hears no more of it.
+    """
+
+    def __init__(self, agents: Agents, episodes: int) -> None:
+        self.versions = [0] * episodes
+        """The policy version that played each episode."""
+        self._agents = agents
+        self._idle_player = RandomPlayer(agents.policy.spec.actions, np.random.default_rng(0))
+        self._playing = np.arange(len(agents))
+        self._rewards = np.zeros(len(agents))
+        self._finals: dict[int, ArrayDict] = {}
+        """By copy, the final observations that the server has yet to get."""
+
+    def __call__(self, observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:
+        rows, count = self._active_rows(), len(self._agents)
+        decision = self._agents.step(
+            {name: array[rows] for name, array in observations.items()},
+            rewards[rows],
+            starts[rows],
+            rows=rows if len(rows) < count else None,
+            **self._take_truncations(rows),
+        )
+        for episode, version in zip(self._playing[rows], decision.version.tolist(), strict=True):
+            self.versions[episode] = version
+        decided = {space.name: pick(decision.action, space.name) for space in self._agents.policy.spec.actions}
+        if len(rows) == count:
+            return decided
+        actions = self._idle_player.act(range(count), observations, rewards.tolist())
+        for name, array in actions.items():
+            array[rows] = decided[name]
+        return actions
+
+    def on_step(self, time_step: TimeStep) -> None:
+        rows = self._active_rows()
+        self._rewards[rows] = time_step.rewards[rows]
+        # A server that records must be able to tell a time limit from a terminal state.
+        for index, row in enumerate(np.flatnonzero(time_step.truncated).tolist()):
+            if row in rows:
+                self._finals[row] = {name: array[[index]] for name, array in time_step.final_observations.items()}
+        self._playing[time_step.ended] += len(self._agents)
+
+    def close(self) -> None:
+        """Ends the last episode of every copy."""
+        rows = list(range(len(self._agents)))
+        self._agents.close(self._rewards, np.ones(len(rows), bool), **self._take_truncations(rows))
+
+    def _active_rows(self) -> list[int]:
+        rows: list[int] = np.flatnonzero(self._playing < len(self.versions)).tolist()
+        return rows
+
+    def _take_truncations(self, rows: list[int]) -> dict[str, Any]:
+        truncated = [row in self._finals for row in rows]
+        finals = [self._finals.pop(row) for row in rows if row in self._finals]
+        return {"truncated": truncated, "final_observations": concatenated(finals)} if finals else {}
+
+
+class CreditedPlayer(GroupPlayer):
+    """Keeps the version and the return of each agent that finishes."""
+
+    def __init__(self, group: AgentGroup) -> None:
+        super().__init__(group)
+        self.credits: list[tuple[int, float]] = []
+        self._returns: dict[int, float] = {}
+
+    def act(self, keys: Sequence[int], observations: ArrayDict, rewards: Sequence[float]) -> ArrayDict:
+        for key, reward in zip(keys, rewards, strict=True):
+            self._returns[key] = self._returns.get(key, 0.0) + reward
+        return super().act(keys, observations, rewards)
+
+    def finish(self, key: int, reward: float, final_observation: ArrayDict | None) -> None:
+        self.credits.append((self.versions[key], self._returns.pop(key) + reward))
+        super().finish(key, reward, final_observation)
+
+
+def play_single_agent(
+    agents: Agents,
+    game: GameSpec,
+    options: Mapping[str, Any],
+    episodes: int,
+    seed: int,
+    *,
+    video: Path | None = None,
+    window: bool = False,
+) -> Served:
+    """Closes the `agents`. `options` are those of the game's options that the user gave."""
+    player = VectorPlayer(agents, episodes)
+    with closing(make_games(game, len(agents), render=window or video is not None)) as games:
+        check_fit(games, agents.policy.spec)
+        select_period(games, "test", options)
+        with open_viewers(games.frames_per_second, video=video, window=window) as viewers:
+            played = play_episodes(games, player, episodes, seed, viewers, player.on_step)
+    player.close()
+    return Served(played, list(zip(player.versions, played.returns, strict=True)))
+
+
+def play_multi_agent(
     client: Client,
     policy: str,
     others: Iterable[str],
@@ -22,12 +153,12 @@ def play_served(
     episodes: int,
     copies: int,
     seed: int,
-    sample: bool,
+    sample: bool | None,
     *,
     video: Path | None = None,
     window: bool = False,
-) -> tuple[Episodes, dict[str, float]]:
-    """The episodes of the policy's own agents, and every agent's mean return. `others` are AGENTS=POLICY."""
+) -> Served:
+    """The episodes of the policy's own agents. `others` are AGENTS=POLICY."""
     with closing(make_multi_agent(game)) as copy:
         names = dict.fromkeys(agents_of(copy, client.describe(policy).spec), policy)
     for other in others:
@@ -43,6 +174,7 @@ def play_served(
         raise BadInput(f'--player leaves "{policy}" no agent to play')
 
     lineup = random_lineup(copy, seed)
+    groups, players = [], {}
     with ExitStack() as stack:
         for number, name in enumerate(dict.fromkeys(name for name in names.values() if name != RANDOM)):
             # Each group numbers its agents' seeds from its own.
@@ -50,8 +182,14 @@ def play_served(
             agents = [agent for agent in names if names[agent] == name]
             for agent in agents:
                 check_fit(copy.contracts[agent], group.policy.spec)
-            lineup |= dict.fromkeys(agents, GroupPlayer(group))
+            groups.append(group)
+            players[name] = CreditedPlayer(group)
+            lineup |= dict.fromkeys(agents, players[name])
         viewers = stack.enter_context(open_viewers(copy.frames_per_second, video=video, window=window))
         played = play_lineups(game, [lineup] * episodes, seed, copies=copies, viewers=viewers)
+    # The last episodes' ends are sent as the groups close.
+    for group in groups:
+        for error in group.errors.values():
+            raise error
     by_agent = {str(agent): fmean(episode.mean_return([agent]) for episode in played) for agent in copy.agents}
-    return returns_of(played, own), by_agent
+    return Served(returns_of(played, own), players[policy].credits, by_agent)
