@@ -143,7 +143,9 @@ def test_a_listing_is_read_to_its_last_page():
 
 def test_the_trainer_publishes_to_a_bucket_and_one_file_can_be_loaded_from_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    trainer("train", "cartpole-reinforce", "--steps=64", "--set=evaluation.episodes=1", "--publish=s3://games/trained/")
+    trainer(
+        "train", "cartpole-reinforce", "--steps=1000", "--set=evaluation.episodes=1", "--publish=s3://games/trained/"
+    )
     assert [path.name for path in tmp_path.iterdir()] == ["runs"]
     with playcall_server.load("pole=s3://games/trained/cartpole-reinforce/1.onnx") as client:
         assert client.describe("pole").spec.game.id == "CartPole-v1"

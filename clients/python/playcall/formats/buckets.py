@@ -60,16 +60,16 @@ class BucketStore(Store):
         return {name: found.copy for name, found in files.items()}
 
     def files(self, name: str) -> list[StoredFile]:
-        files = []
-        with suppress(FileNotFoundError):
-            files.append(self.stat(f"{name}.onnx"))
         try:
             with self._errors():
                 objects = self._bucket.list_with_delimiter(name)["objects"]
         except _StrayKey:
             with self._errors():
                 objects = self._bucket.list(name, offset=f"{name}/{_FIRST_CHARACTER}").collect()
-        return files + self._by_policy(objects).get(name, [])
+        files = self._by_policy(objects).get(name, [])
+        with suppress(FileNotFoundError):
+            files.insert(0, self.stat(f"{name}.onnx"))
+        return files
 
     def stat(self, key: str) -> StoredFile:
         with self._errors(key):
