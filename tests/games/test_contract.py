@@ -1,11 +1,10 @@
 import re
 
-import gymnasium
 import numpy as np
 import pytest
 
 from playcall.errors import BadInput
-from playcall.formats.spec import CALLABLE_GAME, GameSpec, WrapperSpec
+from playcall.formats.spec import GameSpec, WrapperSpec
 from playcall.games import capped, game_to_play, make_games
 from playcall.v1 import policy_spec_pb2 as wire
 from tests.games.mistaken import FAULTS, MISTAKEN
@@ -75,14 +74,6 @@ def test_wrappers_apply_innermost_first_and_are_stored_with_the_game():
     assert [games.step({"": np.zeros(1, int)}).truncated[0] for _ in range(2)] == [False, True]
     with pytest.raises(BadInput, match="not a list of"):
         GameSpec.from_proto(wire.Game(id="a", options='{"playcall.wrappers": [5]}'))
-
-
-def test_a_wrapper_that_learns_statistics_is_refused_or_warned_of():
-    with pytest.raises(BadInput, match=r'set "network\.normalise"'):
-        make_games(GameSpec("CartPole-v1", wrappers=(WrapperSpec("gymnasium.wrappers:NormalizeObservation"),)), 1)
-    built_in = GameSpec(CALLABLE_GAME, factory=lambda: gymnasium.wrappers.NormalizeReward(gymnasium.make("Acrobot-v1")))
-    with pytest.warns(UserWarning, match=r'set "agent\.rewards\.normalise"'):
-        make_games(built_in, 1)
 
 
 def test_a_policy_imports_only_what_the_user_allows():

@@ -15,7 +15,7 @@ from playcall_trainer.console import say
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs import adaptation
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
-from playcall_trainer.runs.folder import RunFolder, is_in_a_run, load_checkpoint
+from playcall_trainer.runs.folder import RunFolder, allowed_imports, load_checkpoint
 
 
 def adapt(
@@ -32,11 +32,12 @@ def adapt(
     """Fit a maml, ppo or a2c run to a new task with a few updates, and export the result."""
     if not game_option:
         raise BadInput("name the new task with --game-option, such as --game-option task=7")
-    checkpoint = load_checkpoint(source, allow_import or ())
-    if checkpoint.recipe.game and not (source.is_dir() or is_in_a_run(source)):
-        require_allowed([checkpoint.recipe.game.id], allow_import or (), str(source))
+    allowed = allowed_imports(source, allow_import or ())
+    checkpoint = load_checkpoint(source, allowed)
+    if checkpoint.recipe.game:
+        require_allowed([checkpoint.recipe.game.id], allowed, str(source))
     if source.is_dir() and not checkpoint.reward_statistics:
-        checkpoint = replace(checkpoint, reward_statistics=RunFolder(source).load_last().reward_statistics)
+        checkpoint = replace(checkpoint, reward_statistics=RunFolder(source).load_last(allowed).reward_statistics)
     if shots is None:
         agent = checkpoint.recipe.agent
         shots = max(agent.shots if isinstance(agent, MamlSettings) else 1, 1)

@@ -15,9 +15,11 @@ from typer import Argument, Option
 from playcall.errors import BadInput
 from playcall.formats.text import printable
 from playcall.games import game_to_play, is_multi_agent
+from playcall.games.fitting import as_trained
 from playcall.games.multi_agent import RANDOM
 from playcall.terminal import AllowImport, game_options
-from playcall_trainer.cli.evaluate import allowed_game_imports, open_graphs
+from playcall_trainer.cli.evaluate import open_graphs
+from playcall_trainer.runs.folder import allowed_imports
 from playcall_trainer.runs.matches import play_match
 
 
@@ -48,13 +50,14 @@ def match(
         name: None if name == RANDOM else next(iter(open_graphs(Path(name), None, allowed).values()))
         for name in players
     }
-    name, own = next((name, graph.spec.game) for name, graph in graphs.items() if graph)
-    chosen = game_to_play(own, game, allowed_game_imports(Path(name), allowed), name)
+    name, spec = next((name, graph.spec) for name, graph in graphs.items() if graph)
+    own = spec.game
+    chosen = game_to_play(own, game, allowed_imports(Path(name), allowed), name)
     if not is_multi_agent(chosen.id):
         raise BadInput(f'a match needs a game of several agents, pettingzoo:MODULE, and "{chosen.id}" has one')
     options = (chosen.options if own and own.id == chosen.id else {}) | game_options(game_option or ())
     with redirect_stdout(sys.stderr):
-        result = play_match(graphs, replace(chosen, options=options), games, seed, sample, team or ())
+        result = play_match(graphs, as_trained(replace(chosen, options=options), spec), games, seed, sample, team or ())
     if as_json:
         print(json.dumps(result))
         return

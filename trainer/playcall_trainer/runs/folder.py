@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import filelock
 
 from playcall.errors import BadInput
 from playcall_trainer.console import warn
 from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint
+from playcall_trainer.runs.recipe_files import read_document
 
 _RUNS = Path("runs")
 
@@ -70,30 +71,56 @@ class RunFolder:
         """The checkpoints that can be resumed, oldest first."""
         return sorted(self.best.parent.glob("step-*.pt"))
 
-    def load_last(self) -> Checkpoint:
+    def named_code(self) -> list[str]:
+        """Each `module:name` in config.yaml, which is all that the folder's other files may import unasked.
+
+        It reads the plain document, since parsing a recipe would import the agent.
+        """
+        document = read_document(self.config) if self.config.is_file() else {}
+        return list(_names_in([document.get(key) for key in ("game", "network", "agent")]))
+
+    def load(self, checkpoint: Path, allowed: Collection[str] = ()) -> Checkpoint:
+        """`allowed` has the modules that it may import beside those of config.yaml."""
+        return Checkpoint.load(checkpoint, [*allowed, *self.named_code()])
+
+    def load_last(self, allowed: Collection[str] = ()) -> Checkpoint:
         """The newest checkpoint that is not damaged."""
         for path in reversed(self.checkpoints()):
             try:
-                return Checkpoint.load(path)
+                return self.load(path, allowed)
             except DamagedCheckpoint as error:
                 warn(f"{error}; trying the one before")
         raise BadInput(f"{self.path} has no checkpoint that can be read")
 
-    def load_best(self) -> Checkpoint:
+    def load_best(self, allowed: Collection[str] = ()) -> Checkpoint:
         """Falls back to the last checkpoint in a run that never evaluated."""
-        return Checkpoint.load(self.best) if self.best.exists() else self.load_last()
+        return self.load(self.best, allowed) if self.best.exists() else self.load_last(allowed)
 
 
-def load_checkpoint(path: Path, allowed_imports: Collection[str] | None = None) -> Checkpoint:
-    """A checkpoint file, or the best of a run's folder. `allowed_imports` limits only a file that is in no run."""
-    if path.is_dir():
-        return RunFolder(path).load_best()
-    return Checkpoint.load(path, None if is_in_a_run(path) else allowed_imports)
+def load_checkpoint(path: Path, allowed: Collection[str] = ()) -> Checkpoint:
+    """A checkpoint file, or the best of a run's folder."""
+    return (
+        RunFolder(path).load_best(allowed) if path.is_dir() else Checkpoint.load(path, allowed_imports(path, allowed))
+    )
 
 
-def is_in_a_run(checkpoint: Path) -> bool:
-    folder = checkpoint.resolve().parent
-    return folder.name == "checkpoints" and RunFolder(folder.parent).config.exists()
+def allowed_imports(source: Path, allowed: Collection[str]) -> list[str]:
+    """What the user `allowed`, and for a run's folder or a checkpoint in one, what its config.yaml names."""
+    if source.is_dir():
+        return [*allowed, *RunFolder(source).named_code()]
+    within = source.resolve().parent
+    return allowed_imports(within.parent, allowed) if within.name == "checkpoints" else list(allowed)
+
+
+def _names_in(node: Any) -> Iterator[str]:
+    """A game's or a wrapper's options are data, and so name no code."""
+    if isinstance(node, str) and ":" in node:
+        yield node
+    elif isinstance(node, dict):
+        yield from _names_in([value for key, value in node.items() if key != "options"])
+    elif isinstance(node, list):
+        for each in node:
+            yield from _names_in(each)
 
 
 def _numbered(within: Path, name: str) -> Iterator[Path]:

@@ -49,18 +49,19 @@ def make_games(game: GameSpec, count: int, *, render: bool = False) -> Games:
     return kind(game, count, render=render)
 
 
-def game_to_play(own: GameSpec | None, asked: str | None, allowed: Collection[str] | None, policy: str) -> GameSpec:
-    """A policy's `own` game, under the id that the user `asked` for. Without `allowed`, it may import any module."""
+def game_to_play(own: GameSpec | None, asked: str | None, allowed: Collection[str], policy: str) -> GameSpec:
+    """A policy's `own` game, under the id that the user `asked` for. It may import only what is `allowed`."""
     if own is None:
         if asked is None:
             raise BadInput(f"{policy} names no game; pass one with --game")
         return GameSpec(asked)
-    if allowed is not None:
-        names = [wrapper.id for wrapper in own.wrappers]
-        try:
-            require_allowed(names if asked else [own.id, *names], allowed, policy)
-        except BadInput as error:
-            raise BadInput(f"{error}{'' if names else ', or name a game with --game'}") from None
+    names = [wrapper.id for wrapper in own.wrappers]
+    # Gymnasium's adapters for old Gym games pass this option on as an id, which may name a module.
+    names += [str(own.options.get("env_id"))] if own.id.startswith("GymV2") else []
+    try:
+        require_allowed(names if asked else [own.id, *names], allowed, policy)
+    except BadInput as error:
+        raise BadInput(f"{error}{'' if names else ', or name a game with --game'}") from None
     return replace(own, id=asked or own.id)
 
 
@@ -72,5 +73,7 @@ def capped(game: GameSpec, steps: int | None) -> GameSpec:
         return replace(game, options=game.options | {"max_frames": frames})
     # The limit goes inside the wrappers, where their own would count other steps.
     with make_one(replace(game, wrappers=())) as env:
+        if steps is None and env.has_wrapper_attr("use_period") and env.get_wrapper_attr("describe_periods")():
+            return game  # A period of recorded data ends by itself, and a limit would cut its score short.
         limits = [limit for limit in (env.spec and env.spec.max_episode_steps, steps) if isinstance(limit, int)]
     return replace(game, options=game.options | {"max_episode_steps": min(limits, default=_DEFAULT_TIME_LIMIT)})

@@ -2,29 +2,30 @@
 
 import json
 import traceback
-import warnings
 from typing import Any
 
 import gymnasium
-from gymnasium.wrappers import NormalizeObservation, NormalizeReward, TimeLimit
+from gymnasium.wrappers import TimeLimit
 
 from playcall.errors import BadInput, PlaycallError
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
-from playcall.games.adapters.user_code import construct, is_multi_agent, search_working_directory
+from playcall.games.adapters.masks import READ_MASKS
+from playcall.games.adapters.statistics import refuse_running_statistics
+from playcall.games.adapters.user_code import construct, import_named, is_multi_agent
 from playcall.games.adapters.wrappers import HideElements
 
 Env = gymnasium.Env[Any, Any]
 
-_KEYS_THAT_REPLACE = {NormalizeObservation: "network.normalise", NormalizeReward: "agent.rewards.normalise"}
 _LIBRARIES = {"gymnasium", "importlib", "numpy", "playcall"}
 
 
 def make_one(game: GameSpec, *, render: bool = False) -> Env:
-    """One copy of a game. The option `hide` is Playcall's; the rest go to `gymnasium.make`, or to the callable."""
+    """One copy of a game. The options `hide` and `read_masks` are Playcall's, and the rest are the game's."""
     if is_multi_agent(game.id):
         raise BadInput(f'game "{game.id}" has several agents, and this needs a Gymnasium game')
     options = dict(game.options)
     hidden = options.pop("hide", None)
+    options.pop(READ_MASKS, None)
     if render:
         options["render_mode"] = "rgb_array"
     try:
@@ -34,22 +35,16 @@ def make_one(game: GameSpec, *, render: bool = False) -> Env:
     if render and "rgb_array" not in env.metadata.get("render_modes", ()):
         raise BadInput(f'game "{game.id}" cannot be drawn: it has no "rgb_array" render mode')
 
-    layer = env
-    while isinstance(layer, gymnasium.Wrapper):
-        if problem := _statistics_problem(layer):
-            warnings.warn(f'in game "{game.id}", {problem}', stacklevel=1)
-        layer = layer.env
     env = env if hidden is None else HideElements(env, hidden)
     for wrapper in game.wrappers:
         env = construct(wrapper.id, "game.wrappers", gymnasium.Wrapper, {"env": env}, wrapper.options)
-        if problem := _statistics_problem(env):
-            raise BadInput(f'"game.wrappers": {problem}')
+    refuse_running_statistics(env, game.id)
     return env
 
 
 def _from_registry(game_id: str, options: dict[str, Any]) -> Env:
     if ":" in game_id:
-        search_working_directory()
+        import_named(game_id.partition(":")[0])
     return gymnasium.make(game_id, disable_env_checker=True, **options)
 
 
@@ -64,16 +59,6 @@ def _from_callable(game: GameSpec, options: dict[str, Any]) -> Env:
     if not isinstance(env, gymnasium.Env):
         raise BadInput(f"the callable returned a {type(env).__name__}, which is not a gymnasium.Env")
     return env if limit is None else TimeLimit(env, limit)
-
-
-def _statistics_problem(wrapper: Env) -> str | None:
-    for kind, key in _KEYS_THAT_REPLACE.items():
-        if isinstance(wrapper, kind):
-            return (
-                f"{type(wrapper).__name__} learns statistics that no checkpoint or policy file holds; "
-                f'drop it and set "{key}", which keeps them'
-            )
-    return None
 
 
 def explain(error: BaseException) -> str:

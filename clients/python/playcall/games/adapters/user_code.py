@@ -6,6 +6,7 @@ import json
 import sys
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from playcall.errors import BadInput
@@ -23,23 +24,31 @@ def search_working_directory() -> None:
         sys.path.append(here)
 
 
+def import_named(module: str) -> ModuleType:
+    """Imports a module that a recipe or a file names."""
+    if module.endswith(".__main__"):
+        raise BadInput(f'"{module}" is a program, which importing it would run; name a module that only defines things')
+    search_working_directory()
+    return importlib.import_module(module)
+
+
 def require_allowed(names: Iterable[str], allowed: Collection[str], source: str) -> None:
-    """Refuses any `module:name` that is not in an allowed module or package. `source` is what named it."""
-    modules = dict.fromkeys(name.removeprefix(PETTINGZOO).partition(":")[0] for name in names if ":" in name)
+    """Refuses any `module:name` unless it, its module or its package is allowed. `source` is what named it."""
+    unlisted = (name for name in names if ":" in name and name not in allowed)
+    modules = dict.fromkeys(name.removeprefix(PETTINGZOO).partition(":")[0] for name in unlisted)
     refused = [module for module in modules if not any(f"{module}.".startswith(f"{each}.") for each in allowed)]
     if refused:
         flags = " ".join(f"--allow-import {json.dumps(module)}" for module in refused)
         raise BadInput(f"{source} would import a module of its own choosing; if you trust it, pass {flags}")
 
 
-def find_class(name: str, key: str, base: type) -> Any:
+def find_class(name: str, key: str, base: type | tuple[type, ...]) -> Any:
     """`key` is where the recipe names it. An error that the module itself raises keeps its traceback."""
     module, _, attribute = name.partition(":")
     if not all(part.isidentifier() for part in (*module.split("."), attribute)):
         raise BadInput(f'"{key}" takes a class as module:Class, not {name!r}')
-    search_working_directory()
     try:
-        found = getattr(importlib.import_module(module), attribute, None)
+        found = getattr(import_named(module), attribute, None)
     except ModuleNotFoundError as error:
         if not f"{module}.".startswith(f"{error.name}."):
             raise
@@ -47,14 +56,17 @@ def find_class(name: str, key: str, base: type) -> Any:
     if found is None:
         raise BadInput(f'"{key}": the module "{module}" has no "{attribute}"')
     if not (isinstance(found, type) and issubclass(found, base)):
-        raise BadInput(f'"{key}": {name} is not a subclass of {base.__name__}')
+        bases = " or ".join(each.__name__ for each in (base if isinstance(base, tuple) else [base]))
+        raise BadInput(f'"{key}": {name} is not a subclass of {bases}')
     if inspect.isabstract(found):
         missing = sorted(found.__abstractmethods__)  # type: ignore[attr-defined]
         raise BadInput(f'"{key}": {name} does not define {" or ".join(missing)}')
     return found
 
 
-def construct(name: str, key: str, base: type, first: Mapping[str, Any], options: Mapping[str, Any]) -> Any:
+def construct(
+    name: str, key: str, base: type | tuple[type, ...], first: Mapping[str, Any], options: Mapping[str, Any]
+) -> Any:
     """An instance of the class. The values of `first` are passed by position, and its keys describe them."""
     found = find_class(name, key, base)
     try:
