@@ -25,7 +25,7 @@ Policies = Annotated[
     str, typer.Argument(metavar="POLICIES", help="The servers' folder, or its s3://, gs:// or az:// URL.")
 ]
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The policy.")]
-Version = Annotated[int | None, typer.Argument(metavar="[VERSION]", show_default="the candidate")]
+Version = Annotated[int | None, typer.Argument(metavar="VERSION", help="The version.", show_default="the candidate")]
 
 _EXIT_STATUS = {Verdict.PROMOTE: 0, Verdict.ROLL_BACK: 3, None: 4}
 

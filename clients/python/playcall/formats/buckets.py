@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING, cast
+from urllib.parse import unquote, urlsplit
 
 from obstore.exceptions import AlreadyExistsError, BaseError, InvalidPathError, PreconditionError
 from obstore.store import from_url
@@ -112,7 +113,7 @@ class BucketStore(Store):
     def _names_after_stray_keys(self) -> tuple[set[str], _StrayKey | None]:
         """The policies that sort after every stray key, and the last such key that may hide others."""
         names, offset, last = set[str](), _FIRST_CHARACTER, None
-        prefix = f"{self._bucket.prefix}/" if self._bucket.prefix else ""
+        prefix = unquote(f"{urlsplit(self._url).path}/").removeprefix("/")
         while True:
             try:
                 with self._errors():
