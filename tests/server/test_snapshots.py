@@ -83,6 +83,7 @@ def test_the_current_version_is_the_highest_that_loads_with_the_same_spaces(stub
     policy = stub.GetPolicy(wire.GetPolicyRequest(policy="tiers@2")).policy
     assert (policy.version, policy.spec.observations[0].shape) == (2, [2])
     assert "it has [2, 10]" in refusal("NOT_FOUND", stub.GetPolicy, wire.GetPolicyRequest(policy="tiers@11")).message
-    assert "11.onnx: its observations differ" in server.log()
+    assert "11.onnx: its spaces differ" in server.log()
+    assert "the observation has shape [3], not [2]" in server.log()
     assert "12.onnx: it is not an ONNX model" in server.log()
     assert server.metric("playcall_load_failures_total", policy="tiers") == 2
