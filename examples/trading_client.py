@@ -7,14 +7,15 @@ import numpy as np
 
 import playcall
 from playcall.formats.members import Array
+from playcall.games.prices import ReadOptions
 from playcall.games.trading import Desk
 from playcall.games.trading.markets import RecordedMarket, load_series
 
 
-def trade(agent: playcall.Agent, desk: Desk, feed: Iterable[tuple[str, Array]], names: list[str]) -> None:
-    """The feed gives each bar's time, and its open, high, low and close for every asset."""
-    for time, bar in feed:
-        reward = desk.receive(bar)
+def trade(agent: playcall.Agent, desk: Desk, feed: Iterable[tuple[str, Array, Array]], names: list[str]) -> None:
+    """The feed gives each bar's time, and for every asset its open, high, low and close, and any features."""
+    for time, bar, features in feed:
+        reward = desk.receive(bar, features)
         for fill in desk.fills:
             print(f"{time} {names[fill.asset]} {fill.units:+.4f} at {fill.price:.4f}")
         if desk.ruined:
@@ -33,10 +34,13 @@ def replay(server: str, policy: str, prices: str, assets: list[str] | None) -> N
         game = agent.policy.spec.game
         trained = game.options if game else {}
         rules = {name: trained[name] for name in ("orders", "window", "commission", "cash") if name in trained}
-        market = RecordedMarket(load_series(prices, assets), period="test", split=trained.get("split"))
-        desk = Desk(len(market.names), **rules)
+        named = trained.get("features") or ()
+        features = (named,) if isinstance(named, str) else tuple(named)
+        series = load_series(prices, assets, ReadOptions(features=features))
+        market = RecordedMarket(series, period="test", split=trained.get("split"))
+        desk = Desk(len(market.names), features=len(features), **rules)
         past = market.stretch(desk.window + 1, np.random.default_rng())
-        trade(agent, desk, zip(past.labels, past.bars, strict=True), market.names)
+        trade(agent, desk, zip(past.labels, past.bars, past.features, strict=True), market.names)
 
 
 if __name__ == "__main__":

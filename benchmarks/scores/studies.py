@@ -116,7 +116,7 @@ def _play_task(address: str, policy: str, task: int) -> float:
 
 
 def test_period(run: RunFolder) -> Findings:
-    """The whole of the later period, which training and the choice of checkpoint never saw, as one episode."""
+    """The whole of the last period, which training and the choice of checkpoint never saw, as one episode."""
     played = play_file(run.policy, episodes=1, period="test")
     (info,) = played.last_infos
     return {

@@ -247,5 +247,8 @@ def test_the_command_prints_what_was_understood(tmp_path):
     (tmp_path / "X.csv").write_text(EXPORTS["yahoo"][1])
     printed = [CliRunner().invoke(app, ["prices", str(tmp_path / "X.csv"), *flag]).stdout for flag in (["--json"], [])]
     understood = {"rows": 2, "first": DAYS[0], "last": DAYS[1], "last_close": 1280, "adjusted": True, "skipped": 1}
-    assert json.loads(printed[0]) == {"assets": {"X": understood}}
-    assert printed[1] == "X: 2 rows from 2024-01-12 to 2024-01-15, last close 1280 (adjusted), 1 skipped\n"
+    assert json.loads(printed[0]) == {"assets": {"X": understood | {"last_features": {}, "other_columns": ["Volume"]}}}
+    assert (
+        printed[1]
+        == "X: 2 rows from 2024-01-12 to 2024-01-15, last close 1280 (adjusted), 1 skipped; other columns: Volume\n"
+    )

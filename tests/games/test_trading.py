@@ -105,7 +105,7 @@ def test_a_live_feed_gives_the_backtests_observations_and_fills(tmp_path, orders
 
 def test_training_never_reaches_the_test_period(tmp_path):
     options = {"prices": write_prices(tmp_path / "a.csv", random_bars(0)), "split": "2024-02-01", "window": 4}
-    train = make("Trading", length=20, **options)
+    train = make("Trading", length=20, validation_split=False, **options)
     times = {time for seed in range(40) for time in column(play(train, lambda _: [HOLD], seed), "time")[1:]}
     assert (min(times), max(times)) == ("2024-01-06", "2024-01-31")
     times = column(play(make("Trading", period="test", **options), lambda _: [HOLD]), "time")[1:]

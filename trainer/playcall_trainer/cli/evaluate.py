@@ -2,10 +2,9 @@
 
 import csv
 import json
-from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from rich.console import Console
 from rich.table import Table
@@ -14,17 +13,16 @@ from typer import Argument, Option
 
 from playcall.errors import BadInput
 from playcall.formats.text import printable
-from playcall.games import capped, game_to_play, is_multi_agent, make_games
-from playcall.games.episodes import Episodes, check_fit
-from playcall.games.viewers import open_viewers
-from playcall.terminal import AllowImport
+from playcall.games import game_to_play
+from playcall.games.reports import report_lines
+from playcall.terminal import AllowImport, game_options
 from playcall_trainer.export.graphs import StepGraph, TorchGraph, open_policy_file
 from playcall_trainer.files import spreadsheet_cell
-from playcall_trainer.runs import evaluation
 from playcall_trainer.runs.checkpoints import Checkpoint
-from playcall_trainer.runs.folder import RunFolder, load_checkpoint
-from playcall_trainer.runs.matches import evaluate_agents
-from playcall_trainer.runs.recipe_files import read_document
+from playcall_trainer.runs.folder import RunFolder, allowed_imports, load_checkpoint
+from playcall_trainer.runs.scoring import score_policy
+
+Summaries = dict[str, dict[str, Any]]
 
 
 class Which(StrEnum):
@@ -44,6 +42,9 @@ def evaluate(
     game: Annotated[
         str | None, Option(help="Another Gymnasium id to play, with the same options and wrappers.")
     ] = None,
+    game_option: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="An option of the game, as JSON or text. Repeatable.")
+    ] = None,
     max_steps: Annotated[int | None, Option(min=1, help="Truncate each episode after this many steps.")] = None,
     video: Annotated[Path | None, Option(help="Record the first episode as .mp4 or .gif.")] = None,
     csv_file: Annotated[Path | None, Option("--csv", help="Write a row for each episode.")] = None,
@@ -51,36 +52,40 @@ def evaluate(
     allow_import: AllowImport = None,
 ) -> None:
     """Score a policy, with no server."""
-    allowed = allow_import or []
+    allowed, options = allowed_imports(source, allow_import or ()), game_options(game_option or ())
     graphs = open_graphs(source, checkpoint, allowed)
     if video and len(graphs) > 1:
         raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
-    played = {}
+    summaries = {}
     for name, graph in graphs.items():
-        chosen = game_to_play(graph.spec.game, game, allowed_game_imports(source, allowed), "the policy")
-        sampling = graph.spec.about.get("sample") == "true" if sample is None else sample
-        if is_multi_agent(chosen.id):
-            played[name] = evaluate_agents(graph, chosen, episodes, seed, sampling, max_steps, video)
-            continue
-        chosen = capped(chosen, max_steps)
-        with closing(make_games(chosen, min(episodes, evaluation.MAX_COPIES), render=bool(video))) as games:
-            check_fit(games, graph.spec)
-            with open_viewers(games.frames_per_second, video=video) as viewers:
-                played[name] = evaluation.evaluate(graph, games, episodes, seed, sampling, viewers)
+        chosen = game_to_play(graph.spec.game, game, allowed, "the policy")
+        sampling = graph.spec.scored_by_sampling if sample is None else sample
+        summaries[name] = score_policy(graph, chosen, options, episodes, seed, sampling, max_steps, video)
 
-    summaries = {name: evaluation.summarise(each) for name, each in played.items()}
     if as_json:
-        best = max(summaries, key=lambda name: played[name].mean_return)
+        # Choosing the highest score on held-out data would turn that data into a second validation period.
+        held_out = "period" in summaries.get(Which.BEST, ())
+        best = Which.BEST if held_out else max(summaries, key=lambda name: summaries[name]["mean_return"])
         print(json.dumps(summaries[best] | ({"checkpoints": summaries} if checkpoint is Which.ALL else {})))
     else:
-        table = Table(f"{episodes} episodes", "mean", "95% interval", "deviation", "lowest", "highest", box=None)
-        for name, summary in summaries.items():
-            interval = "{:.4g} to {:.4g}".format(*summary["interval"]) if summary["interval"] else "-"
-            spread = (f"{summary[key]:.4g}" for key in ("deviation", "minimum", "maximum"))
-            table.add_row(Text(printable(name)), f"{summary['mean_return']:.4g}", interval, *spread)
-        Console().print(table)
+        _print(summaries, episodes)
     if csv_file:
-        _write_csv(csv_file, played)
+        _write_csv(csv_file, summaries)
+
+
+def _print(summaries: Summaries, episodes: int) -> None:
+    one_path = any("period" in summary for summary in summaries.values())
+    spread = () if one_path else ("95% interval", "deviation", "lowest", "highest")
+    table = Table(f"{episodes} episodes", "mean", *spread, box=None)
+    for name, summary in summaries.items():
+        interval = "{:.4g} to {:.4g}".format(*summary["interval"]) if summary["interval"] else "-"
+        cells = () if one_path else (interval, *(f"{summary[key]:.4g}" for key in ("deviation", "minimum", "maximum")))
+        table.add_row(Text(printable(name)), f"{summary['mean_return']:.4g}", *cells)
+    Console().print(table)
+    for name, summary in summaries.items():
+        if lines := report_lines(summary):
+            heading = [f"{name}:"] if len(summaries) > 1 else []
+            print("", *map(printable, heading + lines), sep="\n")
 
 
 def open_graphs(source: Path, which: Which | None, allowed: list[str]) -> dict[str, StepGraph]:
@@ -93,29 +98,25 @@ def open_graphs(source: Path, which: Which | None, allowed: list[str]) -> dict[s
     if which is None and folder.policy.exists():
         return {folder.policy.name: open_policy_file(folder.policy)}
     if which is not Which.ALL:
-        return {which or Which.BEST: _graph(folder.load_last() if which is Which.LAST else folder.load_best())}
-    return {path.name: _graph(Checkpoint.load(path)) for path in folder.checkpoints()} | open_graphs(
+        return {
+            which or Which.BEST: _graph(folder.load_last(allowed) if which is Which.LAST else folder.load_best(allowed))
+        }
+    return {path.name: _graph(folder.load(path, allowed)) for path in folder.checkpoints()} | open_graphs(
         source, Which.BEST, allowed
     )
-
-
-def allowed_game_imports(source: Path, allowed: list[str]) -> list[str] | None:
-    """None for a run whose own recipe names its game. One that learnt from recordings has its game from them."""
-    config = RunFolder(source).config
-    return None if config.is_file() and read_document(config).get("game") else allowed
 
 
 def _graph(checkpoint: Checkpoint) -> StepGraph:
     return TorchGraph(checkpoint.policy(), checkpoint.spec)
 
 
-def _write_csv(path: Path, played: dict[str, Episodes]) -> None:
+def _write_csv(path: Path, summaries: Summaries) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
         writer = csv.writer(file)
         writer.writerow(["policy", "episode", "return", "length"])
-        for name, each in played.items():
+        for name, each in summaries.items():
             writer.writerows(
                 (spreadsheet_cell(name), number, *row)
-                for number, row in enumerate(zip(each.returns, each.lengths, strict=True))
+                for number, row in enumerate(zip(each["returns"], each["lengths"], strict=True))
             )

@@ -10,6 +10,7 @@ from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec
 from playcall.games import make_games
 from playcall.games.episodes import check_fit
+from playcall.games.periods import LEARNT_ON, learnt_on, period_of
 from playcall_trainer.agents.a2c import A2cSettings
 from playcall_trainer.agents.maml import MamlSettings, inner_loop
 from playcall_trainer.agents.ppo import PpoSettings
@@ -35,7 +36,7 @@ def adapt(
     policy, random = checkpoint.policy().to(device), np.random.default_rng(seed)
     configure_torch(policy)
     torch.manual_seed(draw_seed(random))
-    task = replace(recipe.game.spec, options=recipe.game.options | options)
+    task = replace(recipe.game.spec, options=recipe.game.spec.options | options)
     with closing(make_games(task, recipe.game.copies)) as games:
         check_fit(games, checkpoint.spec)
         # The schedules start again, and run their course over the shots.
@@ -45,6 +46,9 @@ def adapt(
             # The critic's values are in the units that training ended with.
             source.reward_shaper.load_statistics(checkpoint.reward_statistics)
         inner_loop(inner.build(source), shots)
+        period = period_of(games)
     game = replace(checkpoint.spec.game, options=checkpoint.spec.game.options | options)
     about = {key: value for key, value in checkpoint.spec.about.items() if key != "evaluation_return"}
+    if period:
+        about[LEARNT_ON] = f"{learnt_on(checkpoint.spec, task)} {period.dates}".strip()
     return policy, replace(checkpoint.spec, game=game, about=about | {"shots": str(shots)})

@@ -68,7 +68,10 @@ def _with_q_values(viewer: Viewer, player: LocalPlayer) -> Viewer:
 
 
 def summarise(played: Episodes) -> dict[str, Any]:
-    """The interval is a 95% percentile bootstrap of the mean, since returns are seldom normal."""
+    """The interval is a 95% percentile bootstrap of the mean, since returns are seldom normal.
+
+    A period of recorded data has none: it is one path, however often it is played.
+    """
     returns = np.array(played.returns)
     means = [np.random.default_rng(draw).choice(returns, len(returns)).mean() for draw in range(_RESAMPLES)]
     several = len(returns) > 1
@@ -77,7 +80,7 @@ def summarise(played: Episodes) -> dict[str, Any]:
         "deviation": float(returns.std(ddof=1)) if several else 0.0,
         "minimum": float(returns.min()),
         "maximum": float(returns.max()),
-        "interval": np.percentile(means, [2.5, 97.5]).tolist() if several else None,
+        "interval": np.percentile(means, [2.5, 97.5]).tolist() if several and not played.period else None,
         "returns": played.returns,
         "lengths": played.lengths,
     }

@@ -86,6 +86,12 @@ class GameSettings(Settings):
 
     @property
     def spec(self) -> GameSpec:
+        """A run on price files stores "validation_split". One that lacks it was begun with no validation period."""
+        on_files = "playcall/Trading" in self.id and self.options.get("prices", "periodic") != "periodic"
+        return replace(self.spec_as_given, options=({"validation_split": False} if on_files else {}) | self.options)
+
+    @property
+    def spec_as_given(self) -> GameSpec:
         wrappers = tuple(WrapperSpec(wrapper.id, wrapper.options) for wrapper in self.wrappers)
         return GameSpec(self.id, self.options, wrappers, _factory.get() if self.id == CALLABLE_GAME else None)
 
@@ -194,7 +200,7 @@ class Recipe(Settings):
     @property
     def evaluation_game(self) -> GameSpec | None:
         game = self.game
-        return replace(game.spec, options=game.options | self.evaluation.game_options) if game else None
+        return replace(game.spec, options=game.spec.options | self.evaluation.game_options) if game else None
 
     @property
     def custom_classes(self) -> dict[str, str]:

@@ -22,6 +22,7 @@ from playcall_trainer.runs.callbacks import Callback, RunHandle
 from playcall_trainer.runs.defaults import as_its_version_means
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.interrupts import exit_when_interrupted
+from playcall_trainer.runs.periods import fix_periods
 from playcall_trainer.runs.recipe import Recipe, SweepRange
 from playcall_trainer.runs.recipe_files import Document, assigned, parse_recipe, recipe_text
 from playcall_trainer.runs.sources import game_spaces
@@ -97,7 +98,8 @@ class Sweep:
         except (optuna.TrialPruned, PlaycallError) as cause:
             say(f"Trial {trial.number} was pruned, as {cause}: {json.dumps(values)}")
             raise optuna.TrialPruned from None
-        say(f"Trial {trial.number} scored {max(pruner.scores):g}: {json.dumps(values)}")
+        assert run.writer, "a sweep's trial runs in one process"
+        say(f"Trial {trial.number} scored {max(pruner.scores):g}{run.writer.scored_on}: {json.dumps(values)}")
         return max(pruner.scores)
 
     def _recipe(self, values: dict[str, Any]) -> Recipe:
@@ -114,7 +116,8 @@ class Sweep:
             cause = error.__cause__ or error
             raise BadInput(f"the sweep's storage cannot be opened: {str(cause).splitlines()[0]}") from error
         # Trials of different recipes cannot be compared, so each recipe has a study of its own.
-        name = study_name(self._recipe({"sweep.trials": 1}))
+        recipe, _ = fix_periods(self._recipe({"sweep.trials": 1}))
+        name = study_name(recipe)
         pruner = optuna.pruners.MedianPruner(n_startup_trials=4, n_warmup_steps=1)
         study = optuna.create_study(
             storage=storage, pruner=pruner, study_name=name, direction="maximize", load_if_exists=True

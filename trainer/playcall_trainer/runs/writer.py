@@ -5,19 +5,23 @@ from contextlib import closing
 from typing import Any
 
 from playcall.errors import BadInput
-from playcall.games import capped
-from playcall_trainer.console import warn
+from playcall.games import Games, capped
+from playcall.games.periods import CHOSEN_ON, LEARNT_ON, Period, Periods, period_of, select_period
+from playcall.games.reports import report_lines
+from playcall_trainer.console import say, warn
 from playcall_trainer.experience.processes import open_games
 from playcall_trainer.experience.sequence_source import SequenceSource
-from playcall_trainer.export.graphs import TorchGraph
+from playcall_trainer.export.graphs import TorchGraph, open_policy_file
 from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint, about
 from playcall_trainer.runs.evaluation import evaluate
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.logs import MetricsLog, Row
+from playcall_trainer.runs.periods import ranges_learnt_on, require_same_training_bars
 from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.recipe_files import differences, load_recipe, recipe_text
+from playcall_trainer.runs.scoring import score_policy
 
 _MAX_COPIES = 64
 _MAY_CHANGE_ON_RESUMING: dict[str, Any] = dict.fromkeys(
@@ -40,13 +44,31 @@ def find_resumable(folder: RunFolder, recipe: Recipe, resume: bool) -> Checkpoin
 
 
 class RunWriter:
-    def __init__(self, folder: RunFolder, recipe: Recipe, learner: Learner) -> None:
-        self._folder, self._recipe, self._learner = folder, recipe, learner
+    def __init__(
+        self,
+        folder: RunFolder,
+        recipe: Recipe,
+        learner: Learner,
+        periods: Periods | None,
+        earlier: Checkpoint | None,
+    ) -> None:
+        """`periods` are those of a game of recorded data. `earlier` is what the run resumes or starts from."""
+        self._folder, self._recipe, self._learner, self._periods = folder, recipe, learner, periods
+        self._chosen_on: Period | None = None
+        self._ranges: dict[str, str] = {}
+        if periods:
+            require_same_training_bars(periods, earlier if learner.clock.steps else None)
+            self._ranges[LEARNT_ON] = ranges_learnt_on(recipe, periods, earlier)
+            if recipe.evaluates:
+                with closing(self._open_games(1)) as games:
+                    self._chosen_on = period_of(games)
+            if self._chosen_on:
+                self._ranges[CHOSEN_ON] = self._chosen_on.dates
         self._graph = TorchGraph(learner.policy, learner.policy.spec())
         self._best = -math.inf
         if folder.best.exists():
             try:
-                best = Checkpoint.load(folder.best)
+                best = folder.load(folder.best)
                 # Scores from different evaluation settings cannot be compared.
                 if _evaluation_settings(best.recipe) == _evaluation_settings(recipe):
                     self._best = float(best.spec.about["evaluation_return"])
@@ -55,6 +77,25 @@ class RunWriter:
         with written_atomically(folder.config) as file:
             file.write(recipe_text(recipe).encode())
         self._log = MetricsLog(folder, learner.clock.steps)
+
+    @property
+    def scored_on(self) -> str:
+        """Words to follow a checkpoint's score."""
+        return f" on {self._chosen_on}" if self._chosen_on else ""
+
+    def say_periods(self) -> None:
+        if self._periods and self._periods.current and not self._recipe.episodes:
+            choosing = f", and choosing checkpoints on {self._chosen_on}" if self._chosen_on else ""
+            say(f"Learning on {self._periods.current}{choosing}")
+
+    def report_test_period(self) -> None:
+        """Plays the exported policy on the data that it has not seen, if its game holds any back."""
+        recipe, game = self._recipe, self._learner.spaces.game
+        if self._periods and game:
+            graph, episodes = open_policy_file(self._folder.policy), self._episodes or 1
+            found = score_policy(graph, game, {}, episodes, 0, recipe.sample)
+            for line in report_lines(found):
+                say(line)
 
     def log(self, scalars: Row) -> None:
         self._log.write(self._learner.clock.steps, scalars)
@@ -83,18 +124,31 @@ class RunWriter:
     def close(self) -> None:
         self._log.close()
 
+    @property
+    def _episodes(self) -> int:
+        """Greedy play of a whole period gives the same episode every time."""
+        settings = self._recipe.evaluation
+        repeats = self._periods and "validation" in self._periods.named and not self._recipe.sample
+        return 1 if repeats and "length" not in settings.game_options else settings.episodes
+
     def _score(self) -> float | None:
-        recipe, episodes, learner = self._recipe, self._recipe.evaluation.episodes, self._learner
+        recipe, episodes, learner = self._recipe, self._episodes, self._learner
         if isinstance(learner.source, SequenceSource):
             return learner.source.evaluate(episodes, learner.evaluation_seed, recipe.sample)
-        assert recipe.game and recipe.evaluation_game, "recordings alone are not evaluated"
-        game, settings = capped(recipe.evaluation_game, recipe.evaluation.max_steps), recipe.game
-        with closing(open_games(game, min(episodes, _MAX_COPIES), settings.processes, settings.timeout)) as games:
-            return evaluate(self._graph, games, episodes, learner.evaluation_seed, recipe.sample).mean_return
+        with closing(self._open_games(min(episodes, _MAX_COPIES))) as games:
+            played = evaluate(self._graph, games, episodes, learner.evaluation_seed, recipe.sample)
+        return learner.source.reward_shaper.limiter.score(played.returns)
+
+    def _open_games(self, count: int) -> Games:
+        recipe, game = self._recipe, self._learner.spaces.game
+        assert recipe.game and game, "recordings alone are not evaluated"
+        games = open_games(capped(game, recipe.evaluation.max_steps), count, recipe.game.processes, recipe.game.timeout)
+        select_period(games, "validation", recipe.evaluation.game_options)
+        return games
 
     def _checkpoint(self, states: list[dict[str, Any]], **more: str) -> Checkpoint:
         recipe, learner = self._recipe, self._learner
-        own = learner.spaces.about if recipe.multi_agent else {}
+        own = learner.spaces.about if recipe.multi_agent else self._ranges
         spec = learner.policy.spec(learner.spaces.game, own | about(recipe, learner.clock.steps) | more)
         return Checkpoint(recipe, spec, learner.weights(), learner.source.reward_shaper.state_dict(), states)
 

@@ -20,14 +20,18 @@ def prices(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Such as utf-8 or cp1251. By default it is detected.")
     ] = None,
+    feature: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Read this other column too. Repeatable.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the assets, dates and last close that are read from price files."""
+    """Show the assets, dates, last close and other columns that are read from price files."""
     # Imported here, so that the other commands work without the `games` extra.
     from playcall.games.prices import ReadOptions, format_times, read_prices
 
     assets: dict[str, dict[str, Any]] = {}
-    for name, series in read_prices(files, ReadOptions(dates, decimal, skip_bad_rows, encoding)).items():
+    options = ReadOptions(dates, decimal, skip_bad_rows, encoding, tuple(feature or ()))
+    for name, series in read_prices(files, options).items():
         times = format_times(series.times)
         assets[name] = {
             "rows": len(times),
@@ -36,6 +40,8 @@ def prices(
             "last_close": float(series.bars[-1, -1]),
             "adjusted": series.adjusted,
             "skipped": series.skipped,
+            "last_features": {column: float(values[-1]) for column, values in series.features.items()},
+            "other_columns": series.unread,
         }
     if as_json:
         print(json.dumps({"assets": assets}))
@@ -43,4 +49,7 @@ def prices(
     for name, found in assets.items():
         line = "{rows} rows from {first} to {last}, last close {last_close:g}".format_map(found)
         remarks = " (adjusted)" * found["adjusted"] + f", {found['skipped']} skipped" * bool(found["skipped"])
-        print(f"{printable(name)}: {line}{remarks}")
+        remarks += "".join(f", last {column} {value:g}" for column, value in found["last_features"].items())
+        if found["other_columns"]:
+            remarks += f"; other columns: {', '.join(found['other_columns'])}"
+        print(printable(f"{name}: {line}{remarks}"))

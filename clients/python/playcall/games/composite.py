@@ -1,5 +1,6 @@
 """Several games played side by side as one."""
 
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
@@ -10,6 +11,7 @@ from playcall.formats.members import Array
 from playcall.formats.spec import ACTION_MASK, GameSpec
 from playcall.games.adapters.building import make_one
 from playcall.games.options import bad_option
+from playcall.games.periods import Periods
 
 Named = dict[str, Any]
 
@@ -72,6 +74,21 @@ class Composite(gymnasium.Env[Named, Named]):
     def close(self) -> None:
         for game in self._games.values():
             game.close()
+
+    def describe_periods(self) -> Periods | None:
+        """Those of the first member that replays recorded data. Its options are not the composite's own."""
+        return next((replace(periods, options={}) for periods in self._periods().values()), None)
+
+    def use_period(self, period: Any, length: int | None = None) -> None:
+        for name in self._periods():
+            self._games[name].get_wrapper_attr("use_period")(period, length)
+
+    def _periods(self) -> dict[str, Periods]:
+        return {
+            name: periods
+            for name, game in self._games.items()
+            if game.has_wrapper_attr("describe_periods") and (periods := game.get_wrapper_attr("describe_periods")())
+        }
 
     def _start(self, name: str) -> Any:
         return self._games[name].reset(seed=int(self.np_random.integers(2**31)))[0]

@@ -1,7 +1,8 @@
 """Plays whole episodes for a score, whether the player is local or remote."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import PolicySpec, Space
 from playcall.games.adapters.contract import GameContract
 from playcall.games.adapters.vector import Games, TimeStep
+from playcall.games.periods import Period, period_of
 
 Player = Callable[[ArrayDict, Array, Array], ArrayDict]
 """From observations, the rewards of the previous actions and episode starts, to actions."""
@@ -25,6 +27,10 @@ class Episodes:
     """The reward of each copy's last action, which the player has not yet received."""
     last_ended: Array
     """Whether that action finished an episode."""
+    last_infos: list[dict[str, Any]] = field(default_factory=list)
+    """The `info` of each episode's last step."""
+    period: Period | None = None
+    """The period that was played, in a game that replays recorded data."""
 
     @property
     def mean_return(self) -> float:
@@ -48,7 +54,7 @@ def play_episodes(
     rewards, starts = np.zeros(games.count), np.ones(games.count, bool)
     playing = np.arange(games.count)
     returns, lengths = np.zeros(games.count), np.zeros(games.count, int)
-    finished: dict[int, tuple[float, int]] = {}
+    finished: dict[int, tuple[float, int, dict[str, Any]]] = {}
     while len(finished) < episodes:
         actions = player(observations, rewards, starts)
         watched = bool(viewers) and playing[0] == 0
@@ -64,11 +70,12 @@ def play_episodes(
         lengths += 1
         for row in np.flatnonzero(starts):
             if playing[row] < episodes:
-                finished[int(playing[row])] = float(returns[row]), int(lengths[row])
+                info = time_step.infos[row] if time_step.infos else {}
+                finished[int(playing[row])] = float(returns[row]), int(lengths[row]), info
             playing[row] += games.count
             returns[row] = lengths[row] = 0
-    in_order = [finished[episode] for episode in range(episodes)]
-    return Episodes([total for total, _ in in_order], [length for _, length in in_order], rewards, starts)
+    totals, steps, infos = zip(*(finished[episode] for episode in range(episodes)), strict=True)
+    return Episodes(list(totals), list(steps), rewards, starts, list(infos), period_of(games))
 
 
 def _show(frame: Array, viewers: Sequence[Viewer]) -> None:

@@ -29,5 +29,10 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
     return value
 
 
+def is_table(value: object) -> bool:
+    """Whether it is a pandas DataFrame or Series, which is told without importing pandas."""
+    return hasattr(value, "to_csv")
+
+
 def bad_option(name: str, expected: str, value: object) -> BadInput:
     return BadInput(f'the option "{name}" takes {expected}, not {value!r}')

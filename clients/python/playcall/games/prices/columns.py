@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # In order of preference, for a file that has more than one.
 _NAMES = {
@@ -30,6 +31,12 @@ def normalise_name(name: str) -> str:
     return "".join(filter(str.isalpha, unicodedata.normalize("NFD", without_brackets.casefold())))
 
 
+def same_name(one: str, other: str) -> bool:
+    """Whether two names differ only in their letter case, and in the spaces or underscores between their words."""
+    first, second = (unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split() for name in (one, other))
+    return first == second
+
+
 def columns_of(role: str, names: dict[int, str]) -> list[int]:
     """The columns that have the best name for a role. Several mean that the header repeats itself."""
     words = {column: normalise_name(name) for column, name in names.items()}
@@ -40,9 +47,10 @@ def columns_of(role: str, names: dict[int, str]) -> list[int]:
     return [column for column, rank in ranks.items() if rank == min(ranks.values())]
 
 
-def split_asset(name: str) -> tuple[str, str]:
+def split_asset(name: str, features: Sequence[str]) -> tuple[str, str]:
     """The asset and the field of a name such as "AAPL.Open" or "Close_AAPL". A bare "AAPL" is that asset's close."""
-    field = r"(?P<field>adj\.?[ _]?close|adjusted|open|high|low|close|volume)"
+    fields = [*map(re.escape, features), r"adj\.?[ _]?close|adjusted|open|high|low|close|volume"]
+    field = f"(?P<field>{'|'.join(fields)})"
     for pattern in (rf"(?P<asset>.+?)[ ._:-]+{field}", rf"{field}[ ._:-]+(?P<asset>.+)"):
         if match := re.fullmatch(pattern, name, re.IGNORECASE):
             return match["asset"], match["field"]

@@ -1,10 +1,12 @@
 """Finds the table in a file: its separator, its first row, and which columns hold what."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from playcall.errors import BadInput
-from playcall.games.prices.columns import PRICES, columns_of, normalise_name, split_asset
+from playcall.games.prices.columns import PRICES, columns_of, normalise_name, same_name, split_asset
 from playcall.games.prices.numbers import is_missing, is_number
 from playcall.games.prices.text import BadLine, Row, split_rows
 from playcall.games.prices.times import is_time
@@ -14,6 +16,8 @@ _LINES_SEARCHED = 100
 _CLOCK = re.compile(r"\d\d?:\d\d.*|\d{4,6}|\d\d?[ -]?[ap]m", re.IGNORECASE)
 
 Columns = dict[str, int]
+Fields = dict[int, tuple[str, str]]
+"""The asset and the name of each column. The asset is empty where the column belongs to every asset of its row."""
 
 
 @dataclass(frozen=True)
@@ -28,17 +32,32 @@ class TableLayout:
     ticker: int | None = None
     guessed: bool = False
     """There is no header, so the prices are assumed to be open, high, low and close."""
+    fields: Fields = field(default_factory=dict)
+    """Every named column but the time and the ticker."""
+
+    def feature_columns(self, asset: str, features: Sequence[str]) -> list[int]:
+        own = {at: name for at, (owner, name) in self.fields.items() if owner.upper() in ("", asset)}
+        columns = []
+        for feature in features:
+            matches = [at for at, name in own.items() if same_name(name, feature)]
+            if len(matches) != 1:
+                raise BadInput(
+                    f'"features" names "{feature}", but {asset or "the table"} has {len(matches) or "no"} such '
+                    f"columns among {', '.join(own.values())}"
+                )
+            columns += matches
+        return columns
 
     def time_of(self, cells: list[str]) -> str:
         clock = "" if self.clock is None else cells[self.clock]
         return f"{cells[self.date]} {clock}" if _CLOCK.fullmatch(clock) else cells[self.date]
 
 
-def detect_layout(lines: list[str]) -> TableLayout:
+def detect_layout(lines: list[str], features: Sequence[str]) -> TableLayout:
     if not any(map(str.strip, lines)):
         raise BadInput("the file is empty")
     tables = {separator: split_rows(lines[:_LINES_SEARCHED], separator) for separator in _SEPARATORS}
-    for attempt in (_named_fields, _column_per_asset, _no_header):
+    for attempt in (_named_fields, partial(_column_per_asset, features=features), _no_header):
         for separator, rows in tables.items():
             if layout := attempt(separator, rows):
                 return layout
@@ -54,15 +73,19 @@ def _named_fields(separator: str, rows: list[Row]) -> TableLayout | None:
         for tickers in rows[max(at - 1, 0) : at + 2]:
             if {normalise_name(row.cells[0]), normalise_name(tickers.cells[0])} == {"price", "ticker"}:
                 fields = dict(enumerate(zip(tickers.cells[1:], row.cells[1:], strict=False), 1))
-                return TableLayout(separator, max(row.line, tickers.line) + 1, _width(row), 0, _assets(row, fields))
+                first_line = max(row.line, tickers.line) + 1
+                return TableLayout(separator, first_line, _width(row), 0, _assets(row, fields), fields=fields)
         row = _completed(row, rows[at + 1 :])
         names = dict(enumerate(row.cells))
         if layout := _with_times(separator, row, rows[at + 1 :]):
-            return replace(layout, assets={"": _price_columns(row, names)}, ticker=_column("ticker", row, names))
+            prices, ticker = _price_columns(row, names), _column("ticker", row, names)
+            taken = layout.date, layout.clock, ticker
+            fields = {at: ("", name) for at, name in names.items() if name and at not in taken}
+            return replace(layout, assets={"": prices}, ticker=ticker, fields=fields)
     return None
 
 
-def _column_per_asset(separator: str, rows: list[Row]) -> TableLayout | None:
+def _column_per_asset(separator: str, rows: list[Row], features: Sequence[str]) -> TableLayout | None:
     for index, row in enumerate(rows):
         layout = _with_times(separator, row, rows[index + 1 :])
         if layout is None or any(map(is_time, row.cells)):
@@ -71,10 +94,15 @@ def _column_per_asset(separator: str, rows: list[Row]) -> TableLayout | None:
         if not _starts_with_time(body, layout.date):
             continue
         names = {at: name for at, name in enumerate(row.cells) if name and at not in (layout.date, layout.clock)}
+        shared = {at: ("", name) for at, name in names.items() if any(same_name(name, each) for each in features)}
+        names = {at: name for at, name in names.items() if at not in shared}
         if any(columns_of(role, names) for role in ("ticker", "volume", *PRICES)):
             raise BadLine(row.line, f'the header has no "Close" column, only {", ".join(filter(None, row.cells))}')
-        if fields := {at: split_asset(name) for at, name in names.items() if not _holds_text(body, at)}:
-            return replace(layout, assets=_assets(row, fields))
+        split = {at: split_asset(name, features) for at, name in names.items()}
+        named = {at for at, (_, name) in split.items() if any(same_name(name, each) for each in features)}
+        if fields := {at: each for at, each in split.items() if at in named or not _holds_text(body, at)}:
+            text = {at: ("", name) for at, name in names.items() if at not in fields}
+            return replace(layout, assets=_assets(row, fields), fields=fields | shared | text)
     return None
 
 
@@ -92,7 +120,8 @@ def _no_header(separator: str, rows: list[Row]) -> TableLayout | None:
         if len(prices) not in (1, 4):
             raise BadLine(row.line, 'these columns need a header that names "Date" and "Close"')
         columns = {role: start + offset for offset, role in enumerate(PRICES[:4] if len(prices) == 4 else ["close"])}
-        return TableLayout(separator, row.line, width, 0, {"": columns}, clock, guessed=True)
+        fields = {at: ("", f"column {at + 1}") for at in range(start, width)}
+        return TableLayout(separator, row.line, width, 0, {"": columns}, clock, guessed=True, fields=fields)
     return None
 
 
@@ -149,10 +178,10 @@ def _cell(row: Row, column: int) -> str:
     return row.cells[column] if column < len(row.cells) else ""
 
 
-def _assets(header: Row, fields: dict[int, tuple[str, str]]) -> dict[str, Columns]:
+def _assets(header: Row, fields: Fields) -> dict[str, Columns]:
     by_asset: dict[str, dict[int, str]] = {}
-    for column, (asset, field) in fields.items():
-        by_asset.setdefault(asset.upper(), {})[column] = field
+    for column, (asset, name) in fields.items():
+        by_asset.setdefault(asset.upper(), {})[column] = name
     return {asset: _price_columns(header, names) for asset, names in by_asset.items() if asset}
 
 

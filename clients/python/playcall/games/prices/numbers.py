@@ -10,6 +10,8 @@ DECIMALS = {"point": ".", "comma": ","}
 
 _ENOUGH_VOTES = 25
 _MISSING = {"", "-", "--", ".", "\u2013", "\u2014", "null", "none", "nan", "na", "n/a", "#n/a", "nd"}
+_TRUTHS = {"true": 1.0, "false": 0.0}
+_SCALES = {"%": 0.01, "K": 1e3, "M": 1e6, "B": 1e9}
 _CODES = "USDT?|EUR|GBP|GBX|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|TRY|RUB"
 _CURRENCY = re.compile(rf"\s*(?:[A-Z]{{0,2}}[$¢£¥\u20a0-\u20bf]|{_CODES}|Rs\.?|kr\.?|zł|Kč|円|元)\s*")
 
@@ -39,6 +41,19 @@ def read_number(cell: str, decimal: str) -> float | None:
         return None
     value = float(match[0].translate(_TO_PLAIN[decimal]))
     return value if math.isfinite(value) else None
+
+
+def read_feature(cell: str, decimal: str) -> float | None:
+    """A number, which unlike a price may also be written as 1.5%, 2.3M, (4) for -4, true or false."""
+    if cell.lower() in _TRUTHS:
+        return _TRUTHS[cell.lower()]
+    scale = 1.0
+    if cell.startswith("(") and cell.endswith(")"):
+        cell, scale = cell[1:-1], -1.0
+    if cell[-1:] in _SCALES and not is_number(cell):
+        cell, scale = cell[:-1].rstrip(), scale * _SCALES[cell[-1]]
+    value = read_number(cell, decimal)
+    return None if value is None else scale * value
 
 
 def detect_decimal(cells: Sequence[tuple[int, str]], separator: str) -> str:

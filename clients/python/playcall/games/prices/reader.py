@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -10,7 +10,10 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array
-from playcall.games.prices.table import Quote, ReadOptions, read_quotes
+from playcall.games.prices.table import Quote, ReadOptions, read_table
+
+# A table with no tickers is named after its file, and one that comes from no file takes this name.
+_NO_FILE = Path("prices")
 
 
 @dataclass(frozen=True)
@@ -22,24 +25,37 @@ class Series:
     adjusted: bool
     skipped: int
     """Rows with no close, and bad rows that were left out."""
+    features: dict[str, Array] = field(default_factory=dict)
+    """The columns that were asked for. A gap repeats the value before it, and is NaN before the first value."""
+    unread: tuple[str, ...] = ()
+    """The names of the other columns."""
 
 
-def read_prices(paths: Iterable[Path], options: ReadOptions | None = None) -> dict[str, Series]:
-    """A folder means every price file in it. Files that name the same asset are joined."""
+def read_prices(paths: Iterable[Path | bytes], options: ReadOptions | None = None) -> dict[str, Series]:
+    """A folder means every price file in it, and bytes are a file's contents. Files that name one asset are joined."""
+    options = options or ReadOptions()
     by_asset: dict[str, list[Quote]] = defaultdict(list)
     skipped = Counter[str]()
-    for path in price_files(paths):
-        quotes, left_out = read_quotes(path, options or ReadOptions())
-        skipped.update(left_out)
-        for quote in quotes:
+    unread: dict[str, list[str]] = defaultdict(list)
+    for file in price_files(paths):
+        path, data = (_NO_FILE, file) if isinstance(file, bytes) else (file, file.read_bytes())
+        table = read_table(path, data, options)
+        skipped.update(table.skipped)
+        for quote in table.quotes:
             by_asset[quote.asset].append(quote)
-    return {asset: _series(by_asset[asset], skipped[asset]) for asset in sorted(by_asset)}
+        for asset in {quote.asset for quote in table.quotes}:
+            unread[asset] += table.unread
+    return {
+        asset: _series(by_asset[asset], skipped[asset], options.features, unread[asset]) for asset in sorted(by_asset)
+    }
 
 
-def price_files(paths: Iterable[Path]) -> list[Path]:
-    files = []
+def price_files(paths: Iterable[Path | bytes]) -> list[Path | bytes]:
+    files: list[Path | bytes] = []
     for path in paths:
-        if path.is_dir():
+        if isinstance(path, bytes) or path.is_file():
+            files.append(path)
+        elif path.is_dir():
             inside = sorted(
                 file
                 for file in path.iterdir()
@@ -48,8 +64,6 @@ def price_files(paths: Iterable[Path]) -> list[Path]:
             if not inside:
                 raise BadInput(f"{path}: the folder has no .csv or .tsv files")
             files += inside
-        elif path.is_file():
-            files.append(path)
         else:
             raise BadInput(f"{path}: there is no such price file")
     return files
@@ -61,18 +75,30 @@ def format_times(times: Array) -> list[str]:
     return [str(text) for text in np.datetime_as_string(times, "D" if daily else "s")]
 
 
-def _series(quotes: list[Quote], skipped: int) -> Series:
+def _series(quotes: list[Quote], skipped: int, names: tuple[str, ...], unread: list[str]) -> Series:
     by_time: dict[datetime, Quote] = {}
     for quote in quotes:
         earlier = by_time.setdefault(quote.time, quote)
-        if earlier.bar != quote.bar:
+        if (earlier.bar, earlier.features) != (quote.bar, quote.features):
+            what = "features" if earlier.bar == quote.bar else "prices"
             where = f"line {earlier.line}" + ("" if earlier.path == quote.path else f" of {earlier.path}")
             raise BadInput(
-                f"{quote.path}: line {quote.line}: {quote.asset} has other prices for {quote.time} on {where}; "
+                f"{quote.path}: line {quote.line}: {quote.asset} has other {what} for {quote.time} on {where}; "
                 'remove one, or add a "Ticker" column if they are different assets'
             )
         if quote.adjusted != quotes[0].adjusted:
             raise BadInput(f"only one of {quotes[0].path} and {quote.path} has an adjusted close for {quote.asset}")
     times = sorted(by_time)
     bars = np.array([by_time[time].bar for time in times])
-    return Series(np.array(times, "datetime64[ms]"), bars, quotes[0].adjusted, skipped)
+    columns = np.array([by_time[time].features for time in times], float).T
+    features = {name: _carried_forward(column) for name, column in zip(names, columns, strict=True)}
+    if empty := [name for name, column in features.items() if np.isnan(column[-1])]:
+        raise BadInput(f'{quotes[0].path}: {quotes[0].asset} has no value for "{empty[0]}", which "features" names')
+    stamps = np.array(times, "datetime64[ms]")
+    return Series(stamps, bars, quotes[0].adjusted, skipped, features, tuple(dict.fromkeys(unread)))
+
+
+def _carried_forward(column: Array) -> Array:
+    """Each NaN becomes the latest value before it. A later value would let the policy look ahead."""
+    latest: Array = np.maximum.accumulate(np.where(np.isnan(column), 0, np.arange(len(column))))
+    return column[latest]

@@ -3,7 +3,6 @@
 import csv
 import re
 import unicodedata
-from pathlib import Path
 from typing import NamedTuple
 
 from playcall.errors import BadInput
@@ -26,8 +25,7 @@ def option_hint(option: str, *values: str) -> str:
     return f'pass {flag}, or set the game option "{option}"'
 
 
-def read_lines(path: Path, encoding: str | None) -> list[str]:
-    data = path.read_bytes()
+def read_lines(data: bytes, encoding: str | None) -> list[str]:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise BadInput("this is a workbook or an archive; save or unpack it as CSV")
     # Compatibility forms turn full-width digits and no-break spaces into plain ones.

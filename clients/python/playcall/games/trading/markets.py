@@ -1,7 +1,6 @@
 """Where an episode's bars come from: a formula, or price files."""
 
 from dataclasses import dataclass
-from datetime import date
 from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,13 +9,15 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array
-from playcall.games.options import bad_option, one_of, whole_number
+from playcall.games.options import bad_option, is_table, whole_number
+from playcall.games.periods import Period, Periods
 from playcall.games.prices import ReadOptions, Series, format_times, price_files, read_prices
+from playcall.games.trading.calendar import Calendar
 
 STOCKS = Path(__file__).with_name("stocks.csv")
 
 _DEFAULT_LENGTH = 256
-_TRAINING_SHARE = 0.8
+_TRADING_DAYS, _YEAR = 252.0, np.timedelta64(8766, "h")
 _CYCLE_BARS, _AMPLITUDE = (20, 40), 0.05
 
 
@@ -27,10 +28,13 @@ class EpisodeBars:
     bars: Array
     """[time, assets, 4]"""
     labels: list[str]
+    features: Array
+    """[time, assets, features]"""
 
 
 class Market(Protocol):
     names: list[str]
+    bars_per_year: float
 
     def stretch(self, lead: int, random: np.random.Generator) -> EpisodeBars:
         """`lead` bars that fill the first window, then the bars to trade."""
@@ -38,6 +42,8 @@ class Market(Protocol):
 
 class PeriodicMarket:
     """Each log price is a sine wave, with its cycle and phase drawn per episode. A bar opens at the last close."""
+
+    bars_per_year = _TRADING_DAYS
 
     def __init__(self, assets: Any, length: int | None) -> None:
         count = 1 if assets is None else whole_number("assets", assets, 1)
@@ -50,45 +56,74 @@ class PeriodicMarket:
         prices = 100 * np.exp(_AMPLITUDE * np.sin(2 * np.pi * (time / cycles + phases)))
         opens, closes = prices[:-1], prices[1:]
         bars = np.stack([opens, np.maximum(opens, closes), np.minimum(opens, closes), closes], -1)
-        return EpisodeBars(bars, [f"bar {at}" for at in range(1 - lead, self._length + 1)])
+        return EpisodeBars(bars, [f"bar {at}" for at in range(1 - lead, self._length + 1)], bars[..., :0])
 
 
 class RecordedMarket:
     """Only the times at which every asset has a bar, since an order filled at a stale price would be free money."""
 
-    def __init__(self, series: dict[str, Series], period: str, split: Any = None, length: int | None = None) -> None:
+    def __init__(
+        self,
+        series: dict[str, Series],
+        period: Any,
+        split: Any = None,
+        length: int | None = None,
+        validation_split: Any = None,
+    ) -> None:
         self.names = list(series)
         times = reduce(np.intersect1d, (asset.times for asset in series.values()))
         if not len(times):
             raise BadInput(f'{", ".join(series)} have no dates in common; choose among them with the option "assets"')
-        self._bars = np.stack([asset.bars[np.isin(asset.times, times)] for asset in series.values()], 1)
+        rows = [
+            np.column_stack([asset.bars, *asset.features.values()])[np.isin(asset.times, times)]
+            for asset in series.values()
+        ]
+        self._bars, self._features = np.split(np.stack(rows, 1), [4], -1)
+        # An indicator such as a moving average has no value for the first bars, so no window may reach them.
+        self._warm_up = int(np.isnan(self._features).any((1, 2)).sum())
         self._labels = format_times(times)
-        cut = int(len(times) * _TRAINING_SHARE if split is None else np.searchsorted(times, _date(split)))
-        periods = {"train": (0, cut), "test": (cut, len(times)), "all": (0, len(times))}
-        self._period = one_of("period", period, periods)
-        self._start, self._end = periods[period]
-        self._length = length or (_DEFAULT_LENGTH if period == "train" else len(times))
+        self.bars_per_year = float(_YEAR / np.diff(times).mean()) if len(times) > 1 else _TRADING_DAYS
+        self._calendar = Calendar(times, split, validation_split)
+        self.use_period(period, length or (_DEFAULT_LENGTH if period == "train" else None))
+
+    def use_period(self, period: Any, length: int | None) -> None:
+        """Without a length, an episode is the whole period."""
+        self._period, self._positions = self._calendar.find(period)
+        self._length = length or len(self._labels)
+
+    def periods(self, lead: int) -> Periods:
+        def described(name: str, positions: range) -> Period | None:
+            traded = self._traded(positions, lead)
+            return Period(name, self._labels[traded[0]], self._labels[traded[-1]], len(traded)) if traded else None
+
+        named = {name: period for name, bars in self._calendar.named.items() if (period := described(name, bars))}
+        return Periods(described(self._period, self._positions), named, self._calendar.options)
 
     def stretch(self, lead: int, random: np.random.Generator) -> EpisodeBars:
-        earliest = max(self._start, lead)
-        if earliest >= self._end:
+        if not (traded := self._traded(self._positions, lead)):
             raise BadInput(
                 f'the "{self._period}" period has no bar to trade: there are {len(self._labels)} bars from '
-                f'{self._labels[0]} to {self._labels[-1]}, and the window needs {lead}; change "split" or "window"'
+                f"{self._labels[0]} to {self._labels[-1]}, and the first {self._warm_up + lead} only fill the window; "
+                'change "period", "split", "validation_split" or "window"'
             )
-        length = min(self._length, self._end - earliest)
-        start = int(random.integers(earliest, self._end - length + 1))
+        length = min(self._length, len(traded))
+        start = int(random.integers(traded.start, traded.stop - length + 1))
         chosen = slice(start - lead, start + length)
-        return EpisodeBars(self._bars[chosen], self._labels[chosen])
+        return EpisodeBars(self._bars[chosen], self._labels[chosen], self._features[chosen])
+
+    def _traded(self, positions: range, lead: int) -> range:
+        return range(max(positions.start, self._warm_up + lead), positions.stop)
 
 
 def load_series(prices: Any, assets: Any = None, reading: ReadOptions | None = None) -> dict[str, Series]:
-    """The chosen assets, in the order chosen, of "stocks" or of one or more paths."""
-    paths = [STOCKS] if prices == "stocks" else prices if isinstance(prices, list | tuple) else [prices]
-    if not paths or not all(isinstance(path, str | Path) and path for path in paths):
-        raise bad_option("prices", '"periodic", "stocks", a path or a list of paths', prices)
-    files = price_files(Path(path).expanduser() for path in paths)
-    found = _read_cached(tuple((file, file.stat().st_ino, file.stat().st_mtime_ns) for file in files), reading)
+    """The chosen assets, in the order chosen, of "stocks" or of one or more paths or DataFrames."""
+    listed = prices if isinstance(prices, list | tuple) else [prices]
+    if not listed or not all(is_table(each) or (isinstance(each, str | Path) and each) for each in listed):
+        raise bad_option("prices", '"periodic", "stocks", a DataFrame, a path or a list of paths', prices)
+    if isinstance(prices, str) and prices == "stocks":
+        listed = [STOCKS]
+    files = price_files(each.to_csv().encode() if is_table(each) else Path(each).expanduser() for each in listed)
+    found = _read_cached(tuple(files), tuple(_version(file) for file in files if isinstance(file, Path)), reading)
     if assets is None:
         return found
     wanted = assets if isinstance(assets, list | tuple) else [assets]
@@ -99,14 +134,12 @@ def load_series(prices: Any, assets: Any = None, reading: ReadOptions | None = N
     return {name: found[name] for name in names}
 
 
+def _version(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_ino, status.st_mtime_ns
+
+
 @lru_cache(maxsize=4)
-def _read_cached(versions: tuple[tuple[Path, int, int], ...], reading: ReadOptions | None) -> dict[str, Series]:
-    """Every copy of a game asks for the same files."""
-    return read_prices((path for path, *_ in versions), reading)
-
-
-def _date(split: Any) -> np.datetime64:
-    try:
-        return np.datetime64(date.fromisoformat(str(split)))
-    except ValueError:
-        raise bad_option("split", "a date such as 2011-01-31", split) from None
+def _read_cached(files: tuple[Path | bytes, ...], versions: object, reading: ReadOptions | None) -> dict[str, Series]:
+    """Every copy of a game asks for the same files. `versions` only keeps a changed file from being found here."""
+    return read_prices(files, reading)

@@ -1,0 +1,100 @@
+"""Games that replay recorded data, and so must be scored on other data than they are learnt from.
+
+Such a game has the methods `describe_periods() -> Periods | None` and `use_period(period, length)`. A run learns on the
+period that the game was built with, chooses its checkpoints on "validation", and is reported on "test".
+"""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playcall.errors import BadInput
+from playcall.formats.spec import GameSpec, PolicySpec
+from playcall.games import Games, is_atari, is_multi_agent, make_games
+
+LEARNT_ON, CHOSEN_ON = "learnt_on", "chosen_on"
+"""Entries of a policy's `about`: ranges such as 2000-04-17..2007-12-14, separated by spaces."""
+UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Period:
+    name: str
+    first: str
+    last: str
+    """Both times are in ISO form, and both are included."""
+    steps: int
+
+    def __str__(self) -> str:
+        return f"the {self.name} period ({self.first} to {self.last})"
+
+    @property
+    def dates(self) -> str:
+        return f"{self.first}..{self.last}"
+
+    def overlaps(self, ranges: str) -> bool | None:
+        """None if the ranges are unknown, or cannot be read."""
+        first, last = np.datetime64(self.first), np.datetime64(self.last)
+        try:
+            ends = [map(np.datetime64, dates.split("..")) for dates in ranges.split()]
+            return any(start <= last and first <= end for start, end in ends)
+        except ValueError:
+            return None
+
+
+@dataclass(frozen=True)
+class Periods:
+    current: Period | None
+    """The one that is played. None if it is empty."""
+    named: dict[str, Period]
+    """Those of "train", "validation", "test" and "all" that are not empty."""
+    options: dict[str, Any]
+    """The game's options that keep the periods where they are when the data grows."""
+
+
+def periods_of(games: Games) -> Periods | None:
+    if is_atari(games.spec.id) or not games.call("has_wrapper_attr", ["describe_periods"], {})[0]:
+        return None
+    periods: Periods | None = games.call("describe_periods", [], {})[0]
+    return periods
+
+
+def period_of(games: Games) -> Period | None:
+    periods = periods_of(games)
+    return periods.current if periods else None
+
+
+def find_periods(game: GameSpec) -> Periods | None:
+    if is_atari(game.id) or is_multi_agent(game.id):
+        return None
+    with closing(make_games(game, 1)) as games:
+        return periods_of(games)
+
+
+def select_period(games: Games, name: str, asked: Mapping[str, Any]) -> None:
+    """Makes each episode the whole of a period, unless the options that the user `asked` for say otherwise.
+
+    Where that period is empty, the games keep their own. Games that have no periods are left as they are.
+    """
+    if not (periods := periods_of(games)):
+        return
+    fallback = None if periods.current else "all"
+    if period := asked.get("period") or (name if name in periods.named else fallback):
+        games.call("use_period", [period, asked.get("length")], {})
+
+
+def learnt_on(policy: PolicySpec, game: GameSpec) -> str:
+    """The ranges that a policy has learnt on. `game` is one that may be built, as the policy's own may not be."""
+    if LEARNT_ON in policy.about or not (policy.game and policy.game.id == game.id):
+        return policy.about.get(LEARNT_ON, UNKNOWN)
+    try:
+        periods = find_periods(replace(policy.game, wrappers=(), factory=game.factory))
+    except BadInput:
+        return UNKNOWN
+    # Before policy files held their ranges, training had all the bars before "test". A file's game may name another
+    # period, which it was then trained or chosen on.
+    seen = (periods.current, periods.named.get("train"), periods.named.get("validation")) if periods else ()
+    return " ".join(period.dates for period in seen if period)
