@@ -99,10 +99,9 @@ def test_a_run_that_was_begun_without_its_games_masks_resumes_and_is_scored(tmp_
     run.config.write_text(recipe_text(saved))
     with pytest.warns(match="trained without one"):
         result = playcall_trainer.train(out=tmp_path, resume=True, steps=128)
+    assert result.steps == 128 and result.evaluate(2)["lengths"] == [5, 5]
     with pytest.warns(match="trained without one"):
-        assert result.steps == 128 and result.evaluate(2)["lengths"] == [5, 5]
-    with pytest.warns(match="trained without one"):
-        trainer("eval", result.policy, "--game", taxi, "--episodes", 1)
+        trainer("eval", result.policy, "--game-option", "read_masks=null", "--episodes", 1)
 
 
 def test_the_share_of_dropped_steps_is_printed_with_the_remedy(capsys):

@@ -14,7 +14,8 @@ from playcall.games.adapters.user_code import is_multi_agent
 
 def as_trained(game: GameSpec, policy: PolicySpec) -> GameSpec:
     """The game, with its masks left unread if the policy has no input for them."""
-    if READ_MASKS in game.options or is_atari(game.id) or _has_mask(policy.observations) or not policy.branches:
+    chosen = game.options.get(READ_MASKS) is not None
+    if chosen or is_atari(game.id) or _has_mask(policy.observations) or not policy.branches:
         return game
     if is_multi_agent(game.id):
         with closing(make_multi_agent(game)) as copy:

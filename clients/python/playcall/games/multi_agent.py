@@ -16,7 +16,7 @@ from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict, nest, pick
 from playcall.formats.spec import ACTION_MASK, GameSpec, PolicySpec, Space
 from playcall.games.adapters.contract import GameContract
-from playcall.games.adapters.multi_agent import AgentId, MultiAgentGame, MultiAgentStep, make_multi_agent
+from playcall.games.adapters.multi_agent import AgentId, MultiAgentGame, MultiAgentStep, make_copy, make_multi_agent
 from playcall.games.episodes import Episodes, Viewer, check_fit
 from playcall.results import Decision
 
@@ -94,7 +94,7 @@ class MultiAgentGames:
         ends, or the agent returns. That delays learning, so otherwise it begins with the first such reward.
         """
         first = make_multi_agent(game, render=bool(viewers))
-        self._copies = [_GameCopy(first), *(_GameCopy(make_multi_agent(first.spec)) for _ in range(copies - 1))]
+        self._copies = [_GameCopy(first), *(_GameCopy(make_copy(first.spec)) for _ in range(copies - 1))]
         self._contracts, self._name = first.contracts, f'game "{game.id}"'
         self._late_rewards, self._empty_episodes = late_rewards, 0
         self._lineup, self._seed, self._max_steps, self._viewers = lineup, seed, max_steps, viewers

@@ -5,6 +5,7 @@ import re
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
@@ -39,7 +40,7 @@ class MultiAgentStep:
 
 class MultiAgentGame(ABC):
     def __init__(self, env: Any, game: GameSpec) -> None:
-        self.env, self._name = env, f'game "{game.id}"'
+        self.env, self.spec, self._name = env, game, f'game "{game.id}"'
         if not getattr(env, "possible_agents", None):
             raise BadInput(f"{self._name} must list its `possible_agents`")
         self.agents: tuple[AgentId, ...] = tuple(env.possible_agents)
@@ -49,10 +50,6 @@ class MultiAgentGame(ABC):
         """Every agent that has taken part in this episode, including those that have left."""
         self.contracts = self._make_contracts(game)
         """Agents with the same spaces share one."""
-        self.spec = with_masks_found(game, self._play_one_round)
-        """With the option to read masks, if play showed that there are some."""
-        if self.spec != game:
-            self.contracts = self._make_contracts(self.spec)
 
     def reset(self, seed: int) -> MultiAgentStep:
         self._present = {}
@@ -104,8 +101,8 @@ class MultiAgentGame(ABC):
             contracts[agent] = contract
         return contracts
 
-    def _play_one_round(self) -> None:
-        """Looks for masks. It stops at an agent whose space declares one, for which just any action may be illegal."""
+    def play_one_round(self) -> None:
+        """Raises UndeclaredMask if one comes. It stops at a declared mask, which may forbid any action."""
         if not any(may_be_undeclared(*own) for own in self._spaces.values()):
             return
         step, acted = self.reset(0), 0
@@ -225,6 +222,17 @@ def _are_mappings(results: Any, count: int) -> bool:
 
 def make_multi_agent(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
     """The id is pettingzoo:MODULE, for its `parallel_env` or else its `env`, or pettingzoo:MODULE:FUNCTION."""
+
+    def play_a_spare_copy() -> None:
+        # In some games a step leaves traces that outlast `reset`.
+        with closing(make_copy(game)) as spare:
+            spare.play_one_round()
+
+    return make_copy(with_masks_found(game, play_a_spare_copy), render=render)
+
+
+def make_copy(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
+    """Looks for no masks, so it takes the `spec` of a game from `make_multi_agent`."""
     from pettingzoo import AECEnv, ParallelEnv  # Importing it sets SDL's variables, which other games do not need.
 
     module, _, function = game.id.removeprefix(PETTINGZOO).partition(":")
