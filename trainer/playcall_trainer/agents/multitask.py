@@ -69,8 +69,8 @@ class Multitask(Dqn[MultitaskSettings]):
             raise BadInput(f'"agent.discounts" names "{name}", but the members are {self._members}')
         self._owners = torch.tensor([self._members.index(name) for name in owners], device=self.policy.device)
         self._discounts = np.array([settings.discounts.get(name, settings.discount) for name in self._members], "f")
-        self.shapers = nn.ModuleList(RewardShaper(settings.rewards, source.count) for _ in self._members)
-        self.shapers.to(self.policy.device)
+        self._shapers = [RewardShaper(settings.rewards, source.count) for _ in self._members]
+        self.shapers = nn.ModuleList(self._shapers).to(self.policy.device)
 
     def build_replay(self) -> ReplayBuffer:
         return ReplayBuffer(self.settings.replay, self.policy, self.source.count, 1, self.clock, sequences=True)
@@ -80,13 +80,13 @@ class Multitask(Dqn[MultitaskSettings]):
             np.array([[info["members"][name][key] for name in self._members] for info in step.timestep.infos])
             for key in ("reward", "terminated", "resting")
         )
-        earned = np.stack([shaper.limiter.limit_all(earned[:, at]) for at, shaper in enumerate(self.shapers)], 1)
+        earned = np.stack([shaper.limiter.limit_all(earned[:, at]) for at, shaper in enumerate(self._shapers)], 1)
         rewards, discounts, carried, playing = (
             upload(each, self.policy.device)
             for each in (earned.astype(np.float32), self._discounts * ~terminated, self._discounts * ~resting, ~resting)
         )
         carried = carried * ~step.trajectory.starts[0, :, None]
-        shaped = torch.stack([shape(rewards[:, at], carried[:, at]) for at, shape in enumerate(self.shapers)], 1)
+        shaped = torch.stack([shape(rewards[:, at], carried[:, at]) for at, shape in enumerate(self._shapers)], 1)
         own = {"rewards": shaped[None], "discounts": discounts[None], "playing": playing[None]}
         self.replay.add(
             replace(step, trajectory=replace(step.trajectory, observations=step.trajectory.observations | own))
