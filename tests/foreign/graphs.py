@@ -21,10 +21,16 @@ def model(text, opset=17):
 
 
 def game(name, observations, actions):
-    """Registers a game that has only spaces, and returns the flag for it."""
+    """Registers a game of these spaces in which nothing happens, and returns the flag for it."""
 
     class Spaces(gymnasium.Env):
         observation_space, action_space = observations, actions
+
+        def reset(self, *, seed=None, options=None):
+            return observations.sample(), {}
+
+        def step(self, action):
+            return observations.sample(), 0.0, True, False, {}
 
     gymnasium.register(f"foreign/{name}-v0", Spaces)
     return f"--game=foreign/{name}-v0"

@@ -1,5 +1,7 @@
 """Small graphs in the layouts of game engines' and libraries' exports."""
 
+import json
+
 import numpy as np
 import onnx
 import pytest
@@ -64,11 +66,54 @@ def test_the_oldest_unity_files_give_their_means_and_the_best_of_each_branch(ben
 
 def test_godots_dummy_state_is_dropped_and_its_output_is_read_as_the_flags_say(bench):
     policy = bench.imports(GODOT)
-    assert (policy.spec.state, policy([[3, -4]])) == ((), {"action": [[-3, 4]]})
+    assert (policy.spec.state, policy([[3, -4]])) == ((), {"action": [[-1, 1]]})
     assert "pass --logits output" in policy.lines[-1]
     assert bench.imports(GODOT, "--logits=output")([[3, -4]]) == {"action": [1]}
-    assert bench.imports(GODOT, "--means=output")([[3, -4]]) == {"action": [[-3]]}
+    assert bench.imports(GODOT, "--means=output")([[3, -4]]) == {"action": [[-1]]}
     assert [space.name for space in bench.imports(GODOT, "--state=state_ins=state_outs").spec.state] == ["state_ins"]
+
+
+def test_godots_continuous_actions_are_clamped_as_its_add_on_clamps_them(bench):
+    for flags in [], ["--action=output"], [game("Unbounded", PAIR, Box(-np.inf, np.inf, (2,)))]:
+        assert bench.imports(GODOT, *flags)([[-3, 3], [0.5, -0.25]]) == {"action": [[1, -1], [-0.5, 0.25]]}
+    assert bench.imports(GODOT, "--no-clip")([[-3, 3]]) == {"action": [[3, -3]]}
+
+
+def test_godots_export_from_rllib_is_not_taken_for_the_action_itself(bench):
+    exported = model(GODOT.replace("Neg(obs)", "Add(obs, bias)"))
+    exported.graph.node[0].input[1] = "_logits._model.0.bias"
+    exported.graph.initializer.append(onnx.numpy_helper.from_array(np.zeros(2, np.float32), "_logits._model.0.bias"))
+    assert "pass --logits output or --means output" in bench.refusal(exported)
+    assert bench.imports(exported, "--means=output")([[0.5, -4]]) == {"action": [[0.5]]}
+
+
+def test_means_are_not_served_until_it_is_known_whether_they_are_rescaled(bench):
+    rllib = "(float[B,2] obs) => (float[B,2] output) { output = Neg(obs) }"
+    assert "pass --rescale or --no-rescale" in bench.refusal(rllib, ONE_FORCE)
+
+
+def test_a_games_picture_reaches_a_unity_model_as_fractions(bench):
+    unity = """(float[B,1,2,2] obs_0) => (deterministic_continuous_actions) {
+        deterministic_continuous_actions = Flatten(obs_0)
+    }"""
+    policy = bench.imports(unity, game("Camera", Box(0, 255, (2, 2, 1), np.uint8), Box(-1, 1, (4,))))
+    assert policy(np.reshape([0, 51, 102, 255], (1, 2, 2, 1)))["action"][0] == pytest.approx([0, 0.2, 0.4, 1])
+
+
+def test_a_pictures_statistics_may_have_their_channels_first(bench):
+    means = np.arange(12).reshape(3, 2, 2)
+    (bench.folder / "stats.json").write_text(
+        json.dumps({"mean": means.tolist(), "var": 1, "epsilon": 0, "clip_obs": None})
+    )
+    screen = game("Screen", Box(0, 255, (2, 2, 3), np.uint8), Box(-99, 99, (12,)))
+    flat = "(float[B,3,2,2] obs) => (action) { action = Flatten(obs) }"
+    policy = bench.imports(flat, screen, f"--normalize={bench.folder / 'stats.json'}")
+    assert policy([means.transpose(1, 2, 0) + 1]) == {"action": [[1] * 12]}
+
+
+def test_a_model_with_no_mask_takes_the_bare_observation_of_a_game_with_one_in_its_info(bench):
+    taxi = "(float[B,1] obs) => (logits) { logits = Concat<axis = 1>(obs, obs, obs, obs, obs, obs) }"
+    assert [space.name for space in bench.imports(taxi, "--game=Taxi-v4").spec.observations] == [""]
 
 
 def test_a_state_under_godots_names_that_does_change_is_kept(bench):
@@ -76,7 +121,8 @@ def test_a_state_under_godots_names_that_does_change_is_kept(bench):
 
 
 def test_a_game_settles_that_an_output_is_means_and_then_log_deviations(bench):
-    policy = bench.imports(GODOT, ONE_FORCE)
+    assert "pass --rescale or --no-rescale" in bench.refusal(GODOT, ONE_FORCE)
+    policy = bench.imports(GODOT, ONE_FORCE, "--no-rescale")
     assert "output action [1], the means without their log deviations, not rescaled, clipped to [-2, 2]" in policy.lines
     assert policy([[-1, 7], [5, 7]]) == {"action": [[1], [-2]]}
     assert bench.imports(GODOT, ONE_FORCE, "--rescale")([[-0.25, 7]]) == {"action": [[0.5]]}
@@ -97,6 +143,9 @@ def test_an_actor_critic_with_generated_names_is_known_by_its_structure(bench):
         sum = ReduceSum<keepdims = 0>(SOURCE, last)"""
     policy = bench.imports(generated("view, linear, sum", body.replace("SOURCE", "linear_1")), ONE_FORCE)
     assert policy([[-1, 1]]) == {"action": [[-1]], "output.value": [1]}
+    unbounded = generated("view, linear, sum", body.replace("SOURCE", "linear_1"))
+    assert "Stable-Baselines3 clips" in bench.refusal(unbounded)
+    assert bench.imports(unbounded, "--low=-2", "--high=2")([[-7, 1]])["action"] == [[-2]]
     unrelated = generated("view, linear, sum", body.replace("SOURCE", "input"))
     assert "pass --action view or --action linear or --action sum" in bench.refusal(unrelated, ONE_FORCE)
 

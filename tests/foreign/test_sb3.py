@@ -10,7 +10,7 @@ from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete
 from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO, SAC, TD3
 from stable_baselines3.common.policies import ActorCriticPolicy
-from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize, VecTransposeImage
 
 import playcall_server
 from playcall.errors import BadInput
@@ -122,6 +122,70 @@ def test_what_is_not_a_loaded_model_and_its_statistics_is_refused(tmp_path):
     ]:
         with pytest.raises(BadInput, match=reason):
             import_sb3(given, tmp_path / "policy.onnx", statistics)
+
+
+def reloaded(model, folder, **options):
+    model.learn(16).save(folder / "model")
+    return type(model).load(folder / "model", **options)
+
+
+@pytest.mark.parametrize(
+    ("kind", "observations"),
+    [
+        (A2C, Box(-9, 9, (3,))),
+        (SAC, VECTOR),
+        (TD3, Box(-9, 9, (3,), np.float64)),
+        (DQN, Dict(place=VECTOR)),
+    ],
+)
+def test_a_model_that_is_loaded_without_its_statistics_is_refused(kind, observations, tmp_path):
+    env = normalised(observations, Discrete(2) if kind is DQN else FORCES)
+    policy = "MultiInputPolicy" if kind is DQN else "MlpPolicy"
+    model = reloaded(kind(policy, env, **(on_policy() if kind is A2C else off_policy())), tmp_path)
+    with pytest.raises(BadInput, match="trained in VecNormalize"):
+        import_sb3(model, tmp_path / "policy.onnx")
+    with pytest.raises(BadInput, match="a new one, with no statistics"):
+        import_sb3(model, tmp_path / "policy.onnx", normalised(observations, FORCES))
+    assert not (tmp_path / "policy.onnx").exists()
+
+
+def test_a_loaded_model_whose_observations_were_raw_needs_no_statistics(tmp_path):
+    plain = reloaded(DQN("MlpPolicy", "CartPole-v1", seed=0, **off_policy()), tmp_path)
+    with pytest.warns(UserWarning, match="a saved DQN does not always show"):
+        assert import_sb3(plain, tmp_path / "a.onnx").exists()
+    only_rewards = A2C("MlpPolicy", normalised(VECTOR, FORCES, norm_obs=False), **on_policy())
+    assert import_sb3(reloaded(only_rewards, tmp_path), tmp_path / "b.onnx", vec_normalize=False).exists()
+
+
+def test_statistics_that_a_policy_cannot_hold_are_refused_by_name(tmp_path):
+    stacked = VecFrameStack(normalised(VECTOR, FORCES), 4)
+    inside = gymnasium.wrappers.NormalizeObservation(Noise(VECTOR, FORCES))
+    for env, reason in (stacked, "stacked after VecNormalize"), (inside, "in NormalizeObservation"):
+        with pytest.raises(BadInput, match=reason):
+            import_sb3(A2C("MlpPolicy", env, **on_policy()), tmp_path / "policy.onnx")
+
+
+@pytest.mark.parametrize(("shape", "pickled"), [((5, 4, 3), True), ((5, 4, 3), False), ((3, 5, 4), False)])
+def test_a_normalised_picture_is_taken_as_the_game_gives_it(shape, pickled, tmp_path):
+    picture, last = Box(0, 255, shape, np.uint8), shape[-1] == 3
+    games = DummyVecEnv([lambda: Noise(picture, Box(-9, 9, (2,)))])
+    normaliser = VecNormalize(VecTransposeImage(games) if last else games)
+    model = reloaded(A2C("MlpPolicy", normaliser, **on_policy()), tmp_path)
+    path = import_sb3(
+        model, tmp_path / "policy.onnx", pickle.loads(pickle.dumps(normaliser)) if pickled else normaliser
+    )
+    with playcall_server.load(path) as client, client.agent("policy") as agent:
+        assert [(space.dtype, space.shape) for space in agent.policy.spec.observations] == [(np.uint8, shape)]
+        raw = picture.sample()
+        expected, _ = model.predict(
+            normaliser.normalize_obs(raw.transpose(2, 0, 1) if last else raw), deterministic=True
+        )
+        np.testing.assert_allclose(agent.step(raw).action, expected, atol=1e-5)
+
+
+def test_the_command_sends_a_saved_model_to_import_sb3(bench):
+    MODELS["A2C"]().save(bench.folder / "model.zip")
+    assert "import_sb3 with any VecNormalize" in bench.refusal(bench.folder / "model.zip")
 
 
 def test_a_policy_that_torch_exported_with_generated_names_needs_no_flag(bench):

@@ -10,7 +10,7 @@ from playcall.formats.spec import Space
 from playcall_trainer.importing.hints import AmbiguousGraph, ImportHints
 from playcall_trainer.importing.members import match_members, name_members, outline
 from playcall_trainer.importing.model import MAX_GAME_ELEMENTS, ForeignModel, Port
-from playcall_trainer.importing.roles import ACTION_NAMES, LOGIT_NAMES, gives_actions
+from playcall_trainer.importing.roles import ACTION_NAMES, LOGIT_NAMES, gives_actions, is_clipped_outside, is_godot
 from playcall_trainer.importing.tracing import last_operations
 from playcall_trainer.importing.unity import UNITY_ACTIONS, UNITY_BRANCHES
 
@@ -94,6 +94,10 @@ def _holds_logits(original: ForeignModel, port: Port, hints: ImportHints) -> boo
         return port.name in hints.logits
     if port.name in LOGIT_NAMES:
         return True
+    if _is_from_rllib(original):
+        answers = {f"--logits {port.name}": replace(hints, logits={port.name: ""})}
+        answers[f"--means {port.name}"] = replace(hints, means={port.name: ""})
+        raise AmbiguousGraph(f"output {port} is RLlib's: a score for each choice, or means and log deviations", answers)
     if port.dtype.kind != "f" or port.size == 1 or gives_actions(original, port):
         return False
     if _ends_in(original, port, "Tanh") or _ends_in(original, port, "ArgMax"):
@@ -103,6 +107,11 @@ def _holds_logits(original: ForeignModel, port: Port, hints: ImportHints) -> boo
         f"--logits {port.name}": replace(hints, logits={port.name: ""}),
     }
     raise AmbiguousGraph(f"output {port} may hold continuous actions, or a score for each choice", answers)
+
+
+def _is_from_rllib(original: ForeignModel) -> bool:
+    """Whether Godot RL Agents exported it from RLlib, whose output is never the action itself."""
+    return is_godot(original) and any(each.name.startswith("_logits.") for each in original.graph.initializer)
 
 
 def _ends_in(original: ForeignModel, port: Port, operator: str) -> bool:
@@ -139,16 +148,25 @@ def _continuous(original: ForeignModel, port: Port, space: Space, hints: ImportH
     bounded = bool(np.isfinite([low, high]).all())
     if hints.rescale and not bounded:
         raise BadInput("--rescale needs finite bounds; pass a --game that has them, or --low and --high")
-    squashed = _ends_in(original, port, "Tanh") or port.name in UNITY_ACTIONS
-    if hints.rescale is None and squashed and bounded and ((low != -1) | (high != 1)).any():
+    from_means = port.size != space.size
+    # Godot RL Agents exports the raw action, which its add-on clamps.
+    squashed = _ends_in(original, port, "Tanh") or port.name in UNITY_ACTIONS or is_godot(original)
+    # RLlib, which gives means, rescales them unless it is told not to.
+    if hints.rescale is None and (squashed or from_means) and bounded and ((low != -1) | (high != 1)).any():
         raise AmbiguousGraph(
-            f"output {port} stays within [-1, 1], but the action's bounds are {low.min():g} to {high.max():g}",
+            f"output {port} {'stays within' if squashed else 'may be meant for'} [-1, 1], "
+            f"but the action's bounds are {low.min():g} to {high.max():g}",
             {"--rescale": replace(hints, rescale=True), "--no-rescale": replace(hints, rescale=False)},
         )
     if hints.rescale and not hints.clip:
         raise BadInput("--rescale keeps actions within their bounds, so it cannot go with --no-clip")
     if not hints.clip:
         space = replace(space, low=(), high=())
-    elif squashed and not (space.low or space.high):
+    elif squashed and np.isinf([low, high]).all():
         space = replace(space, low=(-1.0,), high=(1.0,))
-    return ActionBinding(port, space, rescaled=bool(hints.rescale), from_means=port.size != space.size)
+    elif is_clipped_outside(original, port) and not (space.low or space.high):
+        raise BadInput(
+            f"Stable-Baselines3 clips output {port} to the action's bounds, which the graph does not hold; "
+            "pass a --game that has them, or --low and --high, or --no-clip"
+        )
+    return ActionBinding(port, space, rescaled=bool(hints.rescale), from_means=from_means)

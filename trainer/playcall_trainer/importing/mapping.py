@@ -51,7 +51,7 @@ def choose_mapping(
     choices = sum(sum(action.space.choices) for action in actions)
     masked = any(space.name == ACTION_MASK for space in seen) if game else bool(roles.mask or hints.add_mask)
     _check_mask(roles.mask, actions, choices, hints, masked)
-    observations = map_observations(roles.observations, hints, seen, statistics, masked=masked)
+    observations = map_observations(original, roles.observations, hints, seen, statistics, masked=masked)
     if not game:
         mask_spaces = [Space(ACTION_MASK, np.dtype(np.uint8), (choices,), (0.0,), (1.0,), True)] if masked else []
         seen = (*(observation.space for observation in observations), *mask_spaces)

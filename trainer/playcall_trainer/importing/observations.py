@@ -10,8 +10,11 @@ from playcall.formats.spec import ACTION_MASK, Space
 from playcall.formats.tensors import WIRE_TYPES
 from playcall_trainer.importing.hints import ImportHints
 from playcall_trainer.importing.members import match_members, name_members, squeezed
-from playcall_trainer.importing.model import Port
+from playcall_trainer.importing.model import ForeignModel, Port
 from playcall_trainer.importing.statistics import ObservationStatistics, read_normalisers
+from playcall_trainer.importing.unity import is_unity
+
+_BYTES_TO_FRACTIONS = ObservationStatistics(np.array(0.0), np.array(255.0), np.inf)
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,13 @@ class ObservationBinding:
 
 
 def map_observations(
-    ports: Sequence[Port], hints: ImportHints, of_game: Sequence[Space], statistics: Path | None, *, masked: bool
+    original: ForeignModel,
+    ports: Sequence[Port],
+    hints: ImportHints,
+    of_game: Sequence[Space],
+    statistics: Path | None,
+    *,
+    masked: bool,
 ) -> list[ObservationBinding]:
     if of_game:
         seen = [space for space in of_game if space.name != ACTION_MASK]
@@ -36,7 +45,15 @@ def map_observations(
         keys = name_members(ports, hints.observations, "--observation", alone=len(ports) == 1 and not masked)
         spaces = {port: _own_space(port, key) for port, key in keys.items()}
     normalisers = read_normalisers(statistics, list(spaces.values())) if statistics else {}
+    if is_unity(original.graph):
+        # Unity divides a picture's bytes by 255 before the graph sees them.
+        pictures = [space.name for space in spaces.values() if _is_a_picture(space)]
+        normalisers = dict.fromkeys(pictures, _BYTES_TO_FRACTIONS) | normalisers
     return [ObservationBinding(port, space, normalisers.get(space.name)) for port, space in spaces.items()]
+
+
+def _is_a_picture(space: Space) -> bool:
+    return space.dtype == np.uint8 and len(space.shape) == 3 and bool((space.bounds[1] == 255).all())
 
 
 def _own_space(port: Port, key: str) -> Space:

@@ -85,8 +85,20 @@ def find_roles(
 
 def gives_actions(original: ForeignModel, port: Port) -> bool:
     """Whether an output's name or place says that it holds actions rather than logits."""
-    first = port.name == next(iter(original.outputs))
-    return port.name in ACTION_NAMES or (first and (_is_actor_critic(original) or is_godot(original)))
+    return (
+        port.name in ACTION_NAMES
+        or is_clipped_outside(original, port)
+        or (is_godot(original) and port.name == "output")
+    )
+
+
+def is_clipped_outside(original: ForeignModel, port: Port) -> bool:
+    """Whether an output is Stable-Baselines3's raw action, which its `predict` goes on to clip."""
+    return port.name == next(iter(original.outputs)) and _is_actor_critic(original)
+
+
+def takes_a_mask(original: ForeignModel, hints: ImportHints) -> bool:
+    return bool(hints.mask or hints.add_mask or _MASK_NAMES & original.inputs.keys())
 
 
 def is_godot(original: ForeignModel) -> bool:

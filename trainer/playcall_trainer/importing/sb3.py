@@ -12,7 +12,8 @@ def import_sb3(model: Any, path: str | os.PathLike[str], vec_normalize: Any = No
     """Writes a policy that acts as `model.predict(..., deterministic=True)` does, and returns its path.
 
     `model` is a PPO, A2C, DQN, SAC, TD3, RecurrentPPO or MaskablePPO. `vec_normalize` is the `VecNormalize` that it was
-    trained in, by default the one in the model's environment. The file appears only once it has matched `predict`.
+    trained in, by default the one in the model's environment, or False for none. The file appears only once it has
+    matched `predict`.
     """
     for name, given, kind in (("model", model, "PPO"), ("vec_normalize", vec_normalize, "VecNormalize")):
         if isinstance(given, str | os.PathLike):

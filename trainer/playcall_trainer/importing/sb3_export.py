@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from stable_baselines3.common.vec_env import VecNormalize, VecTransposeImage
+from stable_baselines3.common.vec_env import VecTransposeImage
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join
@@ -14,6 +14,7 @@ from playcall_trainer.export.graphs import OnnxGraph
 from playcall_trainer.export.writing import EXAMPLE_BATCH, trace
 from playcall_trainer.importing.parity import BATCHES, STEPS, TOLERANCE, ImportMismatch, random_observations
 from playcall_trainer.importing.sb3_step import Sb3Step
+from playcall_trainer.importing.sb3_wrappers import find_normaliser
 
 # By name, since sb3-contrib need not be installed.
 _KINDS = "PPO", "A2C", "DQN", "SAC", "TD3", "RecurrentPPO", "MaskablePPO"
@@ -24,10 +25,7 @@ _TIE = 1e-5
 def export_checked(model: Any, vec_normalize: Any) -> bytes:
     if not any(kind.__name__ in _KINDS for kind in type(model).__mro__):
         raise BadInput(f"`model` is a {type(model).__name__}, but must be one of {', '.join(_KINDS)}")
-    if vec_normalize is None:
-        vec_normalize = model.get_vec_normalize_env()
-    elif not isinstance(vec_normalize, VecNormalize):
-        raise BadInput(f"`vec_normalize` is a {type(vec_normalize).__name__}, but must be a VecNormalize")
+    vec_normalize = find_normaliser(model, vec_normalize)
     with _evaluating_on_the_cpu(model.policy):
         step, random = Sb3Step(model, vec_normalize).eval(), np.random.default_rng(0)
         try:

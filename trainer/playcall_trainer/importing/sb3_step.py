@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from gymnasium import spaces
-from stable_baselines3.common.preprocessing import is_image_space, preprocess_obs
-from stable_baselines3.common.vec_env import VecTransposeImage, unwrap_vec_wrapper
+from stable_baselines3.common.preprocessing import preprocess_obs
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
@@ -20,7 +19,7 @@ from playcall.formats.graph import graph_inputs, graph_outputs
 from playcall.formats.members import join
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 from playcall.games import flatten_space
-from playcall_trainer.importing.statistics import ObservationStatistics
+from playcall_trainer.importing.sb3_wrappers import raw_members, statistics_of, transposed_pictures
 
 _FLOAT = np.dtype(np.float32)
 _FORBIDDEN = -1e9
@@ -33,12 +32,12 @@ class Sb3Step(nn.Module):
         self.maskable = "action_masks" in inspect.signature(model.predict).parameters
         self.recurrent = hasattr(self.policy, "lstm_actor")
         self.scores_name = "q_values" if hasattr(self.policy, "q_net") else "logits"
-        members = _members(model.observation_space)
+        self.normalisers = statistics_of(vec_normalize, model)
+        members = raw_members(model, vec_normalize)
         # Beside a mask, a bare observation needs a name.
         self.names = {key: key or ("observation" if self.maskable else "") for key in members}
         """The policy's name for each of the model's keys. A bare observation has the empty key."""
-        self.channels_last = _channels_last(model)
-        self.normalisers = _normalisers(vec_normalize, members)
+        self.channels_last = transposed_pictures(model, vec_normalize)
         self.spec = self._spec(model, members)
         (self.action,) = self.spec.actions
         # The exporter cannot trace numpy.
@@ -134,32 +133,6 @@ def _lstm_step(lstm: Any, features: Tensor, hidden: Tensor, cell: Tensor) -> tup
         features = output_gate.sigmoid() * cells[-1].tanh()
         hiddens.append(features)
     return torch.stack(hiddens, 1), torch.stack(cells, 1)
-
-
-def _members(space: spaces.Space[Any]) -> dict[str, spaces.Space[Any]]:
-    return dict(space.spaces) if isinstance(space, spaces.Dict) else {"": space}
-
-
-def _channels_last(model: Any) -> set[str]:
-    """The images that the model sees transposed. Without its environment, all are taken to be, as is usual."""
-    members = _members(model.observation_space)
-    if model.get_env() is None:
-        return {key for key, space in members.items() if is_image_space(space)}
-    transposer = unwrap_vec_wrapper(model.get_env(), VecTransposeImage)
-    given = _members(transposer.venv.observation_space) if transposer else members
-    return {key for key, space in members.items() if given[key].shape != space.shape}
-
-
-def _normalisers(vec_normalize: Any, members: dict[str, spaces.Space[Any]]) -> dict[str, ObservationStatistics]:
-    if vec_normalize is None or not vec_normalize.norm_obs:
-        return {}
-    moments = vec_normalize.obs_rms if isinstance(vec_normalize.obs_rms, dict) else {"": vec_normalize.obs_rms}
-    if any(key not in members or members[key].shape != each.mean.shape for key, each in moments.items()):
-        raise BadInput(f"`vec_normalize` is for {vec_normalize.observation_space}, which the model does not observe")
-    return {
-        key: ObservationStatistics(each.mean, np.sqrt(each.var + vec_normalize.epsilon), vec_normalize.clip_obs)
-        for key, each in moments.items()
-    }
 
 
 def _torch_type(space: Space) -> torch.dtype:

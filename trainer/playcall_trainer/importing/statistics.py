@@ -59,6 +59,9 @@ def _numbers(label: str, value: Any, space: Space) -> Array:
         array = np.array(value, np.float64)
     except (TypeError, ValueError):
         array = np.array(np.nan)
+    if array.ndim == 3 and array.shape != space.shape:
+        # Stable-Baselines3 keeps a picture's statistics with the channels first.
+        array = array.transpose(1, 2, 0)
     if array.shape not in ((), space.shape) or not np.isfinite(array).all():
         raise BadInput(f"{label} must be one finite number, or {list(space.shape)} of them as the observation is")
     return array

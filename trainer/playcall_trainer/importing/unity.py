@@ -8,6 +8,10 @@ UNITY_ACTIONS = {"deterministic_continuous_actions": "continuous", "deterministi
 UNITY_BRANCHES = "discrete_action_output_shape"
 
 
+def is_unity(graph: GraphProto) -> bool:
+    return any(value.name in UNITY_ACTIONS for value in graph.output)
+
+
 def add_deterministic_actions(graph: GraphProto) -> dict[str, str]:
     """Adds the outputs that newer files have. Returns the original output behind each."""
     outputs = {value.name for value in graph.output}
