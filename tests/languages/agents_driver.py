@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 class Options(NamedTuple):
     addresses: list[str]
     count: int = 1
-    sample: bool = False
+    sample: bool | None = None
     seed: str = "0"  # As text, since a JavaScript number cannot hold 64 bits.
     snapshot_every_step: bool = False
     timeout_ms: int = 60_000
@@ -108,6 +108,8 @@ def _camel_case(name):
 def _for_cpp(value):
     """A record is its fields, and anything else of several parts is their count and then each of them."""
     match value:
+        case Options(sample=bool(sample)):
+            return _for_cpp(value._replace(sample=[sample]))
         case Options() | Turn() | Ending():
             return [number for field in value for number in _for_cpp(field)]
         case dict():

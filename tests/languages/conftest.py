@@ -6,6 +6,7 @@ import playcall_server
 from tests.languages import builds
 from tests.languages.agents_driver import AgentsDriver, as_json, as_numbers
 from tests.languages.driver import GroupDriver
+from tests.languages.miner import write_miner
 from tests.support.policies import write_adder, write_chooser, write_recurrent
 from tests.support.servers import Server
 from tests.support.tools import tool
@@ -20,7 +21,7 @@ def pytest_configure(config):
 
 def pytest_generate_tests(metafunc):
     """A test of the group runs for every client, and any other for the languages that have `Agents` to compare."""
-    if "group" in metafunc.fixturenames:
+    if {"group", "new_group"} & set(metafunc.fixturenames):
         in_process = [("python", "in-process")] if metafunc.definition.get_closest_marker("in_process") else []
         metafunc.parametrize(("language", "transport"), builds.clients() + in_process)
     elif "language" in metafunc.fixturenames:
@@ -41,6 +42,19 @@ def group(language, transport, idle_drivers):
     yield driver
     driver.reset()
     idle_drivers[language, transport] = driver
+
+
+@pytest.fixture
+def new_group(language, transport):
+    """Starts a driver for this test alone, which inherits the test's environment and its standard error."""
+    with ExitStack() as drivers:
+
+        def start():
+            driver = GroupDriver(builds.programs(language).driver(), transport)
+            drivers.callback(driver.stop)
+            return driver
+
+        yield start
 
 
 @pytest.fixture
@@ -68,6 +82,7 @@ def policies(tmp_path_factory):
     write_adder(folder / "timed.onnx")
     write_adder(folder / "wide.onnx", size=2000)
     write_chooser(folder / "chooser.onnx")
+    write_miner(folder / "miner/2.onnx", reordered=True)
     write_recurrent(folder / "recurrent.onnx")
     return folder
 

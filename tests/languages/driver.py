@@ -51,15 +51,17 @@ class GroupDriver:
         self,
         policy,
         *servers,
-        sample=False,
+        sample=None,
         seed=0,
         hang_timeout_ms=PATIENCE_MS,
         failover_timeout_ms=PATIENCE_MS,
         token="",
         pems=("", "", ""),
+        allow_plaintext_token=False,
     ):
         addresses = [self.address(server, secure=bool(pems[0])) for server in servers]
-        self._call("open", policy, addresses, sample, seed, hang_timeout_ms, failover_timeout_ms, token, *pems)
+        timeouts, access = (hang_timeout_ms, failover_timeout_ms), (token, *pems, allow_plaintext_token)
+        self._call("open", policy, addresses, sample, seed, timeouts, access)
         self._open = True
 
     def describe(self):
@@ -128,6 +130,8 @@ def _fields(value):
             return [field for part in value for field in _fields(part)]
         case list():
             return [len(value), *_fields(tuple(value))]
+        case None:
+            return [""]
         case bool():
             return [int(value)]
         case float() if np.isnan(value):

@@ -28,6 +28,11 @@ def test_a_bad_token_is_refused(agents, guarded, tls):
     assert TOKEN not in str(refusal.value)
 
 
+def test_a_token_does_not_pass_loopback_unencrypted(agents, server):
+    with pytest.raises(ClientError, match=r"BAD_INPUT: the token would travel unencrypted to 0\.0\.0\.0"):
+        agents.open("adder", [server.address.replace("127.0.0.1", "0.0.0.0")], token=TOKEN)
+
+
 def test_each_side_must_trust_the_other(agents, guarded, secrets, tls):
     for wrong in (None, Pems(tls.ca), tls._replace(ca=(secrets / "stranger.crt").read_text())):
         with pytest.raises(ClientError, match=f"UNAVAILABLE: .*{guarded.address}"):

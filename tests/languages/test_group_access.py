@@ -1,8 +1,32 @@
+import socket
+from types import SimpleNamespace
+
 import pytest
 
 from tests.languages.conftest import TOKEN
 from tests.languages.driver import DriverError
 from tests.support.servers import Server
+
+
+@pytest.fixture(scope="module")
+def unencrypted(policies, secrets):
+    with Server(policies, "--token-file", secrets / "token") as server:
+        yield server
+
+
+@pytest.fixture
+def listener():
+    """Never accepts, so any connection to it is still waiting when the test looks."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+        yield SimpleNamespace(address=address, websocket_address=f"ws://{address}", accept=listener.accept)
+
+
+def under(host, server):
+    """The same server by another name. 0.0.0.0 is not a loopback address, though it leads to this machine."""
+    addresses = {kind: getattr(server, kind) for kind in ("address", "websocket_address")}
+    return SimpleNamespace(**{kind: address.replace("127.0.0.1", host) for kind, address in addresses.items()})
 
 
 def failure(group, *arguments, **options):
@@ -31,6 +55,35 @@ def test_a_bad_token_is_refused_and_never_quoted(group, guarded, pems, token):
     error = failure(group, "adder", guarded, pems=pems, token=token)
     assert error.reason == "UNAUTHENTICATED"
     assert "token" in error.message and "barley" not in error.message
+
+
+def test_a_token_that_would_pass_loopback_unencrypted_is_refused_before_any_connection(group, listener):
+    remote = under("0.0.0.0", listener)
+    with pytest.raises(DriverError, match=r"BAD_INPUT: .*(?i:allow_?plaintext_?token)") as refusal:
+        group.open("adder", listener, remote, token=TOKEN, hang_timeout_ms=1000)
+    assert remote.address in refusal.value.message and TOKEN not in refusal.value.message
+    with pytest.raises(BlockingIOError):
+        listener.accept()
+
+
+@pytest.mark.parametrize(("host", "allowed"), [("127.0.0.1", False), ("localhost", False), ("0.0.0.0", True)])
+def test_a_token_goes_unencrypted_to_loopback_or_where_allowed(group, unencrypted, host, allowed):
+    group.open("adder", under(host, unencrypted), token=TOKEN, allow_plaintext_token=allowed)
+    group.submit("orc", [1, 1])
+    assert group.actions() == {"orc": [1, 1]}
+
+
+def test_an_unencrypted_token_for_loopback_goes_through_no_proxy(new_group, unencrypted, listener, monkeypatch):
+    for name in ("grpc_proxy", "https_proxy", "http_proxy"):
+        monkeypatch.setenv(name, f"http://{listener.address}")
+    for name in ("no_grpc_proxy", "no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    group = new_group()
+    group.open("adder", unencrypted, token=TOKEN, hang_timeout_ms=20_000, failover_timeout_ms=20_000)
+    group.submit("orc", [1, 1])
+    assert group.actions() == {"orc": [1, 1]}
+    with pytest.raises(BlockingIOError):
+        listener.accept()
 
 
 def test_a_server_that_is_not_trusted_is_refused(group, guarded, secrets, pems):

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <regex>
 
 namespace playcall::detail {
 namespace {
@@ -27,6 +28,13 @@ bool needs_lookup(const std::string& address) {
   const bool has_port = address.find_first_not_of("0123456789", colon + 1) == std::string::npos;
   const bool has_name = address.find_first_not_of("0123456789.") < colon;
   return has_port && has_name;
+}
+
+bool is_loopback(const std::string& address) {
+  const std::string host = R"(localhost|127(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}|\[::1\])";
+  const std::regex host_and_port("(dns:///)?(" + host + R"()(:\d+)?)", std::regex::icase);
+  const bool is_socket_file = address.rfind("unix:", 0) == 0 || address.rfind("unix-abstract:", 0) == 0;
+  return is_socket_file || std::regex_match(address, host_and_port);
 }
 
 std::vector<std::string> look_up(const std::string& address) {

@@ -40,7 +40,7 @@ struct Answer {
 };
 
 struct Agent {
-  explicit Agent(Snapshot::Game origin) : history{std::move(origin), {}} {}
+  Agent(Snapshot::Game origin, std::optional<bool> sample) : history{std::move(origin), {}}, sample(sample) {}
 
   [[nodiscard]] bool snapshot_ready() const { return history.steps.empty() && !sent; }
   [[nodiscard]] bool closing() const { return ending && !held; }
@@ -83,6 +83,7 @@ struct Agent {
   }
 
   History history;
+  const std::optional<bool> sample;
 
   // What the owner asks for. `waiting` becomes `sent`, and stays so through failovers until it is committed or dropped.
   bool wants_open = false;

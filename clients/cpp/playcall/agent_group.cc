@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iostream>
 #include <list>
 
 #include "playcall/agents.h"
@@ -20,6 +21,11 @@ Error naming(const Key& key, const Error& error) {
 
 Error bad_reward() { return {"BAD_INPUT", "the reward is NaN or infinite; it must be a finite float32"}; }
 
+void warn(const std::string& message) { std::clog << "playcall: " + message + '\n'; }
+
+// For the error of an agent whose key has been reused. Under that key, it would blame the wrong agent.
+void warn_of_earlier(const Error& named) { warn(std::string("an earlier ") + named.what()); }
+
 }  // namespace
 
 class AgentGroup::Impl {
@@ -37,10 +43,14 @@ class AgentGroup::Impl {
     const auto lock = driver().lock();
     auto found = alive_.find(key);
     if (found == alive_.end()) {
+      if (last_finished_.erase(key) > 0) {
+        if (const auto unpolled = errors_.extract(key)) warn_of_earlier(unpolled.mapped());
+      }
       Snapshot::Game origin;
       origin.seed = next_seed_++;
       if (const auto error = snapshot ? check_resumable(*snapshot) : std::nullopt) return report(key, *error);
-      found = alive_.emplace(key, driver().scheduler().add(snapshot ? snapshot->games.front() : origin)).first;
+      const std::optional<bool> sample = snapshot && !options_.sample.has_value() ? snapshot->sample : options_.sample;
+      found = alive_.emplace(key, driver().scheduler().add(snapshot ? snapshot->games.front() : origin, sample)).first;
     } else if (snapshot) {
       if (detail::fits_float(input.reward)) found->second->carried_reward += input.reward;
       return report(key, {"BAD_INPUT", "only a new key takes a snapshot; finish this agent first"});
@@ -69,6 +79,7 @@ class AgentGroup::Impl {
     agent.drop(agent.waiting);
     agent.ending = std::make_shared<StepInput>(StepInput{{}, reward, true, std::move(final_observation), {}});
     finished_.push_back({key, entry.mapped()});
+    last_finished_.insert_or_assign(key, entry.mapped());
     decisions_.erase(key);
   }
 
@@ -79,6 +90,9 @@ class AgentGroup::Impl {
     auto lock = driver().lock();
     send_notes(lock, deadline);
     polled_errors_ = std::exchange(errors_, {});
+    for (auto entry = last_finished_.begin(); entry != last_finished_.end();) {
+      entry = entry->second->closed ? last_finished_.erase(entry) : std::next(entry);
+    }
     return std::exchange(decisions_, {});
   }
 
@@ -94,7 +108,7 @@ class AgentGroup::Impl {
     agent->wants_snapshot = false;
     if (const auto error = std::exchange(snapshot_error_, std::nullopt)) throw naming(key, *error);
     if (!in_time) throw naming(key, detail::no_answer("the snapshot was not taken", options_.timeout));
-    return {detail::without_version(policy_), options_.sample, {agent->history.origin}};
+    return {detail::without_version(policy_), agent->sample, {agent->history.origin}};
   }
 
   void close() {
@@ -106,6 +120,9 @@ class AgentGroup::Impl {
     driver_->scheduler().placer.patient = false;
     send_notes(lock, Clock::now() + options_.timeout);
     polled_errors_ = std::exchange(errors_, {});
+    // No poll follows, so the game might never hear of these.
+    for (const auto& [key, error] : polled_errors_) warn(error.what());
+    if (!finished_.empty()) warn("the group closed before a server had heard the last of its agents");
     lock.unlock();
     driver_.reset();
   }
@@ -182,7 +199,12 @@ class AgentGroup::Impl {
     // Its last step failed, which concerns the game no more than a late decision does.
     if (agent.ending) return true;
     // It goes with no episode end: without its final observation, a time limit would pass for a death.
-    report(finished.key, error);
+    if (const auto last = last_finished_.find(finished.key);
+        last != last_finished_.end() && last->second == finished.agent) {
+      report(finished.key, error);
+    } else {
+      warn_of_earlier(naming(finished.key, error));
+    }
     if (std::exchange(finished.failed, true)) agent.closed = true;
     agent.close_quietly();
     return !agent.closed;
@@ -197,6 +219,8 @@ class AgentGroup::Impl {
   // Guarded by the driver's lock.
   std::map<Key, std::shared_ptr<Agent>> alive_;
   std::list<Finished> finished_;
+  // The agent that each free key last had, until a poll has found it closed.
+  std::map<Key, std::shared_ptr<Agent>> last_finished_;
   std::map<Key, Decision> decisions_;
   std::map<Key, Error> errors_;
   std::optional<Error> snapshot_error_;

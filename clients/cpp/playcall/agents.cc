@@ -48,16 +48,6 @@ Error reported_late(const Error& error) {
   return {error.reason, preface + error.what(), error.rows};
 }
 
-// Without any members that the policy does not take.
-Observation known_members(const Observation& observation, const Policy& policy) {
-  Observation known;
-  for (const Space& space : policy.observations) {
-    if (const auto member = observation.find(space.name); member != observation.end()) known.insert(*member);
-  }
-  // With none known, an empty one would pass for no final observation at all.
-  return known.empty() ? observation : known;
-}
-
 Options vector_options(const std::string& policy, Options options) {
   // A call's own timeout ends its wait for a replica.
   options.failover_timeout = detail::kForever;
@@ -81,7 +71,7 @@ class Agents::Impl {
     while (saved.size() < count()) saved.emplace_back().seed = seed++;
     auto lock = driver_->lock();
     detail::Scheduler& scheduler = driver_->scheduler();
-    for (Snapshot::Game& game : saved) agents_.push_back(scheduler.add(std::move(game)));
+    for (Snapshot::Game& game : saved) agents_.push_back(scheduler.add(std::move(game), options_.sample));
     scheduler.placer.patient = false;
     wait(lock, enqueue(Call(RequestKind::kOpen)));
     scheduler.placer.patient = true;
@@ -93,8 +83,7 @@ class Agents::Impl {
     Call call(RequestKind::kStep);
     check_count(turns.size());
     for (const Turn& turn : turns) {
-      add_row(call, {known_members(turn.observation, *policy_), turn.reward, turn.episode_start,
-                     known_members(turn.final_observation, *policy_), outputs});
+      add_row(call, {turn.observation, turn.reward, turn.episode_start, turn.final_observation, outputs});
     }
     return std::move(take_once(std::move(call))->decisions);
   }
@@ -112,7 +101,7 @@ class Agents::Impl {
     Call call(RequestKind::kClose);
     check_count(endings.size());
     for (const Ending& ending : endings) {
-      add_row(call, {{}, ending.reward, ending.episode_end, known_members(ending.final_observation, *policy_), {}});
+      add_row(call, {{}, ending.reward, ending.episode_end, ending.final_observation, {}});
     }
     take_once(std::move(call));
     driver_.reset();
@@ -290,7 +279,7 @@ Agents::Agents(std::string policy, Options options)
 Agents::Agents(std::string policy, Options options, const Snapshot& snapshot) {
   if (const auto error = detail::check_snapshot(snapshot, policy)) throw Error(*error);
   options.count = static_cast<int>(snapshot.games.size());
-  options.sample = snapshot.sample;
+  if (!options.sample.has_value()) options.sample = snapshot.sample;
   impl_ = std::make_unique<Impl>(std::move(policy), std::move(options), snapshot.games);
 }
 

@@ -34,8 +34,9 @@ struct Options {
   std::vector<std::string> addresses{"localhost:50051"};
   // How many games an `Agents` plays at once.
   int count = 1;
-  // Sample actions instead of taking the best.
-  bool sample = false;
+  // Whether to sample actions or take the best. Unset, a new game plays as its version was scored,
+  // and a saved game as it did.
+  std::optional<bool> sample{};
   // Game n, or the nth agent that a group spawns, samples with `seed + n`. Random by default.
   std::optional<std::uint64_t> seed;
   // Fetch the games' memory with every step, so that a failover has nothing to replay.
@@ -48,6 +49,8 @@ struct Options {
   std::chrono::milliseconds hang_timeout{5'000};
   // How long a group's step waits for a replica before it is reported in `errors`.
   std::chrono::milliseconds failover_timeout{20'000};
+  // Send the token beyond loopback even without `tls`, on a network that is trusted.
+  bool allow_plaintext_token = false;
 };
 
 // What one game has to say at a step.
@@ -124,7 +127,8 @@ struct Snapshot {
   };
 
   std::string policy;
-  bool sample = false;
+  // Unset if each episode is played as its version was scored.
+  std::optional<bool> sample;
   std::vector<Game> games;
 
   // One line of JSON, to keep inside a game's own save.
@@ -179,6 +183,7 @@ class AgentGroup {
   std::map<Key, Decision> poll(std::chrono::duration<double> timeout);
 
   // What had gone wrong by the last `poll`. A step that failed was not taken, and its reward joins the next.
+  // The error of a finished agent whose key has been reused goes to std::clog instead.
   [[nodiscard]] const std::map<Key, Error>& errors() const;
 
   // How many observations were replaced by a newer one before they could be sent.
@@ -204,7 +209,7 @@ class Agents {
  public:
   // "pong" follows the policy's current version from episode to episode; "pong@3" never moves.
   explicit Agents(std::string policy, Options options = {});
-  // Resumes saved games. The snapshot takes the place of the options `count`, `sample` and `seed`.
+  // Resumes saved games. The snapshot takes the place of the options `count` and `seed`.
   Agents(std::string policy, Options options, const Snapshot& snapshot);
   // Ends any games that are still open.
   ~Agents();

@@ -40,6 +40,7 @@ std::size_t row_bytes(const Ready& ready, const Policy* policy) {
 
 bool can_share(const Ready& first, const Ready& other) {
   if (other.kind != first.kind || first.agent->goes_alone || other.agent->goes_alone) return false;
+  if (first.kind == RequestKind::kOpen) return first.agent->sample == other.agent->sample;
   if (first.kind != RequestKind::kStep) return true;
   return row_of(*first.agent, first.kind).input->outputs == row_of(*other.agent, other.kind).input->outputs;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "playcall/addresses.h"
+
 namespace playcall::detail {
 namespace {
 
@@ -38,6 +40,10 @@ Options checked(const std::string& policy, Options options) {
     if (scheme != address && (scheme == "http" || scheme == "https" || scheme == "ws" || scheme == "wss")) {
       throw Error("BAD_INPUT", "this client speaks gRPC, so an address has the form HOST:PORT, not " + address);
     }
+    if (token_must_stay_local(options) && !is_loopback(address)) {
+      throw Error("BAD_INPUT",
+                  "the token would travel unencrypted to " + address + "; give `tls`, or set `allow_plaintext_token`");
+    }
   }
   // gRPC would abort the process over such a header.
   if (std::any_of(options.token.begin(), options.token.end(), [](char c) { return c < ' ' || c > '~'; })) {
@@ -48,6 +54,10 @@ Options checked(const std::string& policy, Options options) {
     *timeout = std::clamp<std::chrono::milliseconds>(*timeout, {}, kForever);
   }
   return options;
+}
+
+bool token_must_stay_local(const Options& options) {
+  return !options.token.empty() && !options.tls && !options.allow_plaintext_token;
 }
 
 std::optional<Error> check_snapshot(const Snapshot& snapshot, const std::string& policy) {

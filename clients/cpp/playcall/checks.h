@@ -11,6 +11,9 @@ constexpr std::chrono::hours kForever{24 * 365};
 // Throws if the client cannot work with them. Timeouts come back short enough to add to a clock.
 Options checked(const std::string& policy, Options options);
 
+// Whether there is a token that may go no further than loopback.
+bool token_must_stay_local(const Options& options);
+
 // Why these games cannot be resumed with this policy, if they cannot.
 std::optional<Error> check_snapshot(const Snapshot& snapshot, const std::string& policy);
 

@@ -17,7 +17,6 @@ namespace protobuf = google::protobuf;
 using Tensors = protobuf::RepeatedPtrField<v1::Tensor>;
 
 constexpr const char* kSnapshotFormat = "playcall.snapshot";
-constexpr int kSnapshotFormatVersion = 1;
 
 void write(const Snapshot::Game& game, v1::Snapshot& message) {
   message.set_version(game.version);
@@ -167,7 +166,8 @@ std::string detail::serialize(const Request& request) {
   if (request.kind == RequestKind::kOpen) {
     v1::OpenRequest& open = *message.mutable_open();
     open.set_policy(request.policy_name);
-    open.set_sample(request.sample);
+    open.set_sample(request.sample.value_or(false));
+    open.set_sample_as_scored(!request.sample.has_value());
     for (const Snapshot::Game& game : request.games) write(game, *open.add_snapshots());
   } else if (request.kind == RequestKind::kClose) {
     v1::CloseRequest& close = *message.mutable_close();
@@ -229,9 +229,13 @@ std::size_t Space::size() const {
 std::string Snapshot::to_bytes() const {
   protobuf::Value name;
   name.set_string_value(policy);
-  std::string json = R"({"format":")" + std::string(kSnapshotFormat) + R"(","format_version":)" +
-                     std::to_string(kSnapshotFormatVersion) + R"(,"policy":)" + to_json(name) + R"(,"sample":)" +
-                     (sample ? "true" : "false") + R"(,"games":[)";
+  protobuf::Value sampling;
+  sampling.set_null_value(protobuf::NULL_VALUE);
+  if (sample.has_value()) sampling.set_bool_value(*sample);
+  // Only a `sample` of null needs format 2, so older clients can read the other saved games.
+  const char* version = sample.has_value() ? "1" : "2";
+  std::string json = R"({"format":")" + std::string(kSnapshotFormat) + R"(","format_version":)" + version +
+                     R"(,"policy":)" + to_json(name) + R"(,"sample":)" + to_json(sampling) + R"(,"games":[)";
   for (const Game& game : games) {
     v1::Snapshot message;
     write(game, message);
@@ -248,18 +252,19 @@ Snapshot Snapshot::from_bytes(const std::string& bytes) {
   if (!parsed || fields["format"].string_value() != kSnapshotFormat) {
     throw Error("BAD_INPUT", "the snapshot is damaged, or is not a Playcall snapshot");
   }
-  if (const protobuf::Value& version = fields["format_version"]; version.number_value() != kSnapshotFormatVersion) {
+  const protobuf::Value version = fields["format_version"];
+  if (version.number_value() != 1 && version.number_value() != 2) {
     const std::string found = version.has_number_value() ? "format version " + to_json(version) : "no format version";
-    throw Error("BAD_INPUT",
-                "the snapshot has " + found + ", but this Playcall reads " + std::to_string(kSnapshotFormatVersion));
+    throw Error("BAD_INPUT", "the snapshot has " + found + ", but this Playcall reads 1 and 2");
   }
-  if (!fields["policy"].has_string_value() || !fields["sample"].has_bool_value() ||
+  const bool as_scored = version.number_value() == 2 && fields["sample"].has_null_value();
+  if (!fields["policy"].has_string_value() || !(as_scored || fields["sample"].has_bool_value()) ||
       fields["games"].list_value().values().empty()) {
     throw Error("BAD_INPUT", "the snapshot is damaged: it needs a policy, a sampling flag and at least one game");
   }
   Snapshot snapshot;
   snapshot.policy = fields["policy"].string_value();
-  snapshot.sample = fields["sample"].bool_value();
+  if (!as_scored) snapshot.sample = fields["sample"].bool_value();
   for (const protobuf::Value& game : fields["games"].list_value().values()) {
     v1::Snapshot message;
     const auto status = protobuf::util::JsonStringToMessage(to_json(game), &message);

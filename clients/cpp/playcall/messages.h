@@ -32,7 +32,7 @@ struct Request {
 
   // An open's.
   std::string policy_name;
-  bool sample = false;
+  std::optional<bool> sample;
   std::vector<Snapshot::Game> games;
 
   // The other kinds'. Each row's observations have been checked against `policy`.

@@ -19,7 +19,7 @@ void add_carried_reward(Agent& agent, std::shared_ptr<StepInput>& input) {
 
 // An agent whose only work is to close a game that another has left.
 std::shared_ptr<Agent> closer_of(Placement placement) {
-  auto agent = std::make_shared<Agent>(Snapshot::Game{});
+  auto agent = std::make_shared<Agent>(Snapshot::Game{}, std::nullopt);
   agent->placement = std::move(placement);
   agent->close_quietly();
   return agent;
@@ -45,11 +45,10 @@ Scheduler::Scheduler(std::string policy_name, const Options& options)
     : pool(options),
       placer(pool, options.failover_timeout),
       policy_name_(std::move(policy_name)),
-      sample_(options.sample),
       snapshot_every_step_(options.snapshot_every_step) {}
 
-std::shared_ptr<Agent> Scheduler::add(Snapshot::Game origin) {
-  return agents_.emplace_back(std::make_shared<Agent>(std::move(origin)));
+std::shared_ptr<Agent> Scheduler::add(Snapshot::Game origin, std::optional<bool> sample) {
+  return agents_.emplace_back(std::make_shared<Agent>(std::move(origin), sample));
 }
 
 bool Scheduler::dispatch() {
@@ -137,7 +136,7 @@ void Scheduler::send(Batch batch) {
   request.id = ++last_request_;
   request.kind = batch.kind;
   request.policy_name = policy_name_;
-  request.sample = sample_;
+  request.sample = batch.agents.front()->sample;
   request.policy = policy_;
   request.want_snapshots = batch.kind == RequestKind::kSnapshot;
   for (const auto& agent : batch.agents) {

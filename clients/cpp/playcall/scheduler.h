@@ -12,7 +12,7 @@ class Scheduler {
   Scheduler(std::string policy_name, const Options& options);
 
   // The scheduler lets go of an agent once it has closed.
-  std::shared_ptr<Agent> add(Snapshot::Game origin);
+  std::shared_ptr<Agent> add(Snapshot::Game origin, std::optional<bool> sample);
 
   // Puts what can be sent now in the pool's outbox. Gives whether any agent failed or closed without a message.
   bool dispatch();
@@ -41,7 +41,7 @@ class Scheduler {
   void fail(Agent& agent, RequestKind kind, const Error& error) const;
 
   std::string policy_name_;
-  bool sample_, snapshot_every_step_;
+  bool snapshot_every_step_;
   std::shared_ptr<const Policy> policy_;
   AgentList agents_;
   std::map<std::uint64_t, Batch> in_flight_;

@@ -10,6 +10,8 @@
 #include <atomic>
 #include <deque>
 
+#include "playcall/checks.h"
+
 namespace playcall::detail {
 namespace {
 
@@ -93,6 +95,8 @@ struct Transport::Impl {
     arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
     // Failover does the retrying.
     arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+    // A proxy would take the token off this machine.
+    if (local_only) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
     if (!server_name.empty() || target.name != target.address) {
       arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, server_name.empty() ? target.name : server_name);
     }
@@ -129,6 +133,7 @@ struct Transport::Impl {
   std::atomic<bool> alarm_set = false;
   std::shared_ptr<grpc::ChannelCredentials> credentials;
   std::string token, server_name;
+  bool local_only = false;
   std::map<StreamId, Stream> streams;
 };
 
@@ -137,6 +142,7 @@ Transport::Transport(const Options& options) : impl_(std::make_unique<Impl>()) {
   impl_->credentials = tls ? grpc::SslCredentials({tls->ca, tls->key, tls->cert}) : grpc::InsecureChannelCredentials();
   impl_->server_name = tls ? tls->server_name : "";
   impl_->token = options.token;
+  impl_->local_only = token_must_stay_local(options);
 }
 
 Transport::~Transport() {

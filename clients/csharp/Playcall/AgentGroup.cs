@@ -21,7 +21,11 @@ namespace Playcall
         private readonly List<IDisposable> _openGroups;
         private readonly Scheduler _scheduler;
         private readonly bool? _sample;
+        private readonly ulong _firstSeed;
         private readonly Dictionary<TKey, KeyedAgent> _agents = new();
+
+        // The number of the last agent spawned under each key, until a poll has found it closed.
+        private readonly Dictionary<TKey, long> _holders = new();
         private readonly Stack<KeyedAgent> _spareAgents = new();
         private readonly List<string[]> _outputLists = new() { Array.Empty<string>() };
         private readonly Observation _oneArray = new();
@@ -31,13 +35,14 @@ namespace Playcall
         // A key may be an engine's object, whose methods only the game's thread can call. So what arrives in the
         // background is listed here, and a poll files it by key.
         private readonly List<KeyedAgent> _decided = new();
-        private readonly List<(TKey Key, PlaycallException Error)> _failed = new();
-        private ulong _nextSeed;
+        private readonly List<(TKey Key, long Number, PlaycallException Error)> _failed = new();
+        private readonly List<(TKey Key, long Number)> _removed = new();
+        private long _spawned;
         private bool _disposed;
 
         internal AgentGroup(ReplicaPool pool, List<IDisposable> openGroups, string policy, bool? sample, ulong seed)
         {
-            (_pool, _openGroups, _sample, _nextSeed) = (pool, openGroups, sample, seed);
+            (_pool, _openGroups, _sample, _firstSeed) = (pool, openGroups, sample, seed);
             _scheduler = new Scheduler(pool, policy, this);
         }
 
@@ -186,6 +191,12 @@ namespace Playcall
                 while (_scheduler.Outstanding && _pool.AnyConnected && Wait(start, _pool.Options.HangTimeout))
                 {
                 }
+                // No poll follows, so the game would never hear of these.
+                _failed.ForEach(failure => Warn(Label(failure.Key) + failure.Error.Message));
+                if (_scheduler.Outstanding)
+                {
+                    Warn("the group closed before a server had heard the last of its agents");
+                }
             }
         }
 
@@ -195,8 +206,7 @@ namespace Playcall
             _decided.Add((KeyedAgent)agent);
         }
 
-        void IAgentListener.Failed(Agent agent, PlaycallException error) =>
-            _failed.Add((((KeyedAgent)agent).Key, error));
+        void IAgentListener.Failed(Agent agent, PlaycallException error) => Report((KeyedAgent)agent, error);
 
         void IAgentListener.SnapshotFailed(Agent agent, PlaycallException error)
         {
@@ -207,12 +217,15 @@ namespace Playcall
         void IAgentListener.Removed(Agent agent)
         {
             var keyed = (KeyedAgent)agent;
+            _removed.Add((keyed.Key, keyed.Number));
             // A key may be a whole game object, which a spare agent must not keep alive.
             keyed.Key = default!;
             _spareAgents.Push(keyed);
         }
 
         private static string Label(TKey key) => key is string ? $"agent \"{key}\": " : $"agent {key}: ";
+
+        private static void Warn(string message) => Console.Error.WriteLine($"playcall: {message}");
 
         private static PlaycallException BadInput(TKey key, string cause) => new(Reason.BadInput, Label(key) + cause);
 
@@ -233,14 +246,34 @@ namespace Playcall
                 }
             }
             _errors.Clear();
-            foreach (var (key, error) in _failed)
+            foreach (var (key, number, error) in _failed)
             {
-                _errors[key] = error.Copy(Label(key));
+                if (Holds(key, number))
+                {
+                    _errors[key] = error.Copy(Label(key));
+                }
+                else
+                {
+                    // Under a key that has been reused, the error would blame the wrong agent.
+                    Warn($"an earlier {Label(key)}{error.Message}");
+                }
+            }
+            foreach (var (key, number) in _removed)
+            {
+                if (Holds(key, number))
+                {
+                    _holders.Remove(key);
+                }
             }
             _decided.Clear();
             _failed.Clear();
+            _removed.Clear();
             _scheduler.Responses.EndPoll();
         }
+
+        private bool Holds(TKey key, long number) => _holders.TryGetValue(key, out var holder) && holder == number;
+
+        private void Report(KeyedAgent agent, PlaycallException error) => _failed.Add((agent.Key, agent.Number, error));
 
         private KeyedAgent Spawn(TKey key, Snapshot? snapshot)
         {
@@ -250,13 +283,14 @@ namespace Playcall
             }
             var agent = _spareAgents.TryPop(out var spare) ? spare : new KeyedAgent();
             agent.Reset();
-            (agent.Key, agent.Sample) = (key, _sample ?? snapshot?.Sample ?? false);
-            agent.Log.Snapshot.Reset(unchecked(_nextSeed++));
+            (agent.Key, agent.Number, agent.Sample) = (key, _spawned++, _sample ?? snapshot?.Sample);
+            agent.Log.Snapshot.Reset(unchecked(_firstSeed + (ulong)agent.Number));
             if (snapshot != null)
             {
                 agent.Log.Snapshot.CopyFrom(snapshot.Games[0]);
             }
             _agents.Add(key, agent);
+            _holders[key] = agent.Number;
             _scheduler.Add(agent);
             return agent;
         }
@@ -273,7 +307,7 @@ namespace Playcall
             if (!added)
             {
                 var cause = FormattableString.Invariant($"the reward is {reward}; it must be a finite float");
-                _failed.Add((agent.Key, PlaycallException.BadInput(cause)));
+                Report(agent, PlaycallException.BadInput(cause));
             }
             return added;
         }
@@ -320,6 +354,9 @@ namespace Playcall
         private sealed class KeyedAgent : Agent
         {
             public TKey Key { get; set; } = default!;
+
+            /// <summary>How many agents the group had spawned before it.</summary>
+            public long Number { get; set; }
 
             /// <summary>The latest one that no poll has returned.</summary>
             public Decision? Decision { get; set; }

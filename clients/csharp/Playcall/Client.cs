@@ -59,7 +59,10 @@ namespace Playcall
         /// <summary>Makes a group of agents that play one policy. It sends nothing yet.</summary>
         /// <typeparam name="TKey">What the game calls its agents, such as an int or a string.</typeparam>
         /// <param name="policy">"npc" gives each new agent the current version, and "npc@3" always that one.</param>
-        /// <param name="sample">Sample instead of taking the best action. If unset, a snapshot decides.</param>
+        /// <param name="sample">
+        /// Whether to sample actions or take the best. If unset, a new agent plays as its version was scored, and a
+        /// saved one as it did.
+        /// </param>
         /// <param name="seed">The nth agent spawned, from 0, samples with seed + n. By default it is random.</param>
         public AgentGroup<TKey> Group<TKey>(string policy, bool? sample = null, ulong? seed = null)
             where TKey : notnull
@@ -120,6 +123,10 @@ namespace Playcall
             if (addresses.Length == 0)
             {
                 throw PlaycallException.BadInput("give at least one address, such as ws://localhost:50052");
+            }
+            foreach (var address in addresses)
+            {
+                _ = options.TokenFor(address);
             }
             if (options.HangTimeout <= TimeSpan.Zero || options.FailoverTimeout < TimeSpan.Zero)
             {

@@ -22,7 +22,7 @@ namespace Playcall
         /// </summary>
         public TimeSpan WaitForServer { get; set; }
 
-        /// <summary>For a server with --token-file. To a ws:// address it travels in the clear.</summary>
+        /// <summary>For a server with --token-file. Beyond loopback it needs a wss:// address.</summary>
         public string? Token
         {
             get => _token;
@@ -35,6 +35,9 @@ namespace Playcall
             }
         }
 
+        /// <summary>Send the token to ws:// addresses beyond loopback too, on a network that is trusted.</summary>
+        public bool AllowPlaintextToken { get; set; }
+
         /// <summary>The authorities that may sign a wss:// server's certificate. By default, the system's.</summary>
         public X509Certificate2Collection? CertificateAuthorities { get; set; }
 
@@ -43,5 +46,16 @@ namespace Playcall
 
         /// <summary>The name in the server's certificate, if that is not the host in its address.</summary>
         public string? ServerName { get; set; }
+
+        /// <summary>Throws if the token would leave this machine unencrypted, and that is not allowed.</summary>
+        internal string? TokenFor(Uri address)
+        {
+            var token = Token;
+            return token == null || address.Scheme == "wss" || address.IsLoopback || AllowPlaintextToken
+                ? token
+                : throw PlaycallException.BadInput(
+                    $"the token would travel unencrypted to ws://{address.Authority}; "
+                    + "use a wss:// address, or set AllowPlaintextToken");
+        }
     }
 }

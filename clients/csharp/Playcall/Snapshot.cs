@@ -18,9 +18,8 @@ namespace Playcall
     public sealed class Snapshot
     {
         private const string Format = "playcall.snapshot";
-        private const string FormatVersion = "1";
 
-        internal Snapshot(string policy, bool sample, params GameSnapshot[] games)
+        internal Snapshot(string policy, bool? sample, params GameSnapshot[] games)
         {
             (Policy, Sample, Games) = (policy, sample, games);
         }
@@ -28,7 +27,8 @@ namespace Playcall
         /// <summary>The name that the game was opened with.</summary>
         public string Policy { get; }
 
-        public bool Sample { get; }
+        /// <summary>Whether it samples. Null if each episode is played as its version was scored.</summary>
+        public bool? Sample { get; }
 
         internal GameSnapshot[] Games { get; }
 
@@ -56,9 +56,10 @@ namespace Playcall
                 "root",
                 "object",
                 Json("format", "string", Format),
-                Json("format_version", "number", FormatVersion),
+                // Only a sample of null needs format 2, so older clients can read the other saved games.
+                Json("format_version", "number", Sample == null ? 2 : 1),
                 Json("policy", "string", Policy),
-                Json("sample", "boolean", Sample),
+                Json("sample", Sample == null ? "null" : "boolean", Sample),
                 Json("games", "array", Games.Select(GameToJson)));
             using var stream = new MemoryStream();
             using (var writer = JsonReaderWriterFactory.CreateJsonWriter(stream, Encoding.UTF8, ownsStream: false))
@@ -75,14 +76,16 @@ namespace Playcall
             {
                 throw PlaycallException.BadInput("the snapshot is damaged, or is not a Playcall snapshot");
             }
-            if (root.Element("format_version")?.Value is var version && version != FormatVersion)
+            var version = root.Element("format_version")?.Value;
+            if (version is not ("1" or "2"))
             {
                 throw PlaycallException.BadInput(
-                    $"the snapshot has format version {version}, but this Playcall reads {FormatVersion}");
+                    $"the snapshot has format version {version}, but this Playcall reads 1 and 2");
             }
             var games = root.Element("games")?.Elements("item").Select(GameFromJson).ToArray();
+            var asScored = version == "2" && root.Element("sample")?.Attribute("type")?.Value == "null";
             return root.Element("policy") is { } policy && root.Element("sample") is { } sample && games?.Length > 0
-                ? new Snapshot(policy.Value, (bool)sample, games)
+                ? new Snapshot(policy.Value, asScored ? null : (bool)sample, games)
                 : throw new FormatException("it needs a policy, a sampling flag and at least one game");
         }
 

@@ -6,8 +6,8 @@ import { ReplicaPool, type PoolOptions } from "./core/pool.js";
 import { SerialQueue } from "./core/queue.js";
 import { checkDurations, settlesWithin } from "./core/timeouts.js";
 import { badInput, expected, PlaycallError, TimedOut } from "./errors.js";
-import { withoutVersion, type Policy } from "./policy.js";
-import { checkSnapshot, newGames, Snapshot } from "./snapshot.js";
+import { withoutVersion, type Policy, type Space } from "./policy.js";
+import { checkSnapshot, newGames, sampling, Snapshot } from "./snapshot.js";
 import { encode, isReward, type Decision, type Observation } from "./tensors.js";
 
 const NO_SERVER = "no Playcall server took the games";
@@ -17,7 +17,7 @@ export interface Options extends PoolOptions {
   addresses?: readonly string[];
   /** How many games to play at once. The default is one. */
   count?: number;
-  /** Sample actions instead of taking the best. */
+  /** Whether to sample actions or take the best. By default, each version plays as it was scored. */
   sample?: boolean;
   /** Game r samples with `seed + r`. The default is a random seed. */
   seed?: number | bigint;
@@ -79,7 +79,8 @@ export class Agents {
 
   private constructor(policy: string, options: Options) {
     const { addresses = [platform.defaultAddress], snapshot, seed, snapshotEveryStep, timeoutMs = 30_000 } = options;
-    const { count = snapshot?.games?.length ?? 1, sample = snapshot?.sample ?? false } = options;
+    const { count = snapshot?.games?.length ?? 1 } = options;
+    const sample = sampling(options.sample, snapshot);
     if (!Number.isInteger(count) || count < 1) throw badInput(`\`count\` must be 1 or more, not ${count}`);
     if (snapshot) checkSnapshot(snapshot, policy, count);
     if (snapshot && seed !== undefined) throw badInput("a snapshot carries its own seeds, so it takes no `seed`");
@@ -108,7 +109,7 @@ export class Agents {
     // Encoded before any wait, so that the game may overwrite its arrays as soon as this returns.
     const names = [...outputs];
     const inputs = turns.map((turn, row) => ({
-      observation: encode(this.policy.observations, turn.observation, "observation", row),
+      observation: encode(this.#spaces(row), turn.observation, "observation", row),
       ...this.#encodeEnding(turn, row),
       episodeStart: Boolean(turn.episodeStart),
       outputs: names,
@@ -190,9 +191,14 @@ export class Agents {
 
   #encodeEnding({ reward, finalObservation: final }: Turn | Ending, row: number) {
     if (!isReward(reward ?? 0)) throw badInput(`the reward in row ${row}, ${reward}, is not a finite float32`, [row]);
-    const spaces = this.policy.observations;
-    const finalObservation = final === undefined ? undefined : encode(spaces, final, "final observation", row);
+    const finalObservation =
+      final === undefined ? undefined : encode(this.#spaces(row), final, "final observation", row);
     return { reward: reward ?? 0, finalObservation };
+  }
+
+  /** Games that opened on different replicas may list the same members in different orders. */
+  #spaces(row: number): Space[] {
+    return this.#agents[row].policy!.observations;
   }
 
   /** Waits for every game. If any fail, the error names the rows that were at fault. */

@@ -6,7 +6,7 @@ import type { ReplicaPool } from "./core/pool.js";
 import { checkDurations, settlesWithin } from "./core/timeouts.js";
 import { badInput, expected, PlaycallError } from "./errors.js";
 import { withoutVersion } from "./policy.js";
-import { checkSnapshot, newGames, Snapshot } from "./snapshot.js";
+import { checkSnapshot, newGames, sampling, Snapshot, type Sampling } from "./snapshot.js";
 import { copy, encode, isReward, type Decision, type Observation } from "./tensors.js";
 
 // A timer may fire this much after its time.
@@ -15,7 +15,7 @@ const TIMER_SLACK_MS = 1;
 export type Key = string | number | bigint;
 
 export interface GroupOptions {
-  /** Sample actions instead of taking the best. A resumed agent does as it did, unless this is given. */
+  /** Whether to sample actions or take the best. By default a new agent plays as its version was scored. */
   sample?: boolean;
   /** The nth agent spawned, from 0, samples with `seed + n`. The default is a random seed. */
   seed?: number | bigint;
@@ -32,7 +32,7 @@ export interface SubmitOptions {
 interface Member {
   key: Key;
   agent: Agent;
-  sample: boolean;
+  sample: Sampling;
   /** The rewards that no step has delivered. */
   reward: number;
   waiting?: { observation: Observation; outputs: readonly string[] };
@@ -51,9 +51,12 @@ export class AgentGroup<K extends Key = Key> {
   readonly #newGame;
   readonly #onClose;
   readonly #members = new Map<Key, Member>();
+  /** The last agent spawned under each key, until a poll has found it closed. */
+  readonly #holders = new Map<Key, Member>();
+  readonly #newlyClosed: Member[] = [];
   readonly #noted = new Set<Member>();
   #decisions = new Map<Key, Decision>();
-  #newErrors = new Map<Key, PlaycallError>();
+  #newErrors = new Map<Member, PlaycallError>();
   #errors = new Map<Key, PlaycallError>();
   #spawned = 0;
   #skipped = 0;
@@ -137,6 +140,9 @@ export class AgentGroup<K extends Key = Key> {
     this.#closed = true;
     for (const member of this.#members.values()) this.#end(member, { episodeEnd: false });
     await this.#flush(timeoutMs);
+    // No poll follows, so the game would never hear of these.
+    for (const error of this.#errors.values()) warn(error.message);
+    if (this.#busyMembers) warn("the group closed before a server had heard the last of its agents");
     this.#onClose();
   }
 
@@ -145,12 +151,13 @@ export class AgentGroup<K extends Key = Key> {
       throw badInput(`a key is a string or an integer, not ${String(key)}`);
     }
     if (snapshot) checkSnapshot(snapshot, this.#policy, 1);
-    const sample = Boolean(this.#sample ?? snapshot?.sample);
+    const sample = sampling(this.#sample, snapshot);
     const game = snapshot?.games[0] ?? this.#newGame(this.#spawned);
     const agent = new Agent(this.#pool, { policy: this.#policy, sample }, game);
     const member = { key, agent, sample, reward: 0, due: false, busy: false, stepped: false };
     this.#spawned += 1;
     this.#members.set(key, member);
+    this.#holders.set(key, member);
     return member;
   }
 
@@ -181,8 +188,20 @@ export class AgentGroup<K extends Key = Key> {
     await nextTurn();
     await nextTurn();
     if (this.#busyMembers && performance.now() < deadline) await this.#idle(deadline - performance.now());
-    this.#errors = this.#newErrors;
-    this.#newErrors = new Map();
+    this.#handOverErrors();
+  }
+
+  #handOverErrors(): void {
+    this.#errors = new Map();
+    for (const [member, error] of this.#newErrors) {
+      // Under a key that has been reused, the error would blame the wrong agent.
+      if (this.#holders.get(member.key) === member) this.#errors.set(member.key, error);
+      else warn(`an earlier ${error.message}`);
+    }
+    this.#newErrors.clear();
+    for (const member of this.#newlyClosed.splice(0)) {
+      if (this.#holders.get(member.key) === member) this.#holders.delete(member.key);
+    }
   }
 
   async #idle(timeoutMs: number): Promise<void> {
@@ -231,6 +250,7 @@ export class AgentGroup<K extends Key = Key> {
     } catch (error) {
       this.#report(member, error);
     }
+    this.#newlyClosed.push(member);
   }
 
   #lastWords(member: Member): CloseInput {
@@ -246,13 +266,17 @@ export class AgentGroup<K extends Key = Key> {
     }
   }
 
-  #report({ key }: Member, error: unknown): void {
-    this.#newErrors.set(key, naming(key, error));
+  #report(member: Member, error: unknown): void {
+    this.#newErrors.set(member, naming(member.key, error));
   }
 
   #checkOpen(): void {
     if (this.#closed || this.#pool.closed) throw new PlaycallError("UNKNOWN_HANDLE", "this group has been closed");
   }
+}
+
+function warn(message: string): void {
+  console.warn(`playcall: ${message}`);
 }
 
 function nextTurn(): Promise<void> {

@@ -4,9 +4,11 @@ import { badInput } from "./errors.js";
 import { withoutVersion } from "./policy.js";
 
 const FORMAT = "playcall.snapshot";
-const FORMAT_VERSION = 1;
 // That of a byte order mark. Any other file is UTF-8.
 const UTF16_BY_FIRST_BYTE: Partial<Record<number, string>> = { 0xff: "utf-16le", 0xfe: "utf-16be" };
+
+/** Whether to sample actions. With null, each episode is played as its version was scored. */
+export type Sampling = boolean | null;
 
 /** The protocol's `Snapshot`: one game. Empty `state` stands for the start of an episode. */
 export interface GameSnapshot {
@@ -21,7 +23,7 @@ export interface GameSnapshot {
 export class Snapshot {
   constructor(
     readonly policy: string,
-    readonly sample: boolean,
+    readonly sample: Sampling,
     readonly games: readonly GameSnapshot[],
   ) {}
 
@@ -29,10 +31,11 @@ export class Snapshot {
   static parse(saved: string | Uint8Array | object): Snapshot {
     const { format, format_version: version, policy, sample, games } = fieldsOf(saved);
     if (format !== FORMAT) throw badInput("the snapshot is damaged, or is not a Playcall snapshot");
-    if (version !== FORMAT_VERSION) {
-      throw badInput(`the snapshot has format version ${String(version)}, but this Playcall reads ${FORMAT_VERSION}`);
+    if (version !== 1 && version !== 2) {
+      throw badInput(`the snapshot has format version ${String(version)}, but this Playcall reads 1 and 2`);
     }
-    if (typeof policy !== "string" || typeof sample !== "boolean" || !Array.isArray(games) || !games.length) {
+    const isSampling = typeof sample === "boolean" || (version === 2 && sample === null);
+    if (typeof policy !== "string" || !isSampling || !Array.isArray(games) || !games.length) {
       throw badInput("the snapshot is damaged: it needs a policy, a sampling flag and at least one game");
     }
     try {
@@ -50,7 +53,14 @@ export class Snapshot {
       episode_return: episodeReturn,
       state: base64Encode(state),
     }));
-    return { format: FORMAT, format_version: FORMAT_VERSION, policy: this.policy, sample: this.sample, games };
+    // Only a `sample` of null needs format 2, so older clients can read the other saved games.
+    return {
+      format: FORMAT,
+      format_version: this.sample === null ? 2 : 1,
+      policy: this.policy,
+      sample: this.sample,
+      games,
+    };
   }
 }
 
@@ -62,6 +72,11 @@ export function checkSnapshot(snapshot: Snapshot, policy: string, count: number)
   }
   if (snapshot.games.length !== count)
     throw badInput(`the snapshot holds ${snapshot.games.length} games, not ${count}`);
+}
+
+/** The caller's choice, or else that of the saved game. */
+export function sampling(sample?: boolean, snapshot?: Snapshot): Sampling {
+  return sample == null ? (snapshot?.sample ?? null) : Boolean(sample);
 }
 
 /** Gives the nth new game, which has the seed `seed + n`, or with no `seed` a random one. */

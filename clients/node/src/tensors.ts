@@ -41,13 +41,20 @@ export function copy(observation: Observation): Observation {
 
 /** Checks and copies an observation. `role` and `row` say whose it is in an error. */
 export function encode(spaces: Space[], observation: Observation, role = "observation", row?: number) {
-  return spaces.map((space): Uint8Array => {
+  const refusal = (name: string, fault: string) => {
+    const what = name ? `${role} "${name}"` : `the ${role}`;
+    return row === undefined ? badInput(`${what} ${fault}`) : badInput(`${what} in row ${row} ${fault}`, [row]);
+  };
+  const members = spaces.map((space): Uint8Array => {
     const member = isNumbers(observation) ? (space.name === "" ? observation : undefined) : observation?.[space.name];
     const result = encodeMember(space, member);
-    if (typeof result !== "string") return result;
-    const what = space.name ? `${role} "${space.name}"` : `the ${role}`;
-    throw row === undefined ? badInput(`${what} ${result}`) : badInput(`${what} in row ${row} ${result}`, [row]);
+    if (typeof result === "string") throw refusal(space.name, result);
+    return result;
   });
+  if (isNumbers(observation)) return members;
+  const unknown = Object.keys(observation).find((name) => !spaces.some((space) => space.name === name));
+  if (unknown !== undefined) throw refusal(unknown, "is not one that the policy takes");
+  return members;
 }
 
 export function isReward(reward: number): boolean {

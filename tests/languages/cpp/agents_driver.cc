@@ -49,7 +49,7 @@ playcall::Options read_options() {
   playcall::Options options;
   options.addresses = read_list(read<std::string>);
   options.count = read<int>();
-  options.sample = read<bool>();
+  if (const auto sample = read_list(read<int>); !sample.empty()) options.sample = sample.front() != 0;
   options.seed = std::stoull(read<std::string>());
   options.snapshot_every_step = read<bool>();
   options.timeout = std::chrono::milliseconds(read<int>());

@@ -67,8 +67,8 @@ void saved_vector(const Options& given, const std::string& folder) {
   expect_error(R"(of policy "adder", not of "chooser")", [&] { Agents("chooser", given, saved); });
   expect_error("cannot be written to " + folder + "/no/save: No such", [&] { saved.save(folder + "/no/save"); });
   expect_error("absent.json cannot be read: No such", [&] { Snapshot::load(folder + "/absent.json"); });
-  expect_error("format version 2",
-               [] { Snapshot::from_bytes(R"({"format":"playcall.snapshot","format_version":2})"); });
+  expect_error("format version 3",
+               [] { Snapshot::from_bytes(R"({"format":"playcall.snapshot","format_version":3})"); });
   AgentGroup group("adder", given);
   group.submit("orc", pair(1), 0, {}, saved);
   group.poll(kForever);

@@ -48,13 +48,14 @@ class Fields {
   playcall::Options options() {
     playcall::Options options;
     options.addresses = texts();
-    options.sample = flag();
+    if (const std::string sample = text(); !sample.empty()) options.sample = sample == "1";
     options.seed = std::stoull(text());
     options.hang_timeout = milliseconds();
     options.failover_timeout = milliseconds();
     options.token = text();
     const playcall::Tls tls{file_contents(), file_contents(), file_contents()};
     if (!tls.ca.empty()) options.tls = tls;
+    options.allow_plaintext_token = flag();
     return options;
   }
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.languages.cpp.programs import build, driver
-from tests.languages.driver import GroupDriver
+from tests.languages.driver import DriverError, GroupDriver
 from tests.support.servers import Server
 from tests.support.wire import wait_until
 
@@ -49,6 +49,12 @@ def test_polls_return_while_a_lookup_blocks_and_a_new_record_takes_half(npcs, pu
     with newcomer:
         publish(server.address, newcomer.address)
         wait_until(lambda: newcomer.metric("playcall_open_games") == 5)
+
+
+@pytest.mark.parametrize("host", ["replicas.test", "localhost.replicas.test", "127.0.0.1.replicas.test"])
+def test_a_name_is_not_trusted_with_an_unencrypted_token(npcs, server, host):
+    with pytest.raises(DriverError, match="allow_plaintext_token"):
+        npcs.open("adder", SimpleNamespace(address=server.address.replace("127.0.0.1", host)), token="secret")
 
 
 def test_a_name_that_does_not_resolve_is_named(npcs, publish, server):

@@ -49,7 +49,7 @@ def test_a_refused_close_leaves_the_games_open(vector, server):
     with pytest.raises(ClientError, match=r"BAD_INPUT: .*level") as error:
         vector.close([Ending(1, True), Ending(1, True, sight | {"level": [9]})])
     assert error.value.rows == [1]
-    assert actions(vector.step([Turn(sight | {"unused": [0]})] * 2)) == [[1], [1]]
+    assert actions(vector.step([Turn(sight)] * 2)) == [[1], [1]]
 
 
 def test_a_step_that_times_out_is_taken_once_whether_or_not_it_is_repeated(vector, server):

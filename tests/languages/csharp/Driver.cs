@@ -96,7 +96,8 @@ namespace Playcall.Tests
         private async Task OpenAsync()
         {
             _policy = Text();
-            var (addresses, sample, seed) = (List(Text), Flag(), ulong.Parse(Text(), CultureInfo.InvariantCulture));
+            var (addresses, sample) = (List(Text), Optional() is { } flag ? flag == "1" : (bool?)null);
+            var seed = ulong.Parse(Text(), CultureInfo.InvariantCulture);
             var options = new ClientOptions
             {
                 HangTimeout = Milliseconds(),
@@ -108,10 +109,11 @@ namespace Playcall.Tests
                 options.CertificateAuthorities = new X509Certificate2Collection();
                 options.CertificateAuthorities.ImportFromPemFile(authorities);
             }
-            if (Optional() is { } certificate)
+            if ((Optional(), Text()) is ({ } certificate, var key))
             {
-                options.ClientCertificate = X509Certificate2.CreateFromPemFile(certificate, Text());
+                options.ClientCertificate = X509Certificate2.CreateFromPemFile(certificate, key);
             }
+            options.AllowPlaintextToken = Flag();
             _client = await Client.ConnectAsync(addresses, options);
             _group = _client.Group<string>(_policy, sample, seed);
         }

@@ -9,5 +9,6 @@ await (args[0] switch
     "npcs" => Game.RunAsync(args[1..]),
     "allocations" => Allocations.RunAsync(args[1]),
     "api" => Api.RunAsync(args[1], args[2]),
+    "unity-chain" => UnityChain.RunAsync(args[1], args[2..]),
     _ => throw new ArgumentException($"there is no program {args[0]}"),
 });

@@ -27,8 +27,8 @@ def _dotnet():
     return shutil.which("dotnet", path=TOOLS / "lib/dotnet") or tool("dotnet")
 
 
-def dotnet(*arguments, cwd=HERE, env=None):
-    return run(_dotnet(), *arguments, cwd=cwd, env=_QUIET_SDK | (env or {}))
+def dotnet(*arguments, cwd=HERE):
+    return run(_dotnet(), *arguments, cwd=cwd, env=_QUIET_SDK)
 
 
 @cache

@@ -93,7 +93,10 @@ def test_a_missing_client_certificate_is_named(game, guarded, secrets):
         game.open("adder", guarded, pems=(secrets / "server.crt", "", ""), token=TOKEN)
 
 
-def test_a_certificate_needs_the_authoritys_signature_and_the_servers_name(game, policies, tmp_path):
+@pytest.fixture
+def certificates(tmp_path):
+    """An authority, a stranger of the same name, and a server's certificate followed by its intermediate."""
+
     def issue(name, subject, *flags):
         key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
         run(tool("openssl"), "req", "-x509", *key, "-subj", subject, *flags, "-out", f"{name}.crt", cwd=tmp_path)
@@ -103,6 +106,11 @@ def test_a_certificate_needs_the_authoritys_signature_and_the_servers_name(game,
     middle = issue("middle", "/CN=middle", "-CA", "root.crt", "-CAkey", "root.key")
     leaf = issue("leaf", "/CN=leaf", "-CA", middle, "-CAkey", "middle.key", "-addext", "subjectAltName=DNS:localhost")
     leaf.write_text(leaf.read_text() + middle.read_text())
+    return root, namesake, leaf
+
+
+def test_a_certificate_needs_the_authoritys_signature_and_the_servers_name(game, policies, certificates, tmp_path):
+    root, namesake, leaf = certificates
     with Server(policies, "--tls-cert", leaf, "--tls-key", tmp_path / "leaf.key") as server:
         named = at(server.websocket_address.replace("127.0.0.1", "localhost"))
         with pytest.raises(DriverError, match=r"UNAUTHENTICATED.*not signed by a trusted authority"):
@@ -113,6 +121,11 @@ def test_a_certificate_needs_the_authoritys_signature_and_the_servers_name(game,
         assert game.describe()["name"] == "adder"
 
 
+def test_an_intermediate_certificate_is_found_where_unity_puts_it(certificates):
+    root, namesake, leaf = certificates
+    assert run(*program("unity-chain"), leaf, root, namesake).split() == ["True", "False"]
+
+
 def test_a_saved_game_that_is_cut_short_or_newer_is_refused(game, server, tmp_path):
     game.open("adder", server)
     game.submit("orc", [1, 1])
@@ -120,7 +133,7 @@ def test_a_saved_game_that_is_cut_short_or_newer_is_refused(game, server, tmp_pa
     game.save("orc", path := tmp_path / "orc.json")
     whole, saved = path.read_bytes().strip(), Snapshot.load(path)
     damages = [whole[:length] for length in range(len(whole))]
-    damages += [whole.replace(b'"format_version":1', b'"format_version":2'), whole.replace(b'"state":"', b'"state":"!')]
+    damages += [whole.replace(b'"format_version":2', b'"format_version":3'), whole.replace(b'"state":"', b'"state":"!')]
     for damage in [*damages, b"\xff" * 9, b"[]", Snapshot("adder", False, saved.games * 2).to_bytes()]:
         path.write_bytes(damage)
         with pytest.raises(DriverError, match="BAD_INPUT"):

@@ -124,6 +124,15 @@ describe("AgentGroup", () => {
       assert.match(group.errors.get(key).message, RegExp(`^agent ${key}: the observation`));
   });
 
+  test("an object among the members is refused, even if it is empty", async (t) => {
+    const group = (await connected(t, server.grpc)).group("miner");
+    group.submit("orc", { coin: [1, 2], "stats.mine": [3, 4], stats: { mana: 1 } });
+    group.submit("elf", { coin: [1, 2], "stats.mine": [3, 4], bag: {} });
+    await group.poll();
+    assert.match(group.errors.get("orc").message, /"stats" is not one that the policy takes/);
+    assert.match(group.errors.get("elf").message, /"bag" is not one that the policy takes/);
+  });
+
   test("a mistake in the call itself throws, and spawns nothing", async (t) => {
     const client = await connected(t, server.grpc);
     const group = client.group("adder");
@@ -179,10 +188,20 @@ test("a bad address says what is wrong with it", async (t) => {
   await assert.rejects(connect(`ws://${server.metrics}/nothing`), { reason: "UNAVAILABLE", message: /HTTP \d+/ });
 });
 
+test("no name but localhost is trusted with an unencrypted token, or even looked up", async (t) => {
+  const lookup = t.mock.method(dns, "lookup", () => Promise.reject(new Error("ENOTFOUND")));
+  const addresses = ["localhost.test:1", "127.0.0.1.test:1", "127.0.0.256:1", "ws://localhost:1@replicas.test"];
+  for (const address of addresses) await assert.rejects(connect(address, { token: "secret" }), /allowPlaintextToken/);
+  assert.equal(lookup.mock.callCount(), 0);
+  await assert.rejects(connect("wss://replicas.test", { token: "secret" }), /ENOTFOUND/);
+  await assert.rejects(connect("replicas.test:1", { token: "secret", tls: {} }), /ENOTFOUND/);
+  await assert.rejects(connect("replicas.test:1"), /ENOTFOUND/);
+});
+
 test("a damaged saved game says what is wrong with it", () => {
   const saved = { format: "playcall.snapshot", format_version: 1, policy: "adder", sample: false, games: [{}] };
   assert.equal(Snapshot.parse(saved).games[0].seed, 0n);
-  assert.throws(() => Snapshot.parse({ ...saved, format_version: 2 }), /format version 2/);
+  assert.throws(() => Snapshot.parse({ ...saved, format_version: 3 }), /format version 3/);
   for (const game of [null, [], { seed: "-1" }, { seed: `${2n ** 64n}` }, { version: 1.5 }, { state: "?" }, { x: 1 }]) {
     assert.throws(() => Snapshot.parse({ ...saved, games: [game] }), { reason: "BAD_INPUT", message: /damaged/ });
   }

@@ -10,6 +10,7 @@ let fields, client, group, policy;
 const text = () => fields.shift();
 const number = () => Number(text());
 const flag = () => text() === "1";
+const optionalFlag = () => ({ 0: false, 1: true })[text()];
 const list = (read) => Array.from({ length: number() }, read);
 const file = (path) => (path ? readFileSync(path) : undefined);
 
@@ -31,10 +32,11 @@ function writeDecision({ action, outputs, version }) {
 const commands = {
   async open() {
     policy = text();
-    const [addresses, sample, seed] = [list(text), flag(), BigInt(text())];
+    const [addresses, sample, seed] = [list(text), optionalFlag(), BigInt(text())];
     const [hangTimeoutMs, failoverTimeoutMs, token] = [number(), number(), text()];
     const tls = { ca: file(text()), cert: file(text()), key: file(text()) };
-    client = await connect(addresses, { hangTimeoutMs, failoverTimeoutMs, token, tls: tls.ca && tls });
+    const access = { token, tls: tls.ca && tls, allowPlaintextToken: flag() };
+    client = await connect(addresses, { hangTimeoutMs, failoverTimeoutMs, ...access });
     group = client.group(policy, { sample, seed });
   },
   async describe() {

@@ -55,7 +55,8 @@ namespace Playcall.Agents
 
         // What has been sent.
 
-        public bool Sample { get; set; }
+        /// <summary>Null if it plays as its version was scored.</summary>
+        public bool? Sample { get; set; }
 
         public StepLog Log { get; } = new();
 

@@ -17,7 +17,8 @@ namespace Playcall.Agents
         public override void Write(ProtoWriter writer)
         {
             writer.String(OpenRequestField.Policy, Scheduler.PolicyReference);
-            writer.Bool(OpenRequestField.Sample, Agents[0].Sample);
+            writer.Bool(OpenRequestField.Sample, Agents[0].Sample == true);
+            writer.Bool(OpenRequestField.SampleAsScored, Agents[0].Sample == null);
             foreach (var agent in Agents)
             {
                 agent.Log.Snapshot.Write(writer, OpenRequestField.Snapshots);

@@ -51,7 +51,9 @@ namespace Playcall.Agents
 
         public string PolicyName { get; }
 
-        /// <summary>Known once an agent has been opened. All versions have the same observations.</summary>
+        /// <summary>
+        /// Known once an agent has been opened. All versions have its observations, though maybe reordered.
+        /// </summary>
         public Policy Policy => _policy!;
 
         public IAgentListener Listener { get; }

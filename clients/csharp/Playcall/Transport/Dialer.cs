@@ -35,7 +35,7 @@ namespace Playcall.Transport
             string head;
             try
             {
-                await stream.WriteAsync(UpgradeRequest(address, options.Token)).ConfigureAwait(false);
+                await stream.WriteAsync(UpgradeRequest(address, options.TokenFor(address))).ConfigureAwait(false);
                 head = await ReadHeadAsync(stream).ConfigureAwait(false);
             }
             catch (IOException) when (secure)
@@ -135,7 +135,12 @@ namespace Playcall.Transport
             chain.ChainPolicy.ExtraStore.AddRange(authorities);
             if (presented != null)
             {
+                // .NET puts the intermediates that the server sent in the extra store, and Unity among the elements.
                 chain.ChainPolicy.ExtraStore.AddRange(presented.ChainPolicy.ExtraStore);
+                foreach (var element in presented.ChainElements)
+                {
+                    chain.ChainPolicy.ExtraStore.Add(element.Certificate);
+                }
             }
             if (!chain.Build(leaf))
             {

@@ -35,7 +35,7 @@ namespace Playcall.Wire.Fields
 
     internal static class OpenRequestField
     {
-        public const int Policy = 1, Sample = 3, Snapshots = 5;
+        public const int Policy = 1, Sample = 3, Snapshots = 5, SampleAsScored = 6;
     }
 
     internal static class OpenResponseField

@@ -1,6 +1,6 @@
 import { expected, hasReason, PlaycallError } from "../errors.js";
 import type { Policy } from "../policy.js";
-import type { GameSnapshot } from "../snapshot.js";
+import type { GameSnapshot, Sampling } from "../snapshot.js";
 import { bytesOf, type Decision } from "../tensors.js";
 import type { CloseInput, OpenGame, StepInput } from "./calls.js";
 import type { Connection, Resident } from "./connection.js";
@@ -16,7 +16,7 @@ const NO_ENDING: CloseInput = { reward: 0, episodeEnd: false };
 
 export interface AgentOptions {
   policy: string;
-  sample: boolean;
+  sample: Sampling;
   snapshotEveryStep?: boolean;
 }
 
@@ -34,7 +34,8 @@ export class Agent implements Resident {
   readonly #options;
   /** So that a move never falls inside a step. */
   readonly #queue = new SerialQueue();
-  #policy?: Policy;
+  /** That of its first replica. Another may list the members in another order, which the log must not follow. */
+  #encoding?: Omit<OpenGame, "handle">;
   #maxLoggedSteps = 0;
   #placement?: Placement;
   #closed = false;
@@ -45,9 +46,9 @@ export class Agent implements Resident {
     this.history = new History(snapshot);
   }
 
-  /** Known once it has been open. */
+  /** The policy as it was when the agent first opened. Its observations are encoded for that. */
   get policy(): Policy | undefined {
-    return this.#policy;
+    return this.#encoding?.policy;
   }
 
   get isOpen(): boolean {
@@ -151,7 +152,7 @@ export class Agent implements Resident {
         if (!hasReason(error, "UNAVAILABLE")) throw error;
       }
     }
-    const wasOpen = this.#policy !== undefined;
+    const wasOpen = this.#encoding !== undefined;
     return this.#pool.anywhere(async (connection) => work(await this.#rebuildOn(connection)), wasOpen);
   }
 
@@ -162,7 +163,9 @@ export class Agent implements Resident {
     connection.agents.add(this);
     let game: Placement | undefined;
     try {
-      game = { connection, ...(await connection.opens.add({ policy, sample, snapshot: this.history.snapshot })) };
+      const opened = await connection.opens.add({ policy, sample, snapshot: this.history.snapshot });
+      game = { ...opened, ...this.#encoding, connection };
+      this.#maxLoggedSteps = maxLoggedSteps(opened.policy);
       await this.#replay(game);
     } catch (error) {
       connection.agents.delete(this);
@@ -170,8 +173,7 @@ export class Agent implements Resident {
       throw error;
     }
     void this.#leave();
-    this.#policy = game.policy;
-    this.#maxLoggedSteps = maxLoggedSteps(game.policy);
+    this.#encoding = { policy: game.policy, layout: game.layout };
     return (this.#placement = game);
   }
 

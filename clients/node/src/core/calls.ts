@@ -2,7 +2,7 @@
 
 import type * as wire from "../generated/playcall/v1/policy_service.js";
 import { policyFromWire, type Policy, type Space } from "../policy.js";
-import type { GameSnapshot } from "../snapshot.js";
+import type { GameSnapshot, Sampling } from "../snapshot.js";
 import { decode, stack, type Decision, type EncodedObservation } from "../tensors.js";
 
 export type Request = Omit<wire.PlayRequest, "id">;
@@ -44,12 +44,15 @@ export interface CloseInput {
 /** A game that is open on some connection. */
 export interface OpenGame {
   handle: string;
+  /** Its observations are encoded in the order of this version's members. */
   policy: Policy;
+  /** Equal for games whose observations are encoded alike, and can therefore be stacked. */
+  layout: string;
 }
 
 export interface OpenRow {
   policy: string;
-  sample: boolean;
+  sample: Sampling;
   snapshot: GameSnapshot;
 }
 
@@ -77,16 +80,18 @@ export const OPEN: Call<OpenRow, OpenGame> = {
   rowBytes: ({ snapshot }) => ROW_BYTES + snapshot.state.length,
   request(rows) {
     const { policy, sample } = rows[0];
-    return { open: { policy, sample, count: rows.length, seeds: [], snapshots: rows.map((row) => row.snapshot) } };
+    const sampling = { sample: Boolean(sample), sampleAsScored: sample === null };
+    return { open: { policy, ...sampling, count: rows.length, seeds: [], snapshots: rows.map((row) => row.snapshot) } };
   },
   results({ open }) {
     const policy = policyFromWire(open!.policy!);
-    return open!.handles.map((handle) => ({ handle, policy }));
+    const layout = JSON.stringify([policy.name, policy.observations.map(({ name }) => name)]);
+    return open!.handles.map((handle) => ({ handle, policy, layout }));
   },
 };
 
 export const STEP: Call<StepRow, StepResult> = {
-  key: ({ game, input, replay }) => `${game.policy.name} ${replay} ${input.outputs.join()}`,
+  key: ({ game, input, replay }) => `${game.layout} ${replay} ${input.outputs.join()}`,
   fixedBytes: ({ game, input }) => MESSAGE_BYTES + 2 * headerBytes(game) + textBytes(input.outputs.join("  ")),
   rowBytes: ({ game, input }) =>
     ROW_BYTES + game.handle.length + size(input.observation) + size(input.finalObservation),
@@ -114,7 +119,7 @@ export const STEP: Call<StepRow, StepResult> = {
 };
 
 export const CLOSE: Call<CloseRow, void> = {
-  key: ({ game }) => game.policy.name,
+  key: ({ game }) => game.layout,
   fixedBytes: ({ game }) => MESSAGE_BYTES + headerBytes(game),
   rowBytes: ({ game, input }) => ROW_BYTES + game.handle.length + size(input.finalObservation),
   request(rows) {

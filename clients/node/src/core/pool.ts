@@ -2,6 +2,7 @@ import { platform } from "#platform";
 
 import { badInput, expected, hasReason, PlaycallError, type Reason } from "../errors.js";
 import type { Access, Target } from "../platform/transport.js";
+import { checkToken } from "./access.js";
 import { Balancer } from "./balancer.js";
 import { nameOf, type Connection, type ConnectionOptions } from "./connection.js";
 import { jitter, Replica } from "./replica.js";
@@ -45,17 +46,16 @@ export class ReplicaPool {
   #closed = false;
 
   constructor(addresses: readonly string[], options: PoolOptions) {
-    const { tls, token, hangTimeoutMs = 5000, failoverTimeoutMs = 20_000 } = options;
+    const { tls, token, allowPlaintextToken, hangTimeoutMs = 5000, failoverTimeoutMs = 20_000 } = options;
     const isAddress = (address: unknown) => typeof address === "string" && address !== "";
     if (!Array.isArray(addresses) || !addresses.length || !addresses.every(isAddress)) {
       throw badInput("`addresses` needs at least one HOST:PORT or ws:// URL");
     }
-    // Checked here because a transport's own complaint would quote the secret.
-    if (token && !/^[ -~]+$/.test(token)) throw badInput("the token must be printable ASCII, with no line break");
+    checkToken(addresses, options);
     checkDurations({ hangTimeoutMs, failoverTimeoutMs });
 
     this.failoverTimeoutMs = failoverTimeoutMs;
-    this.#options = { tls, token, hangTimeoutMs };
+    this.#options = { tls, token, allowPlaintextToken, hangTimeoutMs };
     this.#records = new Map(addresses.map((address: string) => [address, undefined]));
     this.#timer = setInterval(() => this.#tick(), TICK_MS);
     void this.#lookUp();

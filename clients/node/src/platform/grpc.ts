@@ -22,14 +22,16 @@ const REASONS: Partial<Record<grpc.status, wire.Reason>> = {
 export function grpcTransport(
   address: string,
   authority: string | undefined,
-  { tls, token }: Access,
+  { tls, token, allowPlaintextToken }: Access,
   listener: Listener,
 ): Transport {
   const metadata = new grpc.Metadata();
   if (token) metadata.set("authorization", `Bearer ${token}`);
   const host = authority?.replace(/:\d+$/, "");
   const names = authority && { "grpc.default_authority": authority, "grpc.ssl_target_name_override": host };
-  const client = new grpc.Client(address, credentials(tls), { ...CHANNEL_OPTIONS, ...names });
+  // Such a token is bound for loopback, and a proxy would take it off this machine.
+  const direct = token && !tls && !allowPlaintextToken && { "grpc.enable_http_proxy": 0 };
+  const client = new grpc.Client(address, credentials(tls), { ...CHANNEL_OPTIONS, ...names, ...direct });
 
   const end = ({ code, details }: grpc.ServiceError) => {
     listener.end(new PlaycallError(code === grpc.status.UNAUTHENTICATED ? "UNAUTHENTICATED" : "UNAVAILABLE", details));

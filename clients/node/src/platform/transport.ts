@@ -15,6 +15,8 @@ export interface Access {
   tls?: Tls;
   /** For a server with `--token-file`. */
   token?: string;
+  /** Send the token beyond loopback even without TLS, on a network that is trusted. */
+  allowPlaintextToken?: boolean;
 }
 
 /** One replica. */
