@@ -59,3 +59,16 @@ def test_a_new_agent_keeps_its_own_error(group, server):
     group.submit("npc", [1, 2, 3])
     group.poll()
     assert "has shape [3]" in str(group.errors["npc"])
+
+
+def test_closing_logs_the_errors_that_no_poll_will_report(group, server, caplog):
+    refused_finish(group, server)
+    group.close()
+    assert [message[:12] for message in caplog.messages] == ["agent 'npc':"]
+
+
+def test_closing_logs_that_a_finish_went_unanswered(group, server, caplog):
+    with frozen(server):
+        group.finish("npc", 1.0)
+        group.close(timeout=0.01)
+    assert caplog.messages == ["the group closed before a server had heard the last of its agents"]

@@ -28,6 +28,8 @@ class State:
     policy: str
     version: int
     arrays: ArrayDict
+    digest: str = ""
+    """Tells that file from any other that has had the same version number."""
 
 
 @dataclass(slots=True)

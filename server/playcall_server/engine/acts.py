@@ -89,10 +89,13 @@ class ActBatch:
 
     def commit(self, runs: list[ModelRun]) -> list[ActReply]:
         (run,) = runs
-        self._version.stats.steps += len(run.rows)
+        version = self._version
+        version.stats.steps += len(run.rows)
         outputs, replies, end = run.outputs, [], 0
         for act in self._acts:
             rows = slice(end, end := end + len(act.rewards))
             wanted = {name: outputs.outputs[name][rows] for name in act.outputs}
-            replies.append(ActReply(take(outputs.actions, rows), wanted, take(outputs.state, rows), run.version.number))
+            replies.append(
+                ActReply(take(outputs.actions, rows), wanted, take(outputs.state, rows), version.number, version.digest)
+            )
         return replies

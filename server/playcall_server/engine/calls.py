@@ -76,6 +76,7 @@ class ActCall:
     step_numbers: Sequence[int] = ()
     outputs: Sequence[str] = ()
     plain: bool = False
+    digest: str = ""
 
 
 @dataclass(slots=True)
@@ -93,6 +94,7 @@ class StepReply:
     outputs: ArrayDict
     versions: list[int]
     snapshots: list[GameSnapshot]
+    digest_prefixes: list[int]
 
 
 @dataclass(slots=True)
@@ -103,6 +105,7 @@ class ActReply:
     outputs: ArrayDict
     state: ArrayDict
     version: int
+    digest: str
 
 
 @dataclass(slots=True)

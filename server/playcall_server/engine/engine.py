@@ -170,9 +170,14 @@ class Engine:
     def act(self, call: ActCall, reply: Reply[ActReply]) -> None:
         scheduler, pin = self._route_by_name(call.policy)
         policy, resuming = scheduler.policy, bool(call.state)
+        if call.digest and pin is None:
+            raise BadInput(f'`digest` names the file of one version, so ask for "{policy.name}@VERSION"')
 
         def submit() -> None:
-            version = policy.version(pin, resuming=resuming)
+            if call.digest and pin is not None:
+                version = policy.version_with_digest(pin, call.digest)
+            else:
+                version = policy.version(pin, resuming=resuming)
             scheduler.submit_act(call, version, reply, pinned=pin is not None)
             version.last_act = time.monotonic()
 

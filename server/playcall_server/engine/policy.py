@@ -96,6 +96,14 @@ class ServedPolicy:
             return version
         raise UnknownPolicy(f'policy "{self.name}" has no version {pin}; it has {self._available_numbers}')
 
+    def version_with_digest(self, number: int, digest: str) -> Version:
+        """The file that made an Act's state."""
+        for version in self.versions:
+            if (version.number, version.digest) == (number, digest):
+                return version
+        other = self.version(number, resuming=True)
+        raise VersionGone(f"the state was made by another file than this server's {other}; start new episodes")
+
     def missing(self, pin: int | None, snapshots: Sequence[GameSnapshot] = (), *, resuming: bool = False) -> set[int]:
         """The numbers of the versions that a call needs and that are not loaded."""
         numbers = {snapshot.version for snapshot in snapshots if snapshot.version and not self._saved_by(snapshot)}

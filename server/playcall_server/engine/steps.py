@@ -102,14 +102,16 @@ class StepBatch:
         else:
             actions, outputs = self._stored_replies()
             versions = [version.number for version in self._versions]
+        # A repeat may be of an episode's first step.
+        may_start = self._starts or len(self._advancing) < len(step.games)
+        prefixes = [version.digest_prefix for version in self._versions] if may_start else []
         replies, end = [], 0
         for call in self._steps:
             rows = slice(end, end := end + len(call.games))
             wanted = {name: outputs[name][rows] for name in call.outputs} if call.outputs else {}
             snapshots = list(map(snapshot_of, call.games)) if call.want_snapshots else []
-            replies.append(
-                StepReply(actions if call is step else take(actions, rows), wanted, versions[rows], snapshots)
-            )
+            taken = actions if call is step else take(actions, rows)
+            replies.append(StepReply(taken, wanted, versions[rows], snapshots, prefixes[rows]))
         return replies
 
     def _check_outputs(self, names: Sequence[str], versions: set[Version]) -> None:

@@ -34,6 +34,7 @@ class Version:
         self.number = number
         self.model = model
         self.digest = model.digest.hex()
+        self.digest_prefix = int.from_bytes(model.digest[:4], "big")
         self.spec = spec = model.spec
         self.stats = stats
         self.retired = False

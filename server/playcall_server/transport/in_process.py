@@ -68,6 +68,7 @@ class InProcessBackend:
             act.seeds,
             act.step_numbers,
             act.outputs,
+            digest=act.digest,
         )
         return self.call(self.engine.act, call, _act_result)
 
@@ -211,7 +212,7 @@ def _step_result(reply: StepReply) -> StepResult:
 
 
 def _act_result(reply: ActReply) -> ActResult:
-    return ActResult(_copy(reply.actions), _copy(reply.outputs), _copy(reply.state), reply.version)
+    return ActResult(_copy(reply.actions), _copy(reply.outputs), _copy(reply.state), reply.version, reply.digest)
 
 
 def _wire_snapshots(snapshots: list[GameSnapshot]) -> list[wire.Snapshot]:

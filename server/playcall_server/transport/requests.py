@@ -66,6 +66,7 @@ def read_act(request: wire.ActRequest, rows: int) -> ActCall:
         _per_game("step_numbers", request.step_numbers, rows),
         _per_tensor("outputs", request.outputs),
         plain,
+        request.digest,
     )
 
 

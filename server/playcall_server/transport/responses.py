@@ -40,6 +40,8 @@ def write_step(reply: StepReply, plain: bool, draining: bool) -> Fields:
         fields["outputs"] = write_tensors(reply.outputs, plain)
     if reply.snapshots:
         fields["snapshots"] = write_snapshots(reply.snapshots)
+    if reply.digest_prefixes:
+        fields["digest_prefixes"] = reply.digest_prefixes
     if draining:
         fields["draining"] = True
     return fields
@@ -51,6 +53,7 @@ def write_act(reply: ActReply, plain: bool) -> Fields:
         "state": write_tensors(reply.state, plain),
         "outputs": write_tensors(reply.outputs, plain),
         "version": reply.version,
+        "digest": reply.digest,
     }
 
 

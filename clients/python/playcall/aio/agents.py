@@ -164,14 +164,13 @@ class AgentGroup(BaseGroup):
         return Snapshot(self.policy.name, agent.options.sample, tuple(games))
 
     async def close(self, *, timeout: float | None = None) -> None:
-        """Sends the finishes that are noted, and closes the other agents with no episode end."""
+        """Sends the finishes that are noted, and closes the other agents with no episode end. It logs what fails."""
         deadline = self._deadline(timeout)
         self._retire_all()
         try:
             await self._exchange(deadline)
         finally:
-            self._send(closing=True)
-            self._hand_over()
+            self._conclude(waited=timeout != 0)
 
     async def __aenter__(self) -> Self:
         return self

@@ -117,7 +117,7 @@ class Client:
             policy, known, observations, state, rewards, episode_starts, outputs, sample, seed, step_number
         )
         result = await backend.run(backend.act(act), timeout)
-        state = State(known.name, result.version, result.state)
+        state = State(known.name, result.version, result.state, result.digest)
         return Decision(nest(result.actions), result.outputs, result.version, state)
 
     async def policies(self) -> list[Policy]:

@@ -165,14 +165,13 @@ class AgentGroup(BaseGroup):
         return Snapshot(self.policy.name, agent.options.sample, tuple(games))
 
     def close(self, *, timeout: float | None = None) -> None:
-        """Sends the finishes that are noted, and closes the other agents with no episode end."""
+        """Sends the finishes that are noted, and closes the other agents with no episode end. It logs what fails."""
         deadline = self._deadline(timeout)
         self._retire_all()
         try:
             self._exchange(deadline)
         finally:
-            self._send(closing=True)
-            self._hand_over()
+            self._conclude(waited=timeout != 0)
 
     def __enter__(self) -> Self:
         return self

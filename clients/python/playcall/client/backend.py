@@ -60,6 +60,8 @@ class StepResult:
     """One for each game of this step."""
     start: int = 0
     """Where this step's rows begin in the arrays."""
+    digest_prefixes: Sequence[int] = ()
+    """From a server, one for each game if any of them starts an episode."""
 
 
 @dataclass(slots=True)
@@ -77,6 +79,8 @@ class ActInput:
     seeds: Sequence[int]
     """Empty for fresh noise, and then so is `step_numbers`."""
     step_numbers: list[int]
+    digest: str = ""
+    """Of the file that made `state`."""
 
 
 @dataclass(slots=True)
@@ -85,6 +89,7 @@ class ActResult:
     outputs: ArrayDict
     state: ArrayDict
     version: int
+    digest: str
 
 
 class Call(Generic[T]):

@@ -122,7 +122,7 @@ class AgentState:
                 except ConnectionLost:
                     pass
                 else:
-                    log.add(step, result.versions)
+                    log.add(step, result)
                     # Taken even if another agent in the message asked, so that they fall due together from now on.
                     if pending.snapshots:
                         log.renew_all(pending.snapshots)
@@ -139,7 +139,7 @@ class AgentState:
 
         def send(placement: Placement, positions: list[int], part: StepInput) -> Operation[None]:
             result = yield partial(placement.connection.send, self._pending(placement, part, self._log.next_numbers))
-            self._log.add(part, result.versions)
+            self._log.add(part, result)
             taken.append(steps.StepPart(positions, part, result))
             done.update(steps.rows_of(part))
 
@@ -248,18 +248,26 @@ class AgentState:
             self.policy = policy
         placement = self._placements[connection]
 
-        def send(versions: list[int], positions: list[int], part: StepInput) -> Operation[None]:
+        def send(
+            versions: list[int], prefixes: Sequence[int], positions: list[int], part: StepInput
+        ) -> Operation[None]:
             result = yield partial(connection.send, self._pending(placement, part, numbers, replay=True))
-            # A server lets any version stand in at an episode start, but this episode has already begun.
-            if strays := [at for at, position in enumerate(positions) if result.versions[at] != versions[position]]:
+            # A server lets any version or file stand in at an episode start, but this episode has already begun.
+            strays = [
+                at
+                for at, position in enumerate(positions)
+                if result.versions[at] != versions[position]
+                or (prefixes and result.digest_prefixes and result.digest_prefixes[at] != prefixes[position])
+            ]
+            if strays:
                 gone = f"{policy.name}@{versions[positions[strays[0]]]}"
-                raise VersionGone(f'an episode under way needs "{gone}", which is gone', strays)
+                raise VersionGone(f'an episode under way needs "{gone}", whose file is gone', strays)
             for row in steps.rows_of(part):
                 numbers[row] += 1
 
         try:
-            for step, versions in replays:
-                yield from self._send_on(placement, step, range(len(versions)), partial(send, versions))
+            for step, versions, prefixes in replays:
+                yield from self._send_on(placement, step, range(len(versions)), partial(send, versions, prefixes))
         except PlaycallError:
             yield from self._leave(placement, rows)
             raise

@@ -203,6 +203,15 @@ class BaseGroup:
         for agent in list(self._agents.values()):
             self._retire(agent, None)
 
+    def _conclude(self, *, waited: bool) -> None:
+        """No poll follows a close, so a game would not otherwise hear of what failed."""
+        outstanding = self._send(closing=True)
+        self._hand_over()
+        for error in self.errors.values():
+            log.warning("%s", error)
+        if waited and not all(call.done for call in outstanding):
+            log.warning("the group closed before a server had heard the last of its agents")
+
     def _living(self, key: Key) -> GroupAgent:
         _check_key(key)
         if key not in self._agents:

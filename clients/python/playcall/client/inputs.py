@@ -99,6 +99,8 @@ def act_input(
         raise BadInput("`seed` and `step_number` decide the noise together; give both or neither")
     numbers = [whole_number("step_number", step_number, 1, 2**64 - 1)] * count if seeds else []
     memory = state.arrays if state else {}
+    # Where no memory is carried on, any file of the version will do.
+    digest = state.digest if state and memory and not all(step.episode_starts) else ""
     return ActInput(
         name,
         step.observations,
@@ -109,6 +111,7 @@ def act_input(
         _sample_choice(sample),
         seeds,
         numbers,
+        digest,
     )
 
 

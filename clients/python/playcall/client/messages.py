@@ -153,11 +153,11 @@ class PendingStep(Pending):
         reply = response.step
         actions = arrays_of(reply.actions[:])
         outputs = arrays_of(reply.outputs[:]) if self.key.options[0] else {}
-        versions, snapshots = reply.versions[:], reply.snapshots[:]
+        versions, snapshots, prefixes = reply.versions[:], reply.snapshots[:], reply.digest_prefixes[:]
         results, start = [], 0
         for pending in batch:
             stop = start + pending.count
-            results.append(StepResult(actions, outputs, versions[start:stop], start))
+            results.append(StepResult(actions, outputs, versions[start:stop], start, prefixes[start:stop]))
             if snapshots:
                 # A share is copied, or an idle game would keep the whole reply alive.
                 pending.snapshots = snapshots if len(batch) == 1 else deepcopy(snapshots[start:stop])

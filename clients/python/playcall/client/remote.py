@@ -112,6 +112,7 @@ def _act(act: ActInput, connection: Connection) -> Operation[ActResult]:
             seeds=act.seeds[rows],
             step_numbers=act.step_numbers[rows],
             outputs=act.outputs,
+            digest=replies[0].digest if replies else act.digest,
         )
         try:
             replies.append((yield partial(connection.send, PendingCall(wire.PlayRequest(act=request), name))).act)
@@ -122,6 +123,7 @@ def _act(act: ActInput, connection: Connection) -> Operation[ActResult]:
         concatenated([arrays_of(reply.outputs) for reply in replies]),
         concatenated([arrays_of(reply.state) for reply in replies]),
         replies[0].version,
+        replies[0].digest,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from playcall.client import steps
-from playcall.client.backend import StepInput
+from playcall.client.backend import StepInput, StepResult
 from playcall.formats.spec import PolicySpec, bytes_of
 from playcall.v1 import policy_service_pb2 as wire
 
@@ -18,8 +18,8 @@ _ROW_BYTES = 64
 _STEP_BYTES = 768
 _AGENT_BYTES = 2048
 
-LoggedStep = tuple[StepInput, list[int]]
-"""With the versions that answered it."""
+LoggedStep = tuple[StepInput, list[int], Sequence[int]]
+"""With the versions that answered it, and the prefixes of their digests if the reply had those."""
 
 
 class ReplayLog:
@@ -39,14 +39,14 @@ class ReplayLog:
         self.room = self._capacity = _LOG_TO_SNAPSHOTS * (games * game + _AGENT_BYTES)
         self._row_bytes = max(observation + _ROW_BYTES, self._capacity // (_MAX_STEPS * games))
 
-    def add(self, step: StepInput, versions: list[int]) -> None:
+    def add(self, step: StepInput, result: StepResult) -> None:
         if step.rows is None:
             self.next_numbers = [number + 1 for number in self.next_numbers]
         else:
             for row in step.rows:
                 self.next_numbers[row] += 1
-        self._steps.append((step, versions))
-        self.room -= _STEP_BYTES + (len(versions) + len(step.truncated)) * self._row_bytes
+        self._steps.append((step, result.versions, result.digest_prefixes))
+        self.room -= _STEP_BYTES + (len(result.versions) + len(step.truncated)) * self._row_bytes
 
     def drop_last(self, count: int) -> None:
         for _ in range(count):
@@ -80,7 +80,7 @@ class ReplayLog:
         last = {row: self.next_numbers[row] - 1 for row in self.stale(rows)}
         first = {row: self.snapshots[row].step_number + 1 for row in last}
         replays = []
-        for step, versions in reversed(self._steps):
+        for step, versions, prefixes in reversed(self._steps):
             positions = []
             for position, row in enumerate(steps.rows_of(step)):
                 if (number := last.pop(row, None)) is None:
@@ -93,7 +93,8 @@ class ReplayLog:
             if positions:
                 # Only what shaped the memory and the returns.
                 bare = replace(step, outputs=(), truncated=(), final_observations=None)
-                replays.append((steps.select(bare, positions), [versions[position] for position in positions]))
+                files = [prefixes[position] for position in positions] if prefixes else []
+                replays.append((steps.select(bare, positions), [versions[position] for position in positions], files))
         return replays[::-1]
 
     def sharing_a_version(self, rows: Iterable[int], among: Sequence[int]) -> list[int]:

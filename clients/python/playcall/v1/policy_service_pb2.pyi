@@ -331,12 +331,15 @@ class ActRequest(_message.Message):
     STEP_NUMBERS_FIELD_NUMBER: _builtins.int
     OUTPUTS_FIELD_NUMBER: _builtins.int
     SAMPLE_AS_SCORED_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
     """Must name a version when `state` is given: state belongs to the weights that made it."""
     sample: _builtins.bool
     """Sample instead of taking the best action."""
     sample_as_scored: _builtins.bool
     """Sample if the policy was scored by sampling, and otherwise take the best action. `sample` overrides this."""
+    digest: _builtins.str
+    """The `digest` of the reply that gave `state`. If that file has been replaced and freed, the call is VERSION_GONE."""
     @_builtins.property
     def observations(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     @_builtins.property
@@ -372,10 +375,11 @@ class ActRequest(_message.Message):
         step_numbers: _abc.Iterable[_builtins.int] | None = ...,
         outputs: _abc.Iterable[_builtins.str] | None = ...,
         sample_as_scored: _builtins.bool = ...,
+        digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["episode_starts", b"episode_starts", "observations", b"observations", "outputs", b"outputs", "policy", b"policy", "rewards", b"rewards", "sample", b"sample", "sample_as_scored", b"sample_as_scored", "seeds", b"seeds", "state", b"state", "step_numbers", b"step_numbers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "episode_starts", b"episode_starts", "observations", b"observations", "outputs", b"outputs", "policy", b"policy", "rewards", b"rewards", "sample", b"sample", "sample_as_scored", b"sample_as_scored", "seeds", b"seeds", "state", b"state", "step_numbers", b"step_numbers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -389,12 +393,15 @@ class ActResponse(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     OUTPUTS_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
     version: _builtins.int
+    digest: _builtins.str
+    """The SHA-256 of the file that answered, in hexadecimal."""
     @_builtins.property
     def actions(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     @_builtins.property
     def state(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]:
-        """To be sent with the next step, to this `version`."""
+        """To be sent with the next step, to this `version` and with this `digest`."""
 
     @_builtins.property
     def outputs(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
@@ -405,10 +412,11 @@ class ActResponse(_message.Message):
         state: _abc.Iterable[_tensor_pb2.Tensor] | None = ...,
         outputs: _abc.Iterable[_tensor_pb2.Tensor] | None = ...,
         version: _builtins.int = ...,
+        digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "outputs", b"outputs", "state", b"state", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "digest", b"digest", "outputs", b"outputs", "state", b"state", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -648,6 +656,7 @@ class StepResponse(_message.Message):
     VERSIONS_FIELD_NUMBER: _builtins.int
     SNAPSHOTS_FIELD_NUMBER: _builtins.int
     DRAINING_FIELD_NUMBER: _builtins.int
+    DIGEST_PREFIXES_FIELD_NUMBER: _builtins.int
     draining: _builtins.bool
     """This replica is shutting down: close these games with snapshots and open them elsewhere."""
     @_builtins.property
@@ -660,6 +669,12 @@ class StepResponse(_message.Message):
 
     @_builtins.property
     def snapshots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Snapshot]: ...
+    @_builtins.property
+    def digest_prefixes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each game, the first four bytes of its file's SHA-256, read as a big-endian number. The reply to an episode's
+        first step always has them, so that a client can tell when a replay ran on another file of the same version.
+        """
+
     def __init__(
         self,
         *,
@@ -668,10 +683,11 @@ class StepResponse(_message.Message):
         versions: _abc.Iterable[_builtins.int] | None = ...,
         snapshots: _abc.Iterable[Global___Snapshot] | None = ...,
         draining: _builtins.bool = ...,
+        digest_prefixes: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "draining", b"draining", "outputs", b"outputs", "snapshots", b"snapshots", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "digest_prefixes", b"digest_prefixes", "draining", b"draining", "outputs", b"outputs", "snapshots", b"snapshots", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
