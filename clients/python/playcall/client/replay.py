@@ -79,7 +79,7 @@ class ReplayLog:
         """
         last = {row: self.next_numbers[row] - 1 for row in self.stale(rows)}
         first = {row: self.snapshots[row].step_number + 1 for row in last}
-        replays = []
+        replays: list[LoggedStep] = []
         for step, versions, prefixes in reversed(self._steps):
             positions = []
             for position, row in enumerate(steps.rows_of(step)):
