@@ -84,6 +84,12 @@ def test_a_long_test_period_is_played_to_its_end(tmp_path):
     assert play_episodes(games, lambda *_: {"": np.zeros((1, 1), int)}, 1, 0).lengths == [10_050]
 
 
+def test_with_no_test_period_the_validation_period_is_scored():
+    games = make_games(GameSpec("playcall/Trading-v0", {"prices": frame(), "split": "2030-01-01"}), 1)
+    select_period(games, "test", {})
+    assert str(period_of(games)) == "the validation period (2024-03-16 to 2024-04-09)"
+
+
 def test_a_composite_holds_back_its_members_periods():
     members = {"pole": "CartPole-v1", "desk": {"id": "playcall/Trading-v0", "options": {"prices": "stocks"}}}
     games = make_games(GameSpec("playcall/Composite-v0", {"games": members}), 1)
@@ -156,6 +162,7 @@ def test_later_features_change_nothing_before_them():
     [
         "Date,Ticker,Close,RSI\n2024-01-12,A,1,30.5\n2024-01-12,B,2,-4",
         "Date;Ticker;Close;rsi\n12.01.2024;A;1;30,5\n12.01.2024;B;2;(4)",
+        "Date,Ticker,Close,RSI\n2024-01-12,A,1,3.05e1\n2024-01-12,B,2,4-",
         "Date,A.Close,A.RSI,B.Close,B.RSI\n2024-01-12,1,3050%,2,-0.004K",
         "Price,Close,Close,RSI,RSI\nTicker,A,B,A,B\nDate,,,,\n2024-01-12,1,2,30.5,-4",
     ],

@@ -104,7 +104,7 @@ def test_a_beacon_video_has_the_map_of_q_values_beside_the_screen(tmp_path):
 
 
 def test_the_summary_of_returns_by_hand():
-    summary = summarise(Episodes([0.0, 10.0] * 50, [1] * 100, None, None))
+    summary = summarise(Episodes([0.0, 10.0] * 50, [1] * 100))
     assert (summary["mean_return"], summary["minimum"], summary["maximum"]) == (5, 0, 10)
     assert summary["deviation"] == pytest.approx(5.025, abs=1e-3)
     assert summary["interval"] == pytest.approx([5 - 1.96 * 0.5, 5 + 1.96 * 0.5], abs=0.11)

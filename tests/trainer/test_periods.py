@@ -135,6 +135,28 @@ def test_a_game_from_a_callable_has_the_three_periods_too(tmp_path):
     assert result.evaluate(1)["period"]["first"] == "2024-06-09"
 
 
+def test_a_later_run_knows_what_its_starting_weights_were_trained_on(trained, tmp_path):
+    config = str(trained[0] / "config.yaml")
+    learn([config, *settings(steps=256, game__options__period="all")], tmp_path / "all")
+    learn([config, *settings(steps=256, start_from=tmp_path / "all")], tmp_path / "later")
+    assert scored(tmp_path / "later")["period"]["learnt_on"]
+
+
+def test_a_policy_from_recordings_does_not_claim_to_be_new_to_a_period(trained, tmp_path):
+    with Server(f"trader={trained[0] / 'policy.onnx'}", "--record", tmp_path / "recorded") as server:
+        CliRunner().invoke(playcall_app, ["play", "trader", "--server", server.address, "--episodes", "2"])
+        server.process.terminate()
+        server.process.wait()
+    learn(["cartpole-clone", *settings(game="null", episodes=tmp_path / "recorded", steps=64)], tmp_path / "run")
+    assert "does not say which bars it learnt on" in trainer("eval", tmp_path / "run", "--episodes", 1).stdout
+
+
+def test_a_stored_run_whose_game_cannot_be_given_its_old_bars_is_refused(tmp_path):
+    run = shutil.copytree(STORED, tmp_path / "run")
+    with pytest.raises(BadInput, match='build the trading game with the option "validation_split" as false'):
+        learn([str(run / "config.yaml"), "game.options.validation_split=null"], run, resume=True)
+
+
 def test_a_stored_policy_file_is_scored_on_bars_that_it_has_not_seen():
     period = scored(STORED / "policy.onnx")["period"]
     assert (period["name"], period["first"], period["learnt_on"]) == ("test", "2010-07-27", False)

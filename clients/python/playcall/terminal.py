@@ -6,6 +6,7 @@ import importlib
 import io
 import json
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import ModuleType
@@ -56,6 +57,8 @@ def run_command(module: str, extras: str = "") -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks must not fail a command.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # A command's user has no use for the line of code that warned.
+    warnings.formatwarning = lambda message, *_, **__: printable(f"warning: {message}") + "\n"
     try:
         app = _import_for_good(module).app
         for command in app.registered_commands:

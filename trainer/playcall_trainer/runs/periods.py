@@ -3,7 +3,7 @@
 from typing import Any
 
 from playcall.errors import BadInput
-from playcall.games.periods import LEARNT_ON, UNKNOWN, Periods, find_periods, learnt_on
+from playcall.games.periods import LEARNT_ON, Periods, find_periods, learnt_on
 from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.recipe import Recipe
@@ -25,8 +25,7 @@ def fix_periods(recipe: Recipe, folder: RunFolder | None = None) -> tuple[Recipe
 
 def ranges_learnt_on(recipe: Recipe, periods: Periods, earlier: Checkpoint | None) -> str:
     """This run's period, and those of the checkpoint that it resumes or starts from."""
-    if recipe.episodes or not (recipe.game and periods.current):
-        return UNKNOWN
+    assert recipe.game and periods.current, "a run that plays has a game, and bars to play"
     before = learnt_on(earlier.spec, recipe.game.spec) if earlier else ""
     return " ".join(dict.fromkeys([*before.split(), periods.current.dates]))
 

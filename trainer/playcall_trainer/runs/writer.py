@@ -6,7 +6,7 @@ from typing import Any
 
 from playcall.errors import BadInput
 from playcall.games import Games, capped
-from playcall.games.periods import CHOSEN_ON, LEARNT_ON, Period, Periods, period_of, select_period
+from playcall.games.periods import CHOSEN_ON, LEARNT_ON, UNKNOWN, Period, Periods, period_of, select_period
 from playcall.games.reports import report_lines
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.processes import open_games
@@ -56,14 +56,17 @@ class RunWriter:
         self._folder, self._recipe, self._learner, self._periods = folder, recipe, learner, periods
         self._chosen_on: Period | None = None
         self._ranges: dict[str, str] = {}
-        if periods:
+        if recipe.episodes and (periods or (learner.spaces.game and not recipe.game)):
+            # Recordings may come from any period of their game.
+            self._ranges[LEARNT_ON] = UNKNOWN
+        elif periods:
             require_same_training_bars(periods, earlier if learner.clock.steps else None)
             self._ranges[LEARNT_ON] = ranges_learnt_on(recipe, periods, earlier)
-            if recipe.evaluates:
-                with closing(self._open_games(1)) as games:
-                    self._chosen_on = period_of(games)
-            if self._chosen_on:
-                self._ranges[CHOSEN_ON] = self._chosen_on.dates
+        if periods and recipe.evaluates:
+            with closing(self._open_games(1)) as games:
+                self._chosen_on = period_of(games)
+        if self._chosen_on:
+            self._ranges[CHOSEN_ON] = self._chosen_on.dates
         self._graph = TorchGraph(learner.policy, learner.policy.spec())
         self._best = -math.inf
         if folder.best.exists():

@@ -23,10 +23,6 @@ Viewer = Callable[[Array], None]
 class Episodes:
     returns: list[float]
     lengths: list[int]
-    last_rewards: Array
-    """The reward of each copy's last action, which the player has not yet received."""
-    last_ended: Array
-    """Whether that action finished an episode."""
     last_infos: list[dict[str, Any]] = field(default_factory=list)
     """The `info` of each episode's last step."""
     period: Period | None = None
@@ -68,14 +64,14 @@ def play_episodes(
         observations, rewards, starts = time_step.observations, time_step.rewards, time_step.ended
         returns += rewards
         lengths += 1
-        for row in np.flatnonzero(starts):
+        for row in np.flatnonzero(starts).tolist():
             if playing[row] < episodes:
                 info = time_step.infos[row] if time_step.infos else {}
                 finished[int(playing[row])] = float(returns[row]), int(lengths[row]), info
             playing[row] += games.count
             returns[row] = lengths[row] = 0
     totals, steps, infos = zip(*(finished[episode] for episode in range(episodes)), strict=True)
-    return Episodes(list(totals), list(steps), rewards, starts, list(infos), period_of(games))
+    return Episodes(list(totals), list(steps), list(infos), period_of(games))
 
 
 def _show(frame: Array, viewers: Sequence[Viewer]) -> None:

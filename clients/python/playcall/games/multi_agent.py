@@ -224,7 +224,7 @@ def play_lineups(
 def returns_of(played: Sequence[MultiAgentEpisode], agents: Sequence[AgentId]) -> Episodes:
     """Each episode's return is the mean over these agents."""
     returns, lengths = [episode.mean_return(agents) for episode in played], [episode.length for episode in played]
-    return Episodes(returns, lengths, last_rewards=np.zeros(0), last_ended=np.zeros(0, bool))
+    return Episodes(returns, lengths)
 
 
 class RandomPlayer:

@@ -36,13 +36,18 @@ class Period:
         return f"{self.first}..{self.last}"
 
     def overlaps(self, ranges: str) -> bool | None:
-        """None if the ranges are unknown, or cannot be read."""
-        first, last = np.datetime64(self.first), np.datetime64(self.last)
-        try:
-            ends = [map(np.datetime64, dates.split("..")) for dates in ranges.split()]
-            return any(start <= last and first <= end for start, end in ends)
-        except ValueError:
-            return None
+        """None if it overlaps no known range, but some are unknown or cannot be read."""
+        first, last = np.array([self.first, self.last], "datetime64[s]")
+        found: bool | None = False
+        for dates in ranges.split():
+            try:
+                start, end = np.array(dates.split(".."), "datetime64[s]")
+            except ValueError:
+                found = None
+                continue
+            if start <= last and first <= end:
+                return True
+        return found
 
 
 @dataclass(frozen=True)
@@ -77,18 +82,19 @@ def find_periods(game: GameSpec) -> Periods | None:
 def select_period(games: Games, name: str, asked: Mapping[str, Any]) -> None:
     """Makes each episode the whole of a period, unless the options that the user `asked` for say otherwise.
 
-    Where that period is empty, the games keep their own. Games that have no periods are left as they are.
+    An empty period gives way to "validation", and that to the games' own. Games with no periods are left alone.
     """
     if not (periods := periods_of(games)):
         return
-    fallback = None if periods.current else "all"
-    if period := asked.get("period") or (name if name in periods.named else fallback):
+    choices = [name, "validation"] if periods.current else [name, "validation", "all"]
+    if period := asked.get("period") or next((each for each in choices if each in periods.named), None):
         games.call("use_period", [period, asked.get("length")], {})
 
 
 def learnt_on(policy: PolicySpec, game: GameSpec) -> str:
     """The ranges that a policy has learnt on. `game` is one that may be built, as the policy's own may not be."""
-    if LEARNT_ON in policy.about or not (policy.game and policy.game.id == game.id):
+    imported = "steps" not in policy.about
+    if LEARNT_ON in policy.about or imported or not (policy.game and policy.game.id == game.id):
         return policy.about.get(LEARNT_ON, UNKNOWN)
     try:
         periods = find_periods(replace(policy.game, wrappers=(), factory=game.factory))

@@ -44,12 +44,14 @@ def read_number(cell: str, decimal: str) -> float | None:
 
 
 def read_feature(cell: str, decimal: str) -> float | None:
-    """A number, which unlike a price may also be written as 1.5%, 2.3M, (4) for -4, true or false."""
+    """A number, which unlike a price may also be written as 1.5%, 2.3M, (4) or 4- for -4, true or false."""
     if cell.lower() in _TRUTHS:
         return _TRUTHS[cell.lower()]
     scale = 1.0
     if cell.startswith("(") and cell.endswith(")"):
         cell, scale = cell[1:-1], -1.0
+    elif cell.endswith("-"):
+        cell, scale = cell[:-1], -1.0
     if cell[-1:] in _SCALES and not is_number(cell):
         cell, scale = cell[:-1].rstrip(), scale * _SCALES[cell[-1]]
     value = read_number(cell, decimal)
