@@ -153,7 +153,8 @@ def test_an_agent_outlives_a_time_with_no_replica(group, new_server):
     assert actions == {"orc": [13, 13]}
 
 
-def test_an_agent_whose_version_is_gone_says_so_until_it_is_finished(group, tmp_path):
+@pytest.mark.parametrize("successor", ["2.onnx", "1.onnx"], ids=["deleted", "overwritten"])
+def test_an_agent_whose_file_is_gone_says_so_until_it_is_finished(group, tmp_path, successor):
     first = write_adder(tmp_path / "adder/1.onnx")
     with Server(tmp_path) as only:
         group.open("adder", only)
@@ -161,7 +162,7 @@ def test_an_agent_whose_version_is_gone_says_so_until_it_is_finished(group, tmp_
         assert group.actions() == {"orc": [1, 1]}
         only.kill()
         first.unlink()
-        write_adder(tmp_path / "adder/2.onnx", gain=10)
+        write_adder(tmp_path / "adder" / successor, gain=10)
         only.start()
         for total in (10, 20):
             group.submit("orc", [1, 1])

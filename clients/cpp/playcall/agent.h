@@ -36,6 +36,7 @@ struct Search {
 
 struct Answer {
   Decision decision;
+  std::optional<std::uint32_t> digest_prefix;
   std::optional<Snapshot::Game> snapshot;
 };
 
@@ -55,7 +56,7 @@ struct Agent {
   Decision commit() {
     Answer answered = std::move(*answer);
     answer = nullptr;
-    history.add(std::exchange(sent, nullptr), answered.decision.version);
+    history.add(std::exchange(sent, nullptr), answered.decision.version, answered.digest_prefix);
     if (answered.snapshot) history.renew(std::move(*answered.snapshot));
     return std::move(answered.decision);
   }

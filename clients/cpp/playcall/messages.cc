@@ -197,6 +197,8 @@ std::optional<detail::Reply> detail::parse_reply(const std::string& bytes) {
     const std::size_t row = reply.decisions.size();
     reply.decisions.push_back({read_row(step.actions(), row, rows), read_row(step.outputs(), row, rows), version});
   }
+  reply.digest_prefixes.assign(step.digest_prefixes().begin(), step.digest_prefixes().end());
+  reply.digest_prefixes.resize(rows);
   for (const v1::Snapshot& snapshot : step.snapshots()) reply.snapshots.push_back(read(snapshot));
   return reply;
 }

@@ -55,6 +55,8 @@ struct Reply {
   // A step's.
   std::vector<Decision> decisions;
   std::vector<Snapshot::Game> snapshots;
+  // They tell apart files of one version. The reply to an episode's first step has them.
+  std::vector<std::optional<std::uint32_t>> digest_prefixes;
 };
 
 std::string serialize(const Request& request);

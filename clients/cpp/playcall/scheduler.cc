@@ -209,15 +209,17 @@ void Scheduler::accept(const Batch& batch, Reply& reply) {
         agent.wants_open = false;
         break;
       case RequestKind::kStep:
-        agent.answer = std::make_unique<Answer>(Answer{std::move(reply.decisions[row]), std::nullopt});
+        agent.answer =
+            std::make_unique<Answer>(Answer{std::move(reply.decisions[row]), reply.digest_prefixes[row], std::nullopt});
         if (!reply.snapshots.empty()) agent.answer->snapshot = std::move(reply.snapshots[row]);
         break;
       case RequestKind::kReplay:
         --agent.placement.behind;
-        // A server lets any version stand in at an episode start, but this episode has already begun.
-        if (const std::uint32_t version = agent.history.origin.version; reply.decisions[row].version != version) {
-          const std::string gone = policy_->name + '@' + std::to_string(version);
-          placer.refused(agent, {"VERSION_GONE", "the episode under way needs \"" + gone + "\", which is gone", {0}});
+        // A server lets any file stand in at an episode start, but this episode has already begun.
+        if (!agent.history.is_same_file(reply.decisions[row].version, reply.digest_prefixes[row])) {
+          const std::string gone = policy_->name + '@' + std::to_string(agent.history.origin.version);
+          placer.refused(agent,
+                         {"VERSION_GONE", "the episode under way needs \"" + gone + "\", whose file is gone", {0}});
         }
         break;
       case RequestKind::kSnapshot: agent.history.renew(std::move(reply.snapshots[row])); break;

@@ -23,20 +23,15 @@ namespace Playcall
         private readonly bool? _sample;
         private readonly ulong _firstSeed;
         private readonly Dictionary<TKey, KeyedAgent> _agents = new();
-
-        // The number of the last agent spawned under each key, until a poll has found it closed.
-        private readonly Dictionary<TKey, long> _holders = new();
         private readonly Stack<KeyedAgent> _spareAgents = new();
         private readonly List<string[]> _outputLists = new() { Array.Empty<string>() };
         private readonly Observation _oneArray = new();
         private readonly Dictionary<TKey, Decision> _decisions = new();
-        private readonly Dictionary<TKey, PlaycallException> _errors = new();
+        private readonly GroupErrors<TKey> _errors = new();
 
         // A key may be an engine's object, whose methods only the game's thread can call. So what arrives in the
         // background is listed here, and a poll files it by key.
         private readonly List<KeyedAgent> _decided = new();
-        private readonly List<(TKey Key, long Number, PlaycallException Error)> _failed = new();
-        private readonly List<(TKey Key, long Number)> _removed = new();
         private long _spawned;
         private bool _disposed;
 
@@ -47,7 +42,7 @@ namespace Playcall
         }
 
         /// <summary>The errors of the last poll. An agent that has one lives on as it was.</summary>
-        public IReadOnlyDictionary<TKey, PlaycallException> Errors => _errors;
+        public IReadOnlyDictionary<TKey, PlaycallException> Errors => _errors.OfLastPoll;
 
         /// <summary>How many observations were replaced by a newer one before they could be sent.</summary>
         public long Skipped { get; private set; }
@@ -191,12 +186,7 @@ namespace Playcall
                 while (_scheduler.Outstanding && _pool.AnyConnected && Wait(start, _pool.Options.HangTimeout))
                 {
                 }
-                // No poll follows, so the game would never hear of these.
-                _failed.ForEach(failure => Warn(Label(failure.Key) + failure.Error.Message));
-                if (_scheduler.Outstanding)
-                {
-                    Warn("the group closed before a server had heard the last of its agents");
-                }
+                _errors.Close(_scheduler.Outstanding);
             }
         }
 
@@ -217,15 +207,13 @@ namespace Playcall
         void IAgentListener.Removed(Agent agent)
         {
             var keyed = (KeyedAgent)agent;
-            _removed.Add((keyed.Key, keyed.Number));
+            _errors.Removed(keyed.Key, keyed.Number);
             // A key may be a whole game object, which a spare agent must not keep alive.
             keyed.Key = default!;
             _spareAgents.Push(keyed);
         }
 
-        private static string Label(TKey key) => key is string ? $"agent \"{key}\": " : $"agent {key}: ";
-
-        private static void Warn(string message) => Console.Error.WriteLine($"playcall: {message}");
+        private static string Label(TKey key) => GroupErrors<TKey>.Label(key);
 
         private static PlaycallException BadInput(TKey key, string cause) => new(Reason.BadInput, Label(key) + cause);
 
@@ -245,35 +233,13 @@ namespace Playcall
                     (_decisions[agent.Key], agent.Decision) = (decision, null);
                 }
             }
-            _errors.Clear();
-            foreach (var (key, number, error) in _failed)
-            {
-                if (Holds(key, number))
-                {
-                    _errors[key] = error.Copy(Label(key));
-                }
-                else
-                {
-                    // Under a key that has been reused, the error would blame the wrong agent.
-                    Warn($"an earlier {Label(key)}{error.Message}");
-                }
-            }
-            foreach (var (key, number) in _removed)
-            {
-                if (Holds(key, number))
-                {
-                    _holders.Remove(key);
-                }
-            }
             _decided.Clear();
-            _failed.Clear();
-            _removed.Clear();
+            _errors.EndPoll();
             _scheduler.Responses.EndPoll();
         }
 
-        private bool Holds(TKey key, long number) => _holders.TryGetValue(key, out var holder) && holder == number;
-
-        private void Report(KeyedAgent agent, PlaycallException error) => _failed.Add((agent.Key, agent.Number, error));
+        private void Report(KeyedAgent agent, PlaycallException error) =>
+            _errors.Failed(agent.Key, agent.Number, error);
 
         private KeyedAgent Spawn(TKey key, Snapshot? snapshot)
         {
@@ -290,7 +256,7 @@ namespace Playcall
                 agent.Log.Snapshot.CopyFrom(snapshot.Games[0]);
             }
             _agents.Add(key, agent);
-            _holders[key] = agent.Number;
+            _errors.Spawned(key, agent.Number);
             _scheduler.Add(agent);
             return agent;
         }

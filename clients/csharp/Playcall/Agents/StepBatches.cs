@@ -84,7 +84,7 @@ namespace Playcall.Agents
             for (var row = 0; row < Agents.Count; row++)
             {
                 var agent = Agents[row];
-                agent.Log.Commit(answers.Versions[row]);
+                agent.Log.Commit(answers.Versions[row], answers.DigestPrefix(row));
                 (agent.StepsOnHost, agent.Deadline) = (agent.Log.Count, double.PositiveInfinity);
                 if (agent.Ending == Ending.None)
                 {
@@ -128,11 +128,11 @@ namespace Playcall.Agents
             {
                 var agent = Agents[row];
                 agent.StepsOnHost++;
-                // A server lets any version stand in at an episode's start, but this episode has already begun.
-                if (_answers.Versions[row] != agent.Log.Snapshot.Version)
+                // A server lets any file stand in at an episode's start, but this episode has already begun.
+                if (!agent.Log.IsSameFile(_answers.Versions[row], _answers.DigestPrefix(row)))
                 {
                     var cause = $"its episode needs \"{Scheduler.PolicyName}@{agent.Log.Snapshot.Version}\"";
-                    Refuse(agent, new PlaycallException(Reason.VersionGone, $"{cause}, which is gone"));
+                    Refuse(agent, new PlaycallException(Reason.VersionGone, $"{cause}, whose file is gone"));
                 }
             }
         }

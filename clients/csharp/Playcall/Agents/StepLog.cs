@@ -20,6 +20,7 @@ namespace Playcall.Agents
         private readonly ByteBuffer _rows = new();
         private int _rowBytes;
         private int _capacity;
+        private uint? _digestPrefix;
 
         public GameSnapshot Snapshot { get; } = new();
 
@@ -65,13 +66,19 @@ namespace Playcall.Agents
             return reward;
         }
 
-        public void Commit(uint version)
+        public void Commit(uint version, uint? digestPrefix)
         {
             // An episode's first step settles its version, which a replay must then name.
             Snapshot.Version = version;
+            _digestPrefix = Count == 0 ? digestPrefix : _digestPrefix;
             Count++;
             HasPending = false;
         }
+
+        /// <summary>Whether a replayed step was answered by the file that answered it before.</summary>
+        public bool IsSameFile(uint version, uint? digestPrefix) =>
+            version == Snapshot.Version
+            && (digestPrefix == null || _digestPrefix == null || digestPrefix == _digestPrefix);
 
         /// <summary>Forgets the steps, once the snapshot has been replaced.</summary>
         public void Clear() => (_rows.Length, Count, HasPending) = (0, 0, false);

@@ -51,7 +51,7 @@ namespace Playcall.Wire.Fields
 
     internal static class StepResponseField
     {
-        public const int Actions = 1, Outputs = 2, Versions = 3, Snapshots = 4;
+        public const int Actions = 1, Outputs = 2, Versions = 3, Snapshots = 4, DigestPrefixes = 6;
     }
 
     internal static class CloseRequestField

@@ -80,6 +80,15 @@ namespace Playcall.Wire
             }
         }
 
+        /// <summary>Adds the elements of a repeated fixed32, packed or not.</summary>
+        public readonly void AddFixedTo(List<uint> values)
+        {
+            for (var packed = Bytes; !packed.IsEmpty; packed = packed[4..])
+            {
+                values.Add(BinaryPrimitives.ReadUInt32LittleEndian(packed));
+            }
+        }
+
         /// <summary>Adds the elements of a repeated double, packed or not.</summary>
         public readonly void AddTo(List<double> values)
         {

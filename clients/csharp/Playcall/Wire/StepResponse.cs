@@ -12,6 +12,7 @@ namespace Playcall.Wire
     {
         private readonly ByteBuffer _data = new();
         private readonly List<Column> _columns = new();
+        private readonly List<uint> _digestPrefixes = new();
 
         public List<uint> Versions { get; } = new();
 
@@ -22,10 +23,14 @@ namespace Playcall.Wire
 
         public void Expire() => Generation++;
 
+        /// <summary>Tells apart files of one version. The reply to an episode's first step has it.</summary>
+        public uint? DigestPrefix(int row) => row < _digestPrefixes.Count ? _digestPrefixes[row] : null;
+
         public void Read(ReadOnlySpan<byte> message, int rows)
         {
             _data.Length = 0;
             _columns.Clear();
+            _digestPrefixes.Clear();
             Versions.Clear();
             for (var reader = new ProtoReader(message); reader.Next();)
             {
@@ -40,6 +45,10 @@ namespace Playcall.Wire
                 else if (reader.Field == StepResponseField.Versions)
                 {
                     reader.AddTo(Versions);
+                }
+                else if (reader.Field == StepResponseField.DigestPrefixes)
+                {
+                    reader.AddFixedTo(_digestPrefixes);
                 }
             }
             if (Versions.Count != rows)

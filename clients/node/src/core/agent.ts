@@ -188,11 +188,10 @@ export class Agent implements Resident {
         replay: true,
         wantSnapshot: false,
       };
-      const { decision } = await game.connection.steps.add(row);
-      // A server lets any version stand in at an episode start, but this episode has already begun.
-      if (decision.version !== snapshot.version) {
+      // A server lets any file stand in at an episode start, but this episode has already begun.
+      if (!history.isSameFile(await game.connection.steps.add(row))) {
         const gone = `${game.policy.name}@${snapshot.version}`;
-        throw new PlaycallError("VERSION_GONE", `the episode under way needs "${gone}", which is gone`, [0]);
+        throw new PlaycallError("VERSION_GONE", `the episode under way needs "${gone}", whose file is gone`, [0]);
       }
     }
   }

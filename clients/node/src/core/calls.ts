@@ -33,6 +33,8 @@ export interface StepResult {
   decision: Decision;
   /** The game after the step, if any row of the message asked for it. */
   snapshot?: GameSnapshot;
+  /** Tells apart files of one version. The reply to an episode's first step has it. */
+  digestPrefix?: number;
 }
 
 export interface CloseInput {
@@ -115,7 +117,12 @@ export const STEP: Call<StepRow, StepResult> = {
       },
     };
   },
-  results: ({ step }) => decode(step!).map((decision, row) => ({ decision, snapshot: step!.snapshots[row] })),
+  results: ({ step }) =>
+    decode(step!).map((decision, row) => ({
+      decision,
+      snapshot: step!.snapshots[row],
+      digestPrefix: step!.digestPrefixes[row],
+    })),
 };
 
 export const CLOSE: Call<CloseRow, void> = {

@@ -7,6 +7,8 @@ const FIRST_CAPACITY = 4;
 /** All that is needed to rebuild a game on another replica: a snapshot, and the steps since. */
 export class History {
   readonly #log;
+  /** That of the file which answered the first of the steps, if the reply gave it. */
+  readonly #digestPrefix;
 
   /**
    * The steps are all of one episode, and were answered by the snapshot's version. They are the first `length` of a log
@@ -16,8 +18,10 @@ export class History {
     readonly snapshot: GameSnapshot,
     readonly length = 0,
     log?: StepLog,
+    digestPrefix?: number,
   ) {
     this.#log = log;
+    this.#digestPrefix = digestPrefix;
   }
 
   get lastStepNumber(): bigint {
@@ -28,13 +32,19 @@ export class History {
     return this.#log!.read(index);
   }
 
-  after(input: StepInput, { decision, snapshot }: StepResult): History {
+  /** Whether a replayed step was answered by the file that answered it before. */
+  isSameFile({ decision, digestPrefix }: StepResult): boolean {
+    const isUnknown = digestPrefix === undefined || this.#digestPrefix === undefined;
+    return decision.version === this.snapshot.version && (isUnknown || digestPrefix === this.#digestPrefix);
+  }
+
+  after(input: StepInput, { decision, snapshot, digestPrefix }: StepResult): History {
     if (snapshot) return new History(snapshot);
     const startsEpisode = input.episodeStart || (!this.length && !this.snapshot.state.length);
     const from = startsEpisode ? this.forgotten(decision.version) : this;
     const log = from.#log ?? new StepLog(input);
     log.write(from.length, input);
-    return new History(from.snapshot, from.length + 1, log);
+    return new History(from.snapshot, from.length + 1, log, from.length ? from.#digestPrefix : digestPrefix);
   }
 
   /** The game with no memory, ready to start an episode on that version, or else on the current one. */
