@@ -31,7 +31,7 @@ def run(tmp_path_factory):
 
 def test_a_run_learns_and_leaves_its_files(run):
     names = {path.name.partition(".out.")[0] for path in run.glob("[!.]*")}
-    assert names == {"config.yaml", "metrics.csv", "events", "checkpoints", "curves.png", "policy.onnx"}
+    assert names == {"config.yaml", "metrics.csv", "events", "checkpoints", "curves.png", "policy.onnx", "id.txt"}
     with (run / "metrics.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert int(rows[-1]["steps"]) <= 12_000
