@@ -26,7 +26,10 @@ from tests.support.wire import wait_until
 HERE = Path(__file__).parent
 SURFACE = json.loads((HERE / "stored/surface.json").read_text())
 # The defaults that have changed on purpose. CHANGELOG.md gives the upgrade step of each.
-BREAKS = {"flags": {"playcall-server": {"--record-max-bytes": ["None", "PLAYCALL_RECORD_MAX_BYTES"]}}}
+BREAKS = {
+    "flags": {"playcall-server": {"--record-max-bytes": ["None", "PLAYCALL_RECORD_MAX_BYTES"]}},
+    "python": {name: {"sample": "None"} for name in ("playcall.Client.act", "playcall.aio.Client.act")},
+}
 PLAYED = json.loads((HERE / "stored/played.json").read_text())
 
 
@@ -50,7 +53,7 @@ def test_a_python_name_takes_the_calls_that_it_took(name):
     was, now = SURFACE["python"][name], surface.python_name(name)
     if isinstance(was, dict):
         assert now["positional"][: len(was["positional"])] == was["positional"]
-        assert changed(was["defaults"], now["defaults"]) == {}
+        assert changed(was["defaults"], now["defaults"]) == BREAKS["python"].get(name, {})
         assert set(now["required"]) <= set(was["required"]) <= {*now["required"], *now["defaults"]}
     else:
         assert set((was or "").split()) <= set((now or "").split())
