@@ -5,6 +5,7 @@ import torch
 from torch.testing import assert_close
 
 from playcall.errors import BadInput
+from playcall_trainer.networks.actions import MASKED
 from tests.trainer.learners import learner, trained
 
 
@@ -68,3 +69,13 @@ def test_a_members_loss_reaches_the_shared_body_and_only_its_own_tail():
 def test_what_cannot_be_learnt_by_member_is_refused(game, settings, network, message):
     with pytest.raises(BadInput, match=message):
         learner(game, {"kind": "multitask_dqn"} | settings, **network)
+
+
+def test_a_members_mask_is_obeyed():
+    game = {"id": "playcall/Composite-v0", "options": {"games": {"pole": "CartPole-v1", "taxi": "Taxi-v4"}}}
+    replay = {"batch": 4, "sequence_length": 4}
+    agent = trained(learner(game, {"kind": "multitask_dqn", "start": 0, "rollout": 16, "replay": replay}), rounds=1)
+    step = agent.source.step(agent.explore)
+    allowed = step.trajectory.observations["mask"][0]
+    assert allowed[:, :2].all() and not allowed.all()
+    assert (step.prediction.outputs["q_values"][0][~allowed] == MASKED).all()

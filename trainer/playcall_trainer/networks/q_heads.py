@@ -69,7 +69,8 @@ class MemberQValues(nn.Module):
             self.q_values.append(QValues(tail_size, preprocessor, kind, ActionCodec(tuple(spaces))))
 
     def forward(self, features: Tensor, mask: Tensor | None) -> Tensor:
-        return torch.cat([q(layers(features), None) for layers, q in zip(self.layers, self.q_values, strict=True)], -1)
+        members = [q(layers(features), None) for layers, q in zip(self.layers, self.q_values, strict=True)]
+        return self.actions.masked(torch.cat(members, -1), mask)
 
 
 class QHead(ActionHead):

@@ -9,7 +9,8 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array
 from playcall.formats.spec import ACTION_MASK, GameSpec
-from playcall.games.adapters.building import make_one
+from playcall.games.adapters.building import Env, make_one
+from playcall.games.adapters.masks import MASK_METHOD
 from playcall.games.options import bad_option
 from playcall.games.periods import Periods
 
@@ -22,6 +23,7 @@ class Composite(gymnasium.Env[Named, Named]):
     A member *rests* for the step after its episode: it shows its final observation, and its action is ignored.
     The reward is the sum of the members' rewards in their first episodes. It is truncated once all have finished one.
     `info["members"]` has each one's own `reward`, `terminated` and `resting`, and `info[NAME]` its first return so far.
+    The members' masks are in `info["action_mask"]`, by name.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
@@ -37,7 +39,7 @@ class Composite(gymnasium.Env[Named, Named]):
                 isinstance(game.observation_space, gymnasium.spaces.Dict)
                 and ACTION_MASK in game.observation_space.spaces
             ):
-                raise BadInput(f'"{name}" has an action mask, which a member of a composite cannot')
+                raise BadInput(f'"{name}" has an action mask in its observation; a member must give it in its info')
         self.observation_space = gymnasium.spaces.Dict({n: game.observation_space for n, game in self._games.items()})
         self.action_space = gymnasium.spaces.Dict({name: game.action_space for name, game in self._games.items()})
 
@@ -46,7 +48,8 @@ class Composite(gymnasium.Env[Named, Named]):
         self._resting: set[str] = set()
         self._finished: set[str] = set()
         self._returns = dict.fromkeys(self._games, 0.0)
-        return {name: self._start(name) for name in self._games}, {}
+        self._masks: Named = {}
+        return {name: self._start(name) for name in self._games}, self._mask_info()
 
     def step(self, action: Named) -> tuple[Named, float, bool, bool, Named]:
         observations, members, total = {}, {}, 0.0
@@ -56,7 +59,8 @@ class Composite(gymnasium.Env[Named, Named]):
                 observations[name] = self._start(name)
                 members[name] = {"reward": 0.0, "terminated": False, "resting": True}
                 continue
-            observations[name], reward, terminated, truncated, _ = game.step(action[name])
+            observations[name], reward, terminated, truncated, info = game.step(action[name])
+            self._masks[name] = None if terminated or truncated else _mask_of(game, info)
             members[name] = {"reward": float(reward), "terminated": bool(terminated), "resting": False}
             if name not in self._finished:
                 total += float(reward)
@@ -64,7 +68,8 @@ class Composite(gymnasium.Env[Named, Named]):
             if terminated or truncated:
                 self._resting.add(name)
                 self._finished.add(name)
-        return observations, total, False, len(self._finished) == len(self._games), {"members": members} | self._returns
+        info = {"members": members} | self._returns | self._mask_info()
+        return observations, total, False, len(self._finished) == len(self._games), info
 
     def render(self) -> Any:
         frames: list[Array] = [np.asarray(game.render()) for game in self._games.values()]
@@ -91,7 +96,17 @@ class Composite(gymnasium.Env[Named, Named]):
         }
 
     def _start(self, name: str) -> Any:
-        return self._games[name].reset(seed=int(self.np_random.integers(2**31)))[0]
+        observation, info = self._games[name].reset(seed=int(self.np_random.integers(2**31)))
+        self._masks[name] = _mask_of(self._games[name], info)
+        return observation
+
+    def _mask_info(self) -> Named:
+        masks = {name: mask for name, mask in self._masks.items() if mask is not None}
+        return {ACTION_MASK: masks} if masks else {}
+
+
+def _mask_of(game: Env, info: Named | None) -> Any:
+    return game.get_wrapper_attr(MASK_METHOD)() if game.has_wrapper_attr(MASK_METHOD) else (info or {}).get(ACTION_MASK)
 
 
 def _spec(game: Any) -> GameSpec:
