@@ -72,8 +72,7 @@ def test_what_cannot_be_learnt_by_member_is_refused(game, settings, network, mes
 
 
 def test_a_members_mask_is_obeyed():
-    options = {"games": {"pole": "CartPole-v1", "taxi": "Taxi-v4"}, "read_masks": True}
-    game = {"id": "playcall/Composite-v0", "options": options}
+    game = {"id": "playcall/Composite-v0", "options": {"games": {"pole": "CartPole-v1", "taxi": "Taxi-v4"}}}
     replay = {"batch": 4, "sequence_length": 4}
     agent = trained(learner(game, {"kind": "multitask_dqn", "start": 0, "rollout": 16, "replay": replay}), rounds=1)
     step = agent.source.step(agent.explore)

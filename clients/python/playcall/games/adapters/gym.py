@@ -15,7 +15,7 @@ from playcall.games.adapters.contract import GameContract
 from playcall.games.adapters.masks import MASK_METHOD, any_action, may_be_undeclared, with_masks_found
 from playcall.games.adapters.vector import TimeStep, concatenated
 
-_OWN_GAMES = "playcall/"
+_OWN_GAMES, _COMPOSITE = "playcall/", "playcall/Composite-v0"
 
 
 class GymGames:
@@ -118,7 +118,7 @@ def _contract_of(env: Env, game: GameSpec) -> GameContract:
 
 def _play_one_step(game: GameSpec) -> None:
     """Plays a copy of its own, so that the others are left as they were built."""
-    if game.id.startswith(_OWN_GAMES):
+    if game.id.startswith(_OWN_GAMES) and game.id != _COMPOSITE:
         return  # They give no masks, and StarCraft II is slow to start.
     with make_one(game) as env:
         if may_be_undeclared(env.observation_space, env.action_space):
