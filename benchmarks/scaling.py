@@ -27,7 +27,7 @@ from playcall_server.recording.episodes import EpisodeAssembler, to_recording
 from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.stats import RecordingStats
 from playcall_server.recording.step_log import Event, StepLog
-from playcall_trainer.experience.dataset import EpisodeFiles
+from playcall_trainer.experience.recorded.dataset import EpisodeFiles
 
 Work = Callable[[], object]
 

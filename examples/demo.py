@@ -10,7 +10,7 @@ import urllib.request
 from importlib.resources import files
 from pathlib import Path
 
-from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.storage.folder import RunFolder
 
 SHOWN_METRICS = ("playcall_steps_total", "playcall_open_games", "playcall_batch_size_sum", "playcall_batch_size_count")
 

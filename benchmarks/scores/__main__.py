@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.scores import results
 from benchmarks.scores.goals import GOALS, Goal
 from benchmarks.scores.measure import measure, measure_baselines
-from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.storage.folder import RunFolder
 
 RUNS = Path(__file__).parents[2] / "runs" / "scores"
 

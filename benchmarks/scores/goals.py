@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from benchmarks.scores import multi_agent, remote, studies
 from benchmarks.scores.playing import Played
-from playcall_trainer.runs.defaults import as_its_version_means
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.recipe_files import assigned, find_recipe, parse_recipe, read_document
+from playcall_trainer.recipe.defaults import as_its_version_means
+from playcall_trainer.recipe.files import assigned, find_recipe, parse_recipe, read_document
+from playcall_trainer.recipe.schema import Recipe
+from playcall_trainer.runs.storage.folder import RunFolder
 
 
 class Under(float):

@@ -10,10 +10,10 @@ from benchmarks.scores.playing import play_file
 from benchmarks.scores.remote import train_with_game
 from benchmarks.scores.studies import Findings, adaptation, test_period, unseen_tasks
 from playcall.formats.spec import GameSpec
+from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.logs import read_metrics
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.logs import read_metrics
 from playcall_trainer.runs.training import train
 
 

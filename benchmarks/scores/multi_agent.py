@@ -10,8 +10,8 @@ from benchmarks.scores.studies import Findings
 from playcall.formats.spec import GameSpec
 from playcall.games.adapters.multi_agent import make_multi_agent, two_teams
 from playcall.games.multi_agent import GroupPlayer, Lineup, play_lineups, random_lineup
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.matches import scores_from_both_seats
+from playcall_trainer.evaluation.matches import scores_from_both_seats
+from playcall_trainer.runs.storage.folder import RunFolder
 from tests.support.servers import Server
 
 _GAMES, _EPISODES = 1000, 200

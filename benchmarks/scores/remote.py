@@ -10,11 +10,11 @@ import torch
 from benchmarks.scores.studies import Findings
 from playcall_server.transport.listeners import ListenSettings
 from playcall_server.transport.security import Security
-from playcall_trainer.experience.endpoint import EndpointSettings
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.experience.actors.endpoint import EndpointSettings
+from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.sources import listening
+from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.training import TrainingRun
 from tests.languages import builds
 from tests.support.servers import Server, free_address

@@ -10,7 +10,7 @@ from benchmarks.scores.goals import CORE, GOALS, MULTI_AGENT, REMOTE, RESEARCH, 
 from benchmarks.scores.studies import Findings
 from benchmarks.tables import write_table
 from playcall_trainer.files import written_atomically
-from playcall_trainer.runs.recipe_files import find_recipe, read_document
+from playcall_trainer.recipe.files import find_recipe, read_document
 
 _FILE = Path(__file__).with_name("results.json")
 _MANY_SEEDS, _MAY_MISS = 10, 1

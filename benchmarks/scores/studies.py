@@ -17,15 +17,15 @@ from torch.nn.functional import cross_entropy
 import playcall
 from benchmarks.scores.playing import play_file, play_served
 from playcall.games import make_games
-from playcall_trainer.agents.actor_critic import ActorCriticSettings
 from playcall_trainer.agents.maml import MamlSettings
-from playcall_trainer.agents.unreal import AuxiliaryOutput, AuxiliaryTasks
+from playcall_trainer.agents.shared.actor_critic import ActorCriticSettings
+from playcall_trainer.agents.shared.unreal import AuxiliaryOutput, AuxiliaryTasks
 from playcall_trainer.experience.games import GameSource
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.networks.hierarchy import Hierarchy
+from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.adaptation import adapt
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.schedules import Clock
 from tests.support.servers import Server
 

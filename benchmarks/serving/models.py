@@ -31,7 +31,7 @@ def _export(name: str, path: Path) -> None:
     import torch
 
     from playcall_trainer.export.writing import export_policy
-    from playcall_trainer.runs.recipe_files import parse_recipe
+    from playcall_trainer.recipe.files import parse_recipe
 
     torch.manual_seed(0)
     network = _NETWORKS[name] | {"normalise": False, "activation": "relu"}

@@ -9,10 +9,10 @@ import torch
 from benchmarks.training.cases import CASES, EVALUATION_EPISODES
 from benchmarks.workers import answer, messages
 from playcall.games import make_games
+from playcall_trainer.evaluation.episodes import evaluate
 from playcall_trainer.export.graphs import TorchGraph
-from playcall_trainer.runs.evaluation import evaluate
+from playcall_trainer.recipe.files import load_recipe, parse_recipe
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.recipe_files import load_recipe, parse_recipe
 
 
 def main(name: str, device: str, seed: str, tuned: str = "") -> None:

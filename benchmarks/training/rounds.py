@@ -9,8 +9,8 @@ import time
 import torch
 
 from benchmarks.workers import answer, messages
+from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.recipe_files import load_recipe
 
 
 def main(recipe: str, *assignments: str) -> None:

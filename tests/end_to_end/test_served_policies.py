@@ -10,9 +10,9 @@ import playcall
 from playcall.formats.spec import GameSpec
 from playcall.games import make_games
 from playcall_server.repository.sources import BUNDLED
+from playcall_trainer.evaluation.episodes import LocalPlayer
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
-from playcall_trainer.runs.evaluation import LocalPlayer
 from tests.support.servers import Server
 from tests.trainer.commands import trainer
 from tests.trainer.learners import learner, trained

@@ -12,11 +12,11 @@ import pytest
 import playcall
 from playcall.formats.recordings import Recording
 from playcall.games import make_games
+from playcall_trainer.evaluation.episodes import LocalPlayer
 from playcall_trainer.export.graphs import open_policy_file
-from playcall_trainer.runs.evaluation import LocalPlayer
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.logs import read_metrics
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.logs import read_metrics
 from tests.support.servers import Server
 from tests.trainer.commands import learn, trainer
 

@@ -3,7 +3,7 @@ import json
 import pytest
 import torch
 
-from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.runs.storage.folder import RunFolder
 from tests.trainer.commands import settings, trainer
 from tests.trainer.kinds import CASES
 from tests.trainer.learners import learner

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.logs import read_metrics
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.logs import read_metrics
 from tests.languages.conftest import TOKEN
 from tests.support.servers import free_address, listens
 from tests.support.wire import wait_until

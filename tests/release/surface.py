@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from pydantic import BaseModel
 
 import playcall.games
-from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.recipe.schema import Recipe
 
 COMMANDS = {"playcall": "playcall.cli", "playcall-server": "playcall_server.cli", "trainer": "playcall_trainer.cli"}
 

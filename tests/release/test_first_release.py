@@ -14,7 +14,7 @@ import pytest
 
 import playcall
 from playcall.formats.recordings import Recording
-from playcall_trainer.runs.recipe_files import bundled_recipes, load_recipe
+from playcall_trainer.recipe.files import bundled_recipes, load_recipe
 from playcall_trainer.runs.sweeps import study_name
 from tests.deploy.chart import CHART, template
 from tests.release import surface

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from playcall_trainer.runs.defaults import as_its_version_means
-from playcall_trainer.runs.recipe_files import parse_recipe, read_document
+from playcall_trainer.recipe.defaults import as_its_version_means
+from playcall_trainer.recipe.files import parse_recipe, read_document
 
 
 def test_a_version_2_recipe_keeps_its_meaning():

@@ -10,8 +10,8 @@ import torch
 from typer.testing import CliRunner
 
 from playcall_trainer.cli import app
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.training import TrainingRun
 
 TRAINER = [sys.executable, "-m", "playcall_trainer"]

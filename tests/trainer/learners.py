@@ -2,7 +2,7 @@
 
 from playcall.games import make_games
 from playcall_trainer.experience.games import GameSource
-from playcall_trainer.runs.recipe_files import parse_recipe
+from playcall_trainer.recipe.files import parse_recipe
 from playcall_trainer.schedules import Clock
 from tests.games.toys import STRICT
 

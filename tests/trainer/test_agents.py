@@ -5,13 +5,13 @@ import torch
 from torch.testing import assert_close
 
 from playcall.errors import BadInput
-from playcall_trainer.agents.optimiser import Optimiser, OptimiserSettings
-from playcall_trainer.agents.targets import TargetNetwork, TargetSettings
+from playcall_trainer.agents.shared.optimiser import Optimiser, OptimiserSettings
+from playcall_trainer.agents.shared.targets import TargetNetwork, TargetSettings
+from playcall_trainer.evaluation.episodes import evaluate
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
-from playcall_trainer.runs.defaults import default_document
-from playcall_trainer.runs.evaluation import evaluate
-from playcall_trainer.runs.recipe_files import parse_recipe
+from playcall_trainer.recipe.defaults import default_document
+from playcall_trainer.recipe.files import parse_recipe
 from playcall_trainer.schedules import Clock, constant
 from tests.games.toys import COUNTER, PLAYABLE
 from tests.trainer.learners import learner, strict, trained

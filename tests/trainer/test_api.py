@@ -11,8 +11,8 @@ import torch
 import playcall_trainer
 from playcall.errors import BadInput
 from playcall_trainer.experience.processes import GameFailed
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.training import TrainingRun
 from tests.games.wrappers import WRAPPERS, Levelled
 from tests.trainer.commands import learn, trainer

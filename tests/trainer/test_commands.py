@@ -12,11 +12,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from playcall.errors import BadInput, PolicyFailed
 from playcall.games.episodes import Episodes
+from playcall_trainer.evaluation.episodes import summarise
 from playcall_trainer.export.graphs import open_policy_file
-from playcall_trainer.runs.evaluation import summarise
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.logs import read_metrics
 from playcall_trainer.runs.publishing import Publisher
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.logs import read_metrics
 from tests.games.toys import COUNTER, PLAYABLE, STRICT
 from tests.support.policies import write_adder
 from tests.trainer.commands import settings, trainer

@@ -7,9 +7,9 @@ from torch.overrides import TorchFunctionMode
 from playcall.errors import BadInput
 from playcall_trainer.networks.memories.fused import in_one_block
 from playcall_trainer.networks.precision import encoding_in
+from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs import devices
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
-from playcall_trainer.runs.recipe_files import load_recipe
 from tests.trainer.kinds import CASES, PPO
 from tests.trainer.learners import learner, strict
 

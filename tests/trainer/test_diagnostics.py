@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
+from playcall_trainer.evaluation.comparison import bootstrap_interval, final_scores, interquartile_mean
 from playcall_trainer.objectives.diagnostics import approximate_kl, clip_fraction, explained_variance
-from playcall_trainer.runs.comparison import bootstrap_interval, final_scores, interquartile_mean
 from tests.trainer.learners import learner, trained
 
 

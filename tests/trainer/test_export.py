@@ -9,7 +9,7 @@ from playcall_trainer.export import writing
 from playcall_trainer.export.graphs import OnnxGraph, TorchGraph
 from playcall_trainer.export.parity import ExportMismatch, check_parity
 from playcall_trainer.export.writing import export_policy, to_onnx
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.sources import game_spaces
 from tests.trainer.learners import learner, strict, trained
 

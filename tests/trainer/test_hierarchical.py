@@ -3,7 +3,7 @@ import torch
 from torch.testing import assert_close
 
 from playcall_trainer.export.graphs import open_policy_file
-from playcall_trainer.runs.logs import read_metrics
+from playcall_trainer.runs.storage.logs import read_metrics
 from tests.trainer.commands import settings, trainer
 from tests.trainer.learners import learner, strict
 

@@ -6,7 +6,7 @@ from minari.data_collector import EpisodeBuffer
 
 import playcall_trainer
 from playcall.errors import BadInput
-from playcall_trainer.experience.minari import MinariEpisodes
+from playcall_trainer.experience.recorded.minari import MinariEpisodes
 from tests.trainer.commands import trainer
 
 NAME = "minari:pole/balanced-v0"

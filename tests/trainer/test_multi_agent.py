@@ -16,9 +16,9 @@ from playcall.games import flatten_space
 from playcall.games.adapters.multi_agent import make_multi_agent
 from playcall.games.multi_agent import RandomPlayer, play_lineups, random_lineup
 from playcall_trainer.objectives.ratings import fit_ratings, performance_rating, plausible_ratings
-from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.recipe.files import parse_recipe
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.recipe_files import parse_recipe
+from playcall_trainer.runs.storage.folder import RunFolder
 from tests.games.teams import HUNT, TICTACTOE
 from tests.games.toys import PLAYABLE, SPACES
 from tests.support.servers import Server

@@ -10,7 +10,7 @@ import playcall_trainer
 from playcall.errors import BadInput
 from playcall.formats.recordings import Recording
 from playcall_trainer.export.graphs import open_policy_file
-from playcall_trainer.runs.recipe_files import load_recipe, parse_recipe, recipe_text
+from playcall_trainer.recipe.files import load_recipe, parse_recipe, recipe_text
 from tests.games.wrappers import Levelled
 from tests.trainer import own
 from tests.trainer.commands import trainer

@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 from playcall.cli import app as playcall_app
 from playcall.errors import BadInput
 from playcall_trainer import train
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.runs.storage.folder import RunFolder
 from tests.support.servers import Server
 from tests.trainer.commands import learn, settings, trainer
 

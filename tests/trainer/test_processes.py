@@ -8,9 +8,9 @@ import torch
 from torch.testing import assert_close
 
 from playcall.errors import BadInput, PolicyFailed
-from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.recipe_files import load_recipe
+from playcall_trainer.runs.storage.folder import RunFolder
 from tests.trainer import one_update
 from tests.trainer.commands import running, settings, torchrun, trainer
 

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playcall.errors import BadInput, PolicyFailed
-from playcall_trainer.runs.defaults import as_its_version_means
+from playcall_trainer.recipe.defaults import as_its_version_means
+from playcall_trainer.recipe.files import load_recipe, parse_recipe, read_document, recipe_text
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.recipe_files import load_recipe, parse_recipe, read_document, recipe_text
 
 GAME = "game: CartPole-v1\n"
 

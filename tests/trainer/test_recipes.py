@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from playcall.errors import BadInput
-from playcall_trainer.runs.defaults import as_its_version_means, warn_if_version_2_differs
+from playcall_trainer.recipe.defaults import as_its_version_means, warn_if_version_2_differs
+from playcall_trainer.recipe.files import bundled_recipes, load_recipe, parse_recipe, recipe_text
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.recipe_files import bundled_recipes, load_recipe, parse_recipe, recipe_text
 from playcall_trainer.runs.sources import game_spaces
 from tests.games.mistaken import MISTAKEN
 

@@ -11,8 +11,8 @@ import torch
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
 from playcall.games import make_games
+from playcall_trainer.recipe.files import parse_recipe
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.recipe_files import parse_recipe
 from playcall_trainer.tensors import concatenate
 from tests.support.servers import Server
 from tests.trainer.commands import settings, trainer

@@ -19,13 +19,13 @@ from playcall.errors import AccessDenied, BadInput, PlaycallError, UnknownPolicy
 from playcall.v1 import policy_service_pb2 as wire
 from playcall_server.transport.address import Address
 from playcall_server.transport.listeners import ListenSettings
-from playcall_trainer.experience.endpoint import EndpointSettings
-from playcall_trainer.runs.defaults import as_its_version_means
-from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.experience.actors.endpoint import EndpointSettings
+from playcall_trainer.recipe.defaults import as_its_version_means
+from playcall_trainer.recipe.files import parse_recipe
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.logs import read_metrics
-from playcall_trainer.runs.recipe_files import parse_recipe
 from playcall_trainer.runs.sources import listening
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.logs import read_metrics
 from tests.support.release import release_environment
 from tests.support.servers import free_address, listens
 from tests.support.wire import Play, connect, floats, step_request, wait_until

@@ -3,7 +3,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from playcall_trainer.experience.samplers import PrioritisedSampler
+from playcall_trainer.experience.replay.samplers import PrioritisedSampler
 from playcall_trainer.objectives.values import weighted_mean
 from playcall_trainer.tensors import concatenate, select
 from tests.games.toys import COUNTER

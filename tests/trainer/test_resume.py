@@ -10,9 +10,9 @@ import torch
 from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.spec import GameSpec
 from playcall.games import capped
-from playcall_trainer.runs.checkpoints import Checkpoint
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.logs import read_metrics
+from playcall_trainer.runs.storage.checkpoints import Checkpoint
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.logs import read_metrics
 from tests.trainer.commands import TRAINER, learn, running, settings, trainer
 
 COMMON = settings(evaluation="{episodes: 2, every: 1000}", checkpoints="{every: 500, keep: 9}", steps=3000)

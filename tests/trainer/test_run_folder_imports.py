@@ -8,8 +8,8 @@ import pytest
 
 import playcall_trainer
 from playcall.errors import BadInput
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.recipe_files import load_recipe, recipe_text
+from playcall_trainer.recipe.files import load_recipe, recipe_text
+from playcall_trainer.runs.storage.folder import RunFolder
 from tests.trainer import own
 from tests.trainer.commands import trainer
 

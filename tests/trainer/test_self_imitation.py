@@ -3,7 +3,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from playcall_trainer.experience.episode_replay import EpisodeReplay, EpisodeReplaySettings
+from playcall_trainer.experience.replay.episodes import EpisodeReplay, EpisodeReplaySettings
 from playcall_trainer.objectives.policy_gradients import self_imitation_losses
 from tests.games.toys import COUNTER
 from tests.trainer.learners import learner, strict

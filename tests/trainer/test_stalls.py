@@ -14,11 +14,11 @@ from pettingzoo import ParallelEnv
 import playcall
 import playcall_trainer
 from playcall.errors import BadInput, PolicyFailed, UnknownPolicy
-from playcall_trainer.experience.sequences import SequenceQueue
+from playcall_trainer.experience.actors.sequences import SequenceQueue
 from playcall_trainer.experience.source import CollectionInterrupted
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.logs import read_metrics
-from playcall_trainer.runs.recipe_files import load_recipe, recipe_text
+from playcall_trainer.recipe.files import load_recipe, recipe_text
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.logs import read_metrics
 from tests.support.wire import wait_until
 from tests.trainer.commands import trainer
 from tests.trainer.test_remote import PAIR, listener, playing
@@ -173,7 +173,7 @@ def play_slowly(client, group, turn):
     ],
 )
 def test_a_trainer_that_games_leave_waiting_says_why(play, cause, monkeypatch, capsys):
-    monkeypatch.setattr("playcall_trainer.experience.stalls.FIRST_PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("playcall_trainer.experience.actors.stalls.FIRST_PATIENCE_SECONDS", 0.1)
     printed = []
 
     def said_why():

@@ -1,8 +1,8 @@
 """What `playcall_trainer` offers to scripts."""
 
-from playcall_trainer.agents.actor_critic import ActorCriticSettings, PolicyGradientSettings
-from playcall_trainer.agents.base import AgentSettings, Algorithm
-from playcall_trainer.agents.q_settings import QSettings
+from playcall_trainer.agents.shared.actor_critic import ActorCriticSettings, PolicyGradientSettings
+from playcall_trainer.agents.shared.base import AgentSettings, Algorithm
+from playcall_trainer.agents.shared.q_settings import QSettings
 from playcall_trainer.importing.sb3 import import_sb3
 from playcall_trainer.networks.memories.base import Cell, Memory
 from playcall_trainer.runs.api import TrainingResult, train

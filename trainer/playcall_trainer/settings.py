@@ -8,7 +8,7 @@ from pydantic_core import PydanticCustomError
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Size = Annotated[int, Field(gt=0, le=2**20)]
-"""Of anything that is allocated. `runs/limits.py` bounds the products of these."""
+"""Of anything that is allocated. `recipe/limits.py` bounds the products of these."""
 Units = Annotated[tuple[Size, ...], Field(max_length=256)]
 Capacity = Annotated[int, Field(gt=0, le=2**27)]
 Copies = Annotated[int, Field(gt=0, le=2**16)]

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from benchmarks.scores import remote
-from playcall_trainer.runs.defaults import as_its_version_means
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.recipe_files import parse_recipe
+from playcall_trainer.recipe.defaults import as_its_version_means
+from playcall_trainer.recipe.files import parse_recipe
+from playcall_trainer.runs.storage.folder import RunFolder
 from tests.deploy.prometheus import Prometheus
 from tests.languages.builds import run
 from tests.languages.node.programs import NODE_CLIENT, node

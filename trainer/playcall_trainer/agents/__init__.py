@@ -21,7 +21,7 @@ from playcall_trainer.agents import (
     sac,
     sarsa,
 )
-from playcall_trainer.agents.base import AgentSettings
+from playcall_trainer.agents.shared.base import AgentSettings
 from playcall_trainer.custom import AS_ITS_OWN_CLASS, or_custom
 
 

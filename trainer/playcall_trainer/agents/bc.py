@@ -2,8 +2,8 @@
 
 from typing import ClassVar, Literal
 
-from playcall_trainer.agents.actor_critic import PolicyGradientSettings
-from playcall_trainer.agents.base import Algorithm, SourceKind
+from playcall_trainer.agents.shared.actor_critic import PolicyGradientSettings
+from playcall_trainer.agents.shared.base import Algorithm, SourceKind
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Trajectory
 from playcall_trainer.schedules import Schedule

@@ -5,11 +5,11 @@ from typing import Literal
 import torch
 from pydantic import PositiveFloat
 
-from playcall_trainer.agents.action_critics import ActionCriticSettings, Critics
-from playcall_trainer.agents.off_policy import OffPolicyAlgorithm
-from playcall_trainer.agents.targets import TargetNetwork
+from playcall_trainer.agents.shared.action_critics import ActionCriticSettings, Critics
+from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm
+from playcall_trainer.agents.shared.targets import TargetNetwork
 from playcall_trainer.experience.explorers import ContinuousExploration, OrnsteinUhlenbeckExploration
-from playcall_trainer.experience.replay import ReplayBatch
+from playcall_trainer.experience.replay.buffer import ReplayBatch
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.heads import DeterministicHead
 from playcall_trainer.networks.network import Network

@@ -5,10 +5,10 @@ from typing import Literal, Self, TypeVar
 from pydantic import model_validator
 from torch import Tensor
 
-from playcall_trainer.agents.off_policy import OffPolicyAlgorithm, OffPolicySettings
-from playcall_trainer.agents.q_settings import QSettings
-from playcall_trainer.agents.targets import TargetNetwork
-from playcall_trainer.experience.replay import ReplayBatch, ReplayBuffer
+from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm, OffPolicySettings
+from playcall_trainer.agents.shared.q_settings import QSettings
+from playcall_trainer.agents.shared.targets import TargetNetwork
+from playcall_trainer.experience.replay.buffer import ReplayBatch, ReplayBuffer
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.network import Network, Prediction
 from playcall_trainer.networks.policy import TorchPolicy

@@ -11,11 +11,11 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
-from playcall_trainer.agents.base import SourceKind
 from playcall_trainer.agents.dqn import Dqn, QLearningSettings
-from playcall_trainer.agents.targets import TargetNetwork
+from playcall_trainer.agents.shared.base import SourceKind
+from playcall_trainer.agents.shared.targets import TargetNetwork
 from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
-from playcall_trainer.experience.replay import ReplayBatch, ReplayBuffer, ReplaySettings
+from playcall_trainer.experience.replay.buffer import ReplayBatch, ReplayBuffer, ReplaySettings
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import FinalObservations, Trajectory, Transition
 from playcall_trainer.networks.hierarchy import Hierarchy, MetaController

@@ -13,8 +13,8 @@ from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
 from playcall.games import make_games
 from playcall_trainer.agents.a2c import A2c, A2cSettings
-from playcall_trainer.agents.base import AgentSettings, Algorithm
 from playcall_trainer.agents.ppo import Ppo, PpoSettings
+from playcall_trainer.agents.shared.base import AgentSettings, Algorithm
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.network import Network
 from playcall_trainer.networks.preprocessing import Preprocessor

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from playcall.errors import BadInput
-from playcall_trainer.agents.base import SourceKind
 from playcall_trainer.agents.dqn import Dqn, QLearningSettings
-from playcall_trainer.experience.replay import ReplayBatch, ReplayBuffer
+from playcall_trainer.agents.shared.base import SourceKind
+from playcall_trainer.experience.replay.buffer import ReplayBatch, ReplayBuffer
 from playcall_trainer.experience.rewards import RewardShaper
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Transition

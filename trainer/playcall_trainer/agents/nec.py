@@ -9,9 +9,9 @@ from pydantic import NonNegativeFloat, PositiveInt, model_validator
 from torch import Tensor
 
 from playcall.formats.members import Array
-from playcall_trainer.agents.replay_based import ReplayAlgorithm, ReplayAlgorithmSettings
-from playcall_trainer.experience.episode_replay import EpisodeReplay, EpisodeReplaySettings, ReturnBatch
+from playcall_trainer.agents.shared.replay_based import ReplayAlgorithm, ReplayAlgorithmSettings
 from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
+from playcall_trainer.experience.replay.episodes import EpisodeReplay, EpisodeReplaySettings, ReturnBatch
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Transition
 from playcall_trainer.networks.dictionaries import EpisodicDistribution, EpisodicHead, EpisodicNetwork

@@ -11,9 +11,9 @@ from pydantic import PositiveFloat, PositiveInt, model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
-from playcall_trainer.agents.actor_critic import ActorCriticSettings
-from playcall_trainer.agents.addons import Addons
-from playcall_trainer.agents.base import Algorithm
+from playcall_trainer.agents.shared.actor_critic import ActorCriticSettings
+from playcall_trainer.agents.shared.addons import Addons
+from playcall_trainer.agents.shared.base import Algorithm
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Rollout, Trajectory, as_sequences
 from playcall_trainer.objectives.diagnostics import approximate_kl, clip_fraction, explained_variance

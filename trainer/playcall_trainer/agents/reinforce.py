@@ -5,8 +5,8 @@ from typing import Literal, Self
 import torch
 from pydantic import Field, model_validator
 
-from playcall_trainer.agents.actor_critic import PolicyGradientSettings
-from playcall_trainer.agents.base import Algorithm
+from playcall_trainer.agents.shared.actor_critic import PolicyGradientSettings
+from playcall_trainer.agents.shared.base import Algorithm
 from playcall_trainer.experience.episodes import WholeEpisodes, collect_episodes
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.objectives.policy_gradients import policy_gradient_loss

@@ -4,8 +4,8 @@ from typing import Literal
 
 import torch
 
-from playcall_trainer.agents.base import AgentSettings, Algorithm
-from playcall_trainer.agents.q_settings import QSettings
+from playcall_trainer.agents.shared.base import AgentSettings, Algorithm
+from playcall_trainer.agents.shared.q_settings import QSettings
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Rollout
 from playcall_trainer.objectives.q_learning import q_errors, q_of

@@ -15,7 +15,7 @@ from playcall_trainer.console import say
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.runs import adaptation
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
-from playcall_trainer.runs.folder import RunFolder, allowed_imports, load_checkpoint
+from playcall_trainer.runs.storage.folder import RunFolder, allowed_imports, load_checkpoint
 
 
 def adapt(

@@ -19,8 +19,8 @@ from playcall.games.fitting import as_trained
 from playcall.games.multi_agent import RANDOM
 from playcall.terminal import AllowImport, game_options
 from playcall_trainer.cli.evaluate import open_graphs
-from playcall_trainer.runs.folder import allowed_imports
-from playcall_trainer.runs.matches import play_match
+from playcall_trainer.evaluation.matches import play_match
+from playcall_trainer.runs.storage.folder import allowed_imports
 
 
 def match(

@@ -11,12 +11,12 @@ from playcall_server import flags
 from playcall_server.engine.admission import Limits
 from playcall_server.transport.listeners import ListenSettings
 from playcall_server.transport.security import Security
-from playcall_trainer.experience.endpoint import GRACE_SECONDS, EndpointSettings
+from playcall_trainer.experience.actors.endpoint import GRACE_SECONDS, EndpointSettings
+from playcall_trainer.recipe.defaults import as_its_version_means
+from playcall_trainer.recipe.files import assigned, find_recipe, parse_assignments, parse_recipe, read_document
 from playcall_trainer.runs import api
-from playcall_trainer.runs.defaults import as_its_version_means
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.interrupts import exit_when_interrupted
-from playcall_trainer.runs.recipe_files import assigned, find_recipe, parse_assignments, parse_recipe, read_document
 
 RECIPE_HELP = "A bundled recipe's name, or a YAML or JSON file."
 Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe.")]

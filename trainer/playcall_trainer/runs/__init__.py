@@ -1,1 +1,1 @@
-"""The training loop, with its recipes, checkpoints, evaluation and logs."""
+"""The training loop, and the commands that are built on it."""

@@ -17,8 +17,8 @@ from playcall_trainer.agents.ppo import PpoSettings
 from playcall_trainer.experience.games import GameSource
 from playcall_trainer.experience.source import draw_seed
 from playcall_trainer.networks.policy import TorchPolicy
-from playcall_trainer.runs.checkpoints import Checkpoint
 from playcall_trainer.runs.devices import configure_torch
+from playcall_trainer.runs.storage.checkpoints import Checkpoint
 from playcall_trainer.schedules import Clock
 
 

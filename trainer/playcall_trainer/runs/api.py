@@ -18,18 +18,11 @@ from playcall_server.transport.listeners import ListenSettings
 from playcall_server.transport.security import Security
 from playcall_trainer import ranks
 from playcall_trainer.console import printing
-from playcall_trainer.experience.endpoint import EndpointSettings
+from playcall_trainer.evaluation.scoring import score_policy
+from playcall_trainer.experience.actors.endpoint import EndpointSettings
 from playcall_trainer.export.graphs import open_policy_file
-from playcall_trainer.runs import training
-from playcall_trainer.runs.callbacks import Callback
-from playcall_trainer.runs.defaults import as_its_version_means, default_document, warn_if_version_2_differs
-from playcall_trainer.runs.devices import choose_device, preserved_torch_state
-from playcall_trainer.runs.folder import RunFolder
-from playcall_trainer.runs.limits import check_size
-from playcall_trainer.runs.logs import Row, read_metrics
-from playcall_trainer.runs.publishing import Publisher
-from playcall_trainer.runs.recipe import Recipe, game_factory
-from playcall_trainer.runs.recipe_files import (
+from playcall_trainer.recipe.defaults import as_its_version_means, default_document, warn_if_version_2_differs
+from playcall_trainer.recipe.files import (
     Document,
     bundled_recipes,
     find_recipe,
@@ -37,10 +30,17 @@ from playcall_trainer.runs.recipe_files import (
     parse_recipe,
     read_document,
 )
-from playcall_trainer.runs.scoring import score_policy
+from playcall_trainer.recipe.limits import check_size
+from playcall_trainer.recipe.schema import Recipe, game_factory
+from playcall_trainer.recipe.tables import with_tables_saved
+from playcall_trainer.runs import training
+from playcall_trainer.runs.callbacks import Callback
+from playcall_trainer.runs.devices import choose_device, preserved_torch_state
+from playcall_trainer.runs.publishing import Publisher
 from playcall_trainer.runs.several_policies import train_policies
 from playcall_trainer.runs.sources import listening, open_source, policies_of
-from playcall_trainer.runs.tables import with_tables_saved
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.logs import Row, read_metrics
 
 PathLike = str | os.PathLike[str]
 

@@ -14,7 +14,7 @@ from playcall.errors import BadInput
 from playcall_trainer.console import warn
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import turn_off_tf32, without_tf32
-from playcall_trainer.runs.recipe import Recipe
+from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.sources import game_spaces
 
 _CORES = torch.get_num_threads()

@@ -10,19 +10,19 @@ import torch
 from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
-from playcall_trainer.agents.base import Algorithm
+from playcall_trainer.agents.shared.base import Algorithm
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.source import draw_seed
 from playcall_trainer.export.writing import require_exportable
 from playcall_trainer.networks.encoders import has_channels_last
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import encoding_in
-from playcall_trainer.runs.checkpoints import Checkpoint, about
+from playcall_trainer.recipe.limits import check_memory
+from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.devices import configure_torch, keep_freed_memory
-from playcall_trainer.runs.earlier_weights import in_the_order_of, load_weights
-from playcall_trainer.runs.limits import check_memory
-from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.sources import SourceFactory, describe, game_spaces, open_source
+from playcall_trainer.runs.storage.checkpoints import Checkpoint, about
+from playcall_trainer.runs.storage.earlier_weights import in_the_order_of, load_weights
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Tensors
 

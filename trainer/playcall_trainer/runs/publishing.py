@@ -13,7 +13,7 @@ from playcall_trainer.console import say, warn
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.networks.policy import TorchPolicy
-from playcall_trainer.runs.identity import RUN
+from playcall_trainer.runs.storage.identity import RUN
 
 _ATTEMPTS = 20
 _VERSIONS_COMPARED = 20

@@ -9,16 +9,16 @@ import torch
 from playcall.errors import BadInput, PolicyFailed
 from playcall.games.adapters.multi_agent import AgentId
 from playcall_trainer.console import warn
-from playcall_trainer.experience.multi_agent import MultiAgentSource, SharedGames
+from playcall_trainer.experience.actors.multi_agent import MultiAgentSource, SharedGames
 from playcall_trainer.files import written_atomically
+from playcall_trainer.recipe.files import recipe_text
+from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.callbacks import Callback
-from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.interrupts import Interrupted, deferred_interrupts
 from playcall_trainer.runs.progress import show_progress
 from playcall_trainer.runs.publishing import Publisher
-from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.recipe_files import recipe_text
 from playcall_trainer.runs.sources import as_begun, playing_in, shared_games
+from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.training import TrainingRun
 from playcall_trainer.runs.writer import find_resumable
 

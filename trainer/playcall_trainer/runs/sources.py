@@ -16,22 +16,22 @@ from playcall.games.episodes import check_fit
 from playcall.games.fitting import as_trained
 from playcall.games.multi_agent import AGENTS
 from playcall_trainer import ranks
-from playcall_trainer.agents.off_policy import OffPolicySettings
-from playcall_trainer.experience.dataset import EpisodeDataset, EpisodeFiles
-from playcall_trainer.experience.endpoint import EndpointSettings
+from playcall_trainer.agents.shared.off_policy import OffPolicySettings
+from playcall_trainer.experience.actors.endpoint import EndpointSettings
+from playcall_trainer.experience.actors.multi_agent import MultiAgentSource, SharedGames
+from playcall_trainer.experience.actors.remote import RemoteSource
+from playcall_trainer.experience.actors.self_play import SelfPlaySource
+from playcall_trainer.experience.actors.sequence_source import SequenceSettings
 from playcall_trainer.experience.games import GameSource
-from playcall_trainer.experience.minari import MINARI_PREFIX, MinariEpisodes
-from playcall_trainer.experience.multi_agent import MultiAgentSource, SharedGames
 from playcall_trainer.experience.processes import open_games
-from playcall_trainer.experience.recordings import RecordingSource
-from playcall_trainer.experience.remote import RemoteSource
-from playcall_trainer.experience.self_play import SelfPlaySource
-from playcall_trainer.experience.sequence_source import SequenceSettings
+from playcall_trainer.experience.recorded.dataset import EpisodeDataset, EpisodeFiles
+from playcall_trainer.experience.recorded.minari import MINARI_PREFIX, MinariEpisodes
+from playcall_trainer.experience.recorded.source import RecordingSource
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.preprocessing import FLOAT
-from playcall_trainer.runs.policies import assign_policies
-from playcall_trainer.runs.recipe import EpisodeSettings, Recipe
+from playcall_trainer.recipe.policies import assign_policies
+from playcall_trainer.recipe.schema import EpisodeSettings, Recipe
 from playcall_trainer.schedules import Clock
 
 SourceFactory = Callable[[Recipe, TorchPolicy, Clock, int], ExperienceSource]

@@ -18,14 +18,14 @@ from sqlalchemy import URL
 from playcall.errors import BadInput, PlaycallError
 from playcall_trainer.console import say
 from playcall_trainer.files import written_atomically
+from playcall_trainer.recipe.defaults import as_its_version_means
+from playcall_trainer.recipe.files import Document, assigned, parse_recipe, recipe_text
+from playcall_trainer.recipe.schema import Recipe, SweepRange
 from playcall_trainer.runs.callbacks import Callback, RunHandle
-from playcall_trainer.runs.defaults import as_its_version_means
-from playcall_trainer.runs.folder import RunFolder
 from playcall_trainer.runs.interrupts import exit_when_interrupted
-from playcall_trainer.runs.periods import fix_periods
-from playcall_trainer.runs.recipe import Recipe, SweepRange
-from playcall_trainer.runs.recipe_files import Document, assigned, parse_recipe, recipe_text
 from playcall_trainer.runs.sources import game_spaces
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.periods import fix_periods
 from playcall_trainer.runs.training import TrainingRun
 
 _DONE = (TrialState.COMPLETE, TrialState.PRUNED)

@@ -13,24 +13,24 @@ from playcall.errors import PolicyFailed
 from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
 from playcall_trainer.console import say, warn
+from playcall_trainer.evaluation.comparison import group_by_recipe
+from playcall_trainer.evaluation.curves import draw_curves
 from playcall_trainer.experience.processes import GameFailed
 from playcall_trainer.experience.source import CollectionInterrupted
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.networks.policy import TorchPolicy
+from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.callbacks import Callback, RunHandle
-from playcall_trainer.runs.checkpoints import Checkpoint
-from playcall_trainer.runs.comparison import group_by_recipe
-from playcall_trainer.runs.curves import draw_curves
-from playcall_trainer.runs.folder import RunFolder, load_checkpoint
-from playcall_trainer.runs.identity import naming_run, new_id, read_id, write_id
 from playcall_trainer.runs.interrupts import Interrupted, deferred_interrupts
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.logs import Row
-from playcall_trainer.runs.periods import fix_periods
 from playcall_trainer.runs.progress import Report, show_progress
 from playcall_trainer.runs.publishing import LivePublisher, Publisher
-from playcall_trainer.runs.recipe import Recipe
 from playcall_trainer.runs.sources import SourceFactory, as_begun, open_source
+from playcall_trainer.runs.storage.checkpoints import Checkpoint
+from playcall_trainer.runs.storage.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.storage.identity import naming_run, new_id, read_id, write_id
+from playcall_trainer.runs.storage.logs import Row
+from playcall_trainer.runs.storage.periods import fix_periods
 from playcall_trainer.runs.writer import RunWriter, find_resumable
 from playcall_trainer.stateful import Stateful
 

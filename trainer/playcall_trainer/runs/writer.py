@@ -9,19 +9,19 @@ from playcall.games import Games, capped
 from playcall.games.periods import CHOSEN_ON, LEARNT_ON, UNKNOWN, Period, Periods, period_of, select_period
 from playcall.games.reports import report_lines
 from playcall_trainer.console import say, warn
+from playcall_trainer.evaluation.episodes import evaluate
+from playcall_trainer.evaluation.scoring import score_policy
+from playcall_trainer.experience.actors.sequence_source import SequenceSource
 from playcall_trainer.experience.processes import open_games
-from playcall_trainer.experience.sequence_source import SequenceSource
 from playcall_trainer.export.graphs import TorchGraph, open_policy_file
 from playcall_trainer.files import written_atomically
-from playcall_trainer.runs.checkpoints import Checkpoint, DamagedCheckpoint, about
-from playcall_trainer.runs.evaluation import evaluate
-from playcall_trainer.runs.folder import RunFolder
+from playcall_trainer.recipe.files import differences, load_recipe, recipe_text
+from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.logs import MetricsLog, Row
-from playcall_trainer.runs.periods import ranges_learnt_on, require_same_training_bars
-from playcall_trainer.runs.recipe import Recipe
-from playcall_trainer.runs.recipe_files import differences, load_recipe, recipe_text
-from playcall_trainer.runs.scoring import score_policy
+from playcall_trainer.runs.storage.checkpoints import Checkpoint, DamagedCheckpoint, about
+from playcall_trainer.runs.storage.folder import RunFolder
+from playcall_trainer.runs.storage.logs import MetricsLog, Row
+from playcall_trainer.runs.storage.periods import ranges_learnt_on, require_same_training_bars
 
 _MAX_COPIES = 64
 _MAY_CHANGE_ON_RESUMING: dict[str, Any] = dict.fromkeys(

@@ -1,0 +1,1 @@
+"""Scores policies, plays them against each other, and compares runs."""

@@ -1,0 +1,72 @@
+"""Draws learning curves. Runs that differ only in their seed become one line in a band."""
+
+import math
+import warnings
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from playcall.formats.text import printable
+from playcall_trainer.evaluation.comparison import Groups, bootstrap_interval, interquartile_mean
+from playcall_trainer.runs.storage.logs import Row
+
+_FEW_POINTS = 25
+_MOST_RESAMPLED_POINTS = 400
+
+
+@matplotlib.rc_context({"text.parse_math": False, "text.usetex": False})
+def draw_curves(runs: Groups, path: Path) -> None:
+    logged = dict.fromkeys(name for seeds in runs.values() for rows in seeds for row in rows for name in row)
+    names = sorted(
+        (name for name in logged if name not in ("steps", "seconds")),
+        key=lambda name: not name.endswith(("return", "rating")),
+    )
+
+    height = max(math.ceil(len(names) / 2), 1)
+    figure = Figure(figsize=(10, 0.6 + 2.8 * height), layout="constrained")
+    for place, name in enumerate(names, start=1):
+        first = figure.axes[0] if figure.axes else None
+        axes = figure.add_subplot(
+            height, 2, place, sharex=first, xlabel="steps", title=printable(name).replace("_", " ")
+        )
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.grid(alpha=0.3)
+        for number, (label, seeds) in enumerate(runs.items()):
+            _draw_band(axes, seeds, name, f"C{number}", label)
+    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
+    if lines:
+        title = "Interquartile mean over seeds, with its 95% interval" if max(map(len, runs.values())) > 1 else None
+        figure.legend(
+            list(lines.values()), list(lines), loc="outside upper center", ncols=2, frameon=False, title=title
+        )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # A name may be in a script that the font lacks.
+        figure.savefig(path, dpi=100)
+
+
+def _draw_band(axes: Axes, seeds: list[list[Row]], name: str, colour: str, label: str) -> None:
+    """The interquartile mean of the seeds that had reached each step, inside its bootstrap interval."""
+    curves = [np.array([(row["steps"], row[name]) for row in rows if name in row]).T for rows in seeds]
+    curves = [curve for curve in curves if curve.size]
+    if not curves:
+        return
+    steps = np.unique(np.concatenate([curve[0] for curve in curves]))
+    if len(curves) > 1 and len(steps) > _MOST_RESAMPLED_POINTS:
+        steps = steps[np.linspace(0, len(steps) - 1, _MOST_RESAMPLED_POINTS).astype(int)]
+    # The best seeds reach their target and stop first. Without their last returns, the line would then fall.
+    after_end = None if name.endswith("return") else np.nan
+    values = np.array([np.interp(steps, curve[0], curve[1], left=np.nan, right=after_end) for curve in curves])
+    marker = "o" if len(steps) < _FEW_POINTS else None
+    middle, band = np.empty(len(steps)), np.empty((2, len(steps)))
+    reached = ~np.isnan(values)
+    for present in np.unique(reached, axis=1).T:
+        columns = (present == reached.T).all(1)
+        scores = values[present][:, columns].T
+        middle[columns], band[:, columns] = interquartile_mean(scores), bootstrap_interval(scores)
+    axes.plot(steps, middle, color=colour, label=label, marker=marker, markersize=4)
+    axes.fill_between(steps, band[0], band[1], color=colour, alpha=0.2, linewidth=0)

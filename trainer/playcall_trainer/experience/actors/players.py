@@ -1,0 +1,62 @@
+"""Lets a torch policy play the agents of a multi-agent game."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from playcall.errors import BadInput
+from playcall.formats.members import Array, ArrayDict, join
+from playcall.formats.spec import Space
+from playcall_trainer.experience.actors.actor import Actor
+from playcall_trainer.experience.actors.sequences import SequenceQueue
+
+
+class AgentStates:
+    """A policy's state for each agent, by key. An agent that has none is at the start of its episode."""
+
+    def __init__(self, spaces: tuple[Space, ...]) -> None:
+        self._initial = {space.name: space.zeros(1)[0] for space in spaces}
+        self._states: dict[int, ArrayDict] = {}
+
+    def __contains__(self, key: int) -> bool:
+        return key in self._states
+
+    def gather(self, keys: Sequence[int]) -> ArrayDict:
+        return {name: np.array([self._states.get(key, self._initial)[name] for key in keys]) for name in self._initial}
+
+    def store(self, keys: Sequence[int], state: ArrayDict) -> None:
+        for row, key in enumerate(keys):
+            self._states[key] = {name: array[row, ...] for name, array in state.items()}
+
+    def pop(self, key: int) -> ArrayDict:
+        return self._states.pop(key)
+
+
+class ActorPlayer:
+    """With a `queue`, what it plays is learnt from."""
+
+    def __init__(self, actor: Actor, queue: SequenceQueue | None = None) -> None:
+        self._actor, self._queue = actor, queue
+        self._states = AgentStates(actor.policy.state_spaces)
+
+    def act(self, keys: Sequence[int], observations: ArrayDict, rewards: Sequence[float]) -> ArrayDict:
+        _require_finite(observations, rewards)
+        step, acted = self._actor.act(observations, rewards, self._states.gather(keys), critics=False)
+        if self._queue:
+            self._queue.add(keys, [key not in self._states for key in keys], rewards, step)
+        self._states.store(keys, acted.state)
+        return acted.actions
+
+    def finish(self, key: int, reward: float, final_observation: ArrayDict | None) -> None:
+        _require_finite(final_observation or {}, [reward])
+        state = self._states.pop(key)
+        if self._queue:
+            final = self._actor.final_inputs(final_observation, reward, state) if final_observation else None
+            self._queue.finish(key, reward, final)
+
+
+def _require_finite(observations: ArrayDict, rewards: Sequence[float]) -> None:
+    arrays: dict[str, Array] = {join("observation", name): array for name, array in observations.items()}
+    for name, array in (arrays | {"reward": np.array(rewards)}).items():
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
+            raise BadInput(f"the game's {name} had a NaN or an infinity in it")

@@ -1,0 +1,167 @@
+"""Cuts the steps of agents that come and go into sequences of one length.
+
+An agent's steps go into a column. When its episode ends, the next agent to begin one continues that column, just as
+a copy of a local game runs from one episode into the next. So no sequence needs padding, and within one the recurrent
+state only ever restarts from zero.
+"""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+
+from playcall_trainer.experience.actors.actor import ActorStep
+from playcall_trainer.experience.trajectory import FinalObservations
+
+InputsRow = tuple[FinalObservations, int]
+
+
+@dataclass(slots=True)
+class AgentStep:
+    """One row of an ActorStep. It is complete once its reward has arrived."""
+
+    batch: ActorStep
+    row: int
+    start: bool
+    successor: InputsRow
+    """What followed it. Until it is complete, and after a terminal step, this is its own inputs."""
+    reward: float = 0.0
+    discounted_return: float = 0.0
+    """Of its episode so far, which sets the scale of normalised rewards."""
+    terminated: bool = False
+    truncated: bool = False
+    """Its episode went no further, because of a time limit or because its agent vanished."""
+
+
+@dataclass(slots=True, eq=False)
+class AgentColumn:
+    steps: list[AgentStep] = field(default_factory=list)
+    """Complete, and too few for a sequence."""
+    discounted_return: float = 0.0
+    last_step: int = 0
+    """The queue's `added_steps` when its agent last took one."""
+
+
+class SequenceQueue:
+    """Agents are known by any key. It is not thread-safe."""
+
+    def __init__(self, width: int, discount: float, limit: Callable[[float], float]) -> None:
+        """`width` is the fewest sequences that are taken at once. Each reward passes through `limit`."""
+        self.dropped_steps = 0
+        self.added_steps = self.unrewarded_steps = 0
+        """All so far, and those among them whose agents vanished before they were complete."""
+        self._width, self._discount, self._limit = width, discount, limit
+        self._length, self._whole_rounds, self._oldest_version = 0, False, 0
+        self._agents: dict[Hashable, tuple[AgentColumn, AgentStep]] = {}
+        """Each one's column, and its step that awaits a reward."""
+        self._free: list[AgentColumn] = []
+        self._active: set[AgentColumn] = set()
+        """The columns that have grown since sequences were last taken."""
+        self._most_agents = 0
+        """At any one time since then."""
+        self._sequences: deque[list[AgentStep]] = deque()
+
+    @property
+    def agents(self) -> int:
+        return len(self._agents)
+
+    @property
+    def ready(self) -> bool:
+        return len(self._sequences) >= self._wanted
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """The steps in whole sequences, and how many of those make it `ready`."""
+        return len(self._sequences) * self._length, self._wanted * self._length
+
+    @property
+    def _wanted(self) -> int:
+        return max(self._width, self._playing if self._whole_rounds else 0)
+
+    @property
+    def _playing(self) -> int:
+        """Columns alone would overcount: an agent that finds no unfinished column to continue begins another."""
+        return min(len(self._active), self._most_agents)
+
+    def stepping_agents(self, since: int) -> int:
+        """Those that have taken a step since `added_steps` had this value."""
+        return sum(column.last_step > since for column, _ in self._agents.values())
+
+    def expect(self, length: int, *, oldest_version: int | None) -> None:
+        """Sets what `take` gives next, and drops the steps of older weights.
+
+        With `oldest_version`, that is a round: every sequence, once there is one for each agent that is playing.
+        Without, it is `width` sequences of any age.
+        """
+        self._length, self._whole_rounds = length, oldest_version is not None
+        if oldest_version is None:
+            return
+        self._oldest_version = oldest_version
+        fresh = deque(steps for steps in self._sequences if steps[0].batch.version >= oldest_version)
+        self.dropped_steps += (len(self._sequences) - len(fresh)) * length
+        self._sequences = fresh
+        for column in (*self._free, *(column for column, _ in self._agents.values())):
+            stale = sum(step.batch.version < oldest_version for step in column.steps)
+            self.dropped_steps += stale
+            del column.steps[:stale]
+        self._free = [column for column in self._free if column.steps]
+
+    def take(self) -> list[list[AgentStep]]:
+        self._active.clear()
+        self._most_agents = len(self._agents)
+        return [self._sequences.popleft() for _ in range(len(self._sequences) if self._whole_rounds else self._width)]
+
+    def add(self, keys: Sequence[Hashable], starts: Sequence[bool], rewards: Sequence[float], batch: ActorStep) -> None:
+        """The agents took a step. Each one's reward is what its previous action earned."""
+        self.added_steps += len(keys)
+        for row, (key, start, reward) in enumerate(zip(keys, starts, rewards, strict=True)):
+            inputs = batch.inputs, row
+            if known := self._agents.get(key):
+                column, previous = known
+                previous.successor = inputs
+                self._complete(column, previous, reward)
+            else:
+                # An agent that resumes in mid-episode brings its own state, so it must begin a sequence.
+                column = self._free.pop() if start and self._free else AgentColumn()
+                column.discounted_return = 0.0
+            column.last_step = self.added_steps
+            self._agents[key] = column, AgentStep(batch, row, start, inputs)
+        self._most_agents = max(self._most_agents, len(self._agents))
+
+    def finish(self, key: Hashable, reward: float, final: FinalObservations | None) -> None:
+        """The agent's episode ended: by a time limit if there are `final` inputs."""
+        if known := self._agents.pop(key, None):
+            column, last = known
+            if final:
+                last.successor, last.truncated = (final, 0), True
+            else:
+                last.terminated = True
+            self._complete(column, last, reward)
+            self._release(column)
+
+    def cut(self, key: Hashable) -> None:
+        """The agent vanished. Its last action earned nobody knows what, so the step before bootstraps from there."""
+        if known := self._agents.pop(key, None):
+            column, last = known
+            self.unrewarded_steps += 1
+            if column.steps and not last.start:
+                column.steps[-1].truncated = True
+            self._release(column)
+
+    def _complete(self, column: AgentColumn, step: AgentStep, reward: float) -> None:
+        step.reward = reward = self._limit(reward)
+        step.discounted_return = column.discounted_return = self._discount * column.discounted_return + reward
+        if step.batch.version < self._oldest_version:
+            self.dropped_steps += 1
+            return
+        self._active.add(column)
+        column.steps.append(step)
+        while 0 < self._length <= len(column.steps):
+            self._sequences.append(column.steps[: self._length])
+            del column.steps[: self._length]
+            # Games that outrun the learner lose their oldest steps, which bounds the memory and the lag.
+            if len(self._sequences) > 2 * max(self._width, self._playing, len(self._agents)):
+                self.dropped_steps += len(self._sequences.popleft())
+
+    def _release(self, column: AgentColumn) -> None:
+        if column.steps:
+            self._free.append(column)

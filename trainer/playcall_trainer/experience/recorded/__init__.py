@@ -1,0 +1,1 @@
+"""Experience from recorded episodes."""

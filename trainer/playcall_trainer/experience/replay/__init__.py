@@ -1,0 +1,1 @@
+"""Replay buffers, and the ways to sample from them."""

@@ -1,0 +1,1 @@
+"""A recipe's schema, its files, its defaults and its limits."""

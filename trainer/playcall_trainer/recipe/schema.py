@@ -1,0 +1,283 @@
+"""A recipe: everything that decides a training run."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from itertools import chain
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from playcall.formats.spec import CALLABLE_GAME, GameSpec, Space, WrapperSpec
+from playcall.games import is_multi_agent
+from playcall_trainer.agents import AnyAgent
+from playcall_trainer.agents.ppo import PpoSettings
+from playcall_trainer.agents.shared.actor_critic import ActorCriticSettings
+from playcall_trainer.agents.shared.base import AgentSettings
+from playcall_trainer.experience.actors.remote import RemoteSettings
+from playcall_trainer.experience.actors.self_play import SelfPlaySettings
+from playcall_trainer.networks.policy import TorchPolicy
+from playcall_trainer.networks.precision import Precision
+from playcall_trainer.networks.preprocessing import Preprocessor
+from playcall_trainer.networks.settings import NetworkSettings
+from playcall_trainer.networks.weight_limit import WeightLimit
+from playcall_trainer.recipe.stated_spaces import StatedSpaces
+from playcall_trainer.settings import MAX_PROCESSES, Copies, Settings
+
+_factory: ContextVar[Callable[..., Any] | None] = ContextVar("factory", default=None)
+
+
+@contextmanager
+def game_factory(factory: Callable[..., Any] | None) -> Iterator[None]:
+    """Within this, `factory` makes the game of a recipe whose id is CALLABLE_GAME. A recipe itself is only data."""
+    token = _factory.set(factory)
+    try:
+        yield
+    finally:
+        _factory.reset(token)
+
+
+def _as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
+PolicyName = Annotated[str, Field(pattern=r"^\w[\w-]*$")]
+
+
+class WrapperSettings(Settings):
+    id: str
+    """A Gymnasium wrapper, as `module:Class`."""
+    options: dict[str, JsonValue] = {}
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        return {"id": given} if isinstance(given, str) else given
+
+
+class GameSettings(Settings):
+    id: str
+    """A Gymnasium id, or `module:id` to import the module that registers it, or `pettingzoo:MODULE`."""
+    options: dict[str, JsonValue] = {}
+    wrappers: tuple[WrapperSettings, ...] = Field(default=(), max_length=64)
+    """Innermost first."""
+    copies: Copies = 8
+    """How many are played in parallel."""
+    processes: int = Field(default=1, gt=0, le=MAX_PROCESSES)
+    """With more than one, the copies are shared among that many worker processes."""
+    timeout: float = Field(default=120.0, gt=0, le=1e6)
+    """Seconds that a worker may take over one step, reset or start before it counts as hung."""
+    policies: dict[PolicyName, Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]] = {}
+    """For a multi-agent game: the agents of each policy. By default, agents with the same spaces share one."""
+    policy: str | None = None
+    """Which of several policies this run trains. The trainer sets it."""
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        return {"id": given} if isinstance(given, str) else given
+
+    @property
+    def spec(self) -> GameSpec:
+        """A run on price files stores "validation_split". One that lacks it was begun with no validation period."""
+        on_files = "playcall/Trading" in self.id and self.options.get("prices", "periodic") != "periodic"
+        return replace(self.spec_as_given, options=({"validation_split": False} if on_files else {}) | self.options)
+
+    @property
+    def spec_as_given(self) -> GameSpec:
+        wrappers = tuple(WrapperSpec(wrapper.id, wrapper.options) for wrapper in self.wrappers)
+        return GameSpec(self.id, self.options, wrappers, _factory.get() if self.id == CALLABLE_GAME else None)
+
+
+class EpisodeSettings(Settings):
+    """Recorded play to learn from. Any game is then only evaluated on, unless `beside_game` is set."""
+
+    path: str
+    """An .npz file, a folder of them, or minari:ID."""
+    copies: Copies = 16
+    """How many are played back in parallel."""
+    follow: bool = False
+    """Keep reading new files, newest first."""
+    beside_game: bool = False
+    _policy: str | None = None
+
+    @property
+    def policy(self) -> str | None:
+        """Whose recordings to take from a server's folder. It comes from --publish, so it is not a key."""
+        return self._policy
+
+    def take_only(self, policy: str) -> None:
+        self._policy = policy
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        return {"path": given} if isinstance(given, str) else given
+
+
+class EvaluationSettings(Settings):
+    """Plays separate games during training. The weights that score best are the ones exported."""
+
+    every: PositiveInt | None = None
+    """In steps. The default is a tenth of the run. The last weights are always evaluated."""
+    delay: NonNegativeInt = 0
+    episodes: NonNegativeInt = 16
+    """Zero turns evaluation off, and the last weights are exported."""
+    max_steps: PositiveInt | None = None
+    """Per episode. The default is the game's own limit, or 10,000 if it has none."""
+    stop_at: float | None = None
+    """End the run once the mean return is this high."""
+    stop_below: float | None = None
+    """Abandon the run if the mean return is lower than this."""
+    game_options: dict[str, JsonValue] = {}
+    """These override the game's own options. The policy file names the game as it was evaluated."""
+
+
+class CheckpointSettings(Settings):
+    every: PositiveInt | None = None
+    """In steps. The default is a tenth of the run."""
+    keep: PositiveInt = 3
+    """How many of the latest are kept, beside the best."""
+
+
+class SweepRange(Settings):
+    """A range of integers if both ends are integers, and otherwise of floats."""
+
+    low: int | float
+    high: int | float
+    log: bool = False
+
+    @model_validator(mode="after")
+    def _is_a_range(self) -> Self:
+        if self.low > self.high or (self.log and self.low <= 0):
+            raise ValueError("low must not be above high, and on a log scale must be above zero")
+        return self
+
+
+class SweepSettings(Settings):
+    """Only `trainer sweep` reads this."""
+
+    trials: PositiveInt = 20
+    space: dict[str, SweepRange | Annotated[tuple[JsonValue, ...], Field(min_length=1)]] = {}
+    """From a dotted key of the recipe to a range or a list of choices."""
+
+
+class Recipe(Settings):
+    format_version: Annotated[
+        Literal[1, 2], BeforeValidator(lambda given: int(given) if given in ("1", "2") else given)
+    ] = 1
+    """In version 2, the keys that a recipe leaves out take the defaults that suit its game."""
+    description: Annotated[str, BeforeValidator(lambda given: "" if given is None else str(given))] = ""
+    game: GameSettings | None = None
+    episodes: EpisodeSettings | None = None
+    spaces: StatedSpaces | None = None
+    remote: RemoteSettings = RemoteSettings()
+    steps: PositiveInt = 200_000
+    """The maximum, counted over all copies of the game. A run takes at least one round."""
+    seed: NonNegativeInt = 0
+    sample: bool = False
+    """Whether the policy is meant to be played by sampling, rather than greedily."""
+    start_from: str | None = None
+    """A run's folder or a checkpoint, whose policy's weights and normalisers this run begins with."""
+    precision: Precision = "float32"
+    """The precision of the encoders' arithmetic during training."""
+    network: NetworkSettings = NetworkSettings()
+    agent: AnyAgent = PpoSettings()
+    self_play: Annotated[
+        SelfPlaySettings | None,
+        BeforeValidator(lambda given: {} if given is True else None if given is False else given),
+    ] = None
+    evaluation: EvaluationSettings = EvaluationSettings()
+    checkpoints: CheckpointSettings = CheckpointSettings()
+    sweep: SweepSettings = SweepSettings()
+
+    @property
+    def evaluation_game(self) -> GameSpec | None:
+        game = self.game
+        return replace(game.spec, options=game.spec.options | self.evaluation.game_options) if game else None
+
+    @property
+    def custom_classes(self) -> dict[str, str]:
+        """Each `module:Class` of the network and the agent, with its key."""
+        network = self.network
+        parts = {
+            "network.encoder": [network.encoder] if network.encoder else [],
+            "network.encoders": network.encoders.values(),
+            "network.memory": chain(*network.memory),
+            "agent": [self.agent],
+        }
+        return {part.kind: key for key, each in parts.items() for part in each if ":" in part.kind}
+
+    @property
+    def imports(self) -> list[str]:
+        """Those classes, and the game's wrappers."""
+        return [*self.custom_classes, *(wrapper.id for wrapper in (self.game.wrappers if self.game else ()))]
+
+    @property
+    def listens(self) -> bool:
+        """Whether its games are remote ones, which connect to the trainer."""
+        return bool(self.spaces and not self.episodes)
+
+    @property
+    def multi_agent(self) -> bool:
+        return bool(self.game and is_multi_agent(self.game.id))
+
+    @property
+    def evaluates(self) -> bool:
+        return bool((self.game or self.listens) and self.evaluation.episodes)
+
+    @field_validator("agent", mode="before")
+    @classmethod
+    def _ppo_unless_named(cls, given: Any) -> Any:
+        given = {"kind": given} if isinstance(given, str) else given
+        return {"kind": "ppo"} | given if isinstance(given, dict) else given
+
+    @model_validator(mode="after")
+    def _parts_suit_each_other(self) -> Self:
+        agent, episodes = self.agent, self.episodes
+        plays = episodes is None or episodes.beside_game
+        if plays and not (self.game or self.listens):
+            raise ValueError('"game" is missing')
+        if self.game and self.spaces:
+            raise ValueError('"spaces" stands in for "game"; give one of them')
+        if episodes and "recordings" not in agent.learns_from:
+            raise ValueError(f'{agent.kind} learns only from its own play; for "episodes" use bc, dqn, ddpg or sac')
+        if plays and "games" not in agent.learns_from:
+            raise ValueError(f'{agent.kind} learns only from recorded "episodes"; pass --from')
+        if self.game and self.game.processes > 1 and agent.makes_its_own_games:
+            raise ValueError(f'{agent.kind} makes its own games, so it takes no "game.processes"')
+        if self.listens:
+            _require_sequence_agent(agent, "remote games")
+        agent.check(self.network)
+        return self
+
+    @model_validator(mode="after")
+    def _suits_its_number_of_agents(self) -> Self:
+        if self.game and self.multi_agent:
+            _require_sequence_agent(self.agent, "multi-agent games")
+            if self.episodes or self.game.processes > 1:
+                raise ValueError('a multi-agent game takes neither "episodes" nor "game.processes"')
+        elif self.self_play or (self.game and self.game.policies):
+            raise ValueError('"self_play" and "game.policies" need a multi-agent game, pettingzoo:MODULE')
+        if self.self_play and not self.evaluation.episodes:
+            raise ValueError('"self_play" rates each policy that joins its pool, so it needs "evaluation.episodes"')
+        return self
+
+    def build_policy(self, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> TorchPolicy:
+        preprocessor = Preprocessor(self.network, observations, actions)
+        with WeightLimit():
+            return TorchPolicy(preprocessor, self.agent.build_network(preprocessor))
+
+
+def _require_sequence_agent(agent: AgentSettings, games: str) -> None:
+    """The others need the same games in every round."""
+    if agent.built_in_kind() not in ("ppo", "a2c", "dqn", "sac"):
+        raise ValueError(f"{agent.kind} cannot learn from {games}; use ppo, a2c, dqn or sac")
+    if isinstance(agent, ActorCriticSettings) and agent.replays:
+        raise ValueError(f'"agent.self_imitation" and "agent.auxiliary" cannot learn from {games}')

@@ -1,0 +1,40 @@
+"""Keeps a run on a game of recorded data to the periods that it began with."""
+
+from typing import Any
+
+from playcall.errors import BadInput
+from playcall.games.periods import LEARNT_ON, Periods, find_periods, learnt_on
+from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.recipe.schema import Recipe
+from playcall_trainer.runs.storage.checkpoints import Checkpoint
+from playcall_trainer.runs.storage.folder import RunFolder
+
+
+def fix_periods(recipe: Recipe, folder: RunFolder | None = None) -> tuple[Recipe, Periods | None]:
+    """The recipe, with the options that say where its periods start. A run that is in `folder` keeps its own."""
+    if not (recipe.game and (periods := find_periods(recipe.game.spec_as_given))):
+        return recipe, None
+    # A callable need not take any option.
+    fixed = {} if recipe.game.spec.factory else periods.options
+    if folder and folder.config.exists() and (begun := load_recipe(str(folder.config)).game):
+        fixed = {key: begun.options[key] for key in fixed if key in begun.options}
+    unstated: dict[str, Any] = {key: value for key, value in fixed.items() if recipe.game.options.get(key) is None}
+    game = recipe.game.model_copy(update={"options": recipe.game.options | unstated})
+    return recipe.model_copy(update={"game": game}), find_periods(game.spec)
+
+
+def ranges_learnt_on(recipe: Recipe, periods: Periods, earlier: Checkpoint | None) -> str:
+    """This run's period, and those of the checkpoint that it resumes or starts from."""
+    assert recipe.game and periods.current, "a run that plays has a game, and bars to play"
+    before = learnt_on(earlier.spec, recipe.game.spec) if earlier else ""
+    return " ".join(dict.fromkeys([*before.split(), periods.current.dates]))
+
+
+def require_same_training_bars(periods: Periods, last: Checkpoint | None) -> None:
+    """The trainer cannot set the options of a game that a callable or another game builds."""
+    shortened = periods.current == periods.named.get("train") and "validation" in periods.named
+    if shortened and last and LEARNT_ON not in last.spec.about:
+        raise BadInput(
+            "this run was begun before its game had a validation period, which would take away some of its training "
+            'bars; to resume it, build the trading game with the option "validation_split" as false'
+        )
