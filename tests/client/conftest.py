@@ -1,7 +1,7 @@
 import pytest
 
 import playcall
-from playcall.client.connection import Connection
+from playcall.client.core.connection import Connection
 from playcall.formats.spec import GameSpec
 from playcall.v1.policy_service_pb2 import PlayRequest
 from tests.client.policies import write_balancer, write_echo

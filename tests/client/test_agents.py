@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import playcall
-from playcall.client import driver
+from playcall.client.blocking import driver
 from playcall.formats.noise import noise
 from tests.client.replicas import frozen
 from tests.support.servers import Server, free_address

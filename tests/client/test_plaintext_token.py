@@ -9,7 +9,7 @@ import playcall
 import playcall.aio
 from playcall.aio.driver import AsyncDriver
 from playcall.cli import app
-from playcall.client.driver import Driver
+from playcall.client.blocking.driver import Driver
 
 ELSEWHERE = [
     "games.example:50051",

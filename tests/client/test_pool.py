@@ -4,10 +4,10 @@ from functools import partial
 from itertools import pairwise
 
 from playcall.client.addresses import Target
-from playcall.client.connection import Connection, NoServer
-from playcall.client.messages import PendingCall
-from playcall.client.pool import TICK_SECONDS, ReplicaPool
-from playcall.client.tasks import RunQueue, Task
+from playcall.client.core.connection import Connection, NoServer
+from playcall.client.core.messages import PendingCall
+from playcall.client.core.pool import TICK_SECONDS, ReplicaPool
+from playcall.client.core.tasks import RunQueue, Task
 from playcall.v1 import policy_service_pb2 as wire
 
 

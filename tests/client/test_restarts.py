@@ -14,7 +14,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import playcall
-from playcall.client import balance
+from playcall.client.core import balance
 from tests.client.replicas import nginx, until
 from tests.support.policies import write_recurrent
 from tests.support.servers import Server

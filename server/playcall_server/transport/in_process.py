@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from playcall.client.backend import ActInput, ActResult, AgentOptions, Call, StepInput, StepResult
-from playcall.client.messages import among
+from playcall.client.core.backend import ActInput, ActResult, AgentOptions, Call, StepInput, StepResult
+from playcall.client.core.messages import among
 from playcall.errors import PlaycallError, Unavailable, UnknownHandle, VersionGone
 from playcall.formats.members import ArrayDict
 from playcall.results import Policy

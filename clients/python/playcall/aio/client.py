@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from playcall.aio.agents import Agent, AgentGroup, Agents
 from playcall.aio.driver import AsyncDriver
 from playcall.aio.opening import opening
-from playcall.client import inputs
 from playcall.client.access import File, Tls
 from playcall.client.addresses import DEFAULT_ADDRESS
-from playcall.client.backend import AsyncBackend
+from playcall.client.core import inputs
+from playcall.client.core.backend import AsyncBackend
 from playcall.client.settings import DEFAULT_FAILOVER_TIMEOUT, DEFAULT_HANG_TIMEOUT, DEFAULT_TIMEOUT, ClientSettings
 from playcall.formats.members import nest
 from playcall.results import Decision, Policy, State

@@ -7,12 +7,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from playcall.aio.grpc_transport import AsyncGrpcTransport
-from playcall.client.backend import Call
-from playcall.client.connection import Connection
-from playcall.client.pool import LOOK_UP_SECONDS, TICK_SECONDS
-from playcall.client.remote import RemoteBackend
+from playcall.client.core.backend import Call
+from playcall.client.core.connection import Connection
+from playcall.client.core.pool import LOOK_UP_SECONDS, TICK_SECONDS
+from playcall.client.core.remote import RemoteBackend
+from playcall.client.core.tasks import Task
 from playcall.client.settings import ClientSettings
-from playcall.client.tasks import Task
 from playcall.errors import PlaycallError
 
 if TYPE_CHECKING:

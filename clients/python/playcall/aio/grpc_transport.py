@@ -7,9 +7,9 @@ from typing import Any
 
 import grpc
 
-from playcall.client.connection import Connection, MetadataCall
-from playcall.client.failures import ConnectionFailures
-from playcall.client.grpc_transport import PLAY, open_channel
+from playcall.client.blocking.grpc_transport import PLAY, open_channel
+from playcall.client.core.connection import Connection, MetadataCall
+from playcall.client.core.failures import ConnectionFailures
 from playcall.client.settings import ClientSettings
 from playcall.errors import PlaycallError
 from playcall.v1.policy_service_pb2 import ListPoliciesRequest

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from picows import WSCloseCode, WSError, WSFrame, WSHandshakeError, WSListener, WSMsgType, WSTransport, ws_connect
 
-from playcall.client.connection import Connection
-from playcall.client.failures import ConnectionFailures
+from playcall.client.core.connection import Connection
+from playcall.client.core.failures import ConnectionFailures
 from playcall.client.settings import ClientSettings
 from playcall.errors import PlaycallError
 

@@ -11,7 +11,7 @@ import typer
 import playcall
 from playcall.cli.connection import connected
 from playcall.cli.options import AsJson
-from playcall.client.driver import Driver
+from playcall.client.blocking.driver import Driver
 from playcall.errors import BadInput
 from playcall.formats.releases import Candidate, Release, StoredPolicy, change_release
 from playcall.formats.stores import open_store

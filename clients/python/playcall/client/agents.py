@@ -7,10 +7,10 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from playcall.client import inputs
-from playcall.client.backend import AgentOptions, Backend
-from playcall.client.decisions import lone_decision, vector_decision
-from playcall.client.groups import BaseGroup, Key
+from playcall.client.core import inputs
+from playcall.client.core.backend import AgentOptions, Backend
+from playcall.client.core.decisions import lone_decision, vector_decision
+from playcall.client.core.groups import BaseGroup, Key
 from playcall.errors import BadInput, TimedOut
 from playcall.results import Decision, Policy
 from playcall.snapshots import Snapshot

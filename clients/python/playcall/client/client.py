@@ -6,12 +6,12 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from playcall.client import inputs
 from playcall.client.access import File, Tls
 from playcall.client.addresses import DEFAULT_ADDRESS
 from playcall.client.agents import Agent, AgentGroup, Agents
-from playcall.client.backend import Backend
-from playcall.client.driver import Driver
+from playcall.client.blocking.driver import Driver
+from playcall.client.core import inputs
+from playcall.client.core.backend import Backend
 from playcall.client.settings import DEFAULT_FAILOVER_TIMEOUT, DEFAULT_HANG_TIMEOUT, DEFAULT_TIMEOUT, ClientSettings
 from playcall.formats.members import nest
 from playcall.results import Decision, Policy, State

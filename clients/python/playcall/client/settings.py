@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from playcall.client.access import Access, File, Tls
 from playcall.client.addresses import Addresses, is_loopback
-from playcall.client.inputs import seconds
+from playcall.client.core.inputs import seconds
 from playcall.errors import BadInput
 
 DEFAULT_TIMEOUT = 30.0

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from playcall.client.agents import AgentGroup
-from playcall.client.groups import Key
+from playcall.client.core.groups import Key
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict, nest, pick
 from playcall.formats.spec import ACTION_MASK, GameSpec, PolicySpec, Space

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from playcall.client.backend import ActInput, ActResult, AgentOptions, StepInput, StepResult
-from playcall.client.balance import Balancer
-from playcall.client.connection import Connection
-from playcall.client.failover import AgentState
-from playcall.client.messages import PendingCall, among, arrays_of, concatenated, max_rows
-from playcall.client.pool import ReplicaPool
+from playcall.client.core.backend import ActInput, ActResult, AgentOptions, StepInput, StepResult
+from playcall.client.core.balance import Balancer
+from playcall.client.core.connection import Connection
+from playcall.client.core.failover import AgentState
+from playcall.client.core.messages import PendingCall, among, arrays_of, concatenated, max_rows
+from playcall.client.core.pool import ReplicaPool
+from playcall.client.core.tasks import Operation, Task, gather
 from playcall.client.settings import ClientSettings
-from playcall.client.tasks import Operation, Task, gather
 from playcall.errors import BadInput, PlaycallError, TimedOut, Unavailable, UnknownPolicy
 from playcall.formats.tensors import encode
 from playcall.results import Policy

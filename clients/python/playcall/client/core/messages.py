@@ -7,8 +7,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from playcall.client.backend import AgentOptions, StepInput, StepResult
-from playcall.client.tasks import Task
+from playcall.client.core.backend import AgentOptions, StepInput, StepResult
+from playcall.client.core.tasks import Task
 from playcall.errors import PlaycallError
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import Space, bytes_of

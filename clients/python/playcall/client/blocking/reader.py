@@ -7,12 +7,12 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from playcall.client.connection import ConnectionLost
-from playcall.client.pool import TICK_SECONDS
-from playcall.client.tasks import Task
+from playcall.client.core.connection import ConnectionLost
+from playcall.client.core.pool import TICK_SECONDS
+from playcall.client.core.tasks import Task
 
 if TYPE_CHECKING:
-    from playcall.client.websocket_transport import WebSocketTransport
+    from playcall.client.blocking.websocket_transport import WebSocketTransport
 
 # A selector rounds its timeout up to this.
 RESOLUTION_SECONDS = 0.001

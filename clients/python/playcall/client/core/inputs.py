@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from playcall.client.backend import ActInput, AgentOptions, StepInput
+from playcall.client.core.backend import ActInput, AgentOptions, StepInput
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import Space

@@ -11,8 +11,8 @@ import grpc
 
 from playcall.client.access import Access
 from playcall.client.addresses import Target, is_host_and_port, is_loopback
-from playcall.client.connection import Connection, MetadataCall
-from playcall.client.failures import ConnectionFailures
+from playcall.client.core.connection import Connection, MetadataCall
+from playcall.client.core.failures import ConnectionFailures
 from playcall.client.settings import ClientSettings
 from playcall.errors import PlaycallError
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub

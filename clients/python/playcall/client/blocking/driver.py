@@ -8,18 +8,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from playcall.client.addresses import is_websocket
-from playcall.client.backend import Call
-from playcall.client.connection import Connection
-from playcall.client.grpc_transport import GrpcTransport
-from playcall.client.pool import LOOK_UP_SECONDS, TICK_SECONDS
-from playcall.client.reader import RESOLUTION_SECONDS, SocketReader
-from playcall.client.remote import RemoteBackend
+from playcall.client.blocking.grpc_transport import GrpcTransport
+from playcall.client.blocking.reader import RESOLUTION_SECONDS, SocketReader
+from playcall.client.core.backend import Call
+from playcall.client.core.connection import Connection
+from playcall.client.core.pool import LOOK_UP_SECONDS, TICK_SECONDS
+from playcall.client.core.remote import RemoteBackend
+from playcall.client.core.tasks import Task
 from playcall.client.settings import ClientSettings
-from playcall.client.tasks import Task
 from playcall.errors import PlaycallError
 
 if TYPE_CHECKING:
-    from playcall.client.websocket_transport import WebSocketTransport
+    from playcall.client.blocking.websocket_transport import WebSocketTransport
 
 T = TypeVar("T")
 
@@ -149,7 +149,7 @@ class Driver(RemoteBackend):
         if self._reader is None or not connection.target.websocket:
             return GrpcTransport(self._settings, connection, self._lock)
         # Imported late, since the server and every gRPC client import this package too.
-        from playcall.client.websocket_transport import WebSocketTransport
+        from playcall.client.blocking.websocket_transport import WebSocketTransport
 
         return WebSocketTransport(self._settings, connection, self._reader)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from playcall.client.backend import StepResult
+from playcall.client.core.backend import StepResult
 from playcall.formats.members import ArrayDict, nest
 from playcall.results import Decision
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from playcall.client.connection import Connection
-from playcall.client.failover import AgentState
-from playcall.client.tasks import Task
+from playcall.client.core.connection import Connection
+from playcall.client.core.failover import AgentState
+from playcall.client.core.tasks import Task
 
 SETTLE_SECONDS = 2.0
 """How long the counts stay uneven before games move. Spawns often even them, and a new replica may not last."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from playcall.client import steps
-from playcall.client.backend import StepInput, StepResult
+from playcall.client.core import steps
+from playcall.client.core.backend import StepInput, StepResult
 from playcall.formats.spec import PolicySpec, bytes_of
 from playcall.v1 import policy_service_pb2 as wire
 

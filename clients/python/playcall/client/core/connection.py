@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from google.protobuf.message import DecodeError
 
 from playcall.client.addresses import Target
-from playcall.client.heartbeat import Heartbeat
-from playcall.client.messages import BatchKey, Buffers, Pending, PendingCall
-from playcall.client.tasks import RunQueue, Task
+from playcall.client.core.heartbeat import Heartbeat
+from playcall.client.core.messages import BatchKey, Buffers, Pending, PendingCall
+from playcall.client.core.tasks import RunQueue, Task
 from playcall.errors import Draining, PlaycallError, Unavailable
 from playcall.formats.reasons import error_from_proto
 from playcall.v1 import policy_service_pb2 as wire
 
 if TYPE_CHECKING:
-    from playcall.client.failover import AgentState
+    from playcall.client.core.failover import AgentState
 
 # Closing no games does nothing, and no task awaits the id zero.
 _PROBE = wire.PlayRequest(close=wire.CloseRequest()).SerializeToString()

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from playcall.client.addresses import Target
-from playcall.client.connection import Connection, ConnectionLost, NoServer
-from playcall.client.tasks import Operation, RunQueue, Task
+from playcall.client.core.connection import Connection, ConnectionLost, NoServer
+from playcall.client.core.tasks import Operation, RunQueue, Task
 from playcall.errors import AccessDenied, Draining, OverLimit, PlaycallError, Unavailable, UnknownPolicy, VersionGone
 
 T = TypeVar("T")

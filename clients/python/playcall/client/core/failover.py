@@ -8,13 +8,13 @@ from functools import partial
 from itertools import compress
 from typing import Any
 
-from playcall.client import steps
-from playcall.client.backend import AgentOptions, StepInput, StepResult
-from playcall.client.connection import Connection, ConnectionLost
-from playcall.client.messages import MAX_SNAPSHOTS, BatchKey, Layout, PendingClose, PendingOpen, PendingStep, among
-from playcall.client.pool import ReplicaPool
-from playcall.client.replay import ReplayLog
-from playcall.client.tasks import Operation, Task, gather
+from playcall.client.core import steps
+from playcall.client.core.backend import AgentOptions, StepInput, StepResult
+from playcall.client.core.connection import Connection, ConnectionLost
+from playcall.client.core.messages import MAX_SNAPSHOTS, BatchKey, Layout, PendingClose, PendingOpen, PendingStep, among
+from playcall.client.core.pool import ReplicaPool
+from playcall.client.core.replay import ReplayLog
+from playcall.client.core.tasks import Operation, Task, gather
 from playcall.errors import OutOfStep, OverLimit, PlaycallError, UnknownHandle, VersionGone
 from playcall.results import Policy
 from playcall.v1 import policy_service_pb2 as wire

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from playcall.client import inputs
-from playcall.client.backend import AgentOptions, BaseBackend, Call, OpenGames, StepInput
-from playcall.client.decisions import lone_decision
+from playcall.client.core import inputs
+from playcall.client.core.backend import AgentOptions, BaseBackend, Call, OpenGames, StepInput
+from playcall.client.core.decisions import lone_decision
 from playcall.errors import BadInput, PlaycallError, UnknownHandle
 from playcall.formats.members import ArrayDict
 from playcall.results import Decision, Policy

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playcall.client.backend import StepInput, StepResult
+from playcall.client.core.backend import StepInput, StepResult
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, Space
 

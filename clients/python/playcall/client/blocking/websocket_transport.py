@@ -14,9 +14,9 @@ from websockets.http11 import Response
 from websockets.protocol import Event, State
 from websockets.uri import parse_uri
 
-from playcall.client.connection import Connection
-from playcall.client.failures import ConnectionFailures
-from playcall.client.reader import SocketReader
+from playcall.client.blocking.reader import SocketReader
+from playcall.client.core.connection import Connection
+from playcall.client.core.failures import ConnectionFailures
 from playcall.client.settings import ClientSettings
 from playcall.errors import PlaycallError
 

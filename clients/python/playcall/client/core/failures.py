@@ -6,7 +6,7 @@ import grpc
 
 from playcall.client.access import Access
 from playcall.client.addresses import is_websocket
-from playcall.client.connection import ConnectionLost, NoServer
+from playcall.client.core.connection import ConnectionLost, NoServer
 from playcall.errors import AccessDenied, BadInput, OverLimit, PlaycallError, UnknownPolicy
 
 _OTHER_NAME = "has a certificate for another name; give the name that it holds as the TLS server name"

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any, TypeVar
 
-from playcall.client.backend import Call
+from playcall.client.core.backend import Call
 from playcall.errors import Unavailable
 
 T = TypeVar("T")

@@ -1,0 +1,1 @@
+"""The threads and sockets on which the blocking client runs the core."""
