@@ -1,6 +1,6 @@
 """One file per algorithm. To add one, write its file and name its settings in `AnyAgent`."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import Field, ValidationInfo
 
@@ -21,13 +21,13 @@ from playcall_trainer.agents import (
     sac,
     sarsa,
 )
-from playcall_trainer.agents.shared.base import AgentSettings
+from playcall_trainer.agents.shared.base import AgentSettings, SourceKind
 from playcall_trainer.custom import AS_ITS_OWN_CLASS, or_custom
 
 
 def _custom_agent(given: dict[str, Any], _: ValidationInfo) -> AgentSettings:
     settings: type[AgentSettings] = find_class(given["kind"], "agent", AgentSettings)
-    # A subclass of a built-in agent's settings accepts only that agent's kind.
+    # A subclass of a built-in algorithm's settings accepts only that algorithm's kind.
     inherited = {"kind": settings.built_in_kind() or given["kind"]}
     return settings.model_validate(given | inherited).model_copy(update={"kind": given["kind"]})
 
@@ -51,3 +51,9 @@ AnyAgent = Annotated[
     or_custom(_custom_agent),
     AS_ITS_OWN_CLASS,
 ]
+
+
+def able_to_learn_from(source: SourceKind) -> list[str]:
+    """The `kind` of each built-in algorithm that can."""
+    built_in = get_args(get_args(AnyAgent)[0])
+    return [each.built_in_kind() for each in built_in if source in each.learns_from]

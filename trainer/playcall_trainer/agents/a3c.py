@@ -34,6 +34,7 @@ class A3cSettings(AdvantageSettings):
     """Processes, each with its own `game.copies`."""
     needs_cpu: ClassVar[bool] = True
     makes_its_own_games: ClassVar[bool] = True
+    starts_processes: ClassVar[bool] = True
 
     @model_validator(mode="after")
     def _keeps_no_replay(self) -> Self:

@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from playcall_trainer.agents.shared.actor_critic import PolicyGradientSettings
-from playcall_trainer.agents.shared.base import Algorithm, SourceKind
+from playcall_trainer.agents.shared.base import Algorithm, Defaults, SourceKind
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Trajectory
 from playcall_trainer.schedules import Schedule
@@ -17,6 +17,7 @@ class BcSettings(PolicyGradientSettings):
     rollout: Size = 16
     """Steps of each episode per update, and of backpropagation through time."""
     learns_from: ClassVar[set[SourceKind]] = {"recordings"}
+    image_defaults: ClassVar[Defaults] = {"learning_rate": {"start": 5e-4}}
 
     def build(self, source: ExperienceSource) -> "Bc":
         return Bc(self, source)

@@ -1,10 +1,11 @@
 """Deep Q-learning (Mnih et al., 2015). With a memory it is DRQN (Hausknecht and Stone, 2015)."""
 
-from typing import Literal, Self, TypeVar
+from typing import ClassVar, Literal, Self, TypeVar
 
 from pydantic import model_validator
 from torch import Tensor
 
+from playcall_trainer.agents.shared.base import ANY_GAMES, Defaults, SourceKind
 from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm, OffPolicySettings
 from playcall_trainer.agents.shared.q_settings import QSettings
 from playcall_trainer.agents.shared.targets import TargetNetwork
@@ -21,6 +22,7 @@ class QLearningSettings(QSettings, OffPolicySettings):
     double: bool = False
     """Choose the next action with the network, and evaluate it with the target network."""
     value_loss: ValueLoss = "huber"
+    defaults: ClassVar[Defaults] = {"double": True, "n_step": 3}
 
     @model_validator(mode="after")
     def _double_needs_a_target(self) -> Self:
@@ -47,6 +49,8 @@ class QLearningSettings(QSettings, OffPolicySettings):
 
 class DqnSettings(QLearningSettings):
     kind: Literal["dqn"] = "dqn"
+    image_defaults: ClassVar[Defaults] = {"learning_rate": 2e-4, "updates": 4, "replay": {"batch": 64}}
+    learns_from: ClassVar[set[SourceKind]] = ANY_GAMES | {"recordings"}
 
     def build(self, source: ExperienceSource) -> "Dqn[DqnSettings]":
         return Dqn(self, source)

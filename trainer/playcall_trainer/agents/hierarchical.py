@@ -12,7 +12,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
 from playcall_trainer.agents.dqn import Dqn, QLearningSettings
-from playcall_trainer.agents.shared.base import SourceKind
+from playcall_trainer.agents.shared.base import Defaults, SourceKind
 from playcall_trainer.agents.shared.targets import TargetNetwork
 from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
 from playcall_trainer.experience.replay.buffer import ReplayBatch, ReplayBuffer, ReplaySettings
@@ -48,6 +48,8 @@ class HierarchicalSettings(QLearningSettings):
     """Layers over the controller's features and its goal."""
     meta: MetaSettings = MetaSettings()
     learns_from: ClassVar[set[SourceKind]] = {"games"}
+    defaults: ClassVar[Defaults] = QLearningSettings.defaults | {"replay": {"batch": 32, "sequence_length": 4}}
+    image_defaults: ClassVar[Defaults] = {"learning_rate": 2e-4, "updates": 2}
 
     def build_network(self, preprocessor: Preprocessor) -> Hierarchy:
         trunk = Trunk(preprocessor)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from playcall.errors import BadInput
 from playcall_trainer.agents.dqn import Dqn, QLearningSettings
-from playcall_trainer.agents.shared.base import SourceKind
+from playcall_trainer.agents.shared.base import Defaults, SourceKind
 from playcall_trainer.experience.replay.buffer import ReplayBatch, ReplayBuffer
 from playcall_trainer.experience.rewards import RewardShaper
 from playcall_trainer.experience.source import ExperienceSource
@@ -40,6 +40,7 @@ class MultitaskSettings(QLearningSettings):
     discounts: dict[str, Fraction] = {}
     """For single members, in place of `discount`."""
     learns_from: ClassVar[set[SourceKind]] = {"games"}
+    defaults: ClassVar[Defaults] = QLearningSettings.defaults | {"replay": {"batch": 32, "sequence_length": 4}}
 
     def check(self, network: NetworkSettings) -> None:
         if network.memory or network.frames > 1:

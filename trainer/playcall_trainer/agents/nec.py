@@ -1,7 +1,7 @@
 """Neural Episodic Control (Pritzel et al., 2017)."""
 
 from hashlib import blake2b
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import torch
@@ -9,6 +9,7 @@ from pydantic import NonNegativeFloat, PositiveInt, model_validator
 from torch import Tensor
 
 from playcall.formats.members import Array
+from playcall_trainer.agents.shared.base import Defaults
 from playcall_trainer.agents.shared.replay_based import ReplayAlgorithm, ReplayAlgorithmSettings
 from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
 from playcall_trainer.experience.replay.episodes import EpisodeReplay, EpisodeReplaySettings, ReturnBatch
@@ -39,6 +40,7 @@ class NecSettings(ReplayAlgorithmSettings):
     replay: EpisodeReplaySettings = EpisodeReplaySettings()
     exploration: DiscreteExploration = EpsilonGreedyExploration()
     sample_epsilon: Fraction = 0.05
+    image_defaults: ClassVar[Defaults] = {"learning_rate": 1e-4}
 
     @model_validator(mode="after")
     def _has_enough_entries(self) -> Self:

@@ -1,12 +1,12 @@
 """REINFORCE (Williams, 1992). With an elite filter it is the cross-entropy method."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import torch
 from pydantic import Field, model_validator
 
 from playcall_trainer.agents.shared.actor_critic import PolicyGradientSettings
-from playcall_trainer.agents.shared.base import Algorithm
+from playcall_trainer.agents.shared.base import Algorithm, Defaults
 from playcall_trainer.experience.episodes import WholeEpisodes, collect_episodes
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.objectives.policy_gradients import policy_gradient_loss
@@ -25,6 +25,7 @@ class ReinforceSettings(PolicyGradientSettings):
     centre_returns: bool = False
     elite_percentile: float | None = Field(None, ge=0, le=100)
     """Imitate the episodes whose return reaches this percentile, instead of weighting steps by their returns."""
+    defaults: ClassVar[Defaults] = {"centre_returns": True}
 
     @model_validator(mode="after")
     def _elites_are_not_weighed(self) -> Self:

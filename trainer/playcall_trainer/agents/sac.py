@@ -1,13 +1,14 @@
 """Soft actor-critic (Haarnoja et al., 2018). Discrete choices pass gradients by straight-through Gumbel-softmax."""
 
 import math
-from typing import Literal
+from typing import ClassVar, Literal
 
 import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
 from playcall_trainer.agents.shared.action_critics import ActionCriticSettings, Critics
+from playcall_trainer.agents.shared.base import ANY_GAMES, SourceKind
 from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm
 from playcall_trainer.experience.replay.buffer import ReplayBatch
 from playcall_trainer.experience.source import ExperienceSource
@@ -29,6 +30,7 @@ class SacSettings(ActionCriticSettings):
     """The target entropy of each discrete branch, as a share of the logarithm of its allowed choices."""
     entropy_per_element: float = -1.0
     """The target entropy of each continuous element."""
+    learns_from: ClassVar[set[SourceKind]] = ANY_GAMES | {"recordings"}
 
     def build_network(self, preprocessor: Preprocessor) -> Network:
         trunk = Trunk(preprocessor)

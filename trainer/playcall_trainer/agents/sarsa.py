@@ -1,10 +1,11 @@
 """SARSA (Rummery and Niranjan, 1994): Q-values of the exploring policy itself, learnt from fresh batches."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import torch
 
-from playcall_trainer.agents.shared.base import AgentSettings, Algorithm
+from playcall_trainer.agents.shared.actor_critic import ON_POLICY_DEFAULTS
+from playcall_trainer.agents.shared.base import AgentSettings, Algorithm, Defaults
 from playcall_trainer.agents.shared.q_settings import QSettings
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Rollout
@@ -23,6 +24,7 @@ class SarsaSettings(QSettings, AgentSettings):
     """Steps of each game per batch."""
     n_step: Size = 1
     value_loss: ValueLoss = "squared"
+    defaults: ClassVar[Defaults] = ON_POLICY_DEFAULTS | {"n_step": 4}
 
     def build(self, source: ExperienceSource) -> "Sarsa":
         return Sarsa(self, source)

@@ -209,3 +209,8 @@ def _keys_typed(location: tuple[int | str, ...], node: Any) -> list[int | str]:
             path.append(step)
             node = node[step]  # type: ignore[index]
     return path
+
+
+def stored_recipe(path: Path) -> Recipe:
+    """A run's config.yaml. It states every key, so no environment is made to choose defaults."""
+    return parse_recipe(read_document(path), path.name)

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import NonNegativeFloat, PositiveFloat
 from torch import nn
 
-from playcall_trainer.agents.shared.base import AgentSettings
+from playcall_trainer.agents.shared.base import AgentSettings, Defaults, SourceKind
 from playcall_trainer.agents.shared.self_imitation import SelfImitationSettings
 from playcall_trainer.agents.shared.unreal import AuxiliarySettings
 from playcall_trainer.networks.dirichlet import DirichletHead
@@ -17,8 +17,13 @@ from playcall_trainer.objectives.values import ValueLoss
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Size
 
+ON_POLICY_DEFAULTS: Defaults = {"learning_rate": {"start": 1e-3}, "rewards": {"normalise": True}}
+IMAGE_DEFAULTS: Defaults = {"learning_rate": {"start": 5e-4}, "shared_trunk": True, "entropy_weight": 0.01}
+
 
 class PolicyGradientSettings(AgentSettings):
+    """The base of an algorithm with a stochastic policy and no critic. A subclass adds its keys and `build`."""
+
     continuous_head: Literal["gaussian", "squashed", "dirichlet"] = "gaussian"
     """A Gaussian clipped to the bounds, one squashed into them by tanh, or a Dirichlet over shares that sum to 1."""
     initial_std: PositiveFloat = 0.5
@@ -41,8 +46,10 @@ class PolicyGradientSettings(AgentSettings):
 
 
 class ActorCriticSettings(PolicyGradientSettings):
+    """The base of an algorithm with a stochastic policy and a value head. A subclass adds its keys and `build`."""
+
     rollout: Size = 128
-    """Steps of each game between updates."""
+    """Steps of each copy of the environment between updates."""
     shared_trunk: bool = False
     value_loss: ValueLoss = "squared"
     value_weight: NonNegativeFloat = 1.0
@@ -56,6 +63,10 @@ class ActorCriticSettings(PolicyGradientSettings):
     @property
     def data_parallel(self) -> bool:
         return not self.replays
+
+    def check_source(self, kind: SourceKind) -> None:
+        if self.replays and kind in ("remote games", "multi-agent games"):
+            raise ValueError(f'"agent.self_imitation" and "agent.auxiliary" cannot learn from {kind}')
 
     def build_network(self, preprocessor: Preprocessor) -> Network:
         trunk = Trunk(preprocessor)

@@ -1,7 +1,9 @@
 """What the training loop asks of every algorithm."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from torch import nn
@@ -9,6 +11,7 @@ from torch import nn
 from playcall_trainer.agents.shared.optimiser import Optimiser, OptimiserSettings
 from playcall_trainer.experience.rewards import RewardSettings
 from playcall_trainer.experience.source import ExperienceSource, Explorer
+from playcall_trainer.networks.layers import Activation
 from playcall_trainer.networks.network import Network
 from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.settings import NetworkSettings
@@ -17,22 +20,52 @@ from playcall_trainer.settings import Fraction, Settings
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors
 
-SourceKind = Literal["games", "recordings"]
+SourceKind = Literal["games", "remote games", "multi-agent games", "recordings"]
+ANY_GAMES: set[SourceKind] = {"games", "remote games", "multi-agent games"}
+Defaults = dict[str, Any]
+"""Keys of a recipe's `agent` section, with their values as a recipe would state them."""
 
 
 class AgentSettings(Settings, ABC):
+    """An algorithm's recipe keys, its defaults and its abilities. A run makes these calls, in order:
+
+    settings.check_source(kind)            # refuse experience that it cannot learn from
+    settings.check(network)                # refuse a network that it cannot train
+    settings.build_network(preprocessor)   # the network that acts and is exported
+    settings.build(source)                 # the Algorithm that trains it
+    """
+
     kind: str
     discount: Fraction = 0.99
     learning_rate: Schedule = constant(3e-4)
     optimiser: OptimiserSettings = OptimiserSettings()
     rewards: RewardSettings = RewardSettings()
+
+    defaults: ClassVar[Defaults] = {}
+    """A recipe's keys are merged into these, and both take precedence over the defaults of the fields."""
+    image_defaults: ClassVar[Defaults] = {}
+    """These replace `defaults`, key by key, when the observation holds an image."""
+    default_activation: ClassVar[Activation] = "tanh"
+    """For observations that hold no image."""
     learns_from: ClassVar[set[SourceKind]] = {"games"}
+    """In remote and multi-agent games, a column of a rollout may belong to another agent in the next round."""
     needs_cpu: ClassVar[bool] = False
     makes_its_own_games: ClassVar[bool] = False
+    starts_processes: ClassVar[bool] = False
+
+    @classmethod
+    def defaults_for(cls, *, images: bool) -> Defaults:
+        """A subclass that declares a field again keeps its own default for it, over those that it inherits."""
+        chosen: Defaults = {}
+        for table in ("defaults", "image_defaults") if images else ("defaults",):
+            heirs = takewhile(lambda each: table not in vars(each), cls.__mro__)  # noqa: B023
+            declared = {key for each in heirs for key in inspect.get_annotations(each)}
+            chosen |= {key: value for key, value in getattr(cls, table).items() if key not in declared}
+        return chosen
 
     @classmethod
     def built_in_kind(cls) -> str:
-        """Of this class, or of the built-in agent that it extends. Empty if it extends none."""
+        """The `kind` of the built-in algorithm that this class is or extends, or "" if there is none."""
         kind = cls.model_fields["kind"]
         return "" if kind.is_required() else str(kind.default)
 
@@ -40,6 +73,9 @@ class AgentSettings(Settings, ABC):
     def data_parallel(self) -> bool:
         """Whether it can run under torchrun, where every process must take the same gradient steps."""
         return False
+
+    def check_source(self, kind: SourceKind) -> None:
+        """Raises ValueError if these settings rule out a source that is in `learns_from`."""
 
     def check(self, network: NetworkSettings) -> None:
         """Raises ValueError for a network that this algorithm cannot train."""
@@ -57,7 +93,11 @@ ExperienceT = TypeVar("ExperienceT")
 
 
 class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
-    """The training loop calls `update(collect())` until the run is out of steps."""
+    """Trains a policy on a source's experience. Until the run is out of steps, each round is:
+
+    experience = algorithm.collect()         # play, or read recordings
+    scalars = algorithm.update(experience)   # learn, and return what to log
+    """
 
     def __init__(
         self, settings: SettingsT, source: ExperienceSource, extra_parameters: Iterable[nn.Parameter] = ()
@@ -86,13 +126,9 @@ class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
         self.source.restart()
 
     def close(self) -> None:
-        """Stops anything that the agent started."""
+        """Stops anything that the algorithm started."""
 
     def saved_names(self) -> Iterable[str]:
         """Every attribute that has a `state_dict`, so that a subclass cannot leave one out of its checkpoints."""
         own = vars(self).keys() - {"source", "policy"}
         return sorted(name for name in own if hasattr(getattr(self, name), "state_dict"))
-
-
-Agent = Algorithm
-"""Its name in the first release."""

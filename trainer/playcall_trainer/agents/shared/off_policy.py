@@ -8,6 +8,7 @@ from playcall_trainer.agents.shared.targets import TargetSettings
 from playcall_trainer.experience.replay.buffer import ReplayBatch, ReplayBuffer, ReplaySettings
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Transition
+from playcall_trainer.networks.layers import Activation
 from playcall_trainer.objectives.values import ValueLoss
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Size
@@ -20,6 +21,7 @@ class OffPolicySettings(ReplayAlgorithmSettings):
     target: TargetSettings | None = TargetSettings(rate=0.01)
     value_loss: ValueLoss = "squared"
     learns_from: ClassVar[set[SourceKind]] = {"games", "recordings"}
+    default_activation: ClassVar[Activation] = "relu"
 
 
 SettingsT = TypeVar("SettingsT", bound=OffPolicySettings)

@@ -1,4 +1,4 @@
-"""The settings and the network of agents that act on Q-values."""
+"""The settings and the network of algorithms that act on Q-values."""
 
 from playcall_trainer.experience.explorers import DiscreteExploration, EpsilonGreedyExploration
 from playcall_trainer.networks.network import Network
@@ -9,6 +9,8 @@ from playcall_trainer.settings import Fraction, Settings
 
 
 class QSettings(Settings):
+    """Gives an `AgentSettings` a network of Q-values. List it first: `class Mine(QSettings, AgentSettings)`."""
+
     head: QKind = "plain"
     exploration: DiscreteExploration = EpsilonGreedyExploration()
     sample_epsilon: Fraction = 0.05

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from playcall.formats.spec import PolicySpec
+
 _KEYS_OF_VERSION_1 = {
     "view": "observations",
     "cuts": "truncations",
@@ -23,8 +25,13 @@ def from_version_1(contents: dict[str, Any]) -> dict[str, Any]:
 
 
 def from_version_2(contents: dict[str, Any]) -> dict[str, Any]:
-    """In version 3 each reward shaper also holds the largest rewards so far, by which it tells outliers."""
-    return contents | {key: _with_largest_rewards(contents[key]) for key in ("reward_statistics", "ranks")}
+    """Version 3 added whether the run has learnt, and the largest rewards, by which a reward shaper tells outliers."""
+    has_learnt = int(PolicySpec.from_json(contents["spec"]).about["steps"]) > 0
+    ranks = [state | {"run": state["run"] | {"has_learnt": has_learnt}} for state in contents["ranks"]]
+    return contents | {
+        "reward_statistics": _with_largest_rewards(contents["reward_statistics"]),
+        "ranks": _with_largest_rewards(ranks),
+    }
 
 
 def _with_largest_rewards(state: Any) -> Any:
