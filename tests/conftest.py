@@ -1,20 +1,17 @@
 import gc
 import json
 import os
-import subprocess
 
 import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
-
-from tests.support.release import COMMIT, unpack_release
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 
-SLOW_FOLDERS = "tests/client", "tests/end_to_end", "tests/languages", "tests/trainer"
+SLOW_FOLDERS = "tests/client", "tests/end_to_end", "tests/languages", "tests/stored", "tests/trainer"
 
 # With torch loaded, frequent collections take much of the time of an export.
 gc.set_threshold(50_000, 10, 10)
@@ -34,17 +31,6 @@ def command(server):
         return json.loads(result.stdout) if "--json" in arguments else result.stdout
 
     return invoke
-
-
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    """A folder that holds the first release's files."""
-    folder = tmp_path_factory.mktemp("release")
-    try:
-        unpack_release(folder)
-    except subprocess.CalledProcessError:
-        pytest.skip(f"this checkout lacks the commit {COMMIT}; `git fetch --unshallow` brings it")
-    return folder
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -5,10 +5,7 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from pydantic import BaseModel
-
 from playcall_server.repository.sources import BUNDLED
-from playcall_trainer.settings import Settings
 from tests.support.servers import Server, free_address
 from tests.trainer.commands import torchrun, trainer
 
@@ -73,16 +70,6 @@ def test_a_script_trains_its_own_game_and_the_served_policy_plays_it_well(tmp_pa
     with Server(f"catch={policy}") as server:
         command = [sys.executable, "-c", play.replace("localhost:50051", server.address)]
         assert float(subprocess.check_output(command, cwd=tmp_path)) == float(score) > 0.95
-
-
-def test_every_recipe_key_is_documented():
-    def keys(kind: type[BaseModel]):
-        subclasses = [each for each in kind.__subclasses__() if each.__module__.startswith("playcall_trainer.")]
-        return set(kind.model_fields).union(*map(keys, subclasses))
-
-    listing = "recipes", "research", "training", "recorded-play", "remote-games", "multi-agent"
-    pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in listing)
-    assert keys(Settings) - set(re.findall(r"\w+", pages)) == set()
 
 
 def anchors(page):

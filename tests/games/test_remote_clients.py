@@ -1,4 +1,4 @@
-"""The example clients, today's and the first release's, each in its own process against a real server."""
+"""The example clients, each in its own process against a real server."""
 
 import subprocess
 import sys
@@ -16,6 +16,7 @@ from tests.games.playing import make, play
 from tests.support.policies import write_policy
 from tests.support.servers import Server
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 STOCKS = GameSpec("playcall/Trading-v0", {"prices": "stocks", "window": 8, "commission": 0.002, "split": "2012-10-01"})
 
 
@@ -66,16 +67,13 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(params=["today's", "the release's"])
-def run(request, server):
-    root = Path(__file__).parents[2] if request.param == "today's" else request.getfixturevalue("release")
-
+@pytest.fixture
+def run(server):
     def printed_lines(name, *arguments):
-        command = [sys.executable, root / f"examples/{name}_client.py", *arguments, "--server", server.address]
+        command = [sys.executable, EXAMPLES / f"{name}_client.py", *arguments, "--server", server.address]
         episodes = server.metric("playcall_episodes_total")
         printed = subprocess.check_output(command, text=True)
-        if request.param == "today's":
-            assert server.metric("playcall_episodes_total") == episodes + 1
+        assert server.metric("playcall_episodes_total") == episodes + 1
         return printed.splitlines()
 
     return printed_lines

@@ -20,7 +20,7 @@ from tests.support.servers import Server
 from tests.trainer.commands import learn, settings, trainer
 
 TRADING = "playcall/Trading-v0"
-STORED = Path(__file__).with_name("stored") / "trading-with-two-periods"
+STORED = Path(__file__).parents[1] / "stored/checkpoint-2/trading"
 SMALL = {"network.units": [8], "game.copies": 4, "agent.rollout": 64, "agent.learning_rate": 0.01}
 TEST_PERIOD = "Scored on the test period, 2024-06-09 to 2024-07-18"
 

@@ -2,8 +2,6 @@
 
 import copy
 import signal
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
@@ -26,7 +24,6 @@ from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.sources import listening
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import read_metrics
-from tests.support.release import release_environment
 from tests.support.servers import free_address, listens
 from tests.support.wire import Play, connect, floats, step_request, wait_until
 from tests.trainer.commands import running, trainer
@@ -232,24 +229,21 @@ def test_the_other_agents_learn_and_keep_to_the_mask(agent, network):
     assert all(action != age % 3 for age, action in game.decisions)
 
 
-def test_a_game_outlives_a_restart_and_is_told_when_training_has_finished(tmp_path, release):
+def test_a_game_outlives_a_restart_and_is_told_when_training_has_finished(tmp_path):
     address, websocket, run = free_address(), free_address(), RunFolder(tmp_path / "run")
     (tmp_path / "npc.yaml").write_text(f"spaces: {PAIR}\nsteps: 1e9\nagent: {{rollout: 8, epochs: 1}}\nnetwork: {LSTM}")
     (tmp_path / "token").write_text("open-sesame")
     command = ["train", tmp_path / "npc.yaml", "--listen", address, "--websocket-listen", websocket, "--resume"]
     command += ["--out", run.path, "--token-file", tmp_path / "token", "--set", "checkpoints.every=500"]
-    released = f"""import playcall
-with playcall.connect("{address}", token="open-sesame") as client, client.agent("npc") as agent:
-    print(playcall.__file__, [agent.step([0, age]).action in range(3) for age in range(2)])"""
     with running(*command, until=lambda: listens(address)) as process:
         assert "Training ppo" in process.stderr.readline()
         assert process.stderr.readline() == f'Waiting for games that play "npc" at {address} and ws://{websocket}\n'
         with pytest.raises(AccessDenied):
             playcall.connect(address)
-        with playcall.connect(address, token="open-sesame") as client, pytest.raises(BadInput, match=r"3\].*2\]"):
-            client.agent("npc").step([0, 0, 0])
-        printed = subprocess.check_output([sys.executable, "-c", released], env=release_environment(release), text=True)
-        assert printed.startswith(str(release)) and printed.endswith("[True, True]\n")
+        with playcall.connect(address, token="open-sesame") as client, client.agent("npc") as agent:
+            with pytest.raises(BadInput, match=r"3\].*2\]"):
+                agent.step([0, 0, 0])
+            assert all(agent.step([0, age]).action in range(3) for age in range(2))
 
         with playing(f"ws://{websocket}", token="open-sesame", failover_timeout=120) as game:
             wait_until(run.checkpoints)

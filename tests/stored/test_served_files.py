@@ -1,0 +1,62 @@
+"""Stored policy files, saved games, recordings and release files open whole."""
+
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import playcall
+from playcall.formats.recordings import Recording
+from playcall.formats.releases import Candidate, Release
+from playcall_server.repository.sources import BUNDLED
+from tests.support.servers import Server
+
+STORED = Path(__file__).parent
+# One episode of the bundled `cartpole-memory`, sampled with seed 1. It was recorded, and saved after five steps.
+OBSERVATIONS = np.random.default_rng(0).normal(0, 0.05, (20, 3, 4))[:, 0]
+ACTIONS = [1, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 1, 0, 1, 0, 0]
+
+
+@pytest.fixture(scope="module")
+def client():
+    policies = BUNDLED / "cartpole-memory.onnx", f"stored={STORED / 'checkpoint-1/ppo-exported/policy.onnx'}"
+    with Server(*policies) as server, playcall.connect(server.address) as client:
+        yield client
+
+
+def test_a_policy_file_is_served_as_it_was(client):
+    agent = client.agent("stored")
+    values = [float(agent.step([0.1, 0, -0.1, 0], outputs=["value"]).outputs["value"]) for _ in range(3)]
+    assert values == pytest.approx([-0.086110, -0.084425, -0.076136], abs=1e-5)
+
+
+def test_a_saved_game_goes_on_with_the_same_actions(client):
+    agent = client.agent("cartpole-memory", snapshot=playcall.Snapshot.load(STORED / "saved-game-1/cartpole.json"))
+    assert [agent.step(observation, 1).action for observation in OBSERVATIONS[5:]] == ACTIONS[5:]
+
+
+@pytest.mark.parametrize(("name", "digest"), [("cartpole-memory", "f45c0f40dc13efcc"), ("pong", "2bf43d8a8fc5c93e")])
+def test_a_bundled_policy_keeps_the_digest_that_saved_games_name(name, digest):
+    assert sha256((BUNDLED / f"{name}.onnx").read_bytes()).hexdigest().startswith(digest)
+
+
+@pytest.mark.parametrize(("name", "truncated"), [("terminated.npz", False), ("truncated.npz", True)])
+def test_a_servers_recording_opens_whole(name, truncated):
+    (episode,) = Recording.load(STORED / "recording-1" / name).episodes()
+    assert episode.observations[""] == pytest.approx(OBSERVATIONS)
+    assert episode.actions[""].tolist() == ACTIONS
+    assert (episode.rewards.sum(), episode.truncated[-1], episode.spec.game.id) == (20, truncated, "CartPole-v1")
+
+
+def test_a_recording_of_two_episodes_opens_whole():
+    first, second = Recording.load(STORED / "recording-1/version-1-episodes.npz").episodes()
+    assert (first.terminated.tolist(), first.actions[""].tolist(), first.spec.game.id) == ([True], [1], "CartPole-v1")
+    assert (second.rewards.tolist(), second.versions.tolist()) == ([2, 3], [2, 2])
+    assert second.observations[""].tolist() == [[4, 5, 6, 7], [8, 9, 10, 11]]
+    assert second.final_observations[""].tolist() == [[9] * 4]
+
+
+def test_a_release_file_opens_whole():
+    content = (STORED / "release-file-1/canary.json").read_bytes()
+    assert Release.from_bytes(content) == Release(4, Candidate(7, 0.05), rejected=(5,), previous=(1, 3))
