@@ -8,9 +8,8 @@ import sys
 import time
 import urllib.request
 from importlib.resources import files
+from itertools import count
 from pathlib import Path
-
-from playcall_trainer.runs.storage.folder import RunFolder
 
 SHOWN_METRICS = ("playcall_steps_total", "playcall_open_games", "playcall_batch_size_sum", "playcall_batch_size_count")
 
@@ -21,7 +20,7 @@ def command(package: str, *arguments: object) -> list[str]:
 
 
 def addresses_of(server: subprocess.Popen[str]) -> tuple[str, str]:
-    """Waits for the log line that names the ports which the server chose: the one for games, and the metrics' URL."""
+    """Waits for the log line that names the ports which the server chose: the one for clients, and the metrics' URL."""
     for line in server.stderr or ():
         print(line, end="", flush=True)
         if listening := re.search(r"listening on (\S+), .*metrics at (\S+)", line):
@@ -38,14 +37,16 @@ def play(name: str, address: str, *options: object) -> None:
 def demo(recipe: str, seed: int) -> None:
     began = time.monotonic()
     trained = Path(recipe).stem
-    run = RunFolder.unused(trained)
-    subprocess.check_call(command("playcall_trainer", "train", recipe, "--seed", seed, "--out", run.path))
+    folders = (Path("runs", trained if number == 1 else f"{trained}-{number}") for number in count(1))
+    run = next(folder for folder in folders if not folder.exists())
+    subprocess.check_call(command("playcall_trainer", "train", recipe, "--seed", seed, "--out", run))
 
     pong, other = (trained, "cartpole-memory") if trained.startswith("pong") else ("pong", trained)
     bundled = files("playcall_server") / "policies"
-    policies = [f"{name}={run.policy if name == trained else bundled / f'{name}.onnx'}" for name in (pong, other)]
+    paths = {name: bundled / f"{name}.onnx" for name in (pong, other)} | {trained: run / "policy.onnx"}
+    policies = [f"{name}={path}" for name, path in paths.items()]
     serve = command("playcall_server", *policies, "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0")
-    video = run.path / "pong.mp4"
+    video, curves = run / "pong.mp4", run / "curves.png"
     with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
         try:
             address, metrics = addresses_of(server)
@@ -57,7 +58,7 @@ def demo(recipe: str, seed: int) -> None:
         finally:
             server.terminate()
             print(server.communicate()[1], end="")
-    print(f"\nDone in {time.monotonic() - began:.0f} s. Watch {video}; the learning curves are in {run.curves}.")
+    print(f"\nDone in {time.monotonic() - began:.0f} s. Watch {video}; the learning curves are in {curves}.")
 
 
 if __name__ == "__main__":

@@ -2,14 +2,15 @@
 
 import argparse
 
+import gymnasium
+
 import playcall
-from playcall.formats.spec import GameSpec
-from playcall.games import make_one
+import playcall.games  # Registers the ids of Playcall's own environments.
 
 
 def play(server: str, policy: str, simulator: bool) -> None:
-    game = GameSpec("playcall/Beacon-v0" if simulator else "playcall/StarCraft-v0")
-    with make_one(game) as env, playcall.connect(server, wait=3) as client, client.agent(policy) as agent:
+    env = gymnasium.make("playcall/Beacon-v0" if simulator else "playcall/StarCraft-v0")
+    with env, playcall.connect(server, wait=3) as client, client.agent(policy) as agent:
         screen, _ = env.reset(seed=0)
         reward, score, terminated, truncated = 0.0, 0.0, False, False
         while not (terminated or truncated):

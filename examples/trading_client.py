@@ -4,12 +4,14 @@ import argparse
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 import playcall
-from playcall.formats.members import Array
 from playcall.games.prices import ReadOptions
 from playcall.games.trading import Desk
 from playcall.games.trading.markets import RecordedMarket, load_series
+
+Array = NDArray[np.float64]
 
 
 def trade(agent: playcall.Agent, desk: Desk, feed: Iterable[tuple[str, Array, Array]], names: list[str]) -> None:

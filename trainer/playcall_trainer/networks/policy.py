@@ -106,7 +106,3 @@ class TorchPolicy(nn.Module):
             game=game,
             about=about or {},
         )
-
-
-Policy = TorchPolicy
-"""Its name in the first release."""
