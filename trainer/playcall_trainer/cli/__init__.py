@@ -6,7 +6,7 @@ from playcall.terminal import version_option
 from playcall_trainer.cli import adapt, evaluate, files, importing, match, train
 
 app = typer.Typer(
-    help="Learn game-playing agents and export them as policy files.",
+    help="Train policies that play games, and export them as ONNX policy files.",
     callback=version_option,
     no_args_is_help=True,
     add_completion=False,

@@ -19,17 +19,19 @@ from playcall_trainer.runs.storage.folder import RunFolder, allowed_imports, loa
 
 
 def adapt(
-    source: Annotated[Path, Argument(help="A checkpoint, or a run's folder for its best one.")],
+    source: Annotated[Path, Argument(help="A checkpoint, or a run's folder to use its best checkpoint.")],
     output: Annotated[Path, Option("--output", "-o", help="The policy file to write.")],
     game_option: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="What makes the new task, such as task=7. Repeatable.")
+        list[str] | None, Option(metavar="KEY=VALUE", help="An environment option that defines the task. Repeatable.")
     ] = None,
-    shots: Annotated[int | None, Option(min=0, help="Updates to take.", show_default="as in training, or 1")] = None,
-    seed: Annotated[int, Option(min=0)] = 0,
+    shots: Annotated[
+        int | None, Option(min=0, help="How many updates to make.", show_default="as in training, or 1")
+    ] = None,
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same result.")] = 0,
     device: DeviceOption = DeviceChoice.AUTO,
     allow_import: AllowImport = None,
 ) -> None:
-    """Fit a maml, ppo or a2c run to a new task with a few updates, and export the result."""
+    """Adapt a MAML, PPO or A2C policy to a new task with a few updates, and export the result."""
     if not game_option:
         raise BadInput("name the new task with --game-option, such as --game-option task=7")
     allowed = allowed_imports(source, allow_import or ())

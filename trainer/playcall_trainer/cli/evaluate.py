@@ -23,6 +23,8 @@ from playcall_trainer.runs.storage.checkpoints import Checkpoint
 from playcall_trainer.runs.storage.folder import RunFolder, allowed_imports, load_checkpoint
 
 Summaries = dict[str, dict[str, Any]]
+GameOptions = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="An environment option. Repeatable.")]
+Seed = Annotated[int, Option(min=0, max=2**31, help="The same seed gives the same episodes.")]
 
 
 class Which(StrEnum):
@@ -34,24 +36,25 @@ class Which(StrEnum):
 def evaluate(
     source: Annotated[Path, Argument(help="A run's folder, a policy file or a checkpoint.")],
     checkpoint: Annotated[
-        Which | None, Option(help="Which of a run's checkpoints.", show_default="its policy file")
+        Which | None, Option(help="Which of the run's checkpoints to score.", show_default="its policy file")
     ] = None,
-    episodes: Annotated[int, Option(min=1)] = 10,
-    seed: Annotated[int, Option(min=0, max=2**31)] = 0,
-    sample: Annotated[bool | None, Option("--sample/--greedy", show_default="as the recipe says")] = None,
+    episodes: Annotated[int, Option(min=1, help="How many episodes to play.")] = 10,
+    seed: Seed = 0,
+    sample: Annotated[
+        bool | None,
+        Option("--sample/--greedy", help="Sample actions, or take the best.", show_default="as the recipe says"),
+    ] = None,
     game: Annotated[
-        str | None, Option(help="Another Gymnasium id to play, with the same options and wrappers.")
+        str | None, Option(help="Play this environment instead, with the same options and wrappers.")
     ] = None,
-    game_option: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="An option of the game, as JSON or text. Repeatable.")
-    ] = None,
+    game_option: GameOptions = None,
     max_steps: Annotated[int | None, Option(min=1, help="Truncate each episode after this many steps.")] = None,
     video: Annotated[Path | None, Option(help="Record the first episode as .mp4 or .gif.")] = None,
-    csv_file: Annotated[Path | None, Option("--csv", help="Write a row for each episode.")] = None,
+    csv_file: Annotated[Path | None, Option("--csv", help="Write a CSV file with a row for each episode.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     allow_import: AllowImport = None,
 ) -> None:
-    """Score a policy, with no server."""
+    """Score a policy by playing episodes in this process, without a server."""
     allowed, options = allowed_imports(source, allow_import or ()), game_options(game_option or ())
     graphs = open_graphs(source, checkpoint, allowed)
     if video and len(graphs) > 1:

@@ -20,7 +20,7 @@ from playcall_trainer.runs.storage.identity import naming_run, read_id
 
 
 def export(
-    source: Annotated[Path, Argument(help="A checkpoint, or a run's folder for its best one.")],
+    source: Annotated[Path, Argument(help="A checkpoint, or a run's folder to use its best checkpoint.")],
     output: Annotated[Path, Option("--output", "-o", help="The policy file to write.")],
     allow_import: AllowImport = None,
 ) -> None:
@@ -31,7 +31,7 @@ def export(
     say(f"Exported the weights of step {checkpoint.steps:,} to {output}")
 
 
-def recipes(name: Annotated[str | None, Argument(help="Print this recipe, to start from.")] = None) -> None:
+def recipes(name: Annotated[str | None, Argument(help="A recipe to print, so that you can copy it.")] = None) -> None:
     """List the bundled recipes, or print one."""
     if name:
         print(find_recipe(name).read_text(), end="")
@@ -44,10 +44,10 @@ def recipes(name: Annotated[str | None, Argument(help="Print this recipe, to sta
 
 
 def plot(
-    runs: Annotated[list[Path], Argument(help="Runs' folders. Those that differ only in their seed share a band.")],
+    runs: Annotated[list[Path], Argument(help="Run folders. Runs that differ only in their seed are grouped.")],
     output: Annotated[Path, Option("--output", "-o", help="A .png, .svg or .pdf file.")] = Path("curves.png"),
 ) -> None:
-    """Draw learning curves, and compare the runs' final scores over seeds."""
+    """Draw the learning curves of runs, and compare their final scores."""
     if output.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise BadInput(f'curves are drawn as .png, .svg or .pdf, not as "{output.name}"')
     groups = group_by_recipe([RunFolder(path) for path in runs])

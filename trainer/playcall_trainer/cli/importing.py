@@ -31,29 +31,32 @@ def _output(metavar: str, purpose: str) -> Any:
 def import_model(
     model: Annotated[Path, Argument(help="An ONNX file that another tool exported.")],
     output: Annotated[Path, Option("--output", "-o", help="The policy file to write.")],
-    game: Annotated[str | None, Option(metavar="ID", help="The Gymnasium game whose spaces it has.")] = None,
-    game_option: Annotated[Repeated, Option(metavar="KEY=VALUE", help="An option of the game.")] = None,
-    normalize: Annotated[Path | None, Option(metavar="FILE", help="JSON with mean, var, epsilon and clip_obs.")] = None,
+    game: Annotated[str | None, Option(metavar="ID", help="The Gymnasium environment that it plays.")] = None,
+    game_option: Annotated[Repeated, Option(metavar="KEY=VALUE", help="An environment option. Repeatable.")] = None,
+    normalize: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Normalise observations with the mean, var, epsilon and clip_obs in this JSON."),
+    ] = None,
     rescale: Annotated[bool | None, Option(help="Rescale actions from [-1, 1] to their bounds.")] = None,
     clip: Annotated[bool, Option(help="Clip continuous actions to their bounds.")] = True,
     add_mask: Annotated[bool, Option("--add-mask", help="Take an action mask, and apply it to the logits.")] = False,
-    invert_mask: Annotated[bool, Option("--invert-mask", help="In the graph's mask, 1 forbids.")] = False,
+    invert_mask: Annotated[bool, Option("--invert-mask", help="The graph's mask has 1 for forbidden choices.")] = False,
     observation: Annotated[Repeated, _input("INPUT[=KEY]", "The observation, or a member of it.")] = None,
-    state: Annotated[Repeated, _input("INPUT=OUTPUT", "State, and where its next value comes from.")] = None,
+    state: Annotated[Repeated, _input("INPUT=OUTPUT", "A state, and the output that gives its next value.")] = None,
     mask: Annotated[str | None, _input("INPUT", "The action mask.")] = None,
     reward: Annotated[str | None, _input("INPUT", "The previous step's reward.")] = None,
-    constant: Annotated[Repeated, _input("INPUT=NUMBER", "Fill an input with one number.")] = None,
-    batch_axis: Annotated[Repeated, _input("INPUT=AXIS", "Which axis is the batch, from 0.")] = None,
+    constant: Annotated[Repeated, _input("INPUT=NUMBER", "Always feed this number to an input.")] = None,
+    batch_axis: Annotated[Repeated, _input("INPUT=AXIS", "An input's batch axis, counted from 0.")] = None,
     action: Annotated[Repeated, _output("OUTPUT[=KEY]", "The action, or a member of it.")] = None,
     logits: Annotated[Repeated, _output("OUTPUT[=KEY]", "Logits or Q-values, whose argmax is the action.")] = None,
-    means: Annotated[Repeated, _output("OUTPUT[=KEY]", "Means, which are the action, then log deviations.")] = None,
-    extra: Annotated[Repeated, _output("OUTPUT=NAME", "Keep an output for games to ask for.")] = None,
+    means: Annotated[Repeated, _output("OUTPUT[=KEY]", "Action means followed by log standard deviations.")] = None,
+    extra: Annotated[Repeated, _output("OUTPUT=NAME", "Keep an output, which clients can ask for by NAME.")] = None,
     ignore: Annotated[Repeated, _output("OUTPUT", "Leave an output out.")] = None,
     choices: Annotated[str | None, _output("N,...", "How many choices each discrete branch has.")] = None,
-    low: Annotated[str | None, _output("X,...", "Lower bounds: one for all actions, or one each.")] = None,
-    high: Annotated[str | None, _output("X,...", "Upper bounds, likewise.")] = None,
+    low: Annotated[str | None, _output("X,...", "The actions' lower bound, or one for each action.")] = None,
+    high: Annotated[str | None, _output("X,...", "The actions' upper bound, or one for each action.")] = None,
 ) -> None:
-    """Wrap an agent that was trained elsewhere as a policy file."""
+    """Turn an ONNX model that was trained elsewhere into a policy file."""
     if game_option and not game:
         raise BadInput("--game-option needs --game")
     played = GameSpec(game, _pairs("--game-option KEY=VALUE", game_option, json_or_text)) if game else None

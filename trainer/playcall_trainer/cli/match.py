@@ -18,31 +18,29 @@ from playcall.games import game_to_play, is_multi_agent
 from playcall.games.fitting import as_trained
 from playcall.games.multi_agent import RANDOM
 from playcall.terminal import AllowImport, game_options
-from playcall_trainer.cli.evaluate import open_graphs
+from playcall_trainer.cli.evaluate import GameOptions, Seed, open_graphs
 from playcall_trainer.evaluation.matches import play_match
 from playcall_trainer.runs.storage.folder import allowed_imports
 
 
 def match(
     players: Annotated[
-        list[str], Argument(metavar="PLAYER...", help="Policy files, runs' folders, checkpoints, or `random`.")
+        list[str], Argument(metavar="PLAYER...", help="Policy files, run folders, checkpoints, or `random`.")
     ],
     game: Annotated[
-        str | None, Option(metavar="pettingzoo:MODULE", help="The game.", show_default="the first policy's")
+        str | None, Option(metavar="pettingzoo:MODULE", help="The environment.", show_default="the first policy's")
     ] = None,
-    game_option: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="An option of the game, as JSON or text. Repeatable.")
-    ] = None,
-    games: Annotated[int, Option(min=2, help="For each pair, who take the two seats in turn.")] = 200,
-    seed: Annotated[int, Option(min=0, max=2**31)] = 0,
-    sample: Annotated[bool, Option("--sample/--greedy", help="Two greedy players may repeat one game.")] = True,
+    game_option: GameOptions = None,
+    games: Annotated[int, Option(min=2, help="Episodes for each pair of players, who alternate sides.")] = 200,
+    seed: Seed = 0,
+    sample: Annotated[bool, Option("--sample/--greedy", help="Sample, so that episodes vary, or be greedy.")] = True,
     team: Annotated[
-        list[str] | None, Option(metavar="AGENTS", help="The agents of one team, with * for any text. Repeatable.")
+        list[str] | None, Option(metavar="AGENTS", help="An agent of the first team; * is a wildcard. Repeatable.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     allow_import: AllowImport = None,
 ) -> None:
-    """Play policies against each other, and rate them."""
+    """Play policies against each other in a multi-agent environment, and give them Elo ratings."""
     if len(set(players)) < max(len(players), 2):
         raise BadInput("a match needs two or more players, each named once")
     allowed = allow_import or []
