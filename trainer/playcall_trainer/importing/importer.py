@@ -49,7 +49,7 @@ def import_policy(source: Path, path: Path, hints: ImportHints, game: GameSpec |
 
 
 def _spaces_of(game: GameSpec, masked: bool) -> PolicySpec:
-    """A model that takes no mask never saw one that its game keeps outside the observation."""
+    """Unless the model takes a mask, any mask outside the observation is ignored, as it was in the model's training."""
     built = game if masked or is_atari(game.id) else replace(game, options={READ_MASKS: False} | game.options)
     with closing(make_games(built, 1)) as games:
         return PolicySpec(games.observations, games.actions, game=game)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from playcall.errors import BadInput
-from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
+from playcall.formats.spec import ACTION_MASK, PolicySpec, Space, has_mask
 from playcall.formats.tensors import WIRE_TYPES
 from playcall_trainer.importing.actions import ActionBinding, map_actions
 from playcall_trainer.importing.hints import ImportHints
@@ -38,7 +38,7 @@ class TensorMapping:
     @property
     def masked(self) -> bool:
         """Whether games send a mask, which is either fed to the graph or applied to its logits."""
-        return any(space.name == ACTION_MASK for space in self.spec.observations)
+        return has_mask(self.spec.observations)
 
 
 def choose_mapping(
@@ -49,7 +49,7 @@ def choose_mapping(
     roles = find_roles(original, hints, [space.name for space in seen], taken)
     actions = map_actions(original, roles.actions, hints, taken)
     choices = sum(sum(action.space.choices) for action in actions)
-    masked = any(space.name == ACTION_MASK for space in seen) if game else bool(roles.mask or hints.add_mask)
+    masked = has_mask(seen) if game else bool(roles.mask or hints.add_mask)
     _check_mask(roles.mask, actions, choices, hints, masked)
     observations = map_observations(original, roles.observations, hints, seen, statistics, masked=masked)
     if not game:

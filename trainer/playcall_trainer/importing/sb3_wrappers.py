@@ -1,4 +1,4 @@
-"""What the wrappers that a Stable-Baselines3 model was trained in did to its observations."""
+"""Works out how a Stable-Baselines3 model's wrappers changed its observations during training."""
 
 import warnings
 from typing import Any
@@ -20,17 +20,17 @@ from playcall.errors import BadInput
 from playcall.formats.members import Array
 from playcall_trainer.importing.statistics import ObservationStatistics
 
-# Two observations in a row seldom differ in size by more than this factor.
-_LEAP = 8
+# Two consecutive raw observations seldom differ in magnitude by more than this factor.
+_MAX_RATIO = 8
 
 
 def members_of(value: Any) -> dict[str, Any]:
-    """The members of a space, an observation or its moments. A bare one has the empty key."""
+    """Returns the members of a space, an observation or its moments. One that is not a dictionary has the key ""."""
     return dict(value.items()) if isinstance(value, dict | spaces.Dict) else {"": value}
 
 
 def find_normaliser(model: Any, given: Any) -> VecNormalize | None:
-    """`given` is None for the one in the model's environment, and False if the policy is to have none."""
+    """`given` is a VecNormalize, None to use the one in the model's environment, or False to use none."""
     if given is False:
         return None
     if not isinstance(given, VecNormalize | None):
@@ -56,7 +56,7 @@ def find_normaliser(model: Any, given: Any) -> VecNormalize | None:
 
 
 def _games_normalise(env: Any) -> bool:
-    """Only Stable-Baselines3's own vectors are sure to answer, and worker processes only until they are closed."""
+    """Looks for a running NormalizeObservation. Only a DummyVecEnv or an open SubprocVecEnv can safely be asked."""
     games = None if env is None else env.unwrapped
     if not (isinstance(games, DummyVecEnv) or (isinstance(games, SubprocVecEnv) and not games.closed)):
         return False
@@ -64,11 +64,11 @@ def _games_normalise(env: Any) -> bool:
 
 
 def _was_normalised(model: Any) -> bool:
-    """Stable-Baselines3 saves no flag for this, but it saves its last observations."""
+    """Stable-Baselines3 saves no flag for this, so it is inferred from the model's last observations."""
     original, seen = model._last_original_obs, model._last_obs
     if original is None or not isinstance(model, OffPolicyAlgorithm):
         return original is not None
-    # An off-policy model always has both. Without VecNormalize they are two raw observations in a row.
+    # An off-policy model always has both. Without VecNormalize, they are two consecutive raw observations.
     if seen is None:
         return False
     raws, lasts = members_of(original), members_of(seen)
@@ -88,7 +88,7 @@ def _differ_in_units(raw: Array, seen: Array, space: spaces.Box) -> bool:
         return True
     raw_size, seen_size = (np.sqrt(np.square(each, dtype=float).mean()) for each in (raw, seen))
     # Normalised numbers are about 1 in size.
-    return bool(1 / 3 < seen_size < 3 and not 1 / _LEAP < raw_size / seen_size < _LEAP)
+    return bool(1 / 3 < seen_size < 3 and not 1 / _MAX_RATIO < raw_size / seen_size < _MAX_RATIO)
 
 
 def statistics_of(normaliser: VecNormalize | None, model: Any) -> dict[str, ObservationStatistics]:
@@ -118,7 +118,7 @@ def _is_a_stack(stack: tuple[int, ...], frame: tuple[int, ...]) -> bool:
 
 
 def raw_members(model: Any, normaliser: VecNormalize | None) -> dict[str, Any]:
-    """The model's members before they were normalised, which turns a picture's bytes into floats."""
+    """Returns the members' spaces before normalisation, which matters because it turns an image's bytes into floats."""
     members = members_of(model.observation_space)
     if normaliser is not None and normaliser.norm_obs and hasattr(normaliser, "old_obs"):
         last = members_of(normaliser.get_original_obs())

@@ -144,6 +144,10 @@ class GameSpec:
         return cls(message.id, options, tuple(wrappers))
 
 
+def has_mask(observations: tuple[Space, ...]) -> bool:
+    return any(space.name == ACTION_MASK for space in observations)
+
+
 @dataclass(frozen=True)
 class PolicySpec:
     """All that a server or a client needs to know about a policy; policy_spec.proto explains each field."""
@@ -193,7 +197,7 @@ class PolicySpec:
             *_member_differences("action", self.actions, other.actions),
         ]
         ours, theirs = ([space.name for space in spec.actions if space.discrete] for spec in (self, other))
-        masked = all(any(space.name == ACTION_MASK for space in spec.observations) for spec in (self, other))
+        masked = has_mask(self.observations) and has_mask(other.observations)
         if masked and ours != theirs and sorted(ours) == sorted(theirs):
             found.append(f'"{ACTION_MASK}" lists the actions in the order {ours}, not {theirs}')
         return found

@@ -1,4 +1,4 @@
-"""Games, built the same way for training and for play.
+"""Environments, which are built in the same way for training and for play.
 
 `adapters` runs any Gymnasium or Atari game as a vector, and `episodes` and `viewers` play and show one.
 `multi_agent` and `served` play PettingZoo games. The other modules are Playcall's own games, which are ordinary
@@ -50,7 +50,7 @@ def make_games(game: GameSpec, count: int, *, render: bool = False) -> Games:
 
 
 def game_to_play(own: GameSpec | None, asked: str | None, allowed: Collection[str], policy: str) -> GameSpec:
-    """A policy's `own` game, under the id that the user `asked` for. It may import only what is `allowed`."""
+    """The policy's `own` environment, with any id that the user `asked` for. It may import only `allowed` modules."""
     if own is None:
         if asked is None:
             raise BadInput(f"{policy} names no game; pass one with --game")
@@ -66,12 +66,12 @@ def game_to_play(own: GameSpec | None, asked: str | None, allowed: Collection[st
 
 
 def capped(game: GameSpec, steps: int | None) -> GameSpec:
-    """The same game, with no episode longer than `steps`. Without `steps`, only a game that has no limit gets one."""
+    """Limits episodes to `steps`. If that is None, only an environment with no time limit gets a default one."""
     if is_atari(game.id):
         options = AtariOptions.of(game)
         frames = min(options.max_frames, steps * options.skip if steps else options.max_frames)
         return replace(game, options=game.options | {"max_frames": frames})
-    # The limit goes inside the wrappers, where their own would count other steps.
+    # The limit applies inside the wrappers, so they are left out here: a wrapper's own limit may count other steps.
     with make_one(replace(game, wrappers=())) as env:
         if steps is None and env.has_wrapper_attr("use_period") and env.get_wrapper_attr("describe_periods")():
             return game  # A period of recorded data ends by itself, and a limit would cut its score short.

@@ -81,7 +81,7 @@ class Composite(gymnasium.Env[Named, Named]):
             game.close()
 
     def describe_periods(self) -> Periods | None:
-        """Those of the first member that replays recorded data. Its options are not the composite's own."""
+        """Returns the periods of the first member that has any, without that member's own options."""
         return next((replace(periods, options={}) for periods in self._periods().values()), None)
 
     def use_period(self, period: Any, length: int | None = None) -> None:

@@ -1,10 +1,10 @@
-"""Lets a policy that takes no mask play a game that gives one, as it did when it was trained."""
+"""Lets a policy that was trained without an action mask play an environment that gives one."""
 
 import warnings
 from contextlib import closing
 from dataclasses import replace
 
-from playcall.formats.spec import ACTION_MASK, GameSpec, PolicySpec, Space
+from playcall.formats.spec import ACTION_MASK, GameSpec, PolicySpec, has_mask
 from playcall.games.adapters.atari import is_atari
 from playcall.games.adapters.gym import GymGames
 from playcall.games.adapters.masks import READ_MASKS
@@ -13,17 +13,19 @@ from playcall.games.adapters.user_code import is_multi_agent
 
 
 def as_trained(game: GameSpec, policy: PolicySpec) -> GameSpec:
-    """The game, with its masks left unread if the policy has no input for them."""
+    """Returns the environment, set to ignore its masks if the policy has no input for them."""
     chosen = game.options.get(READ_MASKS) is not None
-    if chosen or is_atari(game.id) or _has_mask(policy.observations) or not policy.branches:
+    if chosen or is_atari(game.id) or has_mask(policy.observations) or not policy.branches:
         return game
     if is_multi_agent(game.id):
         with closing(make_multi_agent(game)) as copy:
-            seen = [each.observations for each in copy.contracts.values() if _has_choices(each.actions)]
+            seen = [
+                each.observations for each in copy.contracts.values() if any(space.discrete for space in each.actions)
+            ]
     else:
         with closing(GymGames(game, 1)) as games:
             seen = [games.observations]
-    if not (seen and all(map(_has_mask, seen))):
+    if not (seen and all(map(has_mask, seen))):
         return game
     warnings.warn(
         f'game "{game.id}" gives an "{ACTION_MASK}", but this policy was trained without one, and may choose '
@@ -31,11 +33,3 @@ def as_trained(game: GameSpec, policy: PolicySpec) -> GameSpec:
         stacklevel=1,
     )
     return replace(game, options=game.options | {READ_MASKS: False})
-
-
-def _has_mask(observations: tuple[Space, ...]) -> bool:
-    return any(space.name == ACTION_MASK for space in observations)
-
-
-def _has_choices(actions: tuple[Space, ...]) -> bool:
-    return any(space.discrete for space in actions)

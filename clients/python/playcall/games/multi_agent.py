@@ -1,4 +1,4 @@
-"""Plays copies of a multi-agent game, whoever plays each agent: for training, for scores and through a server."""
+"""Steps copies of a multi-agent environment, with any player for each agent. Training and scoring both use it."""
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -46,14 +46,14 @@ class MultiAgentEpisode:
     number: int
     lineup: Lineup
     returns: dict[AgentId, float] = field(default_factory=dict)
-    """Of the agents that took part."""
+    """The return of each agent that took part."""
     length: int = 0
     newcomers: dict[AgentId, list[AgentId]] = field(default_factory=dict)
-    """Each agent that the game does not list, with the listed ones whose player it was given."""
+    """Maps each agent that is not in `possible_agents` to its peers, the listed agents whose player it shares."""
     cut_off: bool = False
 
     def mean_return(self, agents: Iterable[AgentId]) -> float:
-        """A newcomer counts if all of its peers do."""
+        """The mean also includes each newcomer whose peers are all among `agents`."""
         own = dict.fromkeys(agents)
         own |= {newcomer: None for newcomer, peers in self.newcomers.items() if own.keys() >= set(peers)}
         return fmean([self.returns[agent] for agent in own if agent in self.returns] or [0.0])
@@ -75,7 +75,7 @@ class _GameCopy:
 
 
 class MultiAgentGames:
-    """Episode n has the seed `seed + n` and the players `lineup(n)`. None ends the play."""
+    """Episode n has the seed `seed + n` and the players `lineup(n)`. It is not played if that lineup is None."""
 
     def __init__(
         self,
@@ -90,8 +90,9 @@ class MultiAgentGames:
     ) -> None:
         """`viewers` are shown the first episode.
 
-        With `late_rewards`, a player is told that an agent has left only once no reward can follow: when the episode
-        ends, or the agent returns. That delays learning, so otherwise it begins with the first such reward.
+        Some environments reward an agent after it has left. With `late_rewards`, a player is not told that an agent has
+        left until the episode ends or the agent returns, so that those rewards count. The wait delays learning, so by
+        default it starts only once such a reward has been seen.
         """
         first = make_multi_agent(game, render=bool(viewers))
         self._copies = [_GameCopy(first), *(_GameCopy(make_copy(first.spec)) for _ in range(copies - 1))]
@@ -204,7 +205,7 @@ def play_lineups(
     max_steps: int | None = None,
     viewers: Sequence[Viewer] = (),
 ) -> list[MultiAgentEpisode]:
-    """One episode for each lineup, in their order."""
+    """Plays one episode for each lineup, and returns them in the same order."""
     lineup, copies = dict(enumerate(lineups)).get, min(copies, len(lineups))
     played: list[MultiAgentEpisode] = []
     limit = max_steps or MAX_STEPS
@@ -228,7 +229,7 @@ def returns_of(played: Sequence[MultiAgentEpisode], agents: Sequence[AgentId]) -
 
 
 class RandomPlayer:
-    """Uniform among the allowed choices, and within the bounds, or within -1 and 1 where there are none."""
+    """Acts uniformly at random among the allowed choices, or within the bounds, which default to -1 and 1."""
 
     def __init__(self, actions: tuple[Space, ...], random: np.random.Generator) -> None:
         self._actions, self._random = actions, random
@@ -257,7 +258,7 @@ class RandomPlayer:
 
 
 class GroupPlayer:
-    """A policy behind a client, whether served or in-process."""
+    """Gets its actions from a client's group, whether the policy runs on a server or in this process."""
 
     def __init__(self, group: AgentGroup) -> None:
         self._group = group
@@ -281,7 +282,7 @@ class GroupPlayer:
 
 
 def agents_of(game: MultiAgentGame, spec: PolicySpec) -> list[AgentId]:
-    """Those that a policy was trained to play, if it names some of this game's, or else all with its spaces."""
+    """Returns the agents that fit a policy's spaces. If the policy names any of them, only those are considered."""
     named = spec.about.get(AGENTS, "").split("\n")
     agents, errors = [], []
     for agent in [agent for agent in game.agents if str(agent) in named] or game.agents:

@@ -30,7 +30,7 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
 
 
 def is_table(value: object) -> bool:
-    """Whether it is a pandas DataFrame or Series, which is told without importing pandas."""
+    """Recognises a pandas DataFrame or Series without importing pandas."""
     return hasattr(value, "to_csv")
 
 

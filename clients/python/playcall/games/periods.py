@@ -1,7 +1,7 @@
-"""Games that replay recorded data, and so must be scored on other data than they are learnt from.
+"""Keeps training data apart from test data, for environments that replay recorded data such as prices.
 
-Such a game has the methods `describe_periods() -> Periods | None` and `use_period(period, length)`. A run learns on the
-period that the game was built with, chooses its checkpoints on "validation", and is reported on "test".
+Such an environment has the methods `describe_periods() -> Periods | None` and `use_period(period, length)`. A run
+learns on the period that the recipe names, chooses its checkpoints on "validation", and reports on "test".
 """
 
 from collections.abc import Mapping
@@ -36,7 +36,7 @@ class Period:
         return f"{self.first}..{self.last}"
 
     def overlaps(self, ranges: str) -> bool | None:
-        """None if it overlaps no known range, but some are unknown or cannot be read."""
+        """Returns None if it overlaps none of the readable ranges, but some range is unknown or unreadable."""
         first, last = np.array([self.first, self.last], "datetime64[s]")
         found: bool | None = False
         for dates in ranges.split():
@@ -53,11 +53,11 @@ class Period:
 @dataclass(frozen=True)
 class Periods:
     current: Period | None
-    """The one that is played. None if it is empty."""
+    """The period that is being played, or None if that period is empty."""
     named: dict[str, Period]
-    """Those of "train", "validation", "test" and "all" that are not empty."""
+    """The periods "train", "validation", "test" and "all", leaving out any that are empty."""
     options: dict[str, Any]
-    """The game's options that keep the periods where they are when the data grows."""
+    """The environment options that keep the periods where they are when more data is added."""
 
 
 def periods_of(games: Games) -> Periods | None:
@@ -80,9 +80,9 @@ def find_periods(game: GameSpec) -> Periods | None:
 
 
 def select_period(games: Games, name: str, asked: Mapping[str, Any]) -> None:
-    """Makes each episode the whole of a period, unless the options that the user `asked` for say otherwise.
+    """Makes each episode cover the named period, unless the options that the user `asked` for set a period or a length.
 
-    An empty period gives way to "validation", and that to the games' own. Games with no periods are left alone.
+    If that period is empty, it tries "validation", then the current period, then "all".
     """
     if not (periods := periods_of(games)):
         return
@@ -92,7 +92,7 @@ def select_period(games: Games, name: str, asked: Mapping[str, Any]) -> None:
 
 
 def learnt_on(policy: PolicySpec, game: GameSpec) -> str:
-    """The ranges that a policy has learnt on. `game` is one that may be built, as the policy's own may not be."""
+    """Returns the date ranges that a policy was trained on. Only an environment with `game`'s id is safe to build."""
     imported = "steps" not in policy.about
     if LEARNT_ON in policy.about or imported or not (policy.game and policy.game.id == game.id):
         return policy.about.get(LEARNT_ON, UNKNOWN)
@@ -100,7 +100,7 @@ def learnt_on(policy: PolicySpec, game: GameSpec) -> str:
         periods = find_periods(replace(policy.game, wrappers=(), factory=game.factory))
     except BadInput:
         return UNKNOWN
-    # Before policy files held their ranges, training had all the bars before "test". A file's game may name another
-    # period, which it was then trained or chosen on.
+    # A policy file that records no ranges was trained on all the bars before "test". If its environment names another
+    # period, the policy was trained or chosen on that one too.
     seen = (periods.current, periods.named.get("train"), periods.named.get("validation")) if periods else ()
     return " ".join(period.dates for period in seen if period)

@@ -1,4 +1,4 @@
-"""What a backtest adds to a score: its period, whether the policy has seen that period, and its performance."""
+"""Reports on a backtest: its period, whether the policy has seen that period before, and its performance."""
 
 from statistics import fmean
 from typing import Any
@@ -18,7 +18,7 @@ _FORMATS = {
 
 
 def report(played: Episodes, policy: PolicySpec, game: GameSpec) -> dict[str, Any]:
-    """As JSON. It is empty for a game that is no backtest."""
+    """Returns the report as JSON values. It is empty if the environment is not a backtest."""
     found: dict[str, Any] = {}
     if period := played.period:
         found["period"] = {
@@ -40,10 +40,11 @@ def report(played: Episodes, policy: PolicySpec, game: GameSpec) -> dict[str, An
 
 
 def report_lines(found: dict[str, Any]) -> list[str]:
-    """The same report as text."""
+    """Formats the result of `report` as text."""
     lines = []
     if period := found.get("period"):
-        lines.append("Scored on the {name} period, {first} to {last}{0}".format(_doubts(period), **period))
+        part = ", for {steps_played:,} of its {steps:,} bars" if period["steps_played"] < period["steps"] else ""
+        lines.append(("Scored on the {name} period, {first} to {last}" + part).format(**period) + _warning(period))
     if performance := found.get("performance"):
         rows = [
             [trader.replace("_", "-"), *(format(measures[key], form) for key, (_, form) in _FORMATS.items())]
@@ -53,14 +54,8 @@ def report_lines(found: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _doubts(period: dict[str, Any]) -> str:
-    part = "" if period["steps_played"] >= period["steps"] else ", for {steps_played:,} of its {steps:,} bars"
-    if period["learnt_on"]:
-        seen = ". The policy was trained on bars of this period, so this is no test of it"
-    elif period["chosen_on"]:
-        seen = ". The policy was chosen on bars of this period, so this is no test of it"
-    elif period["learnt_on"] is None:
-        seen = ". The policy file does not say which bars it learnt on"
-    else:
-        seen = ""
-    return part.format(**period) + seen
+def _warning(period: dict[str, Any]) -> str:
+    if period["learnt_on"] or period["chosen_on"]:
+        use = "trained" if period["learnt_on"] else "chosen"
+        return f". The policy was {use} on bars of this period, so this is no test of it"
+    return ". The policy file does not say which bars it learnt on" if period["learnt_on"] is None else ""

@@ -1,4 +1,4 @@
-"""Plays a game with a server's policies, for `playcall play`. The server sees exactly the episodes that are scored."""
+"""Plays an environment with served policies, for `playcall play`. The server sees only the episodes that are scored."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -35,7 +35,7 @@ from playcall.games.viewers import open_viewers
 class Served:
     episodes: Episodes
     credits: list[tuple[int, float]]
-    """The version and the return of each episode, in order. In a multi-agent game, of each agent's episode."""
+    """The policy version and the return of each episode, in order. With several agents, each one's episode counts."""
     by_agent: dict[str, float] = field(default_factory=dict)
     """Every agent's mean return, in a multi-agent game."""
 
@@ -50,7 +50,7 @@ class Served:
 class VectorPlayer:
     """A player for `play_episodes`, which gives copy r the episodes r, r + count, and so on.
 
-    All copies step together. One that has no episodes left is played at random, and the server hears no more of it.
+    All copies must step together, so a copy with no episodes left takes random actions, without asking the server.
     """
 
     def __init__(self, agents: Agents, episodes: int) -> None:
@@ -61,7 +61,7 @@ class VectorPlayer:
         self._playing = np.arange(len(agents))
         self._rewards = np.zeros(len(agents))
         self._finals: dict[int, ArrayDict] = {}
-        """By copy, the final observations that the server has yet to get."""
+        """The final observation of each copy that was truncated, until it has been sent to the server."""
 
     def __call__(self, observations: ArrayDict, rewards: Array, starts: Array) -> ArrayDict:
         rows, count = self._active_rows(), len(self._agents)
@@ -134,7 +134,7 @@ def play_single_agent(
     video: Path | None = None,
     window: bool = False,
 ) -> Served:
-    """Closes the `agents`. `options` are those of the game's options that the user gave."""
+    """Plays the episodes, and closes `agents`. `options` holds only the environment options that the user gave."""
     player = VectorPlayer(agents, episodes)
     with closing(make_games(game, len(agents), render=window or video is not None)) as games:
         check_fit(games, agents.policy.spec)
@@ -158,7 +158,7 @@ def play_multi_agent(
     video: Path | None = None,
     window: bool = False,
 ) -> Served:
-    """The episodes of the policy's own agents. `others` are AGENTS=POLICY."""
+    """Scores the agents that `policy` plays. Each of `others` is AGENTS=POLICY, and assigns another player."""
     with closing(make_multi_agent(game)) as copy:
         names = dict.fromkeys(agents_of(copy, client.describe(policy).spec), policy)
     for other in others:
@@ -177,7 +177,7 @@ def play_multi_agent(
     groups, players = [], {}
     with ExitStack() as stack:
         for number, name in enumerate(dict.fromkeys(name for name in names.values() if name != RANDOM)):
-            # Each group numbers its agents' seeds from its own.
+            # A group counts its agents' seeds up from its own seed, so the groups' seeds are set far apart.
             group = stack.enter_context(client.group(name, sample=sample, seed=seed + number * 2**32))
             agents = [agent for agent in names if names[agent] == name]
             for agent in agents:

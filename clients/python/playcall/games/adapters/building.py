@@ -1,4 +1,4 @@
-"""Builds one copy of a Gymnasium game, inside its wrappers."""
+"""Builds one copy of a Gymnasium environment, inside its wrappers."""
 
 import json
 import traceback
@@ -20,7 +20,7 @@ _LIBRARIES = {"gymnasium", "importlib", "numpy", "playcall"}
 
 
 def make_one(game: GameSpec, *, render: bool = False) -> Env:
-    """One copy of a game. The options `hide` and `read_masks` are Playcall's, and the rest are the game's."""
+    """Playcall handles the options `hide` and `read_masks` itself, and passes the others to the environment."""
     if is_multi_agent(game.id):
         raise BadInput(f'game "{game.id}" has several agents, and this needs a Gymnasium game')
     options = dict(game.options)
@@ -62,7 +62,7 @@ def _from_callable(game: GameSpec, options: dict[str, Any]) -> Env:
 
 
 def explain(error: BaseException) -> str:
-    """One line for a bad id or option, and the traceback for an error in the game's own code."""
+    """Gives one line for a bad id or option, and a traceback for an error in the environment's own code."""
     if getattr(error.__cause__, "name", None) == "Box2D":
         return (
             "needs Box2D, which is not installed: PyPI has no build of it for Linux on Arm or for Python 3.14; "

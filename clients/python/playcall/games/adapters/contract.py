@@ -1,4 +1,4 @@
-"""Holds a Gymnasium game to what a client and a server would accept, and gives it actions of its own types."""
+"""Checks that an environment gives only what a server would accept, and converts actions to the environment's types."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -24,7 +24,7 @@ class GameContract:
         nested: bool = False,
         mask_method: bool = False,
     ) -> None:
-        """`nested` is the MaskReader's. With `mask_method`, the game gives its masks through `action_masks()`."""
+        """`nested` is passed to MaskReader. With `mask_method`, masks come from the environment's `action_masks()`."""
         self.masks = MaskReader(observations, actions, game, nested=nested)
         self.observations, self.actions = flatten_space(self.masks.space), flatten_space(actions)
         self._game, self._mask_method = f'game "{game.id}"', mask_method
@@ -62,7 +62,7 @@ class GameContract:
         )
 
     def stack(self, observations: Sequence[Any], *, final: bool = False) -> ArrayDict:
-        """A copy, with one row per observation. Nothing acts on a final one, so its mask may allow nothing."""
+        """Copies the observations into one row each. A `final` one gets no action, so its mask may allow nothing."""
         stacked = {space.name: self._rows(space, observations) for space in self.observations}
         if ACTION_MASK in stacked and not final and len(self._first_choices):
             allowed = stacked[ACTION_MASK].reshape(len(observations), -1) != 0

@@ -117,9 +117,9 @@ def _contract_of(env: Env, game: GameSpec) -> GameContract:
 
 
 def _play_one_step(game: GameSpec) -> None:
-    """Plays a copy of its own, so that the others are left as they were built."""
+    """Looks for an undeclared mask in a spare copy, so that the real copies are left untouched."""
     if game.id.startswith(_OWN_GAMES) and game.id != _COMPOSITE:
-        return  # They give no masks, and StarCraft II is slow to start.
+        return  # Playcall's own environments give no masks, and StarCraft II is slow to start.
     with make_one(game) as env:
         if may_be_undeclared(env.observation_space, env.action_space):
             contract = _contract_of(env, game)

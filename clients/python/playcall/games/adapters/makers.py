@@ -1,6 +1,7 @@
-"""Tells a function that makes a PettingZoo game from any other, without calling it.
+"""Checks that a function makes a PettingZoo environment, without calling it.
 
-A game's id names the function and its options are the arguments, so otherwise a recipe could call anything.
+An environment's id names the function, and its options are the arguments. Without this check, a recipe could call any
+function with any arguments.
 """
 
 import inspect
@@ -15,7 +16,7 @@ _USUAL_NAMES = ("env", "parallel_env", "raw_env")
 
 
 def require_maker(maker: Any, name: str, bases: tuple[type, ...]) -> None:
-    """A maker is a subclass of one of `bases`, or a Python function that has a usual name or that leads to one."""
+    """Accepts a subclass of `bases`, a function that refers to one, or a function with one of the usual names."""
     if not ((name in _USUAL_NAMES and inspect.isfunction(maker)) or _leads_to_a_game(maker, bases)):
         raise BadInput(
             f'"{name}" is not known to make a PettingZoo game, so it was not called; name the class of the game, '
@@ -45,7 +46,7 @@ def _leads_to_a_game(maker: Any, bases: tuple[type, ...]) -> bool:
 
 
 def _referred_to(function: Any) -> Iterator[Any]:
-    """The values that a function names from outside itself, also as `module.name`."""
+    """Yields the globals and nonlocals that a function uses, including those that it reaches as `module.name`."""
     variables = inspect.getclosurevars(function)
     waiting, modules = [*variables.globals.values(), *variables.nonlocals.values()], set()
     while waiting:

@@ -13,9 +13,9 @@ from playcall.formats.members import Array
 from playcall.formats.spec import ACTION_MASK, GameSpec
 
 READ_MASKS = "read_masks"
-"""The game option that says whether the game gives masks which its observation space does not declare as one array."""
+"""The environment option that says whether to read masks. If it is unset, a brief trial of the environment decides."""
 MASK_METHOD = "action_masks"
-"""The method that a game has for Stable-Baselines3's MaskablePPO."""
+"""The method through which environments give masks to Stable-Baselines3's MaskablePPO."""
 
 _OBSERVATION = "observation"
 
@@ -80,7 +80,7 @@ class UndeclaredMask(BadInput):
 
 
 def with_masks_found(game: GameSpec, play_briefly: Callable[[], None]) -> GameSpec:
-    """The game, with the option set if it gives an undeclared mask during `play_briefly`."""
+    """Returns the environment, with `read_masks` turned on if `play_briefly` meets an undeclared mask."""
     if _option(game) is None:
         try:
             play_briefly()
@@ -90,13 +90,13 @@ def with_masks_found(game: GameSpec, play_briefly: Callable[[], None]) -> GameSp
 
 
 def may_be_undeclared(observations: spaces.Space[Any], actions: spaces.Space[Any]) -> bool:
-    """Whether only play can show if these spaces come with masks."""
+    """Whether these spaces could have a mask but declare none, so that only playing can show if there is one."""
     declared = isinstance(observations, spaces.Dict) and ACTION_MASK in observations.spaces
     return not declared and _count_choices(actions) > 0
 
 
 def any_action(actions: spaces.Space[Any]) -> Any:
-    """Always the same one, so that every process finds the same masks."""
+    """Returns the same action every time, so that every process finds the same masks."""
     (actions := deepcopy(actions)).seed(0)
     action = actions.sample()
     return int(action) if isinstance(actions, spaces.Discrete) else action

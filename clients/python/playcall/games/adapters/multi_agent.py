@@ -1,4 +1,4 @@
-"""One copy of a PettingZoo game, parallel or turn-based, behind one interface."""
+"""Gives parallel and turn-based PettingZoo environments the same interface."""
 
 import json
 import re
@@ -14,7 +14,7 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array
-from playcall.formats.spec import ACTION_MASK, GameSpec
+from playcall.formats.spec import GameSpec, has_mask
 from playcall.games.adapters.building import explain
 from playcall.games.adapters.contract import GameContract
 from playcall.games.adapters.makers import require_maker
@@ -25,17 +25,17 @@ from playcall.games.adapters.user_code import PETTINGZOO, construct, import_name
 AgentId = Hashable
 
 _ALL = "__all__"
-"""RLlib's key for the end of every agent's episode, which games ported from it still use."""
+"""RLlib's key for the end of every agent's episode, which environments that were ported from RLlib still use."""
 
 
 @dataclass(slots=True)
 class MultiAgentStep:
-    """Each reward is all that the agent has earned since it last acted. With nobody to act, the episode is over."""
+    """A reward is all that the agent has earned since it last acted. The episode is over when `acting` is empty."""
 
     acting: dict[AgentId, tuple[Any, float]] = field(default_factory=dict)
-    """Those who act next, with their observations and rewards."""
+    """The agents that act next, with their observations and rewards."""
     finished: dict[AgentId, tuple[Any, float]] = field(default_factory=dict)
-    """Those who have left, now or earlier. The observation is None unless a time limit has just made them."""
+    """The agents that have left, in this step or earlier. Only one that was just truncated has an observation."""
 
 
 class MultiAgentGame(ABC):
@@ -49,7 +49,7 @@ class MultiAgentGame(ABC):
         self._present: dict[AgentId, GameContract] = {}
         """Every agent that has taken part in this episode, including those that have left."""
         self.contracts = self._make_contracts(game)
-        """Agents with the same spaces share one."""
+        """Agents with the same spaces share one contract."""
 
     def reset(self, seed: int) -> MultiAgentStep:
         self._present = {}
@@ -67,10 +67,10 @@ class MultiAgentGame(ABC):
 
     @abstractmethod
     def _begin(self, result: Any) -> MultiAgentStep:
-        """Takes what the game's `reset` returned."""
+        """Turns the result of the environment's `reset` into the first step."""
 
     def peers(self, newcomer: AgentId) -> list[AgentId]:
-        """For an agent that is not listed: the listed ones with its spaces, and with its role if any has that."""
+        """Returns the `possible_agents` that have an unlisted agent's spaces, preferring those that have its role."""
         try:
             own = self._spaces_of(newcomer)
         except LookupError:
@@ -102,18 +102,17 @@ class MultiAgentGame(ABC):
         return contracts
 
     def play_one_round(self) -> None:
-        """Raises UndeclaredMask if one comes. It stops at a declared mask, which may forbid any action."""
+        """Lets each agent act once, which raises UndeclaredMask if the environment gives such a mask."""
         if not any(may_be_undeclared(*own) for own in self._spaces.values()):
             return
         step, acted = self.reset(0), 0
-        while step.acting and acted < len(self.agents) and not any(map(self._takes_mask, step.acting)):
+        while step.acting and acted < len(self.agents):
+            if any(has_mask(self._present[agent].observations) for agent in step.acting):
+                return  # A declared mask may forbid the action that would be taken next.
             acted += len(step.acting)
             step = self.step({agent: any_action(self.env.action_space(agent)) for agent in step.acting})
 
-    def _takes_mask(self, agent: AgentId) -> bool:
-        return any(space.name == ACTION_MASK for space in self._present[agent].observations)
-
-    def _note(
+    def _add_result(
         self,
         step: MultiAgentStep,
         agent: AgentId,
@@ -132,8 +131,8 @@ class MultiAgentGame(ABC):
             agents = step.finished if truncated else step.acting
             agents[agent] = contract.masks.read(observation, info), contract.number(reward)
 
-    def _note_late_rewards(self, step: MultiAgentStep, rewards: Mapping[AgentId, Any]) -> None:
-        """Takes the rewards of the agents that had left before this step."""
+    def _add_late_rewards(self, step: MultiAgentStep, rewards: Mapping[AgentId, Any]) -> None:
+        """Adds the rewards of agents that had already left before this step."""
         for agent, given in rewards.items():
             if agent in self._present and (reward := self._present[agent].number(given)):
                 step.finished[agent] = None, reward
@@ -171,8 +170,8 @@ class ParallelGame(MultiAgentGame):
             over = terminations.get(_ALL) or agent not in alive
             terminated = terminations.get(agent) or (over and not truncated)
             reward = rewards.get(agent, 0.0)
-            self._note(step, agent, observations.get(agent), reward, terminated, truncated, infos.get(agent))
-        self._note_late_rewards(step, {agent: each for agent, each in rewards.items() if agent not in involved})
+            self._add_result(step, agent, observations.get(agent), reward, terminated, truncated, infos.get(agent))
+        self._add_late_rewards(step, {agent: each for agent, each in rewards.items() if agent not in involved})
         return step
 
 
@@ -185,14 +184,14 @@ class TurnBasedGame(MultiAgentGame):
         for each in self._earned:
             self._earned[each] += self._present[each].number(rewards.get(each, 0.0))
         step, involved = MultiAgentStep(), {*self._earned, *self.env.agents}
-        self._note_late_rewards(step, {each: rewards[each] for each in rewards if each not in involved})
+        self._add_late_rewards(step, {each: rewards[each] for each in rewards if each not in involved})
         return self._read(step)
 
     def _begin(self, result: Any) -> MultiAgentStep:
         if not (hasattr(self.env, "terminations") and hasattr(self.env, "truncations")):
             raise self._old_api("`reset` must set `terminations` and `truncations`, in place of `dones`")
         self._earned: dict[AgentId, float] = {}
-        """By each agent that has acted and not left, since its last action. `last` says so only for the selected."""
+        """What each agent has earned since its last action. `env.last` gives this only for the selected agent."""
         return self._read(MultiAgentStep())
 
     def _read(self, step: MultiAgentStep) -> MultiAgentStep:
@@ -200,15 +199,15 @@ class TurnBasedGame(MultiAgentGame):
         env, truncated = self.env, self.env.truncations.get(_ALL)
         over = truncated or env.terminations.get(_ALL)
         while not (step.acting or over) and env.agents:
-            self._note(step, agent := env.agent_selection, *env.last())
+            self._add_result(step, agent := env.agent_selection, *env.last())
             if not step.acting:
                 self._earned.pop(agent, None)
                 env.step(None)
-        # These are never selected again: the game dropped them, or ended for all at once.
+        # These agents will not be selected again, because they were dropped or the episode ended for all at once.
         for agent in [agent for agent in self._earned if over or agent not in env.agents]:
             timed_out = truncated and agent in env.agents and not env.terminations.get(agent)
             observation = env.observe(agent) if timed_out else None
-            self._note(step, agent, observation, self._earned.pop(agent), not timed_out, timed_out, None)
+            self._add_result(step, agent, observation, self._earned.pop(agent), not timed_out, timed_out, None)
         return step
 
 
@@ -221,10 +220,10 @@ def _are_mappings(results: Any, count: int) -> bool:
 
 
 def make_multi_agent(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
-    """The id is pettingzoo:MODULE, for its `parallel_env` or else its `env`, or pettingzoo:MODULE:FUNCTION."""
+    """The id is pettingzoo:MODULE:FUNCTION. Without a function, it uses the module's `parallel_env` or `env`."""
 
     def play_a_spare_copy() -> None:
-        # In some games a step leaves traces that outlast `reset`.
+        # A spare copy is used because, in some environments, `reset` does not undo everything that a step did.
         with closing(make_copy(game)) as spare:
             spare.play_one_round()
 
@@ -232,12 +231,12 @@ def make_multi_agent(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
 
 
 def make_copy(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
-    """Looks for no masks, so it takes the `spec` of a game from `make_multi_agent`."""
+    """Skips the search for masks, so pass it the `spec` of a copy that `make_multi_agent` returned."""
     from pettingzoo import AECEnv, ParallelEnv  # Importing it sets SDL's variables, which other games do not need.
 
     module, _, function = game.id.removeprefix(PETTINGZOO).partition(":")
     try:
-        # PettingZoo discourages importing its games as modules, but that is the one way which every game has.
+        # PettingZoo discourages importing its games as modules, but no other way works for all of them.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             imported = import_named(module)
         names = [function] if function else ["parallel_env", "env"]

@@ -1,7 +1,7 @@
-"""Refuses a game that normalises with running statistics.
+"""Refuses an environment that normalises with running statistics.
 
-Each copy of such a game learns its own, and a new one starts afresh. A policy would then be served other numbers
-than it was scored on, and scores would be in units that drift.
+Each copy of such an environment learns its own statistics, and a new copy starts with none. A served policy would then
+see different numbers from those that it was scored on, and scores would be in units that keep changing.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from typing import Any
 
 from playcall.errors import BadInput
 
-# A game may hold millions of numbers in a list, and its first few items show what kind it holds.
+# An environment may hold a list of millions of numbers. The first few items are enough to show what a list holds.
 _ITEMS_READ = 64
 
 

@@ -90,7 +90,7 @@ class _TableReader:
         read = {*self._price_columns, *(at for columns in self._features.values() for at in columns)}
         self._unread = [name for at, (_, name) in layout.fields.items() if at not in read]
         numbers = _cells(whole, self._price_columns)
-        # Naming a feature must not change how a price is read, so features decide only where the prices are whole.
+        # A feature must not change how a price is read, so features settle the decimal mark only if no price has one.
         if not any("." in cell or "," in cell for _, cell in numbers):
             numbers = _cells(whole, sorted(read))
         self._order = options.dates or detect_order([(line, layout.time_of(cells)) for line, cells in whole])
@@ -192,7 +192,7 @@ class _TableReader:
 
 
 def _cells(rows: list[Row], columns: list[int]) -> list[tuple[int, str]]:
-    """Those that are not gaps, each with its line."""
+    """Returns the cells of these columns that are not gaps, each with its line number."""
     return [(line, cells[at]) for line, cells in rows for at in columns if not is_missing(cells[at])]
 
 

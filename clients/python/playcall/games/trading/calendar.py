@@ -15,7 +15,7 @@ _PERIODS = '"train", "validation", "test", "all", or dates such as "2011-01-01..
 
 
 class Calendar:
-    """`named` holds the positions of each period's bars. With `validation_split=False`, "validation" has none."""
+    """`named` holds the positions of each period's bars. With `validation_split=False`, "validation" is empty."""
 
     def __init__(self, times: Array, split: Any, validation_split: Any) -> None:
         self._times = times
@@ -42,7 +42,7 @@ class Calendar:
         """The options that give these same periods when bars are added."""
 
     def find(self, period: Any) -> tuple[str, range]:
-        """The name and the bars of a period. Given as dates, it includes both, and either may be left out."""
+        """Returns a period's name and bars. A range of dates includes both of its ends, and may leave either open."""
         if isinstance(period, str) and period in self.named:
             return period, self.named[period]
         ends = period.split("..") if isinstance(period, str) else period
@@ -54,7 +54,7 @@ class Calendar:
         return "given", range(start, stop)
 
     def _position(self, option: str, given: Any, *, after: bool = False) -> int:
-        """Of the first bar from that time on, or else `after` it. A date alone stands for its whole day."""
+        """Finds the first bar at or after a time, or strictly `after` it. A date with no time covers its whole day."""
         text = str(given).strip()
         with suppress(ValueError):
             text = datetime.combine(date.fromisoformat(text), time.max if after else time.min).isoformat()

@@ -1,4 +1,4 @@
-"""Takes bars one at a time, so it cannot look ahead. A backtest and a live feed both go through it."""
+"""The trading desk. It receives bars one at a time, so it cannot look ahead, in a backtest or on a live feed."""
 
 import math
 from typing import Any
@@ -20,7 +20,12 @@ _MAX_COMMISSION = 0.1
 
 
 class Desk:
-    """Call `receive` with each bar. Once it is `ready`, `observe`, decide, and `place` the orders."""
+    """Turns price bars into observations, and simulates an account that follows a policy's orders. For each bar:
+
+    reward = desk.receive(bar)              # fill the waiting orders, and add the bar to the window
+    if desk.ready:                          # the window is full
+        desk.place(decide(desk.observe()))  # queue orders for the next bar's open
+    """
 
     def __init__(
         self,

@@ -94,7 +94,7 @@ class Trading(gymnasium.Env[ArrayDict, Array]):
         return draw_history(self._history)
 
     def describe_periods(self) -> Periods | None:
-        """None for the periodic market, whose every episode is new."""
+        """Returns None for the periodic market, which draws new prices for every episode."""
         if not isinstance(self.market, RecordedMarket):
             return None
         periods = self.market.periods(self.desk.window + 1)

@@ -60,7 +60,7 @@ class PeriodicMarket:
 
 
 class RecordedMarket:
-    """Only the times at which every asset has a bar, since an order filled at a stale price would be free money."""
+    """Replays only the times at which every asset has a bar, since filling at a stale price would be free money."""
 
     def __init__(
         self,
@@ -116,7 +116,7 @@ class RecordedMarket:
 
 
 def load_series(prices: Any, assets: Any = None, reading: ReadOptions | None = None) -> dict[str, Series]:
-    """The chosen assets, in the order chosen, of "stocks" or of one or more paths or DataFrames."""
+    """Reads "stocks", or one or more paths or DataFrames, and returns the chosen `assets` in the order given."""
     listed = prices if isinstance(prices, list | tuple) else [prices]
     if not listed or not all(is_table(each) or (isinstance(each, str | Path) and each) for each in listed):
         raise bad_option("prices", '"periodic", "stocks", a DataFrame, a path or a list of paths', prices)
@@ -141,5 +141,5 @@ def _version(file: Path) -> tuple[int, int]:
 
 @lru_cache(maxsize=4)
 def _read_cached(files: tuple[Path | bytes, ...], versions: object, reading: ReadOptions | None) -> dict[str, Series]:
-    """Every copy of a game asks for the same files. `versions` only keeps a changed file from being found here."""
+    """Every copy reads the same files. `versions` is only part of the cache's key, so a changed file is read again."""
     return read_prices(files, reading)
