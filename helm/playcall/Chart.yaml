@@ -4,5 +4,5 @@ description: Serves game-playing agents to remote games over gRPC.
 type: application
 version: 0.1.0
 appVersion: 0.1.0
-# The first release with the preStop sleep action on by default.
+# Kubernetes 1.30 is the oldest version that enables the preStop sleep action by default.
 kubeVersion: ">=1.30.0-0"

@@ -1,10 +1,10 @@
 # helm install playcall helm/playcall --values helm/playcall/values-gpu.yaml
-# Needs NVIDIA's device plugin, and a driver for CUDA 13.
+# This needs NVIDIA's device plugin, and a driver for CUDA 13.
 image:
   repository: playcall-gpu
 
 server:
-  # Unlike auto, this fails rather than quietly use the CPU.
+  # If CUDA does not work, the server fails. With auto, it would fall back to the CPU.
   device: cuda
 
 resources:
@@ -15,10 +15,10 @@ resources:
     memory: 8Gi
     nvidia.com/gpu: 1
 
-# Warming a policy on CUDA searches for the fastest kernels.
+# Loading a policy takes longer on CUDA, which searches for the fastest kernels.
 startupSeconds: 300
 
-# A spare GPU may not exist, so an old pod makes room first.
+# There may be no spare GPU, so an upgrade stops an old pod before it starts a new one.
 rollingUpdate:
   maxSurge: 0
   maxUnavailable: 1

@@ -1,7 +1,11 @@
-# The chart's name in labels and in resources' names, and those whole names. Neither can change after an install.
+# The settings of the Playcall chart. docs/kubernetes.md is the guide.
+# A "game" in a value's name is usually a session, which is what a server keeps for one agent from step to step.
+
+# nameOverride replaces the chart's name in labels and resource names, and fullnameOverride replaces the whole
+# resource name. Neither can be changed after the install.
 nameOverride: ""
 fullnameOverride: ""
-# On every resource and pod.
+# Labels to add to every resource and pod.
 commonLabels: {}
 
 # No image is published. Build one from server/Dockerfile, as docs/kubernetes.md shows.
@@ -12,10 +16,11 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Ignored under autoscaling. With two, the games of a pod that drains have somewhere to go.
+# Use at least two, so that the sessions of a stopping pod have somewhere to go. This is ignored if autoscaling is on.
 replicas: 2
 
-# Each becomes the server's flag of the same name, and null leaves the server's own default.
+# Each value sets the server's flag of the same name, so maxGames sets --max-games. With null, the server's own
+# default applies. docs/server.md describes the flags.
 server:
   # cpu, cuda or auto.
   device: cpu
@@ -23,14 +28,15 @@ server:
   logFormat: json
   # debug, info, warning or error.
   logLevel: null
-  # Seconds that a stopping pod waits for its games to move. Kubernetes is told to wait longer.
+  # Seconds that a stopping pod waits for clients to move their sessions. The chart sets the pod's termination grace
+  # period to 10 seconds more.
   gracePeriod: 25
   # Seconds between checks for new policy versions.
   watchInterval: null
-  # Seconds without a step before a game is closed, unless it is on a stream.
+  # Seconds without a step before a session is closed. Sessions that were opened on a stream never expire.
   idleTimeout: null
   # The limits of one pod. Keep maxStateBytes well under resources.limits.memory, so that a full pod
-  # refuses new games instead of being killed.
+  # refuses new sessions instead of being killed for running out of memory.
   maxGames: 20000
   maxStateBytes: 536870912
   maxMessageBytes: null
@@ -43,43 +49,49 @@ listen:
   host: 0.0.0.0
   grpcPort: 50051
   websocketPort: 50052
-  # /metrics and the probes, always plain HTTP.
+  # The port of the status page, /metrics and the probes. It always uses plain HTTP.
   metricsPort: 9464
 
-# A second port for games, beside gRPC: faster, and the only way in for browsers. It has the same TLS, tokens and limits.
+# A second port for clients. WebSocket is faster than gRPC, and is the only transport that browsers can use.
+# It has the same TLS, tokens and limits as the gRPC port.
 websocket:
   enabled: false
-  # The web pages that may connect, such as [https://game.example.com]. A native client sends no origin and needs none.
+  # The origins of the web pages that may connect, such as [https://game.example.com]. Only browsers need this.
   allowedOrigins: []
 
-# Each source that is set adds a folder of NAME.onnx and NAME/VERSION.onnx. With none, the bundled policies are served.
+# Where the policies come from. Each source is a folder of NAME.onnx and NAME/VERSION.onnx files, and you can set
+# several. If you set none, the bundled policies are served.
 policies:
   # An existing PersistentVolumeClaim. New versions on it are picked up without a restart.
   claim: ""
   bucket:
-    # s3://BUCKET/PREFIX, or gs:// or az://. New versions in it are picked up without a restart.
+    # A URL such as s3://BUCKET/PREFIX, gs://... or az://...
+    # New versions in it are picked up without a restart.
     url: ""
-    # A Secret whose keys become variables, such as AWS_ACCESS_KEY_ID. With a cloud identity, see serviceAccount.
+    # A Secret whose keys become environment variables, such as AWS_ACCESS_KEY_ID.
+    # To use a cloud identity instead, see serviceAccount.
     secret: ""
-    # Variables that are no secret, such as {AWS_REGION: eu-west-1} or AWS_ENDPOINT_URL.
+    # Environment variables that are not secret, such as {AWS_REGION: eu-west-1} or AWS_ENDPOINT_URL.
     env: {}
-  # An image that has `cp`, and the policies in /policies.
+  # An image with the policies in /policies. It must have `cp`, with which each pod copies them when it starts.
   image: ""
-  # A container that downloads policies into /policies, which the chart mounts.
+  # An init container that downloads policies into /policies. The chart mounts a volume there.
   initContainer: {}
 
 tls:
   # A Secret with tls.crt and tls.key. Naming one turns TLS on.
   secret: ""
-  # A Secret with ca.crt. Naming one makes games show a certificate that it signed.
+  # A Secret with ca.crt. If you name one, each client must present a certificate signed by that authority.
   clientCaSecret: ""
 
 token:
-  # A Secret with the token that games must send. Without TLS, a client sends it only with allow_plaintext_token.
+  # A Secret with the token that clients must send. Without TLS, a client must set allow_plaintext_token to send it.
   secret: ""
+  # The key in that Secret that holds the token.
   key: token
 
-# A NodePort, a LoadBalancer or a grpcRoute needs token.secret, tls.clientCaSecret or this, which lets anyone play.
+# The chart refuses a NodePort, a LoadBalancer or a grpcRoute unless token.secret or tls.clientCaSecret is set.
+# Set this to allow them anyway, which lets anyone who can reach the server play.
 allowAnonymous: false
 
 service:
@@ -88,7 +100,8 @@ service:
   websocketPort: 50052
   annotations: {}
 
-# One server is one event loop, so add replicas before cores. A CPU limit would stall every game in the pod at once.
+# A server handles all its calls on one thread, so more replicas usually help more than more cores.
+# There is no CPU limit, because throttling would stall every session in the pod at once.
 resources:
   requests:
     cpu: 500m
@@ -96,10 +109,10 @@ resources:
   limits:
     memory: 2Gi
 
-# Seconds that a pod may take to load and warm its policies.
+# Seconds that a pod may take to load its policies and start, before Kubernetes restarts it.
 startupSeconds: 120
 
-# A new pod is ready before an old one drains.
+# With these settings, an upgrade waits for a new pod to be ready before it stops an old one.
 rollingUpdate:
   maxSurge: 1
   maxUnavailable: 0
@@ -112,19 +125,21 @@ autoscaling:
   enabled: false
   minReplicas: 2
   maxReplicas: 10
-  # Mean use, as a percentage of the CPU request. 0 turns this target off.
+  # The target for mean CPU use, as a percentage of the CPU request. 0 turns this target off.
   cpuPercent: 100
-  # Mean open games in a pod. 0 turns this target off. Needs an adapter that serves playcall_open_games.
+  # The target for the mean number of open sessions in a pod. 0 turns this target off.
+  # It needs a metrics adapter that serves playcall_open_games.
   openGames: 0
-  # Mean steps waiting in a pod. 0 turns this target off. Needs an adapter that serves playcall_queued_steps.
+  # The target for the mean number of steps waiting in a pod. 0 turns this target off.
+  # It needs a metrics adapter that serves playcall_queued_steps.
   queuedSteps: 0
 
 networkPolicy:
   enabled: false
-  # The peers that may call the server, on either port. By default, the pods of this namespace.
+  # The peers that may connect by gRPC or WebSocket. By default, these are the pods of this namespace.
   games:
     - podSelector: {}
-  # More peers, for the WebSocket port alone, such as an ingress controller.
+  # Extra peers that may connect only by WebSocket, such as an ingress controller.
   websocket: []
   # The peers that may read the metrics.
   monitoring:
@@ -132,59 +147,62 @@ networkPolicy:
         matchLabels:
           kubernetes.io/metadata.name: monitoring
 
-# Needs the Gateway API.
+# A GRPCRoute that exposes the server through a Gateway. It needs the Gateway API.
 grpcRoute:
   enabled: false
   # The Gateways to attach to, such as [{name: public}].
   parentRefs: []
   hostnames: []
 
-# Needs the Prometheus Operator.
+# A ServiceMonitor that makes Prometheus scrape the pods. It needs the Prometheus Operator.
 serviceMonitor:
   enabled: false
-  # Whatever your Prometheus selects monitors by, such as {release: kube-prometheus-stack}.
+  # The labels by which your Prometheus selects monitors, such as {release: kube-prometheus-stack}.
   labels: {}
   interval: 15s
 
-# A PrometheusRule, which needs the Prometheus Operator.
+# A PrometheusRule with the alerts in docs/monitoring.md. It needs the Prometheus Operator.
 alerts:
   enabled: false
   labels: {}
-  # Calls a second that fail with one status code, over all pods.
+  # Alert when more calls than this fail each second with one status code, over all pods.
   errorsPerSecond: 1
-  # The 99th percentile of a policy's latency. This is a frame at 60 Hz.
+  # Alert when the 99th percentile of a policy's latency exceeds this. The default is one frame at 60 Hz.
   latencySeconds: 0.016
-  # The share of server.maxGames that is open in a pod.
+  # Alert when a pod's open sessions exceed this share of server.maxGames.
   capacity: 0.8
-  # How far a policy's mean return may fall, as a share of its mean over the day before, or of the stable version's.
+  # Alert when a policy's mean return is lower by this share than its mean over the previous 24 hours, or when a
+  # candidate's is lower by this share than the stable version's.
   returnDrop: 0.2
-  # With fewer episodes than this in half an hour, the mean return is too noisy to judge.
+  # The alerts on returns stay quiet with fewer episodes than this in 30 minutes, because the mean is then too noisy.
   minEpisodes: 50
 
-# A ConfigMap for Grafana's sidecar. The dashboard shows every release, so one is enough for a cluster.
+# A ConfigMap from which Grafana's sidecar loads the dashboard. The dashboard covers every Helm release in the
+# cluster, so enable it in only one.
 dashboard:
   enabled: false
   labels:
     grafana_dashboard: "1"
   annotations: {}
 
-# A Job that trains a recipe and publishes it to policies.claim, or else policies.bucket.
-# Changing anything here starts a new run.
+# A Job that trains a recipe and publishes the policy to policies.claim, or to policies.bucket if there is no claim.
+# Changing anything here starts a new training run.
 training:
   enabled: false
   image:
     repository: playcall-trainer
     tag: ""
     pullPolicy: IfNotPresent
-  # One of `trainer recipes`.
+  # The name of a bundled recipe. `trainer recipes` lists them.
   recipe: cartpole-memory
-  # The name to serve it under. By default, the recipe's.
+  # The name to publish the policy under. By default, it is the recipe's name.
   policy: ""
-  # Make the new version live even over another run's, or under a release file. Otherwise it is then held.
+  # By default, the new version is held if the policy has a release file, or a live version from another run.
+  # Set this to make it live anyway.
   live: false
-  # A Secret like policies.bucket.secret that may also write. By default, that one.
+  # A Secret with keys that may write to the bucket. By default, the Job uses policies.bucket.secret.
   bucketSecret: ""
-  # More for `trainer train`, such as [--seed=1, --steps=2e5].
+  # Extra arguments for `trainer train`, such as [--seed=1, --steps=2e5].
   args: []
   resources:
     requests:
@@ -193,18 +211,18 @@ training:
   nodeSelector: {}
   tolerations: []
 
-# `helm test` steps a policy through the Service.
+# `helm test` connects through the Service, and takes some steps with this policy.
 test:
   enabled: true
   policy: cartpole-memory
-  # Under TLS, a name in the server's certificate. By default, the Service's NAME.NAMESPACE.svc.
+  # With TLS, the name to expect in the server's certificate. By default, it is the Service's NAME.NAMESPACE.svc.
   serverName: ""
-  # Under TLS, a Secret whose ca.crt signed the server's certificate. By default, the public authorities.
+  # With TLS, a Secret whose ca.crt signed the server's certificate. By default, the public authorities are trusted.
   caSecret: ""
-  # Under tls.clientCaSecret, a Secret with the tls.crt and tls.key to show.
+  # If tls.clientCaSecret is set, a Secret with the tls.crt and tls.key that the test presents.
   clientSecret: ""
 
-# These two meet the restricted Pod Security Standard, and apply to every pod of the chart.
+# These two security contexts meet the restricted Pod Security Standard, and apply to every pod of the chart.
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 10001
@@ -218,15 +236,17 @@ securityContext:
   capabilities:
     drop: [ALL]
 
-# For a cloud identity that may read the bucket. The server itself never calls Kubernetes.
+# A service account is needed only to give the pods a cloud identity for the bucket. The server never calls the
+# Kubernetes API.
 serviceAccount:
   create: false
-  # Such as {eks.amazonaws.com/role-arn: ARN}.
+  # For example, {eks.amazonaws.com/role-arn: ARN}.
   annotations: {}
-# The account to create, by default under the release's name, or else an existing one to use.
+# With serviceAccount.create, the name of the new account, which defaults to the name of the chart's other resources.
+# Without it, the name of an existing account to use.
 serviceAccountName: ""
 
-# The rest is passed to the server's pods as it is.
+# The remaining values are passed unchanged to the server's pods.
 podAnnotations: {}
 podLabels: {}
 nodeSelector: {}

@@ -46,7 +46,7 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """INTERNAL"""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
-    """Each reason with the gRPC status of a unary call."""
+    """The comment beside each reason is the gRPC status with which a unary call fails."""
 
 REASON_UNSPECIFIED: Reason.ValueType  # 0
 REASON_BAD_INPUT: Reason.ValueType  # 1
@@ -108,7 +108,7 @@ class GetPolicyRequest(_message.Message):
 
     POLICY_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
-    """"pong" for the current version, "pong@3" for a fixed one."""
+    """A name such as "pong" for the current version, or "pong@3" for a particular one."""
     def __init__(
         self,
         *,
@@ -129,7 +129,7 @@ class GetPolicyResponse(_message.Message):
     POLICY_FIELD_NUMBER: _builtins.int
     MAX_MESSAGE_BYTES_FIELD_NUMBER: _builtins.int
     max_message_bytes: _builtins.int
-    """A client splits any call that would be larger."""
+    """The largest request that the server accepts. A client must split a larger call."""
     @_builtins.property
     def policy(self) -> Global___Policy: ...
     def __init__(
@@ -181,9 +181,9 @@ class GetStatsRequest(_message.Message):
     POLICY_FIELD_NUMBER: _builtins.int
     SINCE_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
-    """A name, with no version."""
+    """The policy's name, without a version."""
     since: _builtins.int
-    """Leave out the periods before this one."""
+    """The first period to report. A period is one second, named by its Unix time."""
     def __init__(
         self,
         *,
@@ -213,27 +213,29 @@ class GetStatsResponse(_message.Message):
     CANDIDATE_DIGEST_FIELD_NUMBER: _builtins.int
     FAULTY_DIGESTS_FIELD_NUMBER: _builtins.int
     server_id: _builtins.str
-    """Random, and new whenever the server starts, as its counts then do."""
+    """A random id that changes when the server restarts, which also resets its counts."""
     period: _builtins.int
-    """The period that is under way. No more episodes will begin in earlier ones."""
+    """The current period. No more episodes will begin in earlier ones."""
     version: _builtins.int
-    """New episodes play `candidate`, unless it is 0, with the probability `share`, and otherwise `version`."""
+    """A new episode plays `candidate` with the probability `share`, and otherwise plays the stable `version`.
+    `candidate` is 0 if there is none.
+    """
     candidate: _builtins.int
     share: _builtins.float
     digest: _builtins.str
-    """The SHA-256 of the files that play as `version` and as `candidate`, in hexadecimal."""
+    """The SHA-256 digests of the files of `version` and `candidate`, in hexadecimal."""
     candidate_digest: _builtins.str
     @_builtins.property
     def faulty_versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The versions whose files this replica has found faulty."""
+        """The versions whose files this replica has found to be invalid."""
 
     @_builtins.property
     def episodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___EpisodeStats]:
-        """In order of period. At least the last hour is kept."""
+        """These are sorted by period. The server keeps at least the last hour."""
 
     @_builtins.property
     def faulty_digests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The same for each of `faulty_versions`. It is empty for a file that was refused before it was read."""
+        """The digest of each of `faulty_versions`. It is empty for a file that was refused before it was read."""
 
     def __init__(
         self,
@@ -260,7 +262,7 @@ Global___GetStatsResponse: _TypeAlias = GetStatsResponse  # noqa: Y015
 @_typing.final
 class EpisodeStats(_message.Message):
     """The episodes of one policy file that began on this replica in one period.
-    Those that had no choice of version, as in a pinned game, are left out.
+    It leaves out episodes that could play only one version, such as those of a pinned session.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -277,22 +279,22 @@ class EpisodeStats(_message.Message):
     DIGEST_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     period: _builtins.int
-    """A second of Unix time."""
+    """The second in which the episodes began, as Unix time."""
     begun: _builtins.int
     finished: _builtins.int
     abandoned: _builtins.int
-    """Their games closed, expired or moved first, or the model failed one of their steps.
-    The replica that a game moves to does not count its episode.
+    """Episodes that did not finish, because the session closed, expired or moved, or because the model failed on a step.
+    When a session moves, its new replica does not count the episode that was in progress.
     """
     return_sum: _builtins.float
-    """Over the finished episodes."""
+    """The sum of the finished episodes' returns, and the sum of their squares."""
     return_squares: _builtins.float
     failures: _builtins.int
-    """Calls of any kind that this version's model failed during the period."""
+    """The calls of any kind on which this version's model failed during the period."""
     regressions: _builtins.int
-    """Those of the failures whose input the stable version could answer."""
+    """How many of those failures were on an input that the stable version could answer."""
     digest: _builtins.str
-    """The SHA-256 of the file, in hexadecimal. A version has another once its file is replaced."""
+    """The SHA-256 digest of the file, in hexadecimal. It changes if the version's file is replaced."""
     def __init__(
         self,
         *,
@@ -317,7 +319,7 @@ Global___EpisodeStats: _TypeAlias = EpisodeStats  # noqa: Y015
 
 @_typing.final
 class ActRequest(_message.Message):
-    """The observations' first axis sets the number of games."""
+    """The first axis of the observations sets the number of rows."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -333,18 +335,18 @@ class ActRequest(_message.Message):
     SAMPLE_AS_SCORED_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
-    """Must name a version when `state` is given: state belongs to the weights that made it."""
+    """If `state` is given, this must name a version, such as "pong@3". Only the version that made a state can use it."""
     sample: _builtins.bool
-    """Sample instead of taking the best action."""
+    """Sample each action, instead of taking the most likely one."""
     sample_as_scored: _builtins.bool
-    """Sample if the policy was scored by sampling, and otherwise take the best action. `sample` overrides this."""
+    """Sample if the version was evaluated by sampling, or else take the most likely action. `sample` overrides this."""
     digest: _builtins.str
-    """The `digest` of the reply that gave `state`. If that file has been replaced and freed, the call is VERSION_GONE."""
+    """The `digest` of the reply that gave `state`. The call fails with VERSION_GONE if that file is no longer served."""
     @_builtins.property
     def observations(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     @_builtins.property
     def state(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]:
-        """The previous reply's `state`. Empty at the start of an episode."""
+        """The previous reply's `state`. Leave it empty at the start of an episode."""
 
     @_builtins.property
     def rewards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
@@ -352,8 +354,8 @@ class ActRequest(_message.Message):
     def episode_starts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]: ...
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """With the same seeds and step numbers, Act samples what Step would. Empty means fresh noise.
-        Sampling with seeds needs step numbers too.
+        """Given the same seeds and step numbers, Act samples the same actions as Step. Sampling with seeds needs step
+        numbers too. With no seeds, each call draws new random numbers.
         """
 
     @_builtins.property
@@ -396,12 +398,12 @@ class ActResponse(_message.Message):
     DIGEST_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     digest: _builtins.str
-    """The SHA-256 of the file that answered, in hexadecimal."""
+    """The SHA-256 digest of the policy file that answered, in hexadecimal."""
     @_builtins.property
     def actions(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     @_builtins.property
     def state(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]:
-        """To be sent with the next step, to this `version` and with this `digest`."""
+        """Send this with the next call, which must name this `version` and carry this `digest`."""
 
     @_builtins.property
     def outputs(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
@@ -424,7 +426,7 @@ Global___ActResponse: _TypeAlias = ActResponse  # noqa: Y015
 
 @_typing.final
 class OpenRequest(_message.Message):
-    """Opens all of the games, or on an error none."""
+    """Opens a batch of sessions. If the call fails, none is opened."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -435,22 +437,22 @@ class OpenRequest(_message.Message):
     SNAPSHOTS_FIELD_NUMBER: _builtins.int
     SAMPLE_AS_SCORED_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
-    """"pong" follows the current version, or its canary, from episode to episode; "pong@3" never moves.
-    A game that samples never moves to a version that cannot.
+    """With "pong", each new episode plays the current version or a candidate. With "pong@3", the version never changes.
+    A session that sets `sample` never switches to a version that was exported without sampling.
     """
     count: _builtins.int
-    """How many games to open. Unset means one, or one per seed or snapshot."""
+    """How many sessions to open. By default, one for each seed or snapshot, or one if there are none."""
     sample: _builtins.bool
-    """Sample instead of taking the best action. A snapshot does not remember this."""
+    """Sample each action, instead of taking the most likely one. A snapshot does not record this setting."""
     sample_as_scored: _builtins.bool
-    """Sample in those episodes whose version was scored by sampling. `sample` overrides this."""
+    """Sample in each episode whose version was evaluated by sampling. `sample` overrides this."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Empty lets the server choose."""
+        """The seed of each session's random numbers. If this is empty, the server chooses them."""
 
     @_builtins.property
     def snapshots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Snapshot]:
-        """Continue these games, from this replica or another, instead of starting new ones."""
+        """Continue the sessions in these snapshots, which may come from any replica, instead of starting new ones."""
 
     def __init__(
         self,
@@ -479,14 +481,16 @@ class OpenResponse(_message.Message):
     SEEDS_FIELD_NUMBER: _builtins.int
     MAX_MESSAGE_BYTES_FIELD_NUMBER: _builtins.int
     max_message_bytes: _builtins.int
-    """A client splits any call that would be larger."""
+    """The largest request that the server accepts. A client must split a larger call."""
     @_builtins.property
     def handles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Unguessable, and valid only on this replica."""
+        """One unguessable name for each session. It is valid only on this replica."""
 
     @_builtins.property
     def policy(self) -> Global___Policy:
-        """The version named, or the current one. A game from a snapshot first finishes its episode on its own."""
+        """The version that the request named, or else the current one.
+        A session that is restored from a snapshot first finishes its episode on the snapshot's version.
+        """
 
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
@@ -508,7 +512,7 @@ Global___OpenResponse: _TypeAlias = OpenResponse  # noqa: Y015
 
 @_typing.final
 class Snapshot(_message.Message):
-    """All that is needed to continue a game."""
+    """Everything that is needed to continue a session on any server that has the same policy file."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -520,12 +524,13 @@ class Snapshot(_message.Message):
     version: _builtins.int
     seed: _builtins.int
     step_number: _builtins.int
-    """The last step taken."""
+    """The number of the last step that was taken."""
     episode_return: _builtins.float
     """The sum of the rewards sent so far in this episode."""
     state: _builtins.bytes
-    """Opaque, and tied to the policy file's digest. Empty stands for the start of an episode,
-    so a client can write that snapshot itself, and any version can stand in for a lost one.
+    """The policy's state, in an opaque form that is valid only for the policy file that made it.
+    An empty state means the start of an episode. A client can write such a snapshot itself. If its version no longer
+    exists, a session that is not pinned continues on the current version.
     """
     def __init__(
         self,
@@ -546,7 +551,7 @@ Global___Snapshot: _TypeAlias = Snapshot  # noqa: Y015
 
 @_typing.final
 class StepRequest(_message.Message):
-    """Advances any subset of one policy's open games: all of them, or on an error none."""
+    """Advances some of one policy's open sessions by one step. If the call fails, none advances."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -560,10 +565,10 @@ class StepRequest(_message.Message):
     REPLAY_FIELD_NUMBER: _builtins.int
     TRUNCATIONS_FIELD_NUMBER: _builtins.int
     want_snapshots: _builtins.bool
-    """Return each game as it is after this step."""
+    """Return a snapshot of each session as it is after this step."""
     replay: _builtins.bool
-    """These steps were answered before and only rebuild state: they are not counted or
-    recorded, and move no game to another version.
+    """Marks steps that were answered before, and are resent only to rebuild the state. The server does not count or
+    record them, and they never change a session's version.
     """
     @_builtins.property
     def handles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
@@ -571,26 +576,27 @@ class StepRequest(_message.Message):
     def observations(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     @_builtins.property
     def rewards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """What the previous action earned. With an episode start it counts toward the
-        episode and version that ended, and the policy sees zero.
+        """The reward for each session's previous action. At the start of an episode, it is added to the return of the
+        episode that just ended, and the policy sees a reward of zero.
         """
 
     @_builtins.property
     def episode_starts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
-        """True where the observation is an episode's first: the state is reset before it is used.
-        The first step of a new game starts an episode whatever this says.
+        """True where the observation is the first of an episode, which resets the session's state.
+        The first step of a new session always starts an episode.
         """
 
     @_builtins.property
     def step_numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """1, 2, 3, ... per game. A row that repeats its last number gets the same action again and
-        does not advance, which makes retries safe. Any other number, or a new one while the last
-        is still running, is OUT_OF_STEP. Empty means "the next step", and is not safe to retry.
+        """Each session's steps are numbered 1, 2, 3 and so on, across episodes. A session that repeats its last number gets
+        the same action again and does not advance, so it is safe to retry. The call fails with OUT_OF_STEP if a number is
+        neither the last nor the next, or if a new step arrives while the last is still running.
+        An empty list means the next step of each session, and is not safe to retry.
         """
 
     @_builtins.property
     def outputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Extra outputs to return. A repeat gets those of its first try, asked for then or not."""
+        """Extra outputs to return. A repeated step gets the values from its first try, even if that did not ask for them."""
 
     @_builtins.property
     def truncations(self) -> Global___Truncations: ...
@@ -617,8 +623,8 @@ Global___StepRequest: _TypeAlias = StepRequest  # noqa: Y015
 
 @_typing.final
 class Truncations(_message.Message):
-    """The episodes in a call that were cut short by a time limit instead of ending.
-    Only learning from recorded play needs this.
+    """The episodes in a call that were cut short by a time limit.
+    Playing does not depend on this, but training on these episodes does.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -627,11 +633,11 @@ class Truncations(_message.Message):
     FINAL_OBSERVATIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Distinct rows of the call, each marked in `episode_starts` or `episode_ends`."""
+        """The rows whose episodes were cut short. Each appears once, and is marked in `episode_starts` or `episode_ends`."""
 
     @_builtins.property
     def final_observations(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]:
-        """The observations that those episodes stopped at: one row for each entry of `rows`."""
+        """The last observations of those episodes, with one row for each entry of `rows`."""
 
     def __init__(
         self,
@@ -658,21 +664,21 @@ class StepResponse(_message.Message):
     DRAINING_FIELD_NUMBER: _builtins.int
     DIGEST_PREFIXES_FIELD_NUMBER: _builtins.int
     draining: _builtins.bool
-    """This replica is shutting down: close these games with snapshots and open them elsewhere."""
+    """True if this replica is shutting down. Close these sessions with snapshots, and open them on another replica."""
     @_builtins.property
     def actions(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     @_builtins.property
     def outputs(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]: ...
     @_builtins.property
     def versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The policy version that answered each game. It changes only at an episode start."""
+        """The policy version that answered each session. It changes only at the start of an episode."""
 
     @_builtins.property
     def snapshots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Snapshot]: ...
     @_builtins.property
     def digest_prefixes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """For each game, the first four bytes of its file's SHA-256, read as a big-endian number. The reply to an episode's
-        first step always has them, so that a client can tell when a replay ran on another file of the same version.
+        """For each session, the first four bytes of its policy file's SHA-256 digest, as a big-endian number. The reply to an
+        episode's first step always has them, so a client can tell if a replay ran on another file of the same version.
         """
 
     def __init__(
@@ -695,8 +701,8 @@ Global___StepResponse: _TypeAlias = StepResponse  # noqa: Y015
 
 @_typing.final
 class CloseRequest(_message.Message):
-    """Closes games of one policy, after any steps of theirs that are running.
-    Closing a game that is already gone succeeds, unless its snapshot is wanted.
+    """Closes sessions of one policy, after any of their steps that are still running.
+    Closing a session that no longer exists succeeds, unless `want_snapshots` is set.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -711,8 +717,8 @@ class CloseRequest(_message.Message):
     def handles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def rewards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """What the last action earned, and whether it finished the episode.
-        The snapshot of a finished episode stands for the start of the next.
+        """The reward for each session's last action, and whether that action ended the episode.
+        If it did, the session's snapshot is that of the start of the next episode.
         """
 
     @_builtins.property
@@ -769,7 +775,7 @@ class PlayRequest(_message.Message):
     GET_POLICY_FIELD_NUMBER: _builtins.int
     GET_STATS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
-    """Echoed in the reply, so that calls can overlap."""
+    """The reply carries the same id, so a client can have several calls in flight at once."""
     @_builtins.property
     def open(self) -> Global___OpenRequest: ...
     @_builtins.property
@@ -833,7 +839,9 @@ class PlayResponse(_message.Message):
     def error(self) -> Global___CallError: ...
     @_builtins.property
     def draining(self) -> Global___Draining:
-        """Sent unasked, once and with no `id`, so that idle games move too."""
+        """The server sends this once when it starts to shut down, so that clients move even their idle sessions.
+        It is not a reply to any request, and has no `id`.
+        """
 
     @_builtins.property
     def list_policies(self) -> Global___ListPoliciesResponse: ...
@@ -882,7 +890,7 @@ Global___Draining: _TypeAlias = Draining  # noqa: Y015
 
 @_typing.final
 class CallError(_message.Message):
-    """A unary call carries this in its status details."""
+    """Why a call failed. A stream sends it as the reply, and a unary call carries it in its status details."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -893,9 +901,7 @@ class CallError(_message.Message):
     message: _builtins.str
     @_builtins.property
     def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The rows at fault, where the error belongs to some games only.
-        A unary call's status has room for the first thousand.
-        """
+        """The rows that caused the error, if only some did. A unary call reports at most the first 1,000."""
 
     def __init__(
         self,

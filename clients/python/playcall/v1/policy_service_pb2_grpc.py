@@ -6,8 +6,10 @@ from playcall.v1 import policy_service_pb2 as playcall_dot_v1_dot_policy__servic
 
 
 class PolicyServiceStub(object):
-    """Answers "what should these games do now?". Every call carries a batch of games.
-    In a request, each repeated scalar field is empty or has one entry per game.
+    """Runs policies: a client sends observations, and receives actions. docs/protocol.md gives the rules for a client.
+
+    A session is what the server keeps for one agent from step to step. A call carries a batch of sessions, with one row
+    for each. In a request, a list of per-session values is either empty or has one entry for each row.
     """
 
     def __init__(self, channel):
@@ -59,62 +61,65 @@ class PolicyServiceStub(object):
 
 
 class PolicyServiceServicer(object):
-    """Answers "what should these games do now?". Every call carries a batch of games.
-    In a request, each repeated scalar field is empty or has one entry per game.
+    """Runs policies: a client sends observations, and receives actions. docs/protocol.md gives the rules for a client.
+
+    A session is what the server keeps for one agent from step to step. A call carries a batch of sessions, with one row
+    for each. In a request, a list of per-session values is either empty or has one entry for each row.
     """
 
     def ListPolicies(self, request, context):
-        """The current version of every policy.
+        """Describes the current version of every policy.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetPolicy(self, request, context):
-        """One version of one policy, with what it takes and gives.
+        """Describes one version of one policy.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetStats(self, request, context):
-        """How the episodes of a policy's versions have gone on this replica: what judges a canary.
+        """Reports the results of a policy's episodes on this replica, so that a candidate version can be judged.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Act(self, request, context):
-        """Stateless: the caller carries any recurrent state, so any replica can answer.
+        """Chooses actions without a session. The caller keeps the policy's state, so any replica can answer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Open(self, request, context):
-        """Stateful: the server keeps each game's recurrent state behind a handle.
-        A game opened this way lasts until it is closed or has been idle too long.
+        """Opens sessions, whose state the server keeps. Each lasts until it is closed or has been idle for too long.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Step(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Sends one observation for each session, and returns an action for each.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Close(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Closes sessions, and can return their snapshots.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Play(self, request_iterator, context):
-        """The same calls on one stream: cheaper per step, and pinned to one replica by any proxy.
-        A failed call is answered in band and leaves the stream open.
-        A game opened on a stream may pause for any time, and ends with the stream.
+        """Carries any of the calls above on one stream. This costs less for each step, and a proxy keeps it on one replica.
+        A failed call is answered with a CallError, and the stream stays open.
+        A session that is opened on a stream never expires, and is closed when the stream ends.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -171,8 +176,10 @@ def add_PolicyServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class PolicyService(object):
-    """Answers "what should these games do now?". Every call carries a batch of games.
-    In a request, each repeated scalar field is empty or has one entry per game.
+    """Runs policies: a client sends observations, and receives actions. docs/protocol.md gives the rules for a client.
+
+    A session is what the server keeps for one agent from step to step. A call carries a batch of sessions, with one row
+    for each. In a request, a list of per-session values is either empty or has one entry for each row.
     """
 
     @staticmethod

@@ -27,8 +27,10 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class PolicyServiceStub:
-    """Answers "what should these games do now?". Every call carries a batch of games.
-    In a request, each repeated scalar field is empty or has one entry per game.
+    """Runs policies: a client sends observations, and receives actions. docs/protocol.md gives the rules for a client.
+
+    A session is what the server keeps for one agent from step to step. A call carries a batch of sessions, with one row
+    for each. In a request, a list of per-session values is either empty or has one entry for each row.
     """
 
     @_typing.overload
@@ -36,55 +38,59 @@ class PolicyServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> PolicyServiceAsyncStub: ...
     ListPolicies: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.ListPoliciesRequest, _policy_service_pb2.ListPoliciesResponse]
-    """The current version of every policy."""
+    """Describes the current version of every policy."""
     GetPolicy: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.GetPolicyRequest, _policy_service_pb2.GetPolicyResponse]
-    """One version of one policy, with what it takes and gives."""
+    """Describes one version of one policy."""
     GetStats: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.GetStatsRequest, _policy_service_pb2.GetStatsResponse]
-    """How the episodes of a policy's versions have gone on this replica: what judges a canary."""
+    """Reports the results of a policy's episodes on this replica, so that a candidate version can be judged."""
     Act: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.ActRequest, _policy_service_pb2.ActResponse]
-    """Stateless: the caller carries any recurrent state, so any replica can answer."""
+    """Chooses actions without a session. The caller keeps the policy's state, so any replica can answer."""
     Open: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.OpenRequest, _policy_service_pb2.OpenResponse]
-    """Stateful: the server keeps each game's recurrent state behind a handle.
-    A game opened this way lasts until it is closed or has been idle too long.
-    """
+    """Opens sessions, whose state the server keeps. Each lasts until it is closed or has been idle for too long."""
     Step: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.StepRequest, _policy_service_pb2.StepResponse]
+    """Sends one observation for each session, and returns an action for each."""
     Close: _grpc.UnaryUnaryMultiCallable[_policy_service_pb2.CloseRequest, _policy_service_pb2.CloseResponse]
+    """Closes sessions, and can return their snapshots."""
     Play: _grpc.StreamStreamMultiCallable[_policy_service_pb2.PlayRequest, _policy_service_pb2.PlayResponse]
-    """The same calls on one stream: cheaper per step, and pinned to one replica by any proxy.
-    A failed call is answered in band and leaves the stream open.
-    A game opened on a stream may pause for any time, and ends with the stream.
+    """Carries any of the calls above on one stream. This costs less for each step, and a proxy keeps it on one replica.
+    A failed call is answered with a CallError, and the stream stays open.
+    A session that is opened on a stream never expires, and is closed when the stream ends.
     """
 
 @_typing.type_check_only
 class PolicyServiceAsyncStub(PolicyServiceStub):
-    """Answers "what should these games do now?". Every call carries a batch of games.
-    In a request, each repeated scalar field is empty or has one entry per game.
+    """Runs policies: a client sends observations, and receives actions. docs/protocol.md gives the rules for a client.
+
+    A session is what the server keeps for one agent from step to step. A call carries a batch of sessions, with one row
+    for each. In a request, a list of per-session values is either empty or has one entry for each row.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListPolicies: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.ListPoliciesRequest, _policy_service_pb2.ListPoliciesResponse]  # type: ignore[assignment]
-    """The current version of every policy."""
+    """Describes the current version of every policy."""
     GetPolicy: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.GetPolicyRequest, _policy_service_pb2.GetPolicyResponse]  # type: ignore[assignment]
-    """One version of one policy, with what it takes and gives."""
+    """Describes one version of one policy."""
     GetStats: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.GetStatsRequest, _policy_service_pb2.GetStatsResponse]  # type: ignore[assignment]
-    """How the episodes of a policy's versions have gone on this replica: what judges a canary."""
+    """Reports the results of a policy's episodes on this replica, so that a candidate version can be judged."""
     Act: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.ActRequest, _policy_service_pb2.ActResponse]  # type: ignore[assignment]
-    """Stateless: the caller carries any recurrent state, so any replica can answer."""
+    """Chooses actions without a session. The caller keeps the policy's state, so any replica can answer."""
     Open: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.OpenRequest, _policy_service_pb2.OpenResponse]  # type: ignore[assignment]
-    """Stateful: the server keeps each game's recurrent state behind a handle.
-    A game opened this way lasts until it is closed or has been idle too long.
-    """
+    """Opens sessions, whose state the server keeps. Each lasts until it is closed or has been idle for too long."""
     Step: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.StepRequest, _policy_service_pb2.StepResponse]  # type: ignore[assignment]
+    """Sends one observation for each session, and returns an action for each."""
     Close: _aio.UnaryUnaryMultiCallable[_policy_service_pb2.CloseRequest, _policy_service_pb2.CloseResponse]  # type: ignore[assignment]
+    """Closes sessions, and can return their snapshots."""
     Play: _aio.StreamStreamMultiCallable[_policy_service_pb2.PlayRequest, _policy_service_pb2.PlayResponse]  # type: ignore[assignment]
-    """The same calls on one stream: cheaper per step, and pinned to one replica by any proxy.
-    A failed call is answered in band and leaves the stream open.
-    A game opened on a stream may pause for any time, and ends with the stream.
+    """Carries any of the calls above on one stream. This costs less for each step, and a proxy keeps it on one replica.
+    A failed call is answered with a CallError, and the stream stays open.
+    A session that is opened on a stream never expires, and is closed when the stream ends.
     """
 
 class PolicyServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Answers "what should these games do now?". Every call carries a batch of games.
-    In a request, each repeated scalar field is empty or has one entry per game.
+    """Runs policies: a client sends observations, and receives actions. docs/protocol.md gives the rules for a client.
+
+    A session is what the server keeps for one agent from step to step. A call carries a batch of sessions, with one row
+    for each. In a request, a list of per-session values is either empty or has one entry for each row.
     """
 
     @_abc_1.abstractmethod
@@ -93,7 +99,7 @@ class PolicyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _policy_service_pb2.ListPoliciesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_policy_service_pb2.ListPoliciesResponse, _abc.Awaitable[_policy_service_pb2.ListPoliciesResponse]]:
-        """The current version of every policy."""
+        """Describes the current version of every policy."""
 
     @_abc_1.abstractmethod
     def GetPolicy(
@@ -101,7 +107,7 @@ class PolicyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _policy_service_pb2.GetPolicyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_policy_service_pb2.GetPolicyResponse, _abc.Awaitable[_policy_service_pb2.GetPolicyResponse]]:
-        """One version of one policy, with what it takes and gives."""
+        """Describes one version of one policy."""
 
     @_abc_1.abstractmethod
     def GetStats(
@@ -109,7 +115,7 @@ class PolicyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _policy_service_pb2.GetStatsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_policy_service_pb2.GetStatsResponse, _abc.Awaitable[_policy_service_pb2.GetStatsResponse]]:
-        """How the episodes of a policy's versions have gone on this replica: what judges a canary."""
+        """Reports the results of a policy's episodes on this replica, so that a candidate version can be judged."""
 
     @_abc_1.abstractmethod
     def Act(
@@ -117,7 +123,7 @@ class PolicyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _policy_service_pb2.ActRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_policy_service_pb2.ActResponse, _abc.Awaitable[_policy_service_pb2.ActResponse]]:
-        """Stateless: the caller carries any recurrent state, so any replica can answer."""
+        """Chooses actions without a session. The caller keeps the policy's state, so any replica can answer."""
 
     @_abc_1.abstractmethod
     def Open(
@@ -125,23 +131,23 @@ class PolicyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _policy_service_pb2.OpenRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_policy_service_pb2.OpenResponse, _abc.Awaitable[_policy_service_pb2.OpenResponse]]:
-        """Stateful: the server keeps each game's recurrent state behind a handle.
-        A game opened this way lasts until it is closed or has been idle too long.
-        """
+        """Opens sessions, whose state the server keeps. Each lasts until it is closed or has been idle for too long."""
 
     @_abc_1.abstractmethod
     def Step(
         self,
         request: _policy_service_pb2.StepRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_policy_service_pb2.StepResponse, _abc.Awaitable[_policy_service_pb2.StepResponse]]: ...
+    ) -> _typing.Union[_policy_service_pb2.StepResponse, _abc.Awaitable[_policy_service_pb2.StepResponse]]:
+        """Sends one observation for each session, and returns an action for each."""
 
     @_abc_1.abstractmethod
     def Close(
         self,
         request: _policy_service_pb2.CloseRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_policy_service_pb2.CloseResponse, _abc.Awaitable[_policy_service_pb2.CloseResponse]]: ...
+    ) -> _typing.Union[_policy_service_pb2.CloseResponse, _abc.Awaitable[_policy_service_pb2.CloseResponse]]:
+        """Closes sessions, and can return their snapshots."""
 
     @_abc_1.abstractmethod
     def Play(
@@ -149,9 +155,9 @@ class PolicyServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_policy_service_pb2.PlayRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_policy_service_pb2.PlayResponse], _abc.AsyncIterator[_policy_service_pb2.PlayResponse]]:
-        """The same calls on one stream: cheaper per step, and pinned to one replica by any proxy.
-        A failed call is answered in band and leaves the stream open.
-        A game opened on a stream may pause for any time, and ends with the stream.
+        """Carries any of the calls above on one stream. This costs less for each step, and a proxy keeps it on one replica.
+        A failed call is answered with a CallError, and the stream stays open.
+        A session that is opened on a stream never expires, and is closed when the stream ends.
         """
 
 def add_PolicyServiceServicer_to_server(servicer: PolicyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -21,7 +21,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class PolicySpec(_message.Message):
-    """All that a server or client needs to know about a policy.
+    """Describes a policy's inputs and outputs, and the environment that it was trained for.
     A policy file holds it as JSON in the ONNX metadata entry "playcall.spec".
     """
 
@@ -58,28 +58,28 @@ class PolicySpec(_message.Message):
     ABOUT_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     noise_size: _builtins.int
-    """Uniform random numbers that one game's step consumes. Zero if the policy cannot sample."""
+    """How many uniform random numbers one step of one session uses. It is 0 if the policy cannot sample."""
     uses_reward: _builtins.bool
-    """The policy's actions depend on the rewards that it is sent."""
+    """Whether the policy's actions depend on the rewards that it is sent."""
     @_builtins.property
     def observations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Space]: ...
     @_builtins.property
     def actions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Space]: ...
     @_builtins.property
     def state(self) -> _containers.RepeatedCompositeFieldContainer[Global___Space]:
-        """What is carried from step to step. All zeros at the start of an episode."""
+        """What the policy carries from one step to the next. It is all zeros at the start of an episode."""
 
     @_builtins.property
     def outputs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Space]:
-        """What else can be asked for, such as "value", "logits" or "q_values"."""
+        """The extra outputs that a caller can ask for, such as "value", "logits" or "q_values"."""
 
     @_builtins.property
     def game(self) -> Global___Game:
-        """The game to play it on, as it is evaluated: raw rewards, and a market's test period."""
+        """The environment as it is set up for evaluation: with raw rewards and, for a market, on its test period."""
 
     @_builtins.property
     def about(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """For people: algorithm, steps trained, evaluation score, trainer version."""
+        """Descriptive details, such as the algorithm, the steps trained, the evaluation score and the trainer's version."""
 
     def __init__(
         self,
@@ -104,7 +104,7 @@ Global___PolicySpec: _TypeAlias = PolicySpec  # noqa: Y015
 
 @_typing.final
 class Space(_message.Message):
-    """One named array of one game, without the batch axis. A single choice has no shape."""
+    """Describes one named array of one session, without the batch axis. A single discrete choice has an empty shape."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -117,13 +117,13 @@ class Space(_message.Message):
     name: _builtins.str
     dtype: _tensor_pb2.DataType.ValueType
     discrete: _builtins.bool
-    """The elements are choices rather than quantities."""
+    """Whether the elements are choices rather than quantities."""
     @_builtins.property
     def shape(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
     def low(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """Bounds: empty, one for all elements, or one per element. Inclusive.
-        Observations are held to them only where `discrete` is set.
+        """Inclusive bounds. Each list is empty, has one value for all elements, or has one value for each element.
+        The server checks an observation against them only if `discrete` is set.
         """
 
     @_builtins.property
@@ -148,6 +148,8 @@ Global___Space: _TypeAlias = Space  # noqa: Y015
 
 @_typing.final
 class Game(_message.Message):
+    """An environment."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     ID_FIELD_NUMBER: _builtins.int
@@ -155,7 +157,7 @@ class Game(_message.Message):
     id: _builtins.str
     """A registered Gymnasium id."""
     options: _builtins.str
-    """Its options, such as the frame skip, as a JSON object."""
+    """The environment's options, such as the frame skip, as a JSON object."""
     def __init__(
         self,
         *,

@@ -46,7 +46,7 @@ Global___DataType: _TypeAlias = DataType  # noqa: Y015
 
 @_typing.final
 class Tensor(_message.Message):
-    """A row-major array whose first axis is the batch: one row per game."""
+    """A row-major array whose first axis is the batch: one row for each session."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -56,16 +56,16 @@ class Tensor(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     VALUES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """The key in a dictionary space. May be empty where the space has one member."""
+    """The member's key in a dictionary space. It may be empty if the space has only one member."""
     dtype: Global___DataType.ValueType
     data: _builtins.bytes
-    """Little-endian bytes: the fast form, and the one that replies use by default."""
+    """The elements as little-endian bytes. This is the faster form, and replies use it by default."""
     @_builtins.property
     def shape(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
     def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """Plain numbers instead of `data`, for grpcurl and scripting languages.
-        `dtype` and `shape` may then be left out, and the reply uses this form too.
+        """The elements as plain numbers, which grpcurl and scripting languages can send in place of `data`.
+        A request that uses this form may leave out `dtype` and `shape`, and its reply uses this form too.
         """
 
     def __init__(
