@@ -46,27 +46,29 @@ def main(
         typer.Argument(
             metavar="[PATH | NAME=FILE]...",
             envvar="PLAYCALL_POLICIES",
-            help="Policy files, or folders of NAME.onnx and NAME/VERSION.onnx. Either may be an s3://, gs:// or az:// "
-            "URL. By default, the bundled policies.",
+            help="The policy files to serve, or folders of NAME.onnx and NAME/VERSION.onnx files. Each may be an "
+            "s3://, gs:// or az:// URL. With none, the bundled policies are served.",
         ),
     ] = None,
-    listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where games connect by gRPC.")] = "127.0.0.1:50051",
+    listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="The address for gRPC clients.")] = "127.0.0.1:50051",
     websocket_listen: flags.WebSocketListen = None,
     metrics_listen: Annotated[
-        str, typer.Option(metavar="HOST:PORT", help="Where the status page, /metrics and the probes are served.")
+        str, typer.Option(metavar="HOST:PORT", help="The address of the status page, metrics and health checks.")
     ] = "127.0.0.1:9464",
-    device: Annotated[Device, typer.Option(help="Where the models run.")] = Device.AUTO,
-    log_format: Annotated[LogFormat, typer.Option(help="How the log is written.")] = LogFormat.TEXT,
+    device: Annotated[Device, typer.Option(help="Where models run. auto uses CUDA if it works.")] = Device.AUTO,
+    log_format: Annotated[LogFormat, typer.Option(help="Plain text, or one JSON object per line.")] = LogFormat.TEXT,
     log_level: Annotated[
-        LogLevel, typer.Option(case_sensitive=False, help="The least that is logged.")
+        LogLevel, typer.Option(case_sensitive=False, help="Log messages of this level and above.")
     ] = LogLevel.INFO,
     idle_timeout: Annotated[
-        float, _seconds("Close a game after this long without a step, unless on a stream.")
+        float, _seconds("Close a session after this long without a step, unless it was opened on a stream.")
     ] = IDLE_SECONDS,
     watch_interval: Annotated[
-        float, _seconds("How often to look for new, changed and deleted policy files.")
+        float, _seconds("How often to check for new, changed and deleted policy files.")
     ] = WATCH_SECONDS,
-    grace_period: Annotated[float, _seconds("After SIGTERM, how long to wait for games to leave.")] = 25,
+    grace_period: Annotated[
+        float, _seconds("After SIGTERM, how long to wait for clients to move their sessions.")
+    ] = 25,
     tls_cert: flags.TlsCert = None,
     tls_key: flags.TlsKey = None,
     tls_client_ca: flags.TlsClientCa = None,
@@ -79,19 +81,19 @@ def main(
     max_queued_steps: flags.MaxQueuedSteps = Limits.queued_steps,
     max_calls_per_stream: flags.MaxCallsPerStream = Limits.calls_per_stream,
     max_policy_bytes: flags.MaxPolicyBytes = MAX_POLICY_BYTES,
-    record: Annotated[Path | None, _recording("DIR", "Write the episodes that games play to DIR/POLICY/.")] = None,
+    record: Annotated[Path | None, _recording("DIR", "Save each finished episode in DIR/POLICY/.")] = None,
     record_max_bytes: Annotated[
-        int | None,
-        _recording(
-            "N", "Delete the oldest recordings in DIR, of any policy, beyond this. By default, none is deleted."
-        ),
+        int | None, _recording("N", "Delete the oldest recordings in DIR beyond N bytes. Off by default.")
     ] = None,
     record_buffer_bytes: Annotated[
-        int, _recording("N", "Maximum bytes of a policy's steps buffered in memory.")
+        int, _recording("N", "Maximum bytes of unsaved steps in memory, for each policy.")
     ] = DEFAULT_BUFFER_BYTES,
     version: VersionFlag = False,
 ) -> None:
-    """Serve policies to games over gRPC and WebSocket."""
+    """Serve trained policies over gRPC and WebSocket: your game sends observations, and gets actions back.
+
+    The server keeps a session for each agent that it controls. Flags such as --max-games call a session a game.
+    """
     for flag, seconds in (("--idle-timeout", idle_timeout), ("--watch-interval", watch_interval)):
         if not 0 < seconds < math.inf:
             raise BadInput(f"{flag} must be a number of seconds above 0, not {seconds:g}")

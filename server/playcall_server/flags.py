@@ -15,17 +15,17 @@ def _limit(text: str) -> Any:
 
 
 WebSocketListen = Annotated[
-    str | None, typer.Option(metavar="HOST:PORT", help="Where games connect by WebSocket. Off by default.")
+    str | None, typer.Option(metavar="HOST:PORT", help="The address for WebSocket clients. Off by default.")
 ]
-TlsCert = Annotated[Path | None, _access("FILE", "The server's PEM certificate chain.")]
-TlsKey = Annotated[Path | None, _access("FILE", "Its PEM private key.")]
+TlsCert = Annotated[Path | None, _access("FILE", "Use TLS, with the certificate chain in this PEM file.")]
+TlsKey = Annotated[Path | None, _access("FILE", "The private key for --tls-cert, as a PEM file.")]
 TlsClientCa = Annotated[Path | None, _access("FILE", "Require client certificates signed by these authorities.")]
-TokenFile = Annotated[Path | None, _access("FILE", "Require one of these bearer tokens, one on each line.")]
+TokenFile = Annotated[Path | None, _access("FILE", "Require one of this file's bearer tokens, one per line.")]
 AllowAnonymous = Annotated[
     bool,
     typer.Option(
         "--allow-anonymous",
-        help="Listen beyond loopback with no token or client certificate, so that anyone there may play.",
+        help="Allow a non-loopback address with no token or client certificate. Anyone who can reach it may play.",
         rich_help_panel="Access",
     ),
 ]
@@ -33,9 +33,9 @@ AllowOrigin = Annotated[
     list[str] | None,
     _access("ORIGIN", "Let web pages of this origin, such as https://example.com, connect by WebSocket. Repeatable."),
 ]
-MaxGames = Annotated[int, _limit("Maximum number of open games.")]
-MaxStateBytes = Annotated[int, _limit("Maximum bytes of state over all open games.")]
-MaxMessageBytes = Annotated[int, _limit("Maximum size of a request.")]
-MaxQueuedSteps = Annotated[int, _limit("Maximum steps queued for one policy.")]
-MaxCallsPerStream = Annotated[int, _limit("Maximum unanswered calls on a stream.")]
-MaxPolicyBytes = Annotated[int, _limit("Maximum size of a policy file.")]
+MaxGames = Annotated[int, _limit("Maximum number of open sessions. Each agent has one.")]
+MaxStateBytes = Annotated[int, _limit("Maximum bytes of state over all open sessions.")]
+MaxMessageBytes = Annotated[int, _limit("Maximum bytes in one request.")]
+MaxQueuedSteps = Annotated[int, _limit("Maximum number of steps waiting for one policy.")]
+MaxCallsPerStream = Annotated[int, _limit("Maximum number of unanswered calls on one stream.")]
+MaxPolicyBytes = Annotated[int, _limit("Maximum bytes in one policy file.")]

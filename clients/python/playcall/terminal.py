@@ -44,7 +44,7 @@ VersionFlag = Annotated[
 
 AllowImport = Annotated[
     list[str] | None,
-    typer.Option(metavar="MODULE", help="Import this module or package if the policy names it. Repeatable."),
+    typer.Option(metavar="MODULE", help="Allow importing the policy's environment from this module. Repeatable."),
 ]
 
 

@@ -13,7 +13,7 @@ from playcall.terminal import version_option
 
 app = typer.Typer(
     name="playcall",
-    help="Play games against the policies of a Playcall server.",
+    help="Inspect, try out and release the policies that a Playcall server runs.",
     callback=version_option,
     no_args_is_help=True,
     add_completion=False,

@@ -20,11 +20,11 @@ _EPISODE_STEPS = 200
 def bench(
     client: playcall.Client,
     policy: PolicyName,
-    games: Annotated[int, typer.Option(min=1, help="Games in each call.")] = 64,
+    games: Annotated[int, typer.Option(min=1, help="How many agents to step in each call.")] = 64,
     seconds: Annotated[float, typer.Option(min=0, help="How long to measure.")] = 5.0,
     as_json: AsJson = False,
 ) -> None:
-    """Measure steps per second and latency, on made-up observations."""
+    """Measure a server's steps per second and latency, using random observations."""
     random = np.random.default_rng(0)
     with client.agents(policy, games) as agents:
         observations = {space.name: _made_up(space, games, random) for space in agents.policy.spec.observations}

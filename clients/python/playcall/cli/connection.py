@@ -25,11 +25,11 @@ def _connect(
         float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for a server that is starting.")
     ] = 3.0,
     tls: Annotated[bool, _access("--tls", None, "Use TLS. Every other TLS option implies it.")] = False,
-    ca: Annotated[Path | None, _access("--tls-ca", "FILE", "Trust these authorities, not the public ones.")] = None,
+    ca: Annotated[Path | None, _access("--tls-ca", "FILE", "Trust only the authorities in this file.")] = None,
     cert: Annotated[Path | None, _access("--tls-cert", "FILE", "This client's certificate, for mutual TLS.")] = None,
-    key: Annotated[Path | None, _access("--tls-key", "FILE", "That certificate's key.")] = None,
+    key: Annotated[Path | None, _access("--tls-key", "FILE", "The private key for --tls-cert.")] = None,
     server_name: Annotated[
-        str | None, _access("--tls-server-name", "NAME", "The name in the server's certificate, if not its host.")
+        str | None, _access("--tls-server-name", "NAME", "The name to expect in the server's certificate.")
     ] = None,
     token_file: Annotated[Path | None, _access("--token-file", "FILE", "Send the first token in this file.")] = None,
     allow_plaintext_token: Annotated[

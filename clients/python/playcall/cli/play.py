@@ -1,4 +1,4 @@
-"""`playcall play`: a local game against a remote policy."""
+"""`playcall play`: runs an environment locally, with a served policy choosing the actions."""
 
 import json
 import sys
@@ -26,29 +26,29 @@ _DEFAULT_GAMES = 16
 def play(
     client: playcall.Client,
     policy: PolicyName,
-    games: Annotated[int, typer.Option(min=1, help="Games at once; never more than the episodes.")] = _DEFAULT_GAMES,
-    episodes: Annotated[int, typer.Option(min=1, help="Episodes in all.")] = 10,
-    seed: Annotated[int, typer.Option(min=0, help="Decides the episodes, and any sampled actions.")] = 0,
+    games: Annotated[int, typer.Option(min=1, help="Episodes to play at once.")] = _DEFAULT_GAMES,
+    episodes: Annotated[int, typer.Option(min=1, help="How many episodes to play in total.")] = 10,
+    seed: Annotated[int, typer.Option(min=0, help="The seed for the environment and for sampled actions.")] = 0,
     sample: Annotated[
-        bool | None, typer.Option("--sample/--greedy", help="The default is how each version was scored.")
+        bool | None, typer.Option("--sample/--greedy", help="By default, act as the policy did when evaluated.")
     ] = None,
     game: Annotated[
         str | None,
-        typer.Option(metavar="ID", help="A Gymnasium id, module:id or pettingzoo:MODULE, in place of the policy's."),
+        typer.Option(metavar="ID", help="Use another environment: a Gymnasium id, module:id or pettingzoo:MODULE."),
     ] = None,
     game_option: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="An option of the game, as JSON or text. Repeatable.")
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="An environment option, as JSON or text. Repeatable.")
     ] = None,
     player: Annotated[
         list[str] | None,
-        typer.Option(metavar="AGENTS=POLICY", help="In a multi-agent game, another policy, or `random`. Repeatable."),
+        typer.Option(metavar="AGENTS=POLICY", help="Have another policy, or `random`, play these agents. Repeatable."),
     ] = None,
     render: Annotated[bool, typer.Option("--render", help="Show the first episode in a window.")] = False,
-    video: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the first episode as .mp4 or .gif.")] = None,
+    video: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the first episode as .mp4 or .gif.")] = None,
     as_json: AsJson = False,
     allow_import: AllowImport = None,
 ) -> None:
-    """Play episodes of a policy's game, and print their returns."""
+    """Run a served policy in its environment, and print the return of each episode."""
     # Imported here, so that the other commands work without the `games` extra.
     from playcall.games import capped, is_multi_agent
     from playcall.games.reports import report, report_lines

@@ -21,7 +21,7 @@ def list_policies(client: playcall.Client, as_json: AsJson = False) -> None:
 
 
 def describe(client: playcall.Client, policy: PolicyName, as_json: AsJson = False) -> None:
-    """Show what a policy takes, gives and remembers."""
+    """Show a policy's observations, actions, state and training details."""
     found = client.describe(policy)
     if as_json:
         print(json.dumps(_as_json(found)))

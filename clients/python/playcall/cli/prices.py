@@ -13,19 +13,19 @@ from playcall.formats.text import printable
 def prices(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="CSV files, or folders of them.")],
     dates: Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2024.")] = None,
-    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark.")] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark: 1.5 or 1,5.")] = None,
     skip_bad_rows: Annotated[
         bool, typer.Option("--skip-bad-rows", help="Leave out rows that are unreadable or have a price of 0 or less.")
     ] = False,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Such as utf-8 or cp1251. By default it is detected.")
+        str | None, typer.Option(metavar="NAME", help="The files' encoding, such as cp1251. Detected by default.")
     ] = None,
     feature: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Read this other column too. Repeatable.")
+        list[str] | None, typer.Option(metavar="COLUMN", help="Read this column as well as the prices. Repeatable.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the assets, dates, last close and other columns that are read from price files."""
+    """Check how the trading environment reads your price files: their assets, dates, last close and other columns."""
     # Imported here, so that the other commands work without the `games` extra.
     from playcall.games.prices import ReadOptions, format_times, read_prices
 

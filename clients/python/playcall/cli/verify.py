@@ -30,14 +30,14 @@ class Difference:
 def verify(
     client: playcall.Client,
     policy: PolicyName,
-    episodes: Annotated[Path, typer.Argument(metavar="EPISODES.npz", help="Observations, with the actions to expect.")],
-    games: Annotated[int, typer.Option(min=1, help="Episodes to replay at once.")] = 64,
+    episodes: Annotated[Path, typer.Argument(metavar="EPISODES.npz", help="The recording to compare with.")],
+    games: Annotated[int, typer.Option(min=1, help="How many episodes to replay at once.")] = 64,
     tolerance: Annotated[
-        float, typer.Option(min=0, help="For continuous actions, relative to one plus the recorded size.")
+        float, typer.Option(min=0, help="The relative and absolute error allowed in a continuous action.")
     ] = 1e-4,
     as_json: AsJson = False,
 ) -> None:
-    """Replay recorded episodes, and fail at the first action that differs."""
+    """Check that a served policy takes the same actions as in a recording, and report the first that differs."""
     found = client.describe(policy)
     # A new version must not take over part way.
     pinned = f"{found.name}@{found.version}"
