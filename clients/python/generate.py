@@ -20,6 +20,7 @@ def blocking_source(name: str) -> str:
     # A blocking call needs no decorator to be used both with and without `with`.
     text = "".join(line for line in lines if not line.endswith(("@opening\n", " import opening\n")))
     text = f"# Generated from ../aio/{name} by `make blocking`. Edit that file.\n{text}"
+    text = text.replace("playcall.client.driver", "playcall.client.blocking.driver")
     for command in (["check", "--select", "I", "--fix", "--quiet"], ["format"]):
         ruff = [sys.executable, "-m", "ruff", *command, "--stdin-filename", str(PACKAGE / "client" / name)]
         text = subprocess.check_output(ruff, input=text, text=True)

@@ -1,7 +1,6 @@
 """Twenty rounds of killing and restarting replicas. Six clients play through them at once, to share the restarts."""
 
 import asyncio
-import math
 import signal
 import threading
 import time
@@ -115,7 +114,7 @@ def runs(tmp_path_factory):
         pytest.MonkeyPatch.context() as patch,
     ):
         # So that it is certain, however slow the machine, where the games are when a replica is stopped.
-        patch.setattr(balance, "SETTLE_SECONDS", math.inf)
+        patch.setattr(balance.Balancer, "tick", lambda *_: None)
         play_vector(a.address, undisturbed)
         loops = [
             pool.submit(

@@ -17,7 +17,7 @@ from tests.support.policies import FLOAT, write_policy
 from tests.support.servers import Server
 from tests.support.wire import connect, open_games, step_request
 
-VERSION_2 = Path(__file__).with_name("snapshot-v2.json")
+VERSION_2 = Path(__file__).parents[1] / "stored/saved-game-2/adder.json"
 
 
 def write_dice(path, **about):
@@ -130,7 +130,7 @@ def test_a_saved_game_of_format_version_2_follows_the_policy_and_an_explicit_cho
     saved = playcall.Snapshot.from_bytes(VERSION_2.read_bytes().replace(b"adder", b"sampled"))
     assert client.agent("sampled", snapshot=saved).step([0]).action.item() == drawn(7, 13)
     greedy = client.agent("sampled", snapshot=saved, sample=False).snapshot().to_bytes()
-    assert b'"format_version": 1' in greedy
+    assert b'"sample": false' in greedy
     assert client.agent("sampled", snapshot=playcall.Snapshot.from_bytes(greedy)).step([0]).action.item() == 0
 
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 import playcall
 from playcall.formats.noise import noise
 
-VERSION_1 = Path(__file__).with_name("snapshot-v1.json")
+VERSION_1 = Path(__file__).parents[1] / "stored/saved-game-1/adder.json"
 
 
 def test_a_saved_game_goes_on_exactly_as_the_original(client, tmp_path):
@@ -37,7 +37,7 @@ def test_a_policy_with_choices_in_its_observation_is_saved(client):
 
 def test_a_file_of_format_version_1_still_opens(client):
     saved = playcall.Snapshot.load(VERSION_1)
-    assert saved.to_bytes() == VERSION_1.read_bytes()
+    assert saved.to_bytes() == VERSION_1.read_bytes().replace(b'"format_version": 1', b'"format_version": 2')
     with client.agent("adder", snapshot=saved) as agent:
         assert_array_equal(agent.step([0, 0]).action, noise([7], [13], 2)[0])
 

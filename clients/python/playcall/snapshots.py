@@ -20,17 +20,20 @@ _MAX_GAMES = 2**22
 
 @dataclass(frozen=True)
 class Snapshot:
-    """All that is needed to continue one or more games, on any server that has the same policy file."""
+    """The state of one or more sessions, which any server with the same policy file can resume. Its calls, in order:
+
+    agent.snapshot().save(path)
+    client.agent(policy, snapshot=Snapshot.load(path))
+    """
 
     policy: str
     sample: bool | None
-    """None if the games play as their policy was scored."""
+    """None if the sessions play as their policy was scored."""
     games: tuple[wire.Snapshot, ...] = field(repr=False)
 
     def to_bytes(self) -> bytes:
         games = [json_format.MessageToDict(game, preserving_proto_field_name=True) for game in self.games]
-        # Version 2 adds only a null `sample`, so other games are still written for every release to read.
-        header = {"format": _FORMAT, "format_version": 2 if self.sample is None else 1}
+        header = {"format": _FORMAT, "format_version": _FORMAT_VERSIONS[-1]}
         return json.dumps({**header, "policy": self.policy, "sample": self.sample, "games": games}).encode() + b"\n"
 
     @classmethod

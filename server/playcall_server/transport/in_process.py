@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from playcall.client.core.backend import ActInput, ActResult, AgentOptions, Call, StepInput, StepResult
+from playcall.client.blocking import signals
+from playcall.client.core.backend import ActInput, ActResult, AgentOptions, Call, CloseInput, StepInput, StepResult
 from playcall.client.core.messages import among
 from playcall.errors import PlaycallError, Unavailable, UnknownHandle, VersionGone
 from playcall.formats.members import ArrayDict
@@ -47,6 +48,7 @@ class InProcessBackend:
         self.closed = False
         self._on_close = on_close
         self.stream = engine.open_stream(on_drain=lambda: None)
+        signals.protect(self)
 
     def games(self, options: AgentOptions) -> "InProcessGames":
         return InProcessGames(self, options)
@@ -58,6 +60,7 @@ class InProcessBackend:
         return self.call(self.engine.get_policy, policy, _policy)
 
     def act(self, act: ActInput) -> Call[ActResult]:
+        signals.deliver()
         call = ActCall(
             act.policy,
             [*act.observations.items()],
@@ -100,6 +103,7 @@ class InProcessBackend:
         return call.value
 
     def wait(self, calls: Sequence[Call[Any]], timeout: float) -> bool:
+        signals.deliver()
         return True
 
     def close(self) -> None:
@@ -107,6 +111,7 @@ class InProcessBackend:
             was_closed, self.closed = self.closed, True
         if not was_closed:
             self._on_close()
+            signals.release(self)
 
     def _submit(self, method: Callable[..., None], request: object, convert: Callable[[Any], T]) -> Call[T]:
         call: Call[T] = Call()
@@ -157,6 +162,7 @@ class InProcessGames:
                     snapshots[row] = GameSnapshot(snapshots[row].seed, step_number=snapshots[row].step_number)
 
     def step(self, step: StepInput) -> Call[StepResult]:
+        signals.deliver()
         self._check_open()
         try:
             return self._backend.call(self._engine.step, self.step_call(step), _step_result)
@@ -178,13 +184,11 @@ class InProcessGames:
         self._check_open()
         return self._backend.call(self._engine.snapshots, self._handles, _wire_snapshots)
 
-    def close(self, last: StepInput | None) -> Call[None]:
+    def close(self, last: CloseInput | None) -> Call[None]:
         if self._handles and not self._backend.closed:
             call = CloseCall(self._handles)
             if last is not None:
-                call = CloseCall(
-                    self._handles, False, _as_float32(last.rewards), last.episode_starts, _truncations(last)
-                )
+                call = CloseCall(self._handles, False, _as_float32(last.rewards), last.episode_ends, _truncations(last))
             self._backend.call(self._engine.close, call, list)
         self._handles = []
         return Call()
@@ -199,7 +203,7 @@ def _as_float32(rewards: list[float]) -> list[float]:
     return array("f", rewards).tolist() if any(rewards) else rewards
 
 
-def _truncations(step: StepInput) -> Truncations | None:
+def _truncations(step: StepInput | CloseInput) -> Truncations | None:
     return Truncations(list(step.truncated), [*step.final_observations.items()]) if step.final_observations else None
 
 

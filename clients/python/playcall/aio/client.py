@@ -47,7 +47,14 @@ async def connect(
 
 
 class Client:
-    """Made to be shared by many game loops. Steps that wait at the same moment travel in one message."""
+    """A connection to the servers that run your policies. `connect` makes it. Its calls, in order:
+
+        policies(), describe(policy)                          # see what is served
+        agent(policy), agents(policy, count), group(policy)   # open sessions, and step them
+        close()                                               # end the connections
+
+    Share one client among game loops, because steps that wait at the same moment are sent in one message.
+    """
 
     def __init__(self, backend: AsyncBackend) -> None:
         self._backend = backend
@@ -63,10 +70,10 @@ class Client:
         snapshot: Snapshot | None = None,
         forget_if_gone: bool = False,
     ) -> Agent:
-        """Opens one game, or continues a saved one.
+        """Opens a session for one agent, or resumes one from `snapshot`.
 
-        Unless `sample` or the saved game chooses, it samples if the policy was scored by sampling.
-        If the version that made its memory is gone, `forget_if_gone` goes on with fresh memory instead of raising.
+        Unless `sample` or the snapshot says otherwise, it samples its actions if the policy was scored that way.
+        If the episode's policy version is gone, `forget_if_gone` goes on with cleared state instead of raising.
         """
         options = inputs.agent_options(policy, 1, sample, seed, snapshot, forget_if_gone)
         return await Agent(self._backend, options)._open()
@@ -82,7 +89,7 @@ class Client:
         snapshot: Snapshot | None = None,
         forget_if_gone: bool = False,
     ) -> Agents:
-        """Opens `count` games, or continues saved ones. Game r samples with the seed `seed + r`."""
+        """Opens `count` sessions, or resumes them from `snapshot`. Agent r samples with the seed `seed + r`."""
         options = inputs.agent_options(policy, count, sample, seed, snapshot, forget_if_gone)
         return await Agents(self._backend, options)._open()
 
@@ -90,7 +97,7 @@ class Client:
     async def group(
         self, policy: str, *, sample: bool | None = None, seed: int | None = None, forget_if_gone: bool = False
     ) -> AgentGroup:
-        """An empty group, for agents that come and go. The nth to be spawned samples with the seed `seed + n`."""
+        """Makes an empty group, for agents that come and go. Agent n, from 0, samples with the seed `seed + n`."""
         template = inputs.agent_options(policy, 1, sample, seed, None, forget_if_gone)
         return AgentGroup(self._backend, await self.describe(policy), template, sample)
 
@@ -108,7 +115,7 @@ class Client:
         step_number: int | None = None,
         timeout: float | None = None,
     ) -> Decision:
-        """A step for a batch of games that the server keeps nothing of. Pass the last decision's `state` back."""
+        """Steps a batch of agents without opening sessions. Pass each decision's `state` to the next call."""
         backend, timeout = self._backend, inputs.timeout_seconds(timeout)
         if inputs.policy_name(policy) not in self._described:
             self._described[policy] = await backend.run(backend.describe(policy), timeout)
@@ -128,7 +135,7 @@ class Client:
         return await self._backend.run(self._backend.describe(inputs.policy_name(policy)), None)
 
     async def close(self) -> None:
-        """Ends the connections, and any games that are still open on them."""
+        """Ends the connections, and any sessions that are still open on them."""
         await self._backend.close()
 
     async def __aenter__(self) -> Self:

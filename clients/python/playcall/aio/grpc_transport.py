@@ -1,17 +1,14 @@
 """Carries one connection's messages over a grpc.aio channel of its own."""
 
 import asyncio
-from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any
 
 import grpc
 
-from playcall.client.blocking.grpc_transport import PLAY, open_channel
-from playcall.client.core.connection import Connection, MetadataCall
-from playcall.client.core.failures import ConnectionFailures
+from playcall.client.channels import PLAY, open_channel
+from playcall.client.core.connection import Connection
+from playcall.client.failures import ConnectionFailures
 from playcall.client.settings import ClientSettings
-from playcall.errors import PlaycallError
 from playcall.v1.policy_service_pb2 import ListPoliciesRequest
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 
@@ -19,18 +16,14 @@ from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 class AsyncGrpcTransport:
     def __init__(self, settings: ClientSettings, connection: Connection) -> None:
         self.connection = connection
-        self._settings = settings
         self._failures = ConnectionFailures(connection.address, settings.access)
         # The writer wakes only after the tasks that are ready now have run, so their steps merge.
         self._changed = asyncio.Event()
         connection.wake = self._changed.set
         self._metadata = settings.access.metadata()
         self._channel = open_channel(grpc.aio, connection.target, settings.access)
-        self._stub = PolicyServiceStub(self._channel)
         self._stream = self._channel.stream_stream(PLAY)(metadata=self._metadata)
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._spawn(self._write())
-        self._spawn(self._read())
+        self._tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._read())]
 
     async def close(self) -> None:
         for task in self._tasks:
@@ -38,20 +31,12 @@ class AsyncGrpcTransport:
         await self._channel.close()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-
     async def _write(self) -> None:
         # A write fails only once the stream has, and the reader reports why.
         with suppress(grpc.RpcError, asyncio.InvalidStateError):
             while True:
                 while (message := self.connection.next_message()) is not None:
-                    if isinstance(message, list):
-                        await self._stream.write(b"".join(message))
-                    else:
-                        self._spawn(self._call(message))
+                    await self._stream.write(b"".join(message))
                 self._changed.clear()
                 await self._changed.wait()
 
@@ -70,18 +55,7 @@ class AsyncGrpcTransport:
         """If a write races a refusal, grpc.aio reports INTERNAL in its place. A unary call has no such race."""
         if error.code() == grpc.StatusCode.INTERNAL and not self.connection.answered:
             try:
-                await self._stub.ListPolicies(ListPoliciesRequest(), metadata=self._metadata)
+                await PolicyServiceStub(self._channel).ListPolicies(ListPoliciesRequest(), metadata=self._metadata)
             except grpc.aio.AioRpcError as refusal:
                 return refusal
         return error
-
-    async def _call(self, call: MetadataCall) -> None:
-        # The token may have been rotated since the stream began.
-        with suppress(PlaycallError):
-            self._metadata = self._settings.access.metadata()
-        method = getattr(self._stub, call.method)
-        try:
-            outcome = await method(call.request, timeout=self._settings.hang_timeout, metadata=self._metadata)
-        except grpc.aio.AioRpcError as error:
-            outcome = self._failures.of_grpc_call(error.code(), error.details())
-        self.connection.settle(call, outcome)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from picows import WSCloseCode, WSError, WSFrame, WSHandshakeError, WSListener, WSMsgType, WSTransport, ws_connect
 
 from playcall.client.core.connection import Connection
-from playcall.client.core.failures import ConnectionFailures
+from playcall.client.failures import ConnectionFailures
 from playcall.client.settings import ClientSettings
 from playcall.errors import PlaycallError
 
@@ -99,5 +99,5 @@ class AsyncWebSocketTransport(WSListener):
             self._flush()
 
     def _flush(self) -> None:
-        while self._socket is not None and isinstance(message := self.connection.next_message(), list):
+        while self._socket is not None and (message := self.connection.next_message()) is not None:
             self._socket.send_reuse_external_bytearray(_BINARY, bytearray().join([_HEADER_ROOM, *message]), 14)

@@ -1,4 +1,4 @@
-"""`playcall release`: which versions of a policy games play."""
+"""`playcall release`: controls which versions of a policy are played."""
 
 import json
 import math
@@ -19,12 +19,18 @@ from playcall.releasing.analysis import Verdict
 from playcall.releasing.auto import AutoRelease
 from playcall.releasing.evidence import Margin
 
-app = typer.Typer(help="Hold new versions, try them on a share of episodes, and roll back.", no_args_is_help=True)
+app = typer.Typer(
+    help="Control which version of a policy is played: hold new versions, try one, then promote or roll it back.",
+    no_args_is_help=True,
+)
 
 Policies = Annotated[
-    str, typer.Argument(metavar="POLICIES", help="The servers' folder, or its s3://, gs:// or az:// URL.")
+    str,
+    typer.Argument(
+        metavar="POLICIES", help="The policies folder that the servers read, or its s3://, gs:// or az:// URL."
+    ),
 ]
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The policy.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The policy's name.")]
 Version = Annotated[int | None, typer.Argument(metavar="VERSION", help="The version.", show_default="the candidate")]
 
 _EXIT_STATUS = {Verdict.PROMOTE: 0, Verdict.ROLL_BACK: 3, None: 4}
@@ -58,10 +64,12 @@ def hold(
     name: Name,
     stable: Annotated[
         int | None,
-        typer.Option(metavar="VERSION", help="Make this the stable version, even over a damaged release file."),
+        typer.Option(
+            metavar="VERSION", help="Make this version the stable one. This also replaces a damaged release file."
+        ),
     ] = None,
 ) -> None:
-    """Keep the present version, so that new files no longer go live by themselves."""
+    """Keep serving the current version. New versions then wait until you release them."""
 
     def change(policy: StoredPolicy) -> Release:
         if stable is None:
@@ -80,8 +88,10 @@ def hold(
 def start(
     policies: Policies,
     name: Name,
-    version: Annotated[int, typer.Argument(metavar="VERSION", help="The candidate.")],
-    share: Annotated[str, typer.Option(metavar="FRACTION", help="Of new episodes, as 0.05 or 5%.")] = "0.05",
+    version: Annotated[int, typer.Argument(metavar="VERSION", help="The version to try.")],
+    share: Annotated[
+        str, typer.Option(metavar="FRACTION", help="The share of new episodes that play it, as 0.05 or 5%.")
+    ] = "0.05",
 ) -> None:
     """Give a candidate version a share of new episodes, or change its share."""
     candidate = Candidate(version, _share(share))
@@ -115,7 +125,7 @@ def promote(policies: Policies, name: Name, version: Version = None) -> None:
 
 @app.command()
 def rollback(policies: Policies, name: Name, version: Version = None) -> None:
-    """Reject the candidate, or the version that is named. The stable version gives way to the one before it."""
+    """Reject the candidate, or the named version. If that is the stable one, the previous stable version returns."""
     target = version
 
     def change(policy: StoredPolicy) -> Release:
@@ -145,20 +155,35 @@ def auto(
     policies: Policies,
     name: Name,
     margin: Annotated[
-        str, typer.Option(metavar="RETURN", help="The loss that matters: a return, or a percentage of the stable mean.")
+        str,
+        typer.Option(
+            metavar="RETURN",
+            help="The smallest drop in mean return that matters: a return, or a percentage of the stable mean.",
+        ),
     ] = "5%",
-    stages: Annotated[str, typer.Option(metavar="SHARES", help="The candidate's shares, in turn.")] = "5%,20%,50%",
-    interval: Annotated[float, typer.Option(min=0.01, metavar="SECONDS", help="How often to ask the replicas.")] = 5,
+    stages: Annotated[
+        str, typer.Option(metavar="SHARES", help="The shares of new episodes that the candidate gets, in order.")
+    ] = "5%,20%,50%",
+    interval: Annotated[
+        float, typer.Option(min=0.01, metavar="SECONDS", help="How often to read the replicas' statistics.")
+    ] = 5,
     episode_timeout: Annotated[
         float, typer.Option(min=1, max=3000, metavar="SECONDS", help="Count an episode that lasts longer as abandoned.")
     ] = 600,
     timeout: Annotated[
-        float, typer.Option(min=0, metavar="SECONDS", help="Give up undecided after this long.", show_default="never")
+        float,
+        typer.Option(
+            min=0,
+            metavar="SECONDS",
+            help="Stop after this long, and leave the candidate at its share.",
+            show_default="never",
+        ),
     ] = math.inf,
 ) -> None:
-    """Raise the candidate's share in stages, and promote it or roll it back by its returns and abandoned episodes.
+    """Try a candidate on a growing share of episodes, and promote it or roll it back by its results.
 
-    With no candidate, it takes the highest held version. Exit status: 0 promoted, 3 rolled back, 4 undecided.
+    If there is no candidate, the highest held version becomes one.
+    The exit status is 0 if it was promoted, 3 if it was rolled back, and 4 if --timeout passed first.
     """
     shares = [_share(stage) for stage in stages.split(",")]
     if shares != sorted(set(shares)) or not 0 < shares[0] <= shares[-1] < 1:

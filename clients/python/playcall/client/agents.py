@@ -1,5 +1,5 @@
 # Generated from ../aio/agents.py by `make blocking`. Edit that file.
-"""Open games, whose memory the server keeps."""
+"""The client's side of sessions, whose state a server keeps from step to step."""
 
 import time
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from playcall.client.core import inputs
 from playcall.client.core.backend import AgentOptions, Backend
-from playcall.client.core.decisions import lone_decision, vector_decision
+from playcall.client.core.decisions import single_decision, vector_decision
 from playcall.client.core.groups import BaseGroup, Key
 from playcall.errors import BadInput, TimedOut
 from playcall.results import Decision, Policy
@@ -17,7 +17,7 @@ from playcall.snapshots import Snapshot
 
 
 class BaseAgent:
-    """What a lone game and a vector of games have in common."""
+    """What `Agent` and `Agents` have in common."""
 
     _policy: Policy
 
@@ -36,11 +36,11 @@ class BaseAgent:
 
     @property
     def policy(self) -> Policy:
-        """The policy as it was when the games were opened."""
+        """The policy as it was when the sessions were opened."""
         return self._policy
 
     def snapshot(self, *, timeout: float | None = None) -> Snapshot:
-        """The memory after the last step, to save and to reopen later. Play can go on."""
+        """Returns the state after the last step, which you can save and resume later. The agent can go on playing."""
         timeout = inputs.timeout_seconds(timeout)
         games = self._backend.run(self._games.snapshots(), timeout)
         return Snapshot(self._policy.name, self._options.sample, tuple(games))
@@ -57,7 +57,13 @@ class BaseAgent:
 
 
 class Agent(BaseAgent):
-    """One game."""
+    """Runs a policy for one agent, one episode after another. `Client.agent` makes it. Its calls, in order:
+
+    step(observation)                               # the first decision
+    step(observation, reward)                       # each later one
+    step(observation, reward, episode_start=True)   # the first decision of the next episode
+    close(reward, episode_end=True)                 # the last reward
+    """
 
     def step(
         self,
@@ -69,15 +75,15 @@ class Agent(BaseAgent):
         final_observation: Any = None,
         timeout: float | None = None,
     ) -> Decision:
-        """What to do now. `reward` is what the previous action earned.
+        """Returns the policy's decision for an observation. `reward` is what the previous action earned.
 
-        `final_observation` goes with an episode start, if a time limit cut the last episode short.
-        A step that times out or is cancelled is still taken: repeat it to get its answer, or go on with the next.
+        If a time limit ended the last episode, pass its `final_observation` together with `episode_start`.
+        A step that times out or is cancelled is still taken. Repeat it to get its answer, or go on with the next.
         """
         if timeout is not None:
             timeout = inputs.seconds("timeout", timeout)
-        step = inputs.lone_step(self._policy, observation, reward, episode_start, outputs, final_observation)
-        return lone_decision(self._backend.run(self._games.step(step), timeout))
+        step = inputs.single_step(self._policy, observation, reward, episode_start, outputs, final_observation)
+        return single_decision(self._backend.run(self._games.step(step), timeout))
 
     def close(
         self,
@@ -87,14 +93,21 @@ class Agent(BaseAgent):
         final_observation: Any = None,
         timeout: float | None = None,
     ) -> None:
-        """Ends the game, with what its last action earned. Closing again does nothing."""
+        """Ends the session, with what its last action earned. Closing again does nothing."""
         timeout = inputs.timeout_seconds(timeout)
-        last = inputs.lone_close(self._policy, reward, episode_end, final_observation)
+        last = inputs.single_close(self._policy, reward, episode_end, final_observation)
         self._backend.run(self._games.close(last), timeout)
 
 
 class Agents(BaseAgent):
-    """A vector of games. Every array has one row per game."""
+    """Runs a policy for a fixed number of agents, as for a vector environment. `Client.agents` makes it.
+
+    Every array has one row per agent. Its calls, in order:
+
+        step(observations)                            # the first decisions
+        step(observations, rewards, episode_starts)   # each later step
+        close(rewards, episode_ends)                  # the last rewards
+    """
 
     def __len__(self) -> int:
         return self._options.count
@@ -111,13 +124,13 @@ class Agents(BaseAgent):
         final_observations: Any = None,
         timeout: float | None = None,
     ) -> Decision:
-        """As `Agent.step`. With `rows`, only those games move, and every array has one row for each of them.
+        """`Agent.step` for every agent. With `rows`, only those agents step, and each array has only their rows.
 
-        `final_observations` has one row for each game that `truncated` marks.
+        `final_observations` has one row for each agent that `truncated` marks.
         """
         timeout = inputs.timeout_seconds(timeout)
         step = inputs.vector_step(self._policy, len(self), observations, rewards, episode_starts, outputs, rows)
-        inputs.add_truncations(self._policy, step, truncated, final_observations, "episode_starts")
+        inputs.add_truncations(self._policy, step, truncated, final_observations)
         return vector_decision(self._backend.run(self._games.step(step), timeout))
 
     def close(
@@ -129,22 +142,27 @@ class Agents(BaseAgent):
         final_observations: Any = None,
         timeout: float | None = None,
     ) -> None:
-        """Ends the games, with what their last actions earned. Closing again does nothing."""
+        """Ends the sessions, with what their last actions earned. Closing again does nothing."""
         timeout = inputs.timeout_seconds(timeout)
         last = inputs.vector_close(len(self), rewards, episode_ends)
-        inputs.add_truncations(self._policy, last, truncated, final_observations, "episode_ends")
+        inputs.add_truncations(self._policy, last, truncated, final_observations)
         self._backend.run(self._games.close(last), timeout)
 
 
 class AgentGroup(BaseGroup):
-    """Agents that come and go, and think at their own pace. It belongs to one game loop."""
+    """Runs one policy for a changing set of agents. `Client.group` makes it. It is not thread-safe. In each frame:
+
+    submit(key, observation, reward)   # queue a step; a new key starts an episode
+    finish(key, reward)                # queue the end of an episode
+    poll(timeout)                      # send the queue, and collect the decisions
+    """
 
     def __init__(self, backend: Backend, policy: Policy, template: AgentOptions, sample: bool | None) -> None:
         super().__init__(backend, policy, template, sample)
         self._backend = backend
 
     def poll(self, timeout: float | None = None) -> dict[Key, Decision]:
-        """Sends what has been noted, and gives the decisions that have arrived. Failures are in `errors`.
+        """Sends the queue, and returns the decisions that have arrived. Failures are in `errors`.
 
         It returns once nothing is outstanding, or after `timeout` seconds. Later decisions come with a later poll.
         """
@@ -152,7 +170,7 @@ class AgentGroup(BaseGroup):
         return self._hand_over()
 
     def snapshot(self, key: Key, *, timeout: float | None = None) -> Snapshot:
-        """An agent's memory after the steps submitted so far, which it waits for. Play can go on."""
+        """Waits for the steps that an agent has submitted, and returns its state after them. It can go on playing."""
         agent, deadline = self._living(key), self._deadline(timeout)
         while agent.waiting is not None or agent in self._stepping:
             self._send()
@@ -165,7 +183,7 @@ class AgentGroup(BaseGroup):
         return Snapshot(self.policy.name, agent.options.sample, tuple(games))
 
     def close(self, *, timeout: float | None = None) -> None:
-        """Sends the finishes that are noted, and closes the other agents with no episode end. It logs what fails."""
+        """Sends the queued finishes, and closes the other agents with no episode end. It logs what fails."""
         deadline = self._deadline(timeout)
         self._retire_all()
         try:

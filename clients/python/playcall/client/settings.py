@@ -17,14 +17,14 @@ class ClientSettings:
     def __init__(
         self,
         address: str | Sequence[str],
-        timeout: float,
-        wait: float,
-        failover_timeout: float,
-        hang_timeout: float,
-        tls: bool | Tls,
-        token: str | None,
-        token_file: File | None,
-        allow_plaintext_token: bool,
+        timeout: float = DEFAULT_TIMEOUT,
+        wait: float = 0.0,
+        failover_timeout: float = DEFAULT_FAILOVER_TIMEOUT,
+        hang_timeout: float = DEFAULT_HANG_TIMEOUT,
+        tls: bool | Tls = False,
+        token: str | None = None,
+        token_file: File | None = None,
+        allow_plaintext_token: bool = False,
     ) -> None:
         self.addresses = Addresses(address)
         self.access = Access(Tls() if tls is True else tls or None, token, token_file)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from playcall.client.addresses import is_websocket
+from playcall.client.blocking import signals
 from playcall.client.blocking.grpc_transport import GrpcTransport
 from playcall.client.blocking.reader import RESOLUTION_SECONDS, SocketReader
 from playcall.client.core.backend import Call
@@ -41,7 +42,8 @@ class Driver(RemoteBackend):
         self._pool.tasks.slice_seconds, self._pool.tasks.on_backlog = _SLICE_SECONDS, self._backlog.set
 
     def connect(self) -> None:
-        self._look_up()
+        self._pool.locate(signals.interruptible(self._settings.addresses.resolve))
+        signals.protect(self)
         self._dial()
         self._ticker.start()
         threading.Thread(target=self._work_off_backlogs, daemon=True).start()
@@ -76,6 +78,7 @@ class Driver(RemoteBackend):
 
     def wait(self, calls: Sequence[Any], timeout: float) -> bool:
         self._check_process()
+        signals.deliver()
         deadline = time.monotonic() + timeout
         # The last to begin is usually the last to end, and then there is one wait for all.
         return all(task.done or self._wait(task, deadline, start=False) for task in reversed(calls))
@@ -93,6 +96,7 @@ class Driver(RemoteBackend):
         self._ticker.join()
         if self._reader is not None:
             self._reader.close()
+        signals.release(self)
 
     def _wait(self, task: Task[Any], deadline: float, start: bool) -> bool:
         reader = self._reader
@@ -110,7 +114,8 @@ class Driver(RemoteBackend):
         finished.acquire()
         # A task is marked done before its callback is read, so one or the other is seen.
         task.on_done = finished.release
-        return task.done or ((seconds := deadline - time.monotonic()) > 0 and finished.acquire(timeout=seconds))
+        seconds = deadline - time.monotonic()
+        return task.done or (seconds > 0 and signals.interruptible(finished.acquire, True, seconds))
 
     def _work_off_backlogs(self) -> None:
         tasks = self._pool.tasks
@@ -163,9 +168,6 @@ class Driver(RemoteBackend):
             with self._lock:
                 wanted = self._pool.wants_look_up
             if wanted:
-                self._look_up()
-
-    def _look_up(self) -> None:
-        targets = self._settings.addresses.resolve()
-        with self._lock:
-            self._pool.locate(targets)
+                targets = self._settings.addresses.resolve()
+                with self._lock:
+                    self._pool.locate(targets)

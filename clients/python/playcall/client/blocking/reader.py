@@ -5,29 +5,36 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from playcall.client.core.connection import ConnectionLost
+from playcall.client.blocking import signals
+from playcall.client.core.connection import Connection, ConnectionLost
 from playcall.client.core.pool import TICK_SECONDS
 from playcall.client.core.tasks import Task
-
-if TYPE_CHECKING:
-    from playcall.client.blocking.websocket_transport import WebSocketTransport
 
 # A selector rounds its timeout up to this.
 RESOLUTION_SECONDS = 0.001
 
 
+class SocketTransport(Protocol):
+    connection: Connection
+    socket: socket.socket
+
+    def read(self) -> None: ...
+
+    def flush(self) -> None: ...
+
+
 class SocketReader:
     """One thread at a time is the reader. A background thread stands in while replies are due and no caller reads.
 
-    It also looks in once a tick, for pings and drains. Only `read_until` and `close` are called without the lock.
+    It also polls once a tick, for pings and drains. Only `read_until` and `close` are called without the lock.
     """
 
     def __init__(self, lock: threading.Lock) -> None:
         self.lock = lock
-        self._transports: list[WebSocketTransport] = []
-        self._to_flush: list[WebSocketTransport] = []
+        self._transports: list[SocketTransport] = []
+        self._to_flush: list[SocketTransport] = []
         self.flush_soon = self._to_flush.append
         self._reading_thread: int | None = None
         self._selector = selectors.DefaultSelector()
@@ -39,19 +46,19 @@ class SocketReader:
         self._background = threading.Thread(target=self._read_in_background, daemon=True)
         self._background.start()
 
-    def add(self, transport: "WebSocketTransport") -> None:
+    def add(self, transport: SocketTransport) -> None:
         self._transports.append(transport)
         self._selector.register(transport.socket, selectors.EVENT_READ, transport)
         self.flush_soon(transport)
         self._interrupt()
         self.hand_over()
 
-    def remove(self, transport: "WebSocketTransport") -> None:
+    def remove(self, transport: SocketTransport) -> None:
         self._transports.remove(transport)
         with suppress(KeyError):
             self._selector.unregister(transport.socket)
 
-    def watch_writes(self, transport: "WebSocketTransport") -> None:
+    def watch_writes(self, transport: SocketTransport) -> None:
         self._selector.modify(transport.socket, selectors.EVENT_READ | selectors.EVENT_WRITE, transport)
         self._interrupt()
 
@@ -111,7 +118,7 @@ class SocketReader:
                     raise
 
     def _read(self, seconds: float) -> None:
-        for key, events in self._selector.select(seconds):
+        for key, events in signals.interruptible(self._selector.select, seconds):
             if (transport := key.data) is None:
                 self._alarm.recv(4096)
                 continue
@@ -157,6 +164,6 @@ class SocketReader:
                 self._alarm_input.send(b"!")
 
 
-def _abort(transport: "WebSocketTransport", error: BaseException) -> None:
-    """Ctrl-C can land in the middle of a frame. Failover then carries on from the log."""
+def _abort(transport: SocketTransport, error: BaseException) -> None:
+    """A frame may be half sent or half read, so the connection is given up. Failover carries on from the log."""
     transport.connection.end(ConnectionLost(f"the connection to {transport.connection.address} was cut by {error!r}"))

@@ -16,7 +16,7 @@ from websockets.uri import parse_uri
 
 from playcall.client.blocking.reader import SocketReader
 from playcall.client.core.connection import Connection
-from playcall.client.core.failures import ConnectionFailures
+from playcall.client.failures import ConnectionFailures
 from playcall.client.settings import ClientSettings
 from playcall.errors import PlaycallError
 
@@ -58,7 +58,7 @@ class WebSocketTransport:
         try:
             while self.connection.ended is None:
                 if not unsent:
-                    if not isinstance(message := self.connection.next_message(), list):
+                    if (message := self.connection.next_message()) is None:
                         return
                     protocol.send_binary(b"".join(message))
                     unsent += protocol.data_to_send()

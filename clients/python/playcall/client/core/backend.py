@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(slots=True)
 class AgentOptions:
-    """Games to open. They start from `snapshots`, or else from `seeds`, or else from seeds of the backend's choice."""
+    """Sessions to open. They start from `snapshots`, or else from `seeds`, or else from random seeds."""
 
     policy: str
     """NAME or NAME@VERSION."""
@@ -27,27 +27,37 @@ class AgentOptions:
     seeds: Sequence[int] = ()
     snapshots: Sequence[wire.Snapshot] = ()
     forget_if_gone: bool = False
-    """Whether a game whose version is gone continues with fresh memory, instead of raising `VersionGone`."""
+    """Whether a session whose version is gone continues with fresh memory, instead of raising `VersionGone`."""
     grouped: bool = False
-    """Whether the game is one of an `AgentGroup`."""
+    """Whether the session belongs to an `AgentGroup`."""
 
 
 @dataclass(slots=True, eq=False)
 class StepInput:
-    """One step of some games, or their close. Every array and list has one row per game."""
+    """One step of some sessions. Every array and list has one row per session."""
 
     observations: ArrayDict
-    """In the order of the policy's spaces. Empty in a close."""
+    """In the order of the policy's spaces."""
     rewards: list[float]
     episode_starts: list[bool]
-    """In a close, whether the reward ended an episode."""
     outputs: tuple[str, ...] = ()
     rows: Sequence[int] | None = None
-    """Which of the agent's games these are. None is all of them, in order."""
+    """Which of the agent's sessions these are. None is all of them, in order."""
     truncated: Sequence[int] = ()
     """The positions in this step, ascending, of the episodes that a time limit ended."""
     final_observations: ArrayDict | None = None
     """One row for each entry of `truncated`."""
+
+
+@dataclass(slots=True, eq=False)
+class CloseInput:
+    """How some sessions end. `truncated` and `final_observations` are as in `StepInput`."""
+
+    rewards: list[float]
+    episode_ends: list[bool]
+    """False where a session is closed in the middle of its episode."""
+    truncated: Sequence[int] = ()
+    final_observations: ArrayDict | None = None
 
 
 @dataclass(slots=True)
@@ -57,16 +67,16 @@ class StepResult:
     actions: ArrayDict
     outputs: ArrayDict
     versions: list[int]
-    """One for each game of this step."""
+    """One for each session of this step."""
     start: int = 0
     """Where this step's rows begin in the arrays."""
     digest_prefixes: Sequence[int] = ()
-    """From a server, one for each game if any of them starts an episode."""
+    """From a server, one for each session if any of them starts an episode."""
 
 
 @dataclass(slots=True)
 class ActInput:
-    """A step for games whose state the caller carries."""
+    """A step for agents whose state the caller carries."""
 
     policy: str
     """NAME@VERSION if there is `state`."""
@@ -108,9 +118,9 @@ class Call(Generic[T]):
 
 
 class OpenGames(Protocol):
-    """The games of one `Agent` or `Agents`. Calls take effect in the order in which they are begun.
+    """The sessions of one `Agent` or `Agents`. Calls take effect in the order in which they are begun.
 
-    An error's `rows` are numbered as these games are, not by position in a step. Until `open` has succeeded, and after
+    An error's `rows` number these sessions, not the positions in a step. Until `open` has succeeded, and after
     `close` has, `step` and `snapshots` fail with `UnknownHandle` and `close` does nothing.
     """
 
@@ -120,8 +130,8 @@ class OpenGames(Protocol):
 
     def snapshots(self) -> Call[list[wire.Snapshot]]: ...
 
-    def close(self, last: StepInput | None) -> Call[None]:
-        """`last` has the final rewards of all the games. If it is refused, they stay open."""
+    def close(self, last: CloseInput | None) -> Call[None]:
+        """`last` has the final rewards of all the sessions. If it is refused, they stay open."""
 
 
 class BaseBackend(Protocol):
@@ -143,7 +153,7 @@ class BaseBackend(Protocol):
         """Begins calls that nobody waits for yet."""
 
     def steps(self, steps: Sequence[tuple[Any, StepInput]]) -> Sequence[Call[StepResult]]:
-        """One step of each of these lone `OpenGames`, to `start` together. Each fails alone, in its call's `error`."""
+        """One step for each of these single sessions, to `start` together. A failure is in its own call's `error`."""
 
 
 class Backend(BaseBackend, Protocol):

@@ -2,26 +2,23 @@
 
 from collections import Counter, deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, Protocol
 
 from google.protobuf.message import DecodeError
 
 from playcall.client.addresses import Target
+from playcall.client.core.backend import AgentOptions
 from playcall.client.core.heartbeat import Heartbeat
-from playcall.client.core.messages import BatchKey, Buffers, Pending, PendingCall
+from playcall.client.core.messages import BatchKey, Buffers, Pending, Window
 from playcall.client.core.tasks import RunQueue, Task
 from playcall.errors import Draining, PlaycallError, Unavailable
 from playcall.formats.reasons import error_from_proto
 from playcall.v1 import policy_service_pb2 as wire
 
-if TYPE_CHECKING:
-    from playcall.client.core.failover import AgentState
-
-# Closing no games does nothing, and no task awaits the id zero.
+# The heartbeat closes no sessions, which does nothing but get a reply. No task waits for its id, which is zero.
 _PROBE = wire.PlayRequest(close=wire.CloseRequest()).SerializeToString()
-_METADATA_CALLS = {"list_policies": "ListPolicies", "get_policy": "GetPolicy"}
-# A message of fewer games than this costs more than it saves by letting client and server work overlap.
-_MIN_HALF = 24
+# Splitting steps in two lets client and server work at once, but only pays if each message has this many sessions.
+_MIN_SPLIT_SESSIONS = 24
 
 
 class ConnectionLost(Unavailable):
@@ -32,14 +29,14 @@ class NoServer(ConnectionLost):
     """Nothing listens at an address, or something other than Playcall does."""
 
 
-class MetadataCall(NamedTuple):
-    """Over gRPC these are unary calls, since the first release's stream does not take them."""
+class SessionOwner(Protocol):
+    """An agent that has sessions on a connection, and can take them elsewhere."""
 
-    id: int
-    field: str
-    """Its name in PlayRequest and in PlayResponse."""
-    method: str
-    request: wire.ListPoliciesRequest | wire.GetPolicyRequest
+    options: AgentOptions
+
+    def evacuate(self, connection: "Connection") -> None: ...
+
+    def move(self, source: "Connection", target: "Connection", count: int) -> Task[None]: ...
 
 
 class Connection:
@@ -55,8 +52,8 @@ class Connection:
         self.ended: PlaycallError | None = None
         self.max_message_bytes = 0
         """Zero until a reply has stated it."""
-        self.agents: dict[AgentState, int] = {}
-        """How many games each has here, or is opening here."""
+        self.agents: dict[SessionOwner, int] = {}
+        """How many sessions each agent has here, or is opening here."""
         self.games = 0
         self._tasks = tasks
         self._changed = changed
@@ -64,7 +61,7 @@ class Connection:
         self._heartbeat = Heartbeat(hang_timeout)
         self._waiting: dict[BatchKey, deque[Pending]] = {}
         self._unanswered: dict[int, list[Pending]] = {}
-        self._in_flight: Counter[tuple[str, str, int]] = Counter()
+        self._in_flight: Counter[Window] = Counter()
         self._last_id = 0
         self._woken = True
 
@@ -76,13 +73,13 @@ class Connection:
     def expects_reply(self) -> bool:
         return self.ended is None and (bool(self._unanswered) or self._heartbeat.probing)
 
-    def reserve(self, agent: "AgentState", games: int) -> None:
+    def reserve(self, agent: SessionOwner, games: int) -> None:
         if self._draining:
             raise self._drained()
         self.agents[agent] = self.agents.get(agent, 0) + games
         self.games += games
 
-    def release(self, agent: "AgentState", games: int) -> None:
+    def release(self, agent: SessionOwner, games: int) -> None:
         self.games -= games
         self.agents[agent] -= games
         if not self.agents[agent]:
@@ -101,14 +98,14 @@ class Connection:
             self._woken = True
             self.wake()
 
-    def next_message(self) -> Buffers | MetadataCall | None:
+    def next_message(self) -> Buffers | None:
         """Call it as late as possible: until then, more requests can join the message."""
         if self._heartbeat.probe_due and self.ended is None:
             self._heartbeat.probe_due = False
             return [_PROBE]
         # The tasks in a backlog are about to add requests, which should share the message.
         for key in () if self._tasks.backlogged else self._waiting:
-            if self._in_flight[key.window] < key.window[2]:
+            if self._in_flight[key.window] < key.window.size:
                 break
         else:
             self._woken = False
@@ -122,8 +119,6 @@ class Connection:
         self._last_id += 1
         self._unanswered[self._last_id] = batch
         self._in_flight[key.window] += 1
-        if isinstance(first, PendingCall) and (field := key.window[0]) in _METADATA_CALLS and not self.target.websocket:
-            return MetadataCall(self._last_id, field, _METADATA_CALLS[field], getattr(first.request, field))
         return first.encode(self._last_id, batch)
 
     def receive(self, content: bytes | bytearray | memoryview) -> None:
@@ -138,7 +133,7 @@ class Connection:
             return
         self._heartbeat.heard()
         if result != "step":
-            self._note(response, result)
+            self._update_server_state(response, result)
         if batch is None or self.ended is not None:
             return
         self._forget(response.id)
@@ -152,13 +147,6 @@ class Connection:
     def flush(self) -> None:
         if self._waiting:
             self._wake()
-
-    def settle(self, call: MetadataCall, outcome: Any) -> None:
-        """Takes a metadata call's response, or its PlaycallError."""
-        if not isinstance(outcome, PlaycallError):
-            self.receive(wire.PlayResponse(id=call.id, **{call.field: outcome}).SerializeToString())
-        elif call.id in self._unanswered:
-            self._refused(self._forget(call.id), outcome)
 
     def tick(self, seconds: float) -> None:
         heartbeat = self._heartbeat
@@ -188,9 +176,8 @@ class Connection:
     def _fill(self, batch: list[Pending], queue: deque[Pending]) -> None:
         first = batch[0]
         size, capacity = first.size, first.capacity
-        kind, _, window = first.key.window
-        # Many game loops' steps go as two messages, so that client and server work overlap. A group's loop is one.
-        enough = self.games / 2 if kind == "step" and window > 2 and self.games >= 2 * _MIN_HALF else capacity
+        split = first.key.window.splits and self.games >= 2 * _MIN_SPLIT_SESSIONS
+        enough = self.games / 2 if split else capacity
         while queue and not first.alone and size < enough:
             following = queue[0]
             size += following.size
@@ -200,8 +187,7 @@ class Connection:
                 break
             batch.append(queue.popleft())
 
-    def _note(self, response: wire.PlayResponse, result: str | None) -> None:
-        """Learns what a response says of the server itself."""
+    def _update_server_state(self, response: wire.PlayResponse, result: str | None) -> None:
         if result in ("open", "get_policy"):
             self.max_message_bytes = getattr(response, result).max_message_bytes
         draining = result == "draining" or (result == "error" and response.error.reason == wire.REASON_DRAINING)
@@ -220,12 +206,15 @@ class Connection:
         return batch
 
     def _refused(self, batch: list[Pending], error: PlaycallError) -> None:
-        """A refused message changed nothing. Suspects go again alone, so that an error names its caller's rows only."""
+        """A refused message changed nothing, so its requests are sent again.
+
+        Those that may have caused the refusal each get their own message, so that only their callers see an error.
+        """
         if len(batch) == 1 or isinstance(error, Draining):
             self._tasks.resume((pending.task, None, type(error)(str(error), error.rows)) for pending in batch)
             return
-        faulty, stop = set(error.rows), 0
-        named = [not faulty.isdisjoint(range(stop, stop := stop + pending.count)) for pending in batch]
+        invalid, stop = set(error.rows), 0
+        named = [not invalid.isdisjoint(range(stop, stop := stop + pending.count)) for pending in batch]
         for pending, suspect in zip(batch, named if any(named) else [True] * len(batch), strict=True):
             pending.alone = suspect
         batch.sort(key=lambda pending: pending.alone)

@@ -9,7 +9,7 @@ from playcall.formats.members import ArrayDict, nest
 from playcall.results import Decision
 
 
-def lone_decision(result: StepResult) -> Decision:
+def single_decision(result: StepResult) -> Decision:
     row = result.start
     if (array := result.actions.get("")) is None:
         action = nest(_row(result.actions, row))

@@ -1,4 +1,4 @@
-"""All of an `AgentGroup` that never waits: its notes of what to send, and what has come back."""
+"""The part of an `AgentGroup` that never waits: its queue of steps to send, and the replies that have arrived."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from playcall.client.core import inputs
-from playcall.client.core.backend import AgentOptions, BaseBackend, Call, OpenGames, StepInput
-from playcall.client.core.decisions import lone_decision
+from playcall.client.core.backend import AgentOptions, BaseBackend, Call, CloseInput, OpenGames, StepInput
+from playcall.client.core.decisions import single_decision
 from playcall.errors import BadInput, PlaycallError, UnknownHandle
 from playcall.formats.members import ArrayDict
 from playcall.results import Decision, Policy
@@ -33,7 +33,7 @@ class GroupAgent:
     """What it has earned and not yet sent."""
     waiting: tuple[ArrayDict, tuple[str, ...]] | None = None
     """The observation and outputs of its next step."""
-    last: StepInput | None = None
+    last: CloseInput | None = None
     """Set once it has left the group: how its episode ends."""
     opening: Call[Policy] | None = None
     sent_reward: float = 0.0
@@ -55,7 +55,7 @@ class BaseGroup:
         self._agents: dict[Key, GroupAgent] = {}
         self._leaving: dict[Key, GroupAgent] = {}
         """Those that are finished but not yet closed, until their keys are used again."""
-        self._noted: dict[GroupAgent, None] = {}
+        self._queued: dict[GroupAgent, None] = {}
         """Those with a step or a close to send, in order."""
         self._stepping: dict[GroupAgent, Call[Any]] = {}
         self._closing: dict[GroupAgent, Call[None]] = {}
@@ -77,7 +77,7 @@ class BaseGroup:
         outputs: Sequence[str] = (),
         snapshot: Snapshot | None = None,
     ) -> None:
-        """Notes an agent's observation, and what its previous action earned, for the next `poll`.
+        """Queues an agent's observation, and what its previous action earned, for the next `poll`.
 
         A new key spawns an agent, or with `snapshot` resumes a saved one. A bad observation is reported in `errors`.
         """
@@ -98,16 +98,16 @@ class BaseGroup:
         if agent.waiting is not None:
             self.skipped += 1
         agent.waiting = step
-        self._noted[agent] = None
+        self._queued[agent] = None
 
     def finish(self, key: Key, reward: float = 0.0, *, final_observation: Any = None) -> None:
-        """Notes the end of an agent's episode. Pass what it saw last if a time limit ended it. The key is then free."""
+        """Queues the end of an agent's episode, and frees its key. After a time limit, pass `final_observation`."""
         _check_key(key)
         if (agent := self._agents.get(key)) is None:
             return
         try:
             _earn(agent, reward)
-            last = inputs.lone_close(self.policy, 0.0, True, final_observation)
+            last = inputs.single_close(self.policy, 0.0, True, final_observation)
         except BadInput as error:
             self._report(key, error)
             last = None
@@ -127,20 +127,20 @@ class BaseGroup:
         agent = self._agents[key] = GroupAgent(key, options)
         return agent
 
-    def _retire(self, agent: GroupAgent, last: StepInput | None) -> None:
-        """With no `last`, its episode is cut rather than ended."""
+    def _retire(self, agent: GroupAgent, last: CloseInput | None) -> None:
+        """With no `last`, the session is closed in the middle of its episode."""
         self._leaving[agent.key] = self._agents.pop(agent.key)
         self._decisions.pop(agent.key, None)
-        agent.waiting, agent.last = None, last or StepInput({}, [0.0], [False])
-        self._noted[agent] = None
+        agent.waiting, agent.last = None, last or CloseInput([0.0], [False])
+        self._queued[agent] = None
 
     def _send(self, *, closing: bool = False) -> list[Call[Any]]:
-        """Sends each note whose agent has no step in flight, or when `closing` all. Gives what is outstanding."""
+        """Sends the queue, except for agents with a step in flight unless `closing`. Returns the unanswered calls."""
         calls: list[Call[Any]] = []
         agents, steps = [], []
-        ready = [agent for agent in self._noted if closing or agent not in self._stepping]
+        ready = [agent for agent in self._queued if closing or agent not in self._stepping]
         for agent in ready:
-            del self._noted[agent]
+            del self._queued[agent]
             if agent.waiting is not None:
                 if agent.games is None:
                     agent.games = self._games(agent.options)
@@ -154,7 +154,7 @@ class BaseGroup:
                 agents.append(agent)
                 steps.append((agent.games, StepInput(observations, [agent.sent_reward], [False], outputs)))
             elif agent.games is not None:
-                if agent.last is not None and agent.last.episode_starts[0]:
+                if agent.last is not None and agent.last.episode_ends[0]:
                     agent.last.rewards[0] = agent.reward
                 calls.append(close := _attempt(agent.games.close, agent.last))
                 self._closing[agent] = close
@@ -172,7 +172,7 @@ class BaseGroup:
             call = self._stepping.pop(agent)
             if call.error is None:
                 if agent.last is None:
-                    self._decisions[agent.key] = lone_decision(call.value)
+                    self._decisions[agent.key] = single_decision(call.value)
                 continue
             error = call.error
             if agent.opening is not None and agent.opening.error is not None:
@@ -183,9 +183,9 @@ class BaseGroup:
         for agent in [agent for agent, call in self._closing.items() if call.done]:
             if (failure := self._closing.pop(agent).error) is not None:
                 self._report_for(agent, failure)
-                # It is still open. An episode end with no final observation would pass a time limit for a death.
-                agent.last = StepInput({}, [0.0], [False])
-                self._noted[agent] = None
+                # The session is still open. Ending its episode with no final observation would record a termination.
+                agent.last = CloseInput([0.0], [False])
+                self._queued[agent] = None
             else:
                 self._forget(agent)
 
@@ -240,7 +240,7 @@ def _log_superseded(error: PlaycallError) -> None:
 
 
 def _earn(agent: GroupAgent, reward: Any) -> None:
-    total = agent.reward + (reward if type(reward) is float else inputs.lone_reward(reward))
+    total = agent.reward + (reward if type(reward) is float else inputs.single_reward(reward))
     if not abs(total) <= _MAX_REWARD:
         raise BadInput(f"`reward` must be a finite float32, not {reward!r}")
     agent.reward = total

@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from playcall.client.core.backend import ActInput, AgentOptions, StepInput
+from playcall.client.core.backend import ActInput, AgentOptions, CloseInput, StepInput
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import Space
@@ -31,19 +31,23 @@ def agent_options(
     return AgentOptions(name, count, _sample_choice(sample), _seeds_from(seed, count), snapshots, bool(forget_if_gone))
 
 
-def lone_step(policy: Policy, observation: Any, reward: Any, start: Any, outputs: Any, final: Any) -> StepInput:
+def single_step(policy: Policy, observation: Any, reward: Any, start: Any, outputs: Any, final: Any) -> StepInput:
     step = StepInput(
         observation_arrays(policy, observation, None),
-        [reward if type(reward) is float else lone_reward(reward)],
-        [start if type(start) is bool else _lone_flag("episode_start", start)],
+        [reward if type(reward) is float else single_reward(reward)],
+        [start if type(start) is bool else _single_flag("episode_start", start)],
         () if type(outputs) is tuple and not outputs else output_names(outputs),
     )
-    return step if final is None else _with_final(policy, step, final, "episode_start")
+    if final is not None:
+        _add_final(policy, step, final, "episode_start", step.episode_starts[0])
+    return step
 
 
-def lone_close(policy: Policy, reward: Any, end: Any, final: Any) -> StepInput:
-    last = StepInput({}, [lone_reward(reward)], [_lone_flag("episode_end", end)])
-    return last if final is None else _with_final(policy, last, final, "episode_end")
+def single_close(policy: Policy, reward: Any, end: Any, final: Any) -> CloseInput:
+    last = CloseInput([single_reward(reward)], [_single_flag("episode_end", end)])
+    if final is not None:
+        _add_final(policy, last, final, "episode_end", last.episode_ends[0])
+    return last
 
 
 def vector_step(
@@ -61,17 +65,21 @@ def vector_step(
     )
 
 
-def vector_close(count: int, rewards: Any, ends: Any) -> StepInput:
-    return StepInput({}, _column("rewards", _REWARDS, rewards, count), _column("episode_ends", _FLAGS, ends, count))
+def vector_close(count: int, rewards: Any, ends: Any) -> CloseInput:
+    return CloseInput(_column("rewards", _REWARDS, rewards, count), _column("episode_ends", _FLAGS, ends, count))
 
 
-def add_truncations(policy: Policy, step: StepInput, truncated: Any, finals: Any, flags: str) -> None:
-    """`flags` is the name of the argument that marks the ends of episodes."""
+def add_truncations(policy: Policy, step: StepInput | CloseInput, truncated: Any, finals: Any) -> None:
     if truncated is None:
         if finals is not None:
             raise BadInput("`final_observations` needs `truncated`, to say whose they are")
     elif positions := np.flatnonzero(_column("truncated", _FLAGS, truncated, len(step.rewards))).tolist():
-        if finals is None or not all(step.episode_starts[position] for position in positions):
+        flags, ended = (
+            ("episode_starts", step.episode_starts)
+            if isinstance(step, StepInput)
+            else ("episode_ends", step.episode_ends)
+        )
+        if finals is None or not all(ended[position] for position in positions):
             raise BadInput(f"each `truncated` game needs `{flags}` set, and a row of `final_observations`")
         step.truncated, step.final_observations = positions, observation_arrays(policy, finals, len(positions))
 
@@ -147,7 +155,7 @@ def timeout_seconds(timeout: Any) -> float | None:
     return None if timeout is None else seconds("timeout", timeout)
 
 
-def lone_reward(reward: Any) -> float:
+def single_reward(reward: Any) -> float:
     try:
         return float(reward)
     except (TypeError, ValueError, OverflowError):
@@ -205,7 +213,7 @@ def _column(label: str, space: Space, values: Any, count: int) -> list[Any]:
     return list(array.tolist())
 
 
-def _lone_flag(label: str, flag: Any) -> bool:
+def _single_flag(label: str, flag: Any) -> bool:
     try:
         return bool(flag)
     except ValueError:
@@ -240,11 +248,10 @@ def _seeds_from(seed: Any, count: int) -> range:
     return range(first, first + count)
 
 
-def _with_final(policy: Policy, step: StepInput, final: Any, flag: str) -> StepInput:
-    if not step.episode_starts[0]:
+def _add_final(policy: Policy, step: StepInput | CloseInput, final: Any, flag: str, ended: bool) -> None:
+    if not ended:
         raise BadInput(f"`final_observation` ends an episode, so it needs `{flag}=True`")
     step.truncated, step.final_observations = [0], observation_arrays(policy, final, None)
-    return step
 
 
 def _batch_size(policy: Policy, observations: Any) -> int:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from playcall.client.core.backend import AgentOptions, StepInput, StepResult
+from playcall.client.core.backend import AgentOptions, CloseInput, StepInput, StepResult
 from playcall.client.core.tasks import Task
 from playcall.errors import PlaycallError
 from playcall.formats.members import ArrayDict
@@ -30,12 +30,25 @@ MAX_SNAPSHOTS = 1024
 """In one message. A server handles them one at a time, and its other clients wait meanwhile."""
 
 
+class Window(NamedTuple):
+    """A limit on the messages in flight. Each kind of call to each policy has its own, so none holds up another."""
+
+    call: str
+    policy: str
+    size: int = 2
+    splits: bool = False
+    """Whether many waiting requests are sent as two messages, so that the client and the server work at once."""
+
+
 class BatchKey(NamedTuple):
     """What requests must have in common to share a message."""
 
-    window: tuple[str, str, int]
-    """The kind of call, its policy, and how many such messages may be in flight. A slow policy fills only its own."""
-    options: tuple[Any, ...] = ()
+    window: Window
+    outputs: tuple[str, ...] = ()
+    replay: bool = False
+    sample: bool | None = None
+    seeded: bool = False
+    resumed: bool = False
 
 
 class Layout:
@@ -48,8 +61,8 @@ class Layout:
         self.max_rows = max_rows(names, handle_bytes + bytes_of(spaces), max_message_bytes)
         self.prefixes = lru_cache(256)(self._prefixes)
 
-    def rows_that_fit(self, step: StepInput) -> int:
-        return max(1, self.max_rows // 2) if step.truncated else self.max_rows
+    def rows_that_fit(self, request: StepInput | CloseInput) -> int:
+        return max(1, self.max_rows // 2) if request.truncated else self.max_rows
 
     def _prefixes(self, count: int) -> list[tuple[str, bytes]]:
         """For each space, a PlayRequest of one observation tensor, up to the start of its data.
@@ -68,7 +81,7 @@ class Layout:
 
 
 class Pending:
-    """One task's request. `count` is its games, and `size` how much of a message's `capacity` it takes."""
+    """One task's request. It is for `count` sessions, and takes `size` out of a message's `capacity`."""
 
     __slots__ = ("alone", "capacity", "count", "key", "size", "task")
     task: Task[Any]
@@ -93,7 +106,7 @@ class PendingCall(Pending):
     _MAX_IN_FLIGHT: ClassVar = 32
 
     def __init__(self, request: wire.PlayRequest, policy: str = "") -> None:
-        super().__init__(BatchKey((request.WhichOneof("call") or "", policy, self._MAX_IN_FLIGHT)), 0, 1, 1)
+        super().__init__(BatchKey(Window(request.WhichOneof("call") or "", policy, self._MAX_IN_FLIGHT)), 0, 1, 1)
         self.request = request
 
     def encode(self, request_id: int, batch: list[Self]) -> Buffers:
@@ -102,7 +115,7 @@ class PendingCall(Pending):
 
 
 class PendingStep(Pending):
-    """Its key's options are the outputs wanted, and whether it is a replay."""
+    """One step of some sessions. The reply is a `StepResult`."""
 
     __slots__ = ("handles", "layout", "numbers", "snapshots", "step", "want_snapshots")
 
@@ -138,7 +151,7 @@ class PendingStep(Pending):
         if any(starts):
             message.episode_starts.extend(starts)
             _add_truncations(message, [pending.step for pending in batch])
-        outputs, replay = self.key.options
+        outputs, replay = self.key.outputs, self.key.replay
         if outputs or replay:
             message.outputs.extend(outputs)
             message.replay = replay
@@ -152,14 +165,14 @@ class PendingStep(Pending):
     def decode(self, response: wire.PlayResponse, batch: list[Self]) -> list[Any]:
         reply = response.step
         actions = arrays_of(reply.actions[:])
-        outputs = arrays_of(reply.outputs[:]) if self.key.options[0] else {}
+        outputs = arrays_of(reply.outputs[:]) if self.key.outputs else {}
         versions, snapshots, prefixes = reply.versions[:], reply.snapshots[:], reply.digest_prefixes[:]
         results, start = [], 0
         for pending in batch:
             stop = start + pending.count
             results.append(StepResult(actions, outputs, versions[start:stop], start, prefixes[start:stop]))
             if snapshots:
-                # A share is copied, or an idle game would keep the whole reply alive.
+                # A share is copied, or an idle session would keep the whole reply alive.
                 pending.snapshots = snapshots if len(batch) == 1 else deepcopy(snapshots[start:stop])
             start = stop
         if len(versions) != start:
@@ -191,15 +204,17 @@ class PendingOpen(Pending):
         self.snapshots = self.snapshots[:capacity]
         self.seeds = () if snapshots else options.seeds[start : start + capacity]
         count = len(self.snapshots) or len(self.seeds) or options.count
-        key = BatchKey(("open", options.policy, 2), (options.sample, bool(self.seeds), bool(snapshots)))
+        key = BatchKey(
+            Window("open", options.policy), sample=options.sample, seeded=bool(self.seeds), resumed=bool(snapshots)
+        )
         super().__init__(key, count, count, capacity)
 
     def encode(self, request_id: int, batch: list[Self]) -> Buffers:
         request = wire.OpenRequest(
-            policy=self.key.window[1],
+            policy=self.key.window.policy,
             count=sum(pending.count for pending in batch),
-            sample=bool(self.key.options[0]),
-            sample_as_scored=self.key.options[0] is None,
+            sample=bool(self.key.sample),
+            sample_as_scored=self.key.sample is None,
             seeds=[seed for pending in batch for seed in pending.seeds],
             snapshots=[snapshot for pending in batch for snapshot in pending.snapshots],
         )
@@ -218,17 +233,17 @@ class PendingOpen(Pending):
 class PendingClose(Pending):
     __slots__ = ("handles", "last")
 
-    def __init__(self, policy: str, layout: Layout, handles: list[str], last: StepInput | None = None) -> None:
+    def __init__(self, policy: str, layout: Layout, handles: list[str], last: CloseInput | None = None) -> None:
         count = len(handles)
-        self.handles, self.last = handles, last or StepInput({}, [0.0] * count, [False] * count)
-        super().__init__(BatchKey(("close", policy, 2)), count, count + len(self.last.truncated), layout.max_rows)
+        self.handles, self.last = handles, last or CloseInput([0.0] * count, [False] * count)
+        super().__init__(BatchKey(Window("close", policy)), count, count + len(self.last.truncated), layout.max_rows)
 
     def encode(self, request_id: int, batch: list[Self]) -> Buffers:
         request = wire.PlayRequest(id=request_id)
         for pending in batch:
             request.close.handles.extend(pending.handles)
             request.close.rewards.extend(pending.last.rewards)
-            request.close.episode_ends.extend(pending.last.episode_starts)
+            request.close.episode_ends.extend(pending.last.episode_ends)
         _add_truncations(request.close, [pending.last for pending in batch])
         return [request.SerializeToString()]
 
@@ -237,8 +252,8 @@ def among(error: PlaycallError, rows: Sequence[int], count: int) -> PlaycallErro
     """The error of a message that held only `rows` of the caller's `count` games, in the caller's own numbering."""
     if not error.rows or (len(rows) == count and list(rows) == list(range(count))):
         return error
-    faulty = [rows[position] for position in error.rows]
-    return type(error)(f"{error} (the message held only some of the games; at fault are your rows {faulty})", faulty)
+    invalid = [rows[position] for position in error.rows]
+    return type(error)(f"{error} (the message held only some of the games; at fault are your rows {invalid})", invalid)
 
 
 def max_rows(tensor_names: Sequence[str], row_bytes: int, max_message_bytes: int) -> int:
@@ -266,7 +281,7 @@ def _described(policy: bytes, max_message_bytes: int, handle_bytes: int) -> tupl
     return described, Layout(described.spec.observations, max_message_bytes, handle_bytes)
 
 
-def _add_truncations(message: wire.StepRequest | wire.CloseRequest, steps: Sequence[StepInput]) -> None:
+def _add_truncations(message: wire.StepRequest | wire.CloseRequest, steps: Sequence[StepInput | CloseInput]) -> None:
     finals, start = [], 0
     for step in steps:
         if step.final_observations:

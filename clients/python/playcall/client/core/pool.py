@@ -18,19 +18,21 @@ TICK_SECONDS = 0.1
 LOOK_UP_SECONDS = 0.5
 """How often a driver asks whether to resolve the addresses again."""
 
-# Its own generator, so that a game which seeds the global one neither disturbs it nor is disturbed.
+# Its own generator, so that a program which seeds the global one neither disturbs it nor is disturbed.
 _random = random.Random()
 
-_FIRST_PAUSE = 0.05
-_MAX_PAUSE = 2.0
-_PAUSE_GROWTH = 1.6
+# Exponential backoff between attempts: the first and the longest delay in seconds, and the factor between two delays.
+_INITIAL_BACKOFF = 0.05
+_MAX_BACKOFF = 2.0
+_BACKOFF_MULTIPLIER = 1.6
 # A connection that lasted this long was no failed attempt, so the back-off starts over.
-_STEADY_SECONDS = 1.0
-# How long `connect` waits for the other replicas, so that the first games are spread too.
-_OTHERS_SECONDS = 1.0
+_BACKOFF_RESET_SECONDS = 1.0
+# How long `connect` waits for the other replicas, so that the first sessions are spread too.
+_CONNECT_ALL_SECONDS = 1.0
 # A server that dies during the handshake looks like one that refuses a certificate, but only once.
-_SURE_DENIALS = 2
-_RECORDS_SECONDS = 5.0
+_MAX_AUTH_FAILURES = 2
+# How often DNS names are resolved again while a replica is usable.
+_DNS_REFRESH_SECONDS = 5.0
 
 
 @dataclass
@@ -39,7 +41,7 @@ class _Replica:
     failure: PlaycallError | None = None
     """Why the last connection ended."""
     denials: int = 0
-    pause: float = _FIRST_PAUSE
+    backoff: float = _INITIAL_BACKOFF
     dial_time: float = 0.0
 
 
@@ -57,7 +59,7 @@ class ReplicaPool:
 
     @property
     def wants_look_up(self) -> bool:
-        return self.now - self._located >= _RECORDS_SECONDS or not self.usable()
+        return self.now - self._located >= _DNS_REFRESH_SECONDS or not self.usable()
 
     def locate(self, targets: Collection[Target]) -> None:
         """A replica that is no longer among the targets is used until its connection ends."""
@@ -101,7 +103,7 @@ class ReplicaPool:
         while True:
             failures, usable = self._failures(), self.usable()
             all_tried = len(failures) + len(usable) == len(self._replicas)
-            if usable and (all_tried or self.now >= _OTHERS_SECONDS):
+            if usable and (all_tried or self.now >= _CONNECT_ALL_SECONDS):
                 return
             if all_tried and (denial := _first(AccessDenied, failures)):
                 raise denial
@@ -113,7 +115,7 @@ class ReplicaPool:
         """Tries each replica in turn. A refusal by all of them is final; a loss is tried again until the deadline."""
         transient = (ConnectionLost, Draining, OverLimit) if waits_for_room else (ConnectionLost, Draining)
         # The deadline runs from the first trouble, which may come late in a slow call.
-        deadline, pause = math.inf, _FIRST_PAUSE
+        deadline, backoff = math.inf, _INITIAL_BACKOFF
         errors: list[PlaycallError] = []
         while True:
             if not (connections := self.usable()):
@@ -128,14 +130,14 @@ class ReplicaPool:
             if not any(isinstance(error, transient) for error in errors):
                 raise errors[0]
             deadline = min(deadline, self.now + self._failover_timeout)
-            retry_time, pause = self.now + _jittered(pause), _longer(pause)
+            retry_time, backoff = self.now + _jittered(backoff), _longer(backoff)
             while self.now < retry_time and not self._closed:
                 yield self._waiting.append
             if self.now >= deadline:
                 raise _first(OverLimit, errors) or self._given_up(errors)
 
     def usable(self) -> list[Connection]:
-        """Those with the fewest of this client's games come first. Ties fall at random, to spread many clients."""
+        """Those with the fewest of this client's sessions come first. Ties fall at random, to spread many clients."""
         connections = [connection for connection in self._connections() if connection.usable]
         return sorted(connections, key=lambda connection: (connection.games, _random.random()))
 
@@ -145,16 +147,16 @@ class ReplicaPool:
                 raise _closed_client()
             failures = self._failures()
             denials = min((replica.denials for replica in self._replicas.values()), default=0)
-            if self.now >= deadline or denials >= _SURE_DENIALS:
+            if self.now >= deadline or denials >= _MAX_AUTH_FAILURES:
                 raise _first(AccessDenied, failures) or self._given_up(failures + errors)
             yield self._waiting.append
         return connections
 
     def _back_off(self, replica: _Replica, ended: Connection) -> None:
-        if ended.answered and self.now - replica.dial_time >= _STEADY_SECONDS:
-            replica.pause, replica.dial_time = _FIRST_PAUSE, self.now
+        if ended.answered and self.now - replica.dial_time >= _BACKOFF_RESET_SECONDS:
+            replica.backoff, replica.dial_time = _INITIAL_BACKOFF, self.now
         else:
-            replica.pause, replica.dial_time = _longer(replica.pause), self.now + _jittered(replica.pause)
+            replica.backoff, replica.dial_time = _longer(replica.backoff), self.now + _jittered(replica.backoff)
         replica.denials = replica.denials + 1 if isinstance(ended.ended, AccessDenied) else 0
         replica.connection, replica.failure = None, ended.ended
 
@@ -192,12 +194,12 @@ def _first(kind: type[PlaycallError], errors: list[PlaycallError]) -> PlaycallEr
     return next((kind(str(error)) for error in errors if isinstance(error, kind)), None)
 
 
-def _jittered(pause: float) -> float:
-    return pause * _random.uniform(0.5, 1)
+def _jittered(backoff: float) -> float:
+    return backoff * _random.uniform(0.5, 1)
 
 
-def _longer(pause: float) -> float:
-    return min(pause * _PAUSE_GROWTH, _MAX_PAUSE)
+def _longer(backoff: float) -> float:
+    return min(backoff * _BACKOFF_MULTIPLIER, _MAX_BACKOFF)
 
 
 def _closed_client() -> Unavailable:

@@ -7,8 +7,9 @@ from typing import Any
 
 from playcall.client.core.backend import ActInput, ActResult, AgentOptions, StepInput, StepResult
 from playcall.client.core.balance import Balancer
+from playcall.client.core.calls import RemoteAgent
 from playcall.client.core.connection import Connection
-from playcall.client.core.failover import AgentState
+from playcall.client.core.failover import Sessions
 from playcall.client.core.messages import PendingCall, among, arrays_of, concatenated, max_rows
 from playcall.client.core.pool import ReplicaPool
 from playcall.client.core.tasks import Operation, Task, gather
@@ -27,8 +28,8 @@ class RemoteBackend:
         self._balancer = Balancer()
         self._pid = os.getpid()
 
-    def games(self, options: AgentOptions) -> AgentState:
-        return AgentState(self._pool, options)
+    def games(self, options: AgentOptions) -> RemoteAgent:
+        return RemoteAgent(Sessions(self._pool, options))
 
     def policies(self) -> Task[list[Policy]]:
         return Task(self._pool.anywhere(_list_policies))
@@ -40,13 +41,13 @@ class RemoteBackend:
         return Task(self._pool.anywhere(partial(_act, act)))
 
     def stats(self, policy: str, since: Mapping[str, int]) -> Task[dict[str, wire.GetStatsResponse]]:
-        """Of every replica that answers. `since` and the result are by address."""
+        """The episode statistics of every replica that answers. `since` and the result are keyed by address."""
         return Task(_stats_of_all(self._pool, policy, since))
 
     def start(self, calls: Sequence[Any]) -> None:
         self._pool.tasks.resume([(task, None, None) for task in calls if task.enqueue()])
 
-    def steps(self, steps: Sequence[tuple[AgentState, StepInput]]) -> list[Task[StepResult]]:
+    def steps(self, steps: Sequence[tuple[RemoteAgent, StepInput]]) -> list[Task[StepResult]]:
         return [agent.step(step) for agent, step in steps]
 
     def _check_process(self) -> None:

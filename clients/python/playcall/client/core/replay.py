@@ -1,4 +1,4 @@
-"""All that is needed to rebuild an agent's games: a snapshot of each, and the steps taken since."""
+"""All that is needed to rebuild an agent's sessions: a snapshot of each, and the steps taken since."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,45 +8,45 @@ from playcall.client.core.backend import StepInput, StepResult
 from playcall.formats.spec import PolicySpec, bytes_of
 from playcall.v1 import policy_service_pb2 as wire
 
-# The log may take this many times the snapshots' bytes, so renewing them is a small part of the traffic.
-_LOG_TO_SNAPSHOTS = 16
 # A replay takes a round trip for each step, however small the steps are.
-_MAX_STEPS = 256
-# About what Python holds around the arrays: for each game, each row of a step, each step and each agent.
-_GAME_BYTES = 256
-_ROW_BYTES = 64
-_STEP_BYTES = 768
-_AGENT_BYTES = 2048
+_MAX_STEPS = 64
+# The log may weigh this many snapshots, so that renewing them is a small part of the traffic.
+_LOG_TO_SNAPSHOTS = 16
+# A policy with little or no state would otherwise take a snapshot at every step.
+_MIN_SNAPSHOT_BYTES = 1024
 
 LoggedStep = tuple[StepInput, list[int], Sequence[int]]
 """With the versions that answered it, and the prefixes of their digests if the reply had those."""
 
 
 class ReplayLog:
-    """A game's snapshot can be replaced at any time. Logged steps from before it are then ignored for that game."""
+    """A session's snapshot can be replaced at any time. Its earlier steps in the log are then ignored."""
 
     def __init__(self, snapshots: Sequence[wire.Snapshot]) -> None:
         self.snapshots = list(snapshots)
         self.next_numbers = [snapshot.step_number + 1 for snapshot in snapshots]
-        self.room = self._capacity = self._row_bytes = 0
-        """In bytes. Below zero, it is time to renew the snapshots."""
-        self._steps: list[LoggedStep] = []
+        self._limit = _MAX_STEPS
+        self._clear()
+
+    @property
+    def full(self) -> bool:
+        """Whether it is time to renew the snapshots."""
+        return self._longest >= self._limit
 
     def set_bounds(self, spec: PolicySpec) -> None:
-        games, observation = len(self.snapshots), bytes_of(spec.observations)
-        # A policy with little or no state would otherwise take a snapshot at every step.
-        game = max(bytes_of(spec.state), observation) + _GAME_BYTES
-        self.room = self._capacity = _LOG_TO_SNAPSHOTS * (games * game + _AGENT_BYTES)
-        self._row_bytes = max(observation + _ROW_BYTES, self._capacity // (_MAX_STEPS * games))
+        observation = max(1, bytes_of(spec.observations))
+        snapshot = max(bytes_of(spec.state), observation, _MIN_SNAPSHOT_BYTES)
+        self._limit = min(_MAX_STEPS, _LOG_TO_SNAPSHOTS * snapshot // observation)
 
     def add(self, step: StepInput, result: StepResult) -> None:
         if step.rows is None:
             self.next_numbers = [number + 1 for number in self.next_numbers]
+            self._longest += 1
         else:
             for row in step.rows:
                 self.next_numbers[row] += 1
+                self._longest = max(self._longest, self.next_numbers[row] - self._first_numbers[row])
         self._steps.append((step, result.versions, result.digest_prefixes))
-        self.room -= _STEP_BYTES + (len(result.versions) + len(step.truncated)) * self._row_bytes
 
     def drop_last(self, count: int) -> None:
         for _ in range(count):
@@ -54,28 +54,29 @@ class ReplayLog:
                 self.next_numbers[row] -= 1
 
     def stale(self, rows: Iterable[int]) -> list[int]:
-        """Those of these games that have taken a step since their snapshot."""
+        """Those of these sessions that have taken a step since their snapshot."""
         return [row for row in rows if self.next_numbers[row] > self.snapshots[row].step_number + 1]
 
     def renew_all(self, snapshots: Sequence[wire.Snapshot]) -> None:
-        self.snapshots, self._steps, self.room = list(snapshots), [], self._capacity
+        self.snapshots = list(snapshots)
+        self._clear()
 
     def renew(self, rows: Sequence[int], snapshots: Sequence[wire.Snapshot]) -> None:
         for row, snapshot in zip(rows, snapshots, strict=True):
-            # A copy, or an idle game would keep the whole reply alive.
+            # A copy, or an idle session would keep the whole reply alive.
             self.snapshots[row] = wire.Snapshot()
             self.snapshots[row].CopyFrom(snapshot)
 
     def compact(self) -> None:
-        """Empties the log if no game needs it."""
+        """Empties the log if no session needs it."""
         pairs = zip(self.next_numbers, self.snapshots, strict=True)
         if all(number == snapshot.step_number + 1 for number, snapshot in pairs):
-            self._steps, self.room = [], self._capacity
+            self._clear()
 
     def rewind(self, rows: Iterable[int]) -> list[LoggedStep]:
-        """The steps that bring these games from their snapshots up to date.
+        """The steps that bring these sessions from their snapshots up to date.
 
-        A game's snapshot first moves up to its latest episode start, the only place where its version can change.
+        A session's snapshot first moves up to its latest episode start, the only place where its version can change.
         """
         last = {row: self.next_numbers[row] - 1 for row in self.stale(rows)}
         first = {row: self.snapshots[row].step_number + 1 for row in last}
@@ -98,15 +99,21 @@ class ReplayLog:
         return replays[::-1]
 
     def sharing_a_version(self, rows: Iterable[int], among: Sequence[int]) -> list[int]:
-        """The games that hold memory made by the same versions as `rows`. They must have been rewound."""
+        """The sessions that hold memory made by the same versions as `rows`. They must have been rewound."""
         versions, stale = {self.snapshots[row].version for row in rows}, set(self.stale(among))
-        games = ((row, self.snapshots[row]) for row in among)
-        return [row for row, game in games if game.version in versions and (game.state or row in stale)]
+        sessions = ((row, self.snapshots[row]) for row in among)
+        return [row for row, session in sessions if session.version in versions and (session.state or row in stale)]
 
     def forget(self, rows: Iterable[int]) -> None:
-        """These games go on from their present step with fresh memory, on whichever version is current."""
+        """These sessions go on from their present step with fresh memory, on whichever version is current."""
         for row in rows:
             self._restart(row, self.next_numbers[row] - 1, version=0)
+
+    def _clear(self) -> None:
+        self._steps: list[LoggedStep] = []
+        self._first_numbers = list(self.next_numbers)
+        self._longest: int = 0
+        """The most steps that any one session has in the log."""
 
     def _restart(self, row: int, step_number: int, version: int) -> None:
         self.snapshots[row] = wire.Snapshot(version=version, seed=self.snapshots[row].seed, step_number=step_number)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playcall.client.core.backend import StepInput, StepResult
+from playcall.client.core.backend import CloseInput, StepInput, StepResult
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, Space
 
@@ -23,20 +23,23 @@ def rows_of(step: StepInput) -> Sequence[int]:
 
 
 def select(step: StepInput, positions: list[int]) -> StepInput:
-    """The step of the games at these positions, which ascend."""
+    """The step of the sessions at these positions, which ascend."""
     if len(positions) == len(step.rewards):
         return step
-    rows, chosen = rows_of(step), set(positions) if step.truncated else ()
-    finals = [index for index, position in enumerate(step.truncated) if position in chosen]
+    rows = rows_of(step)
     return StepInput(
         _take(step.observations, positions),
         [step.rewards[position] for position in positions],
         [step.episode_starts[position] for position in positions],
         step.outputs,
         [rows[position] for position in positions],
-        [bisect_left(positions, step.truncated[index]) for index in finals],
-        _take(step.final_observations, finals) if finals and step.final_observations else None,
+        *_truncations(step, positions),
     )
+
+
+def select_close(last: CloseInput, rows: list[int]) -> CloseInput:
+    rewards, ends = [last.rewards[row] for row in rows], [last.episode_ends[row] for row in rows]
+    return CloseInput(rewards, ends, *_truncations(last, rows))
 
 
 def equal(one: StepInput, other: StepInput) -> bool:
@@ -75,6 +78,13 @@ def filler(spaces: Sequence[Space], rows: list[int]) -> StepInput:
         if space.name == ACTION_MASK or space.discrete:
             observations[space.name][...] = 1 if space.name == ACTION_MASK else space.bounds[0]
     return StepInput(observations, [0.0] * len(rows), [False] * len(rows), rows=rows)
+
+
+def _truncations(request: StepInput | CloseInput, positions: list[int]) -> tuple[list[int], ArrayDict | None]:
+    chosen = set(positions) if request.truncated else ()
+    finals = [index for index, position in enumerate(request.truncated) if position in chosen]
+    observations = _take(request.final_observations, finals) if finals and request.final_observations else None
+    return [bisect_left(positions, request.truncated[index]) for index in finals], observations
 
 
 def _take(arrays: ArrayDict, positions: list[int]) -> ArrayDict:

@@ -62,7 +62,7 @@ class Task(Call[T]):
 
 
 class RunQueue:
-    """Resumes many tasks. What does not fit a time slice is left to the driver, so no caller overstays a timeout."""
+    """Resumes many tasks. What does not fit a time slice is left to the driver, so no caller overruns a timeout."""
 
     def __init__(self) -> None:
         self.slice_seconds = math.inf
