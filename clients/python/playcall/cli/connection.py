@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,8 @@ import typer
 
 import playcall
 from playcall.client.addresses import DEFAULT_ADDRESS
+from playcall.client.blocking.driver import Driver
+from playcall.client.settings import ClientSettings
 
 
 def _access(flag: str, metavar: str | None, purpose: str) -> Any:
@@ -35,29 +38,37 @@ def _connect(
     allow_plaintext_token: Annotated[
         bool, _access("--allow-plaintext-token", None, "Send the token without TLS, even to another machine.")
     ] = False,
-) -> playcall.Client:
+) -> Driver:
     settings = playcall.Tls(ca=ca, cert=cert, key=key, server_name=server_name)
     secure = tls or settings != playcall.Tls()
-    return playcall.connect(
+    options = ClientSettings(
         server,
         wait=wait,
         tls=settings if secure else False,
         token_file=token_file,
         allow_plaintext_token=allow_plaintext_token,
     )
+    driver = Driver(options)
+    driver.connect()
+    return driver
 
 
-def connected(command: Callable[..., None]) -> Callable[..., None]:
+def connected(command: Callable[..., None], wrap: Callable[[Driver], object] = playcall.Client) -> Callable[..., None]:
     """Replaces a command's first parameter, a client, by the options that connect one."""
     _, *own = inspect.signature(command).parameters.values()
     shared = inspect.signature(_connect).parameters
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        with _connect(**{name: arguments.pop(name) for name in shared}) as client:
-            command(client, **arguments)
+        with closing(_connect(**{name: arguments.pop(name) for name in shared})) as driver:
+            command(wrap(driver), **arguments)
 
     parameters = [*own, *shared.values()]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return run
+
+
+def with_driver(command: Callable[..., None]) -> Callable[..., None]:
+    """As `connected`, for a command that takes the driver, because it makes calls that a client does not offer."""
+    return connected(command, lambda driver: driver)

@@ -8,8 +8,7 @@ from typing import Annotated
 
 import typer
 
-import playcall
-from playcall.cli.connection import connected
+from playcall.cli.connection import with_driver
 from playcall.cli.options import AsJson
 from playcall.client.blocking.driver import Driver
 from playcall.errors import BadInput
@@ -149,9 +148,9 @@ def rollback(policies: Policies, name: Name, version: Version = None) -> None:
 
 
 @app.command()
-@connected
+@with_driver
 def auto(
-    client: playcall.Client,
+    driver: Driver,
     policies: Policies,
     name: Name,
     margin: Annotated[
@@ -188,8 +187,6 @@ def auto(
     shares = [_share(stage) for stage in stages.split(",")]
     if shares != sorted(set(shares)) or not 0 < shares[0] <= shares[-1] < 1:
         raise BadInput(f"--stages are rising shares above 0 and below 1, such as 5%,20%,50%, not {stages!r}")
-    driver = client._backend
-    assert isinstance(driver, Driver)
     release = AutoRelease(
         open_store(policies),
         name,
