@@ -13,8 +13,8 @@ from benchmarks.training.cases import CASES
 from benchmarks.training.speed import TRAINERS
 
 _TITLES = CONTENDERS | TRAINERS | {"websocket": "Playcall, WebSocket", "grpc": "Playcall, gRPC"}
-_SERVERS = {"websocket": "#123f8c", "grpc": "#2a6fdb", "release": "#a9c4f0", "triton": "#5f9e3a", "plain": "#a0a6b0"}
-_TRAINERS = {"playcall": "#2a6fdb", "release": "#a9c4f0", "sb3": "#e08a2e"}
+_SERVERS = {"websocket": "#123f8c", "grpc": "#2a6fdb", "triton": "#5f9e3a", "plain": "#a0a6b0"}
+_TRAINERS = {"playcall": "#2a6fdb", "sb3": "#e08a2e"}
 
 Speeds = dict[str, list[float]]
 """Each contender's steps per second, round by round."""

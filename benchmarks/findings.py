@@ -16,7 +16,11 @@ def load() -> dict[str, Any]:
     return findings
 
 
-def keep(section: str, name: str, found: Any) -> None:
+def record(section: str, name: str, found: Any, *, keep: bool) -> None:
+    """Prints a result, and with `keep` also writes it to findings.json."""
+    print(f"{section}, {name}:", _summary(found), flush=True)
+    if not keep:
+        return
     findings = load()
     findings.setdefault("hardware", {})[section] = _hardware()
     findings.setdefault(section, {})[name] = json.loads(
@@ -25,11 +29,11 @@ def keep(section: str, name: str, found: Any) -> None:
     _FILE.write_text(json.dumps(findings, indent=1) + "\n")
 
 
-def summary(found: Any, indent: str = "\n  ") -> str:
-    """With each list of rounds reduced to its median, and a line for each contender."""
+def _summary(found: Any, indent: str = "\n  ") -> str:
+    """Gives the median of each list of rounds, with a line for each contender."""
     if isinstance(found, dict):
         separator = indent if any(isinstance(each, dict) for each in found.values()) else "  "
-        return "".join(f"{separator}{name} {summary(each, indent + '  ')}" for name, each in found.items())
+        return "".join(f"{separator}{name} {_summary(each, indent + '  ')}" for name, each in found.items())
     if isinstance(found, list) and all(isinstance(each, float) for each in found):
         return f"{median(found):,.5g}"
     return f"{found:,.5g}" if isinstance(found, float) else str(found)

@@ -18,9 +18,7 @@ class BenchmarkOptions:
     keep: bool
 
     def record(self, section: str, name: str, found: Any) -> None:
-        print(f"{section}, {name}:", findings.summary(found), flush=True)
-        if self.keep:
-            findings.keep(section, name, found)
+        findings.record(section, name, found, keep=self.keep)
 
 
 def parse_options(parts: Collection[str], contenders: Collection[str], seconds: float = 0) -> BenchmarkOptions:

@@ -26,7 +26,6 @@ from playcall.terminal import run_command
 from tests.support.servers import Server
 
 CLIENTS, GAMES = 4, 64
-TARGET = 0.75
 _BUNDLED = Path(str(files("playcall_server") / "policies" / "cartpole-memory.onnx"))
 _NAME = "measured"
 _EPISODE_STEPS = 50
@@ -65,7 +64,7 @@ def main(
     _print_table("steps/s", rates, decimals=0)
     _print_table("CPU µs/step", costs, decimals=2)
     ratio = statistics.median(rates["recording"]) / statistics.median(rates["bare"])
-    print(f"ratio of median throughputs: {ratio:.2f} (the target is above {TARGET})")
+    print(f"ratio of median throughputs: {ratio:.2f}")
     print(f"finished episodes kept: {kept:,.0f}, dropped: {dropped:,.0f}")
 
 

@@ -8,8 +8,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 
 def write_table(page: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """In place of the one with the same first two columns."""
-    rows = list(rows) or [("not run", *[""] * (len(columns) - 1))]
+    """Replaces the page's table whose first two columns have the same titles."""
     table = "\n".join(f"| {' | '.join(row)} |" for row in (columns, ("---",) * len(columns), *rows))
     start = re.escape(f"| {columns[0]} | {columns[1]} |")
     text, found = re.subn(rf"^{start}.*(\n\|.*)*", lambda _: table, (DOCS / page).read_text(), flags=re.MULTILINE)

@@ -1,19 +1,16 @@
-"""A process that answers one line of JSON with another. It runs today's code, a peer's or the release's."""
+"""Worker processes, each of which answers one line of JSON with another."""
 
 import json
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tests.support.release import release_environment, unpack_release
-
 ROOT = Path(__file__).parents[1]
 PEERS = ROOT / ".peers"
-RELEASE = PEERS / "release"
 
 
 @dataclass(frozen=True)
@@ -35,29 +32,21 @@ class WorkerProcess:
 
 
 @contextmanager
-def worker(
-    module: str, *arguments: str, peer: bool = False, env: Mapping[str, str] | None = None, cwd: Path = ROOT
-) -> Iterator[WorkerProcess]:
+def worker(module: str, *arguments: str, peer: bool = False) -> Iterator[WorkerProcess]:
+    """Runs `module` in this Python, or with `peer` in the one that has Triton and Stable-Baselines3."""
     python = PEERS / "bin" / "python" if peer else Path(sys.executable)
     if not python.exists():
         raise FileNotFoundError(f"{python} is missing; `make bench` installs the peers")
     command, pipe = [str(python), "-m", module, *arguments], subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=cwd, env=env) as process:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=ROOT) as process:
         try:
             yield WorkerProcess(process)
         finally:
             process.kill()
 
 
-def first_release() -> dict[str, str]:
-    """The environment in which a process runs the first release. It is unpacked on first use."""
-    if not RELEASE.exists():
-        unpack_release(RELEASE)
-    return release_environment(RELEASE)
-
-
 def messages() -> Iterator[Any]:
-    """In the worker."""
+    """Yields the messages that a worker is sent."""
     return map(json.loads, iter(sys.stdin.readline, ""))
 
 

@@ -31,7 +31,7 @@ def main(patterns: list[str]) -> None:
     chosen: dict[str, Goal] = {}
     for pattern in patterns or ["*"]:
         if not (names := matching(GOALS, pattern)):
-            sys.exit(f'no recipe with a target matches "{pattern}"')
+            sys.exit(f'no recipe with a goal matches "{pattern}"')
         chosen |= {name: GOALS[name] for name in names}
     try:
         for goal in chosen.values():
@@ -39,8 +39,9 @@ def main(patterns: list[str]) -> None:
     finally:
         results.write_tables()
     measured = results.load()
-    if missed := [name for name, goal in chosen.items() if results.shortfalls(goal, measured)]:
-        sys.exit(f"missed: {', '.join(missed)}")
+    shortfalls = {name: " and ".join(results.shortfalls(goal, measured)) for name, goal in chosen.items()}
+    if missed := [f"{name} misses its goal on {parts}" for name, parts in shortfalls.items() if parts]:
+        sys.exit("\n".join([*missed, "The goals are in benchmarks/scores/goals.py."]))
 
 
 if __name__ == "__main__":

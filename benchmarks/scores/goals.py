@@ -157,3 +157,11 @@ MULTI_AGENT = (
 )
 
 GOALS = {goal.name: goal for goal in CORE + RESEARCH + REMOTE + MULTI_AGENT}
+
+TUNED_ON = {
+    **dict.fromkeys(("cartpole-dqn", "recall-gru", "recall-stack", "fourrooms-nec", "fourrooms-dqn"), "scored seeds"),
+    **dict.fromkeys(("cartpole-listen-memory", "tictactoe-selfplay"), "scored seeds"),
+    **dict.fromkeys(("hopper-ppo", "flappy-maml", "cartpole-listen", "arena", "connect4-selfplay"), "both"),
+    "breakout-ppo": "other seeds",
+}
+"""The training seeds whose results guided a recipe's settings, where that is known."""

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import median
 
-from benchmarks.scores.goals import CORE, GOALS, MULTI_AGENT, REMOTE, RESEARCH, Goal, OfScripted, Under
+from benchmarks.scores.goals import CORE, GOALS, MULTI_AGENT, REMOTE, RESEARCH, TUNED_ON, Goal, OfScripted, Under
 from benchmarks.scores.studies import Findings
 from benchmarks.tables import write_table
 from playcall_trainer.files import written_atomically
@@ -14,7 +14,7 @@ from playcall_trainer.recipe.files import find_recipe, read_document
 
 _FILE = Path(__file__).with_name("results.json")
 _MANY_SEEDS, _MAY_MISS = 10, 1
-_COLUMNS = "Recipe", "Target", "Score", "Each seed", "Steps", "Seconds", "Reference"
+_COLUMNS = "Score", "Each seed", "Steps", "Seconds", "Tuned on", "For comparison"
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Result:
     baselines: Findings | None = None
 
     def seeds_needed(self, goal: Goal) -> int:
-        """By the seconds of the first three, so that later seeds cannot change it."""
+        """Depends on the seconds that the first three seeds took, so later seeds cannot change it."""
         seconds = median(seed["seconds"] for seed in self.seeds[:3]) if self.seeds else 0
         return _MANY_SEEDS if seconds < 30 and goal.target is not None else 3 if seconds < 180 else 1
 
@@ -36,7 +36,7 @@ class Result:
 
 
 def load() -> dict[str, Result]:
-    """One for every goal, empty where nothing was measured with the recipe as it is now."""
+    """Gives a result for every goal. It is empty if the recipe has changed since it was measured."""
     kept = json.loads(_FILE.read_text()) if _FILE.exists() else {}
     digests = {name: _digest(goal) for name, goal in GOALS.items()}
     return {
@@ -52,7 +52,7 @@ def keep(name: str, result: Result) -> None:
 
 
 def shortfalls(goal: Goal, results: dict[str, Result]) -> list[str]:
-    """What a result misses with the seeds that it has."""
+    """Names each part of its goal that a recipe misses, judged on the seeds that have been run."""
     result = results[goal.name]
     targets = goal.also | ({} if goal.target is None else {"score": _target(goal, result)})
     missed = [name for name, target in targets.items() if _misses(result.median(name), target)]
@@ -72,28 +72,22 @@ def _misses(value: float, target: float) -> bool:
 
 def write_tables() -> None:
     results = load()
-    pages = {"agents.md": CORE, "research.md": RESEARCH, "remote-games.md": REMOTE, "multi-agent.md": MULTI_AGENT}
-    for page, goals in pages.items():
-        write_table(page, _COLUMNS, (_row(goal, results) for goal in goals))
+    tables = {"Core": CORE, "Research": RESEARCH, "Remote": REMOTE, "Multi-agent": MULTI_AGENT}
+    for kind, goals in tables.items():
+        write_table("scores.md", (f"{kind} recipe", *_COLUMNS), (_row(goal, results[goal.name]) for goal in goals))
 
 
-def _row(goal: Goal, results: dict[str, Result]) -> tuple[str, ...]:
-    result = results[goal.name]
+def _row(goal: Goal, result: Result) -> tuple[str, ...]:
     name = f"`{goal.source}`" + (f" {goal.variant.label}" if goal.variant else "")
     if not result.seeds:
-        return name, "" if goal.target is None else f"{goal.target:g}", "not run", "", "", "", goal.reference
-    score, missed, not_run = f"{result.median('score'):g}", shortfalls(goal, results), result.seeds_missing(goal)
-    target = ""
-    if goal.target is not None:
-        target = "under " * isinstance(goal.target, Under) + f"{_target(goal, result):.4g}"
-        score = f"{score}, missed on {' and '.join(missed)}" if missed else score if not_run else f"**{score}**"
+        return name, "not run", "", "", "", "", goal.reference
     found = {key: result.median(key) for key in result.seeds[0] if key not in ("score", "steps", "seconds")}
     beside = ", ".join(f"{key} {value:g}" for key, value in (found | (result.baselines or {})).items())
     seeds = ", ".join(f"{seed['score']:g}" for seed in result.seeds)
-    if not_run:
+    if not_run := result.seeds_missing(goal):
         seeds += f"; {not_run} more not run"
     cost = f"{result.median('steps'):,.0f}", f"{result.median('seconds'):,.0f}"
-    return name, target, score, seeds, *cost, goal.reference or beside
+    return name, f"{result.median('score'):g}", seeds, *cost, TUNED_ON.get(goal.source, ""), goal.reference or beside
 
 
 def _target(goal: Goal, result: Result) -> float:

@@ -1,1 +1,1 @@
-"""Playcall beside its first release, Triton, a plain grpcio servicer and bare onnxruntime."""
+"""Playcall beside Triton, a plain grpcio servicer and bare onnxruntime."""

@@ -1,7 +1,6 @@
 """What one server holds, and what it costs while idle. Run it as `python -m benchmarks.serving.capacity`."""
 
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,15 +12,14 @@ from benchmarks.options import BenchmarkOptions, parse_options
 from benchmarks.serving.contenders import Contender, start_contenders
 from benchmarks.serving.rounds import cpu_seconds
 from benchmarks.serving.workloads import Workload
-from benchmarks.workers import first_release
 from tests.support.servers import Server
 
 HERTZ, BUDGET_MS = 60, 16
-# The loops are where each search begins.
+# Each search begins at the number of loops given here.
 REAL_TIME = {
-    "60hz-small-1": Workload("small", "1 game per call", loops=256, targets={("best", "release"): 2.5}),
-    "60hz-small-64": Workload("small", "64 games per call", loops=32, games=64),
-    "60hz-atari-1": Workload("atari", "1 game per call", loops=48),
+    "60hz-small-1": Workload("small", "1 session per call", loops=256),
+    "60hz-small-64": Workload("small", "64 sessions per call", loops=32, games=64),
+    "60hz-atari-1": Workload("atari", "1 session per call", loops=48),
 }
 _CALL = 250
 _IDLE_SECONDS = 5
@@ -87,20 +85,18 @@ def _peak_megabytes(pid: int) -> float:
 
 
 def idle(options: BenchmarkOptions) -> dict[str, Any]:
-    """With the bundled policies. A start is from launch until every port takes a connection."""
-    servers: dict[str, Callable[[], Server]] = {
-        "grpc": lambda: Server(websocket=False),
-        "websocket": lambda: Server(websocket=True),
-        "release": lambda: Server(websocket=False, env=first_release()),
-    }
+    """Measures a server of the bundled policies. It has started once every port takes a connection."""
     found: dict[str, Any] = {name: {"start_seconds": []} for name in options.contenders}
     for _ in range(options.rounds):
         for name in found:
-            server, began = servers[name](), time.perf_counter()
+            server, began = Server(websocket=name == "websocket"), time.perf_counter()
             with server:
                 found[name]["start_seconds"].append(time.perf_counter() - began)
     with ExitStack() as stack:
-        processes = {name: psutil.Process(stack.enter_context(servers[name]()).process.pid) for name in found}
+        processes = {
+            name: psutil.Process(stack.enter_context(Server(websocket=name == "websocket")).process.pid)
+            for name in found
+        }
         time.sleep(1)
         before = {name: cpu_seconds(process) for name, process in processes.items()}
         time.sleep(_IDLE_SECONDS)
@@ -111,7 +107,7 @@ def idle(options: BenchmarkOptions) -> dict[str, Any]:
 
 
 def main() -> None:
-    options = parse_options(["idle", "growth", *REAL_TIME], ["grpc", "websocket", "release"], seconds=1.5)
+    options = parse_options(["idle", "growth", *REAL_TIME], ["grpc", "websocket"], seconds=1.5)
     for name in options.parts:
         if name in REAL_TIME:
             options.record("60 Hz", name, games_held(REAL_TIME[name], options))

@@ -6,20 +6,18 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from benchmarks.serving.load import Load
 from benchmarks.serving.models import OBSERVATIONS, policy_files
 from benchmarks.serving.peers import TRITON_SETTINGS, plain_server, triton_server
 from benchmarks.serving.rounds import LOAD, Round, run_round
 from benchmarks.serving.workloads import Workload
-from benchmarks.workers import WorkerProcess, first_release, worker
+from benchmarks.workers import WorkerProcess, worker
 from tests.support.servers import Server
 
 CONTENDERS = {
     "grpc": "gRPC",
     "websocket": "WebSocket",
-    "release": "First release",
     "triton": "Triton",
     "plain": "Plain grpcio",
     "grpc-tls": "gRPC with TLS",
@@ -54,14 +52,14 @@ class Contender:
 def start_contenders(
     names: Collection[str], work: Workload, *, device: str = "cpu", triton_streams: bool = False
 ) -> Iterator[dict[str, Contender]]:
-    """On fresh processes, all with the same policy file. Playcall's two transports share a server."""
+    """Starts fresh processes, which all serve the same policy file. Playcall's two transports share a server."""
     policy, found = policy_files()[work.model], dict[str, Contender]()
     arguments = f"{work.model}={policy}", "--device", device
     with ExitStack() as stack:
         start = stack.enter_context
 
-        def workers(**where: Any) -> list[WorkerProcess]:
-            return [start(worker(LOAD, **where)) for _ in range(work.processes)]
+        def workers(peer: bool = False) -> list[WorkerProcess]:
+            return [start(worker(LOAD, peer=peer)) for _ in range(work.processes)]
 
         def add_transports(grpc: str, websocket: str, *flags: object, ca: str = "") -> None:
             server = start(Server(*arguments, *flags, websocket=websocket in names))
@@ -75,9 +73,6 @@ def start_contenders(
         if work.with_tls and ("grpc-tls" in names or "wss" in names):
             certificate, key = _self_signed(Path(start(TemporaryDirectory())))
             add_transports("grpc-tls", "wss", "--tls-cert", certificate, "--tls-key", key, ca=str(certificate))
-        if "release" in names:
-            server = start(Server(*arguments, env=first_release(), websocket=False))
-            found["release"] = Contender(server.address, server.process.pid, workers(env=first_release()), [work.model])
         if "triton" in names:
             address, pid = start(triton_server(policy, OBSERVATIONS[work.model]))
             models = list(TRITON_SETTINGS)

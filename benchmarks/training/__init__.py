@@ -1,1 +1,1 @@
-"""Playcall beside its first release and Stable-Baselines3. Each is a worker that trains a given number of steps."""
+"""Playcall beside Stable-Baselines3. Each is a worker that trains a given number of steps."""

@@ -7,10 +7,8 @@ from typing import Any
 @dataclass(frozen=True)
 class Case:
     title: str
-    times: float
-    """The target, in steps per second."""
     steps: int
-    """In a round."""
+    """The length of a round."""
     recipe: dict[str, Any]
     tuned: str = ""
     """Playcall's own recipe, for the race to `score`."""
@@ -25,7 +23,6 @@ _WIDE = {"units": [256, 256], "activation": "relu", "normalise": False}
 CASES = {
     "ppo": Case(
         "PPO on CartPole",
-        1.7,
         4096,
         {"game": {"id": "CartPole-v1", "copies": 8}, "network": {"normalise": False}, "agent": _PPO},
         "cartpole-ppo",
@@ -34,7 +31,6 @@ CASES = {
     ),
     "recurrent": Case(
         "Recurrent PPO on CartPole without velocities",
-        4,
         1024,
         {
             "game": _NO_VELOCITIES,
@@ -47,7 +43,6 @@ CASES = {
     ),
     "pong": Case(
         "PPO on Pong",
-        1.4,
         1024,
         {
             "game": {"id": "ALE/Pong-v5", "options": {"sticky": 0}, "copies": 8},
@@ -66,7 +61,6 @@ CASES = {
     ),
     "dqn": Case(
         "DQN on CartPole",
-        1.1,
         2048,
         {
             "game": {"id": "CartPole-v1", "copies": 1},
@@ -88,7 +82,6 @@ CASES = {
     ),
     "sac": Case(
         "SAC on Pendulum",
-        1.1,
         200,
         {
             "game": {"id": "Pendulum-v1", "copies": 1},

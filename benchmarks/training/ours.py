@@ -1,4 +1,4 @@
-"""Playcall's side. Usage: python -m benchmarks.training.ours CASE DEVICE SEED [tuned]"""
+"""Playcall's side. Usage: python -m benchmarks.training.ours DEVICE CASE-OR-RECIPE [KEY=VALUE]..."""
 
 import sys
 import time
@@ -15,10 +15,8 @@ from playcall_trainer.recipe.files import load_recipe, parse_recipe
 from playcall_trainer.runs.learner import Learner
 
 
-def main(name: str, device: str, seed: str, tuned: str = "") -> None:
-    case = CASES[name]
-    seeded = [f"seed={seed}"]
-    recipe = load_recipe(case.tuned, seeded) if tuned else parse_recipe(case.recipe, name, seeded)
+def main(device: str, name: str, *assignments: str) -> None:
+    recipe = parse_recipe(CASES[name].recipe, name, assignments) if name in CASES else load_recipe(name, assignments)
     learner = Learner(recipe, torch.device(device))
     assert recipe.evaluation_game
     answer({"weights": sum(each.numel() for each in learner.policy.parameters()), "most_steps": recipe.steps})

@@ -19,7 +19,7 @@ def _race_once(name: str, threads: int, seed: int) -> dict[str, dict[str, Any]]:
     """The sides take turns, and the clock stops while they are evaluated."""
     case = CASES[name]
     with (
-        worker(OURS, name, "cpu", str(seed), "tuned") as ours,
+        worker(OURS, "cpu", case.tuned, f"seed={seed}") as ours,
         worker(THEIRS, name, "cpu", str(seed), str(threads), peer=True) as theirs,
     ):
         sides = {"playcall": ours, "sb3": theirs}

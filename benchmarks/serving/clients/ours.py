@@ -1,4 +1,4 @@
-"""Playcall's public clients, today's or the first release's. The address chooses the transport."""
+"""Playcall's public clients. The address chooses the transport."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
