@@ -21,7 +21,7 @@ T = TypeVar("T")
 _SIGNALS = [signal.SIGINT, signal.SIGTERM] + ([] if sys.platform == "win32" else [signal.SIGALRM])
 _RESEND_SECONDS = 0.001
 # A program can replace its handlers at any time, as a notebook does for each cell. Checking takes microseconds.
-_CHECK_SECONDS = 0.002
+_CHECK_SECONDS = 0.01
 
 _clients: WeakSet[object] = WeakSet()
 _deferred: dict[int, "_DeferringHandler"] = {}
