@@ -89,8 +89,8 @@ def _for_node(value):
     match value:
         case Options() | Pems() | Turn() | Ending():
             return {_camel_case(name): _for_node(field) for name, field in value._asdict().items()}
-        case {"": lone}:
-            return _for_node(lone)
+        case {"": single}:
+            return _for_node(single)
         case dict():
             return {name: _for_node(member) for name, member in value.items()}
         case list():

@@ -27,7 +27,7 @@ class Polled(NamedTuple):
 
     @property
     def actions(self):
-        """Each key's lone action, as a flat list."""
+        """Each key's single action, as a flat list."""
         return {key: np.float32(decision["action"][""]).tolist() for key, decision in self.decisions.items()}
 
 

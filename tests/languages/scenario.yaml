@@ -1,5 +1,5 @@
 # What every client must play alike. test_group_scenario.py says what each event does.
-# Calls only take notes, so those between two `play` events reach the client in one poll.
+# Calls are only queued, so those between two `play` events reach the client in one poll.
 # It starts with the replicas a and b, which serve version 1 of a recurrent policy. The group samples.
 
 - spawn: [orc, elf, troll, imp, bat, rat, "7", "dragón 🐉"]

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -56,12 +58,29 @@ class Npcs:
         self._waiting[key] = self._numbers[key], observation, reward
 
 
-def games(server):
-    return server.metric("playcall_open_games", policy="adder")
+def games(server, policy="adder"):
+    return server.metric("playcall_open_games", policy=policy)
+
+
+def model_rows(server, policy):
+    """How many steps the policy's model has run, including replayed ones."""
+    return server.metric("playcall_batch_size_sum", policy=policy)
 
 
 def play_until(npcs, condition):
     wait_until(lambda: npcs.frame() or condition())
+
+
+def step_two(group, observation):
+    for key in ("orc", "elf"):
+        group.submit(key, observation)
+    assert len(group.actions()) == 2
+
+
+def spread_two(group, first, second, policy="adder", observation=(0, 0)):
+    """Puts one session on each replica."""
+    step_two(group, observation)
+    wait_until(lambda: games(first, policy) == games(second, policy) == 1)
 
 
 def test_no_action_differs_when_a_replica_is_killed_with_steps_in_flight(group, new_server, server, client):
@@ -87,22 +106,69 @@ def test_no_action_differs_when_a_replica_hangs(group, limited, server, client):
     npcs.check(client)
 
 
-def test_a_replica_that_appears_takes_half_and_gives_them_back_as_it_drains(group, server, client, policies):
+def test_a_replica_that_appears_takes_exactly_half_and_gives_them_back_as_it_drains(group, server, client, policies):
     newcomer = Server(policies, "--grace-period", 3600)
-    npcs = Npcs(group, 40, server, newcomer, death_rate=0)
+    npcs = Npcs(group, 100, server, newcomer, death_rate=0)
     npcs.play(10)
     with newcomer:
-        play_until(npcs, lambda: games(newcomer) >= 16)
+        play_until(npcs, lambda: games(newcomer) == games(server) == 50)
         for _ in range(10):
             npcs.play(3)
-            assert 16 <= games(newcomer) <= 24
+            assert games(newcomer) == 50
         assert newcomer.metric("playcall_steps_total") > 0
         newcomer.process.terminate()
         play_until(npcs, lambda: newcomer.process.poll() is not None)
         assert newcomer.process.returncode == 0
     npcs.play(10)
-    wait_until(lambda: games(server) == 40)
+    wait_until(lambda: games(server) == 100)
     npcs.check(client)
+
+
+def test_a_difference_of_two_is_evened_out_with_no_waiting_period(group, server, limited):
+    def seconds_to_even_out():
+        group.open("adder", server, limited)
+        spread_two(group, server, limited)
+        on_limited = []
+        for key in "abcd":
+            before = games(limited)
+            group.submit(key, [0, 0])
+            group.actions()
+            if games(limited) > before:
+                on_limited.append(key)
+        for key in on_limited:
+            group.finish(key)
+        start = time.monotonic()
+        group.actions()
+        wait_until(lambda: games(server) == games(limited) == 2)
+        seconds = time.monotonic() - start
+        group.close()
+        wait_until(lambda: games(server) == games(limited) == 0)
+        return seconds
+
+    # A busy machine delays some attempts, but a waiting period would delay every one.
+    wait_until(lambda: seconds_to_even_out() < 1.5)
+
+
+def test_a_failover_replays_at_most_64_steps_or_16_if_observations_are_large(
+    group, new_group, new_server, server, tmp_path
+):
+    doomed = new_server()
+    cases = [(group, "adder", [0, 0], 64), (new_group(), "wide", [0] * 2000, 16)]
+    for driver, policy, observation, limit in cases:
+        driver.open(policy, doomed, server)
+        spread_two(driver, doomed, server, policy, observation)
+        # Saving empties a session's log, whether or not the session has moved.
+        for key in ("orc", "elf"):
+            driver.save(key, tmp_path / "saved.json")
+        # The log fills, is emptied by the snapshot that comes with the next step, and fills again.
+        for _ in range(limit + 1 + limit):
+            step_two(driver, observation)
+    before = {policy: model_rows(server, policy) for _, policy, _, _ in cases}
+    doomed.kill()
+    for driver, policy, observation, limit in cases:
+        step_two(driver, observation)
+        assert model_rows(server, policy) - before[policy] == limit + 2
+        driver.close()
 
 
 def test_every_call_is_split_at_the_message_limit_even_in_a_failover(group, new_server, limited, client):

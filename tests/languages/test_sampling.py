@@ -59,14 +59,14 @@ def test_a_saved_game_goes_on_sampling_as_it_did_unless_its_group_says_otherwise
     assert step(group)["told"]["gold"] == pytest.approx([sampled_once[0] + 1, sampled_once[1] + 2])
 
 
-def test_only_a_saved_game_that_samples_as_scored_takes_format_2(group, server, tmp_path):
-    for sample, version in [(True, 1), (False, 1), (None, 2)]:
+def test_a_saved_game_is_written_in_format_2_with_its_way_of_sampling(group, server, tmp_path):
+    for sample in (True, False, None):
         group.open("miner", server, sample=sample)
         step(group, "orc")
         group.save("orc", path := tmp_path / "orc.json")
         group.close()
         saved = json.loads(path.read_bytes())
-        assert (saved["format_version"], saved["sample"]) == (version, sample)
+        assert (saved["format_version"], saved["sample"]) == (2, sample)
 
     group.open("miner", server)
     path.write_text(json.dumps(saved | {"format_version": 1}))

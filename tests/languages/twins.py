@@ -33,7 +33,7 @@ class Twins:
 
 
 def actions(decisions):
-    """One flat list for each game. C++ keeps a lone action under the empty name, where Node unwraps it."""
+    """One flat list for each game. C++ keeps a single action under the empty name, where Node unwraps it."""
     found = [decision["action"] for decision in decisions]
     return _rows([action[""] if isinstance(action, dict) else action for action in found])
 

@@ -12,9 +12,9 @@ namespace playcall::detail {
 
 inline bool fits_float(double reward) { return std::abs(reward) <= std::numeric_limits<float>::max(); }
 
-// Where an agent's game is, or is about to be opened.
+// Where an agent's session is, or is about to be opened.
 struct Placement {
-  // Leaves the game for the scheduler to close.
+  // Leaves the session for the scheduler to close.
   void abandon() {
     if (!handle.empty()) connection->abandoned.push_back(handle);
     *this = {};
@@ -75,7 +75,7 @@ struct Agent {
     if (!placement.connection && !search) search.emplace();
   }
 
-  // Closes the game with nothing more to tell.
+  // Closes the session without reporting an ending.
   void close_quietly() {
     waiting = nullptr;
     ending = std::make_shared<StepInput>();
@@ -90,7 +90,7 @@ struct Agent {
   bool wants_open = false;
   std::shared_ptr<StepInput> waiting, sent, ending;
   bool wants_snapshot = false;
-  // `waiting` and `ending` are only noted so far.
+  // `waiting` and `ending` are queued, and no poll has released them yet.
   bool held = false;
   // The rewards of dropped steps, which go with the next.
   double carried_reward = 0;
@@ -101,7 +101,7 @@ struct Agent {
   bool ever_opened = false;
   bool closed = false;
 
-  // The scheduler's.
+  // Only the scheduler uses these.
   Placement placement, moving_from;
   std::shared_ptr<Connection> moving_to;
   Time no_moves_until{};

@@ -29,17 +29,18 @@ struct Tls {
   std::string server_name{};
 };
 
+// The settings of an AgentGroup or an Agents.
 struct Options {
   // Replicas as HOST:PORT. Each record of a DNS name is a replica.
   std::vector<std::string> addresses{"localhost:50051"};
-  // How many games an `Agents` plays at once.
+  // How many sessions an `Agents` plays at once.
   int count = 1;
-  // Whether to sample actions or take the best. Unset, a new game plays as its version was scored,
+  // Whether to sample actions or take the best. Unset, a new session plays as its version was scored,
   // and a saved game as it did.
   std::optional<bool> sample{};
-  // Game n, or the nth agent that a group spawns, samples with `seed + n`. Random by default.
+  // Session n, or the nth agent that a group spawns, samples with `seed + n`. Random by default.
   std::optional<std::uint64_t> seed;
-  // Fetch the games' memory with every step, so that a failover has nothing to replay.
+  // Fetch every session's state with every step, so that a failover has nothing to replay.
   bool snapshot_every_step = false;
   // How long a blocking call waits for an answer, or for a replica to move to.
   std::chrono::milliseconds timeout{30'000};
@@ -53,7 +54,7 @@ struct Options {
   bool allow_plaintext_token = false;
 };
 
-// What one game has to say at a step.
+// One session's input to `Agents::step`.
 struct Turn {
   Observation observation;
   // What the previous action earned.
@@ -64,7 +65,7 @@ struct Turn {
   Observation final_observation{};
 };
 
-// What one game's last action came to.
+// One session's input to `Agents::close`: the result of its last action.
 struct Ending {
   float reward = 0;
   bool episode_end = false;
@@ -72,6 +73,7 @@ struct Ending {
   Observation final_observation{};
 };
 
+// The policy's answer to one step.
 struct Decision {
   Members action;
   Members outputs;
@@ -79,17 +81,18 @@ struct Decision {
   std::uint32_t version = 0;
 };
 
+// Any failure that Playcall reports. Branch on `reason`, and show `what()` to people.
 struct Error : std::runtime_error {
   Error(std::string reason, const std::string& message, std::vector<std::uint32_t> rows = {})
       : std::runtime_error(message), reason(std::move(reason)), rows(std::move(rows)) {}
 
   // One of the protocol's, such as "BAD_INPUT", or for a failed stream "UNAVAILABLE" or "UNAUTHENTICATED".
   std::string reason;
-  // The games at fault, where the error belongs to some only.
+  // The rows at fault, if the error concerns only some of the sessions of an Agents.
   std::vector<std::uint32_t> rows;
 };
 
-// One named array of one game.
+// Describes one named array of a policy's observations, actions, state or outputs.
 struct Space {
   std::string name;
   // As NumPy spells it, such as "float32".
@@ -116,6 +119,9 @@ struct Policy {
 };
 
 // A saved game: all that is needed to continue, in any client and on any server that has the same policy file.
+//
+//     group.snapshot(key).save(path);
+//     group.submit(new_key, observation, 0, {}, Snapshot::load(path));
 struct Snapshot {
   struct Game {
     std::uint32_t version = 0;
@@ -159,7 +165,14 @@ class Key {
   std::variant<std::int64_t, std::string> value_;
 };
 
-// Agents that come and go and step at their own pace, for a game loop. An agent's life is one episode.
+// Runs one policy for a changing set of agents, each under a key of your choice. An agent's life is one episode.
+//
+//     AgentGroup group(policy, options);       // once; the other calls belong in each frame
+//     group.submit(key, observation, reward);  // queue a step; a new key starts an episode
+//     group.finish(key, reward);               // queue the end of an episode
+//     auto decisions = group.poll(timeout);    // send the queue, and collect the replies
+//     group.errors();                          // the steps that failed, by key
+//
 // Use it from one thread at a time. Only `describe`, `snapshot` and `close` wait for a server.
 class AgentGroup {
  public:
@@ -170,15 +183,15 @@ class AgentGroup {
   // Calls `close`.
   ~AgentGroup();
 
-  // Notes a step for the next `poll`. `reward` is what the agent has earned since its last `submit`.
+  // Queues a step for the next `poll`. `reward` is what the agent has earned since its last `submit`.
   // A new key spawns an agent, which resumes `snapshot` if there is one. `outputs` names extras, such as "value".
   void submit(const Key& key, Observation observation, double reward = 0, std::vector<std::string> outputs = {},
               const std::optional<Snapshot>& snapshot = {});
 
-  // Notes the end of an agent's episode, and frees its key. Give `final_observation` if a time limit ended it.
+  // Queues the end of an agent's episode, and frees its key. Give `final_observation` if a time limit ended it.
   void finish(const Key& key, double reward = 0, Observation final_observation = {});
 
-  // Sends what has been noted, and gives the decisions that have arrived.
+  // Sends what has been queued, and gives the decisions that have arrived.
   // Returns once nothing is outstanding, or at the timeout.
   std::map<Key, Decision> poll(std::chrono::duration<double> timeout);
 
@@ -195,7 +208,7 @@ class AgentGroup {
   // Saves an agent as it is after the steps that have been sent.
   Snapshot snapshot(const Key& key);
 
-  // Sends the finishes that are noted, and closes the other agents without ending their episodes.
+  // Sends the queued finishes, and closes the other agents without ending their episodes.
   void close();
 
  private:
@@ -203,7 +216,12 @@ class AgentGroup {
   std::unique_ptr<Impl> impl_;
 };
 
-// The agents of a vector of games, which step together.
+// Runs one policy for a fixed number of sessions that step together.
+//
+//     Agents agents(policy, options);       // opens `options.count` sessions
+//     auto decisions = agents.step(turns);  // one turn and one decision for each session
+//     agents.close(endings);                // report the last rewards
+//
 // Calls block, may come from any thread, and throw Error.
 class Agents {
  public:
@@ -211,20 +229,20 @@ class Agents {
   explicit Agents(std::string policy, Options options = {});
   // Resumes saved games. The snapshot takes the place of the options `count` and `seed`.
   Agents(std::string policy, Options options, const Snapshot& snapshot);
-  // Ends any games that are still open.
+  // Ends any sessions that are still open.
   ~Agents();
 
-  // Takes one turn for each game, and gives one decision for each. `outputs` names extras, such as "value".
+  // Takes one turn for each session, and gives one decision for each. `outputs` names extras, such as "value".
   // After an error it is safe to call again with the same turns: the step is taken once.
   std::vector<Decision> step(const std::vector<Turn>& turns, const std::vector<std::string>& outputs = {});
 
   // Asks a server what the policy takes and gives.
   [[nodiscard]] Policy describe() const;
 
-  // Saves all of the games.
+  // Saves all of the sessions.
   Snapshot snapshot();
 
-  // Ends the games, and tells the server what their last actions earned.
+  // Ends the sessions, and tells the server what their last actions earned.
   void close(const std::vector<Ending>& endings);
 
  private:

@@ -12,7 +12,23 @@ constexpr std::size_t kStepBytes = 96;
 constexpr std::size_t kTensorBytes = 40;
 constexpr std::size_t kRowBytes = 24;
 
-// Bytes count as floats, which they become if another row of their message has floats.
+// A replay takes a round trip for each step, however small the steps are.
+constexpr std::size_t kMaxLoggedSteps = 64;
+// Large observations get a shorter log, which takes at most this many times the memory of a snapshot.
+constexpr std::size_t kLogToSnapshotRatio = 16;
+constexpr std::size_t kMinSnapshotBytes = 1024;
+
+// The size of these arrays in the policy's own types. Every type's name but "bool" ends in its number of bits.
+std::size_t bytes_in_policy(const std::vector<Space>& spaces) {
+  std::size_t bytes = 0;
+  for (const Space& space : spaces) {
+    const std::size_t bits = space.dtype.find_first_of("0123456789");
+    bytes += space.size() * (bits == std::string::npos ? 1 : std::stoul(space.dtype.substr(bits)) / 8);
+  }
+  return bytes;
+}
+
+// Counts every number as a float, because bytes are sent as floats if another row of the message has floats.
 std::size_t bytes_of(const std::vector<Space>& spaces) {
   std::size_t bytes = 0;
   for (const Space& space : spaces) bytes += space.size() * sizeof(float);
@@ -86,11 +102,11 @@ Request::Row row_of(const Agent& agent, RequestKind kind) {
   }
 }
 
-// A longer history makes a failover slower, and a shorter one spends more of the traffic on snapshots.
 bool snapshot_is_due(const Agent& agent, const Policy& policy) {
-  const std::size_t observation_bytes = std::max<std::size_t>(bytes_of(policy.observations), 1);
-  const std::size_t most = std::clamp<std::size_t>(16 * bytes_of(policy.state) / observation_bytes, 32, 256);
-  return agent.history.steps.size() >= most;
+  const std::size_t observation_bytes = std::max<std::size_t>(bytes_in_policy(policy.observations), 1);
+  const std::size_t snapshot_bytes = std::max({bytes_in_policy(policy.state), observation_bytes, kMinSnapshotBytes});
+  const std::size_t limit = std::min(kMaxLoggedSteps, kLogToSnapshotRatio * snapshot_bytes / observation_bytes);
+  return agent.history.steps.size() >= limit;
 }
 
 }  // namespace playcall::detail

@@ -234,10 +234,8 @@ std::string Snapshot::to_bytes() const {
   protobuf::Value sampling;
   sampling.set_null_value(protobuf::NULL_VALUE);
   if (sample.has_value()) sampling.set_bool_value(*sample);
-  // Only a `sample` of null needs format 2, so older clients can read the other saved games.
-  const char* version = sample.has_value() ? "1" : "2";
-  std::string json = R"({"format":")" + std::string(kSnapshotFormat) + R"(","format_version":)" + version +
-                     R"(,"policy":)" + to_json(name) + R"(,"sample":)" + to_json(sampling) + R"(,"games":[)";
+  std::string json = R"({"format":")" + std::string(kSnapshotFormat) + R"(","format_version":2,"policy":)" +
+                     to_json(name) + R"(,"sample":)" + to_json(sampling) + R"(,"games":[)";
   for (const Game& game : games) {
     v1::Snapshot message;
     write(game, message);

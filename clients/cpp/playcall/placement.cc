@@ -10,11 +10,11 @@ using namespace std::chrono_literals;
 constexpr Duration kRetryInterval = 250ms;
 constexpr Duration kBalanceInterval = 100ms;
 constexpr Duration kPauseAfterRefusedMove = 5s;
-// Each round moves this share of the agents, so a second replica has its half in about two seconds.
-constexpr std::size_t kAgentsPerMove = 32;
-constexpr std::size_t kFewestMoves = 4;
+// Each round moves a sixteenth of the difference, or a few agents, so that no single frame pays for many moves.
+constexpr std::size_t kGapDivisor = 16;
+constexpr std::size_t kMinMoves = 4;
 
-// Whether its close is worth rebuilding a lost game for.
+// A lost session is rebuilt for its close only if that close reports a reward or the end of an episode.
 bool has_result_to_report(const Agent& agent) {
   const bool has_result = agent.ending->episode_boundary || agent.ending->reward != 0;
   return has_result && agent.ever_opened && (agent.sent || !agent.history.fresh());
@@ -39,7 +39,7 @@ void review(Agent& agent) {
   } else if (agent.moving_to && !agent.moving_to->usable()) {
     agent.moving_to = nullptr;
   } else if (agent.moving_to && free_to_go) {
-    // The old game stays open until the new one is, since the other replica may lack room or the version.
+    // The old session stays open until the new one is, since the other replica may lack room or the version.
     agent.moving_from = std::exchange(placement, {std::exchange(agent.moving_to, nullptr), "", 0});
   }
 }
@@ -71,7 +71,7 @@ void Placer::refused(Agent& agent, const Error& refusal) const {
   agent.leave_replica();
   if (!agent.search) return;
   Search& search = *agent.search;
-  // A replica that is only full is the best hope.
+  // A full replica may have room later, so its refusal is the one to keep.
   if (search.refused_by.empty() || refusal.reason == "OVER_LIMIT") search.refusal = refusal;
   search.refused_by.push_back(stream);
 }
@@ -136,8 +136,8 @@ void Placer::balance(const AgentList& agents) {
   const auto is_moving = [](const auto& agent) { return agent->moving_to || agent->moving_from.connection; };
   if (!emptiest || std::any_of(agents.begin(), agents.end(), is_moving)) return;
 
-  const std::size_t excess = (fullest->agents - emptiest->agents) / 2;
-  std::size_t moves = std::min(excess, std::max(kFewestMoves, agents.size() / kAgentsPerMove));
+  const std::size_t gap = fullest->agents - emptiest->agents;
+  std::size_t moves = std::min(gap / 2, std::max(kMinMoves, gap / kGapDivisor));
   for (const auto& agent : agents) {
     if (moves == 0) break;
     const Placement& placement = agent->placement;

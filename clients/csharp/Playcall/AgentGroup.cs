@@ -12,7 +12,13 @@ namespace Playcall
     using Playcall.Transport;
 
     /// <summary>
-    /// Agents that play one policy, and that spawn, step and die at their own pace. Use it from one thread at a time.
+    /// Runs one policy for a changing set of agents, each under a key of your choice. Not thread-safe. Each frame:
+    /// <code>
+    /// group.Submit(key, observation, reward);  // queue a step; a new key starts an episode
+    /// group.Finish(key, reward);               // queue the end of an episode
+    /// var decisions = group.Poll(timeout);     // send the queue, and collect the replies
+    /// var failures = group.Errors;             // the steps that failed, by key
+    /// </code>
     /// </summary>
     public sealed class AgentGroup<TKey> : IDisposable, IAgentListener
         where TKey : notnull
@@ -47,7 +53,7 @@ namespace Playcall
         /// <summary>How many observations were replaced by a newer one before they could be sent.</summary>
         public long Skipped { get; private set; }
 
-        /// <summary>Notes an agent's next step, for the next poll to send. A new key spawns an agent.</summary>
+        /// <summary>Queues an agent's next step, for the next poll to send. A new key spawns an agent.</summary>
         /// <param name="key">Names the agent.</param>
         /// <param name="observation">It is copied, so the game is free to overwrite it.</param>
         /// <param name="reward">What the agent has earned since its last step.</param>
@@ -90,7 +96,7 @@ namespace Playcall
             IReadOnlyList<string>? outputs = null,
             Snapshot? snapshot = null) => Submit(key, _oneArray.Set("", observation), reward, outputs, snapshot);
 
-        /// <summary>Notes the end of an agent's episode, and frees its key. An unknown key is ignored.</summary>
+        /// <summary>Queues the end of an agent's episode, and frees its key. An unknown key is ignored.</summary>
         /// <param name="key">Names the agent.</param>
         /// <param name="reward">What the agent has earned since its last step.</param>
         /// <param name="finalObservation">What it saw last, if a time limit cut the episode short.</param>
@@ -119,7 +125,7 @@ namespace Playcall
             Finish(key, reward, _oneArray.Set("", finalObservation));
 
         /// <summary>
-        /// Sends what has been noted, and waits until nothing is outstanding or the timeout has passed. What is left
+        /// Sends what has been queued, and waits until nothing is outstanding or the timeout has passed. What is left
         /// goes on in the background, and a later poll returns it.
         /// </summary>
         /// <returns>The decisions that have arrived since the last poll. The next one reuses the dictionary.</returns>
@@ -133,7 +139,7 @@ namespace Playcall
             lock (_pool.Gate)
             {
                 CheckOpen();
-                _scheduler.SendNotes();
+                _scheduler.SendQueued();
                 while (_scheduler.Outstanding && Wait(start, timeout < TimeSpan.Zero ? TimeSpan.MaxValue : timeout))
                 {
                 }
@@ -163,7 +169,7 @@ namespace Playcall
         }
 
         /// <summary>
-        /// Sends the finishes that are noted, and closes the other agents with no episode end. While a replica answers,
+        /// Sends the queued finishes, and closes the other agents with no episode end. While a replica answers,
         /// it waits for that, up to the hang timeout.
         /// </summary>
         public void Dispose()
@@ -182,7 +188,7 @@ namespace Playcall
                     End(agent, Ending.Abandoned);
                 }
                 _scheduler.StopWhenEmpty();
-                _scheduler.SendNotes();
+                _scheduler.SendQueued();
                 while (_scheduler.Outstanding && _pool.AnyConnected && Wait(start, _pool.Options.HangTimeout))
                 {
                 }

@@ -11,7 +11,11 @@ namespace Playcall
     using Playcall.Wire.Fields;
 
     /// <summary>
-    /// Keeps one WebSocket to each replica of a server. A game needs one client, for all of its groups.
+    /// Keeps one WebSocket to each replica. A game needs only one client, which all of its groups share.
+    /// <code>
+    /// using var client = await Client.ConnectAsync("ws://localhost:50052");
+    /// using var group = client.Group&lt;int&gt;(policy);  // see AgentGroup for the calls of each frame
+    /// </code>
     /// </summary>
     public sealed class Client : IDisposable
     {

@@ -6,7 +6,10 @@ namespace Playcall
     using System.Linq;
     using System.Security.Cryptography.X509Certificates;
 
-    /// <summary>The token and the certificates are read for each new connection, so they can be rotated.</summary>
+    /// <summary>
+    /// The settings of a <see cref="Client"/>. The token and the certificates are read for each new connection, so they
+    /// can be rotated.
+    /// </summary>
     public sealed class ClientOptions
     {
         private string? _token;

@@ -11,7 +11,13 @@ namespace Playcall
     using System.Xml.Linq;
     using Playcall.Wire;
 
-    /// <summary>A saved game. Any Playcall client resumes it, on any server that has the same policy file.</summary>
+    /// <summary>
+    /// A saved game. Any Playcall client resumes it, on any server that has the same policy file.
+    /// <code>
+    /// byte[] saved = (await group.SnapshotAsync(key)).ToBytes();
+    /// group.Submit(newKey, observation, snapshot: Snapshot.FromBytes(saved));
+    /// </code>
+    /// </summary>
     /// <remarks>
     /// The base library's JSON reader and writer present a document as XML, with each value's type beside it.
     /// </remarks>
@@ -24,7 +30,7 @@ namespace Playcall
             (Policy, Sample, Games) = (policy, sample, games);
         }
 
-        /// <summary>The name that the game was opened with.</summary>
+        /// <summary>The name that the session was opened with.</summary>
         public string Policy { get; }
 
         /// <summary>Whether it samples. Null if each episode is played as its version was scored.</summary>
@@ -56,8 +62,7 @@ namespace Playcall
                 "root",
                 "object",
                 Json("format", "string", Format),
-                // Only a sample of null needs format 2, so older clients can read the other saved games.
-                Json("format_version", "number", Sample == null ? 2 : 1),
+                Json("format_version", "number", 2),
                 Json("policy", "string", Policy),
                 Json("sample", Sample == null ? "null" : "boolean", Sample),
                 Json("games", "array", Games.Select(GameToJson)));

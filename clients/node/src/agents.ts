@@ -23,7 +23,7 @@ export interface Options extends PoolOptions {
   seed?: number | bigint;
   /** Saved games to resume. They bring their own count, seeds and, unless it is given, `sample`. */
   snapshot?: Snapshot;
-  /** Fetch the games' memory with every step, so that a failover has nothing to replay. */
+  /** Fetch every session's state with every step, so that a failover has nothing to replay. */
   snapshotEveryStep?: boolean;
   /** How long a call waits, and the default of `failoverTimeoutMs`. The default is 30 seconds. */
   timeoutMs?: number;
@@ -53,7 +53,13 @@ interface Step {
   decisions: Promise<Decision[]>;
 }
 
-/** The agents of a vector of games, which step together. */
+/**
+ * Runs one policy for a fixed number of sessions that step together, on connections of its own.
+ *
+ *     const agents = await Agents.open(policy, { addresses, count });
+ *     const decisions = await agents.step(turns); // one turn and one decision for each session
+ *     await agents.close(endings);                // report the last rewards
+ */
 export class Agents {
   readonly #name;
   readonly #sample;

@@ -28,7 +28,13 @@ export async function connect(
   return new Client(pool);
 }
 
-/** One connection to each replica, shared by any number of groups. */
+/**
+ * Keeps one connection to each replica, which any number of groups share.
+ *
+ *     const client = await connect(addresses);
+ *     const group = client.group(policy); // see AgentGroup for the calls of each frame
+ *     await client.close();               // closes its groups too
+ */
 export class Client {
   readonly #pool;
   readonly #groups = new Set<AgentGroup>();

@@ -5,13 +5,14 @@ type Unprefixed<Name> = Name extends `REASON_${infer Rest}` ? Rest : never;
 /** The protocol's reasons, such as "BAD_INPUT", and the ways in which a connection itself fails. */
 export type Reason = Unprefixed<WireReason> | "UNAVAILABLE" | "UNAUTHENTICATED" | "PERMISSION_DENIED";
 
+/** Any failure that Playcall reports. Branch on `reason`, and show `message` to people. */
 export class PlaycallError extends Error {
   override readonly name = "PlaycallError";
 
   constructor(
     readonly reason: Reason,
     message: string,
-    /** The games at fault, where the error belongs to some of a vector's games only. */
+    /** The rows at fault, if the error concerns only some of the sessions of an `Agents`. */
     readonly rows: readonly number[] = [],
   ) {
     super(message);

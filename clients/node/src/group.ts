@@ -43,7 +43,14 @@ interface Member {
   stepped: boolean;
 }
 
-/** Agents that spawn, think and die at their own pace. `submit` and `finish` take notes, and `poll` sends them. */
+/**
+ * Runs one policy for a changing set of agents, each under a key of your choice. `Client.group` makes one. Each frame:
+ *
+ *     group.submit(key, observation, reward);        // queue a step; a new key starts an episode
+ *     group.finish(key, reward);                     // queue the end of an episode
+ *     const decisions = await group.poll(timeoutMs); // send the queue, and collect the replies
+ *     group.errors;                                  // the steps that failed, by key
+ */
 export class AgentGroup<K extends Key = Key> {
   readonly #pool;
   readonly #policy;
@@ -54,7 +61,7 @@ export class AgentGroup<K extends Key = Key> {
   /** The last agent spawned under each key, until a poll has found it closed. */
   readonly #holders = new Map<Key, Member>();
   readonly #newlyClosed: Member[] = [];
-  readonly #noted = new Set<Member>();
+  readonly #queued = new Set<Member>();
   #decisions = new Map<Key, Decision>();
   #newErrors = new Map<Member, PlaycallError>();
   #errors = new Map<Key, PlaycallError>();
@@ -94,7 +101,7 @@ export class AgentGroup<K extends Key = Key> {
     if (!this.#addReward(member, reward)) return;
     if (member.waiting) this.#skipped += 1;
     member.waiting = { observation: copy(observation), outputs: [...outputs] };
-    this.#noted.add(member);
+    this.#queued.add(member);
   }
 
   /** Ends an agent's episode with its last reward. If a time limit ended it, give what it showed last. */
@@ -110,7 +117,7 @@ export class AgentGroup<K extends Key = Key> {
   }
 
   /**
-   * Sends what has been noted, and gives the decisions that have arrived since the last poll.
+   * Sends what has been queued, and gives the decisions that have arrived since the last poll.
    * It returns once nothing is outstanding, or at its timeout.
    */
   async poll(timeoutMs = Infinity): Promise<Map<K, Decision>> {
@@ -133,7 +140,7 @@ export class AgentGroup<K extends Key = Key> {
     }
   }
 
-  /** Sends the finishes that are noted, and closes the other agents with no episode end. */
+  /** Sends the queued finishes, and closes the other agents with no episode end. */
   async close(timeoutMs = this.#pool.failoverTimeoutMs): Promise<void> {
     if (this.#closed) return;
     checkDurations({ timeoutMs });
@@ -173,17 +180,17 @@ export class AgentGroup<K extends Key = Key> {
     member.waiting = undefined;
     this.#members.delete(member.key);
     this.#decisions.delete(member.key);
-    this.#noted.add(member);
+    this.#queued.add(member);
   }
 
   async #flush(timeoutMs: number): Promise<void> {
     checkDurations({ timeoutMs });
     const deadline = performance.now() + timeoutMs - TIMER_SLACK_MS;
-    for (const member of this.#noted) {
+    for (const member of this.#queued) {
       member.due = true;
       if (!member.busy) void this.#run(member);
     }
-    this.#noted.clear();
+    this.#queued.clear();
     // Even with no time to wait: the messages are made in the first turn, and written and read in the second.
     await nextTurn();
     await nextTurn();
@@ -243,7 +250,7 @@ export class AgentGroup<K extends Key = Key> {
   }
 
   async #close(member: Member): Promise<void> {
-    this.#noted.delete(member);
+    this.#queued.delete(member);
     const worthReporting = member.stepped && member.ending!.episodeEnd;
     try {
       await member.agent.close(worthReporting ? this.#lastWords(member) : undefined);

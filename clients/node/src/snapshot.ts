@@ -19,7 +19,12 @@ export interface GameSnapshot {
   state: Uint8Array;
 }
 
-/** A saved game. `JSON.stringify` writes it in the format that every Playcall client reads. */
+/**
+ * A saved game: all that any Playcall client needs to resume one or more sessions.
+ *
+ *     const text = JSON.stringify(await group.snapshot(key));
+ *     group.submit(newKey, observation, 0, { snapshot: Snapshot.parse(text) });
+ */
 export class Snapshot {
   constructor(
     readonly policy: string,
@@ -53,14 +58,7 @@ export class Snapshot {
       episode_return: episodeReturn,
       state: base64Encode(state),
     }));
-    // Only a `sample` of null needs format 2, so older clients can read the other saved games.
-    return {
-      format: FORMAT,
-      format_version: this.sample === null ? 2 : 1,
-      policy: this.policy,
-      sample: this.sample,
-      games,
-    };
+    return { format: FORMAT, format_version: 2, policy: this.policy, sample: this.sample, games };
   }
 }
 

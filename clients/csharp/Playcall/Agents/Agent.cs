@@ -31,7 +31,7 @@ namespace Playcall.Agents
 
         public LinkedListNode<Agent> Node { get; }
 
-        // What the game has noted, and the client has not sent yet.
+        // What the game has queued, and the client has not sent yet.
 
         /// <summary>That of the waiting step, or after the ending the final one.</summary>
         public Observation Observation { get; } = new();
@@ -168,7 +168,7 @@ namespace Playcall.Agents
             Place(null, Target);
         }
 
-        public void NoteRefusal(Connection connection, PlaycallException error)
+        public void RecordRefusal(Connection connection, PlaycallException error)
         {
             RefusedBy.Add(connection);
             // A full replica may have room later, which makes that the refusal to remember.

@@ -6,13 +6,12 @@ namespace Playcall.Agents
     using System.Collections.Generic;
     using Playcall.Transport;
 
-    /// <summary>Picks running agents to move, until the replicas hold equal numbers.</summary>
+    /// <summary>Picks running agents to move, until the replicas' counts differ by at most one.</summary>
     internal sealed class Balancer
     {
-        // In each tick, the emptiest replica takes this share of what it lacks, within these bounds.
+        // Each tick moves a sixteenth of the difference, or a few agents, so that no frame pays for many moves.
         private const int GapDivisor = 16;
-        private const int FewestMoves = 4;
-        private const int MostMoves = 256;
+        private const int MinMoves = 4;
         private const double AvoidSeconds = 5;
 
         private readonly ReplicaPool _pool;
@@ -44,7 +43,7 @@ namespace Playcall.Agents
                 if (agent is { Host: { Usable: true } host, Target: null, Ending: Ending.None }
                     && _pool.LeastLoaded(_avoided) is { } target
                     && host.Agents - target.Agents is var gap and > 1
-                    && moves < Math.Clamp(gap / GapDivisor, FewestMoves, MostMoves))
+                    && moves < Math.Max(MinMoves, gap / GapDivisor))
                 {
                     agent.Place(host, target);
                     moves++;

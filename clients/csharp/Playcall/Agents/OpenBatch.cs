@@ -71,7 +71,7 @@ namespace Playcall.Agents
             }
             else if (error.Reason != Reason.Draining)
             {
-                agent.NoteRefusal(Connection!, error);
+                agent.RecordRefusal(Connection!, error);
             }
         }
     }

@@ -95,8 +95,8 @@ namespace Playcall.Agents
             Listener.Failed(agent, error);
         }
 
-        /// <summary>Sends what the game has noted since the last poll.</summary>
-        public void SendNotes()
+        /// <summary>Sends what the game has queued since the last poll.</summary>
+        public void SendQueued()
         {
             foreach (var agent in _agents)
             {
@@ -211,7 +211,7 @@ namespace Playcall.Agents
 
         private void ScheduleOpen(Agent agent)
         {
-            // Only the end of an episode that has begun is worth rebuilding a game for.
+            // Only the end of an episode that has begun is worth rebuilding a session for.
             var endsEpisode = agent.WasOpened && agent.Ending == Ending.Finished;
             if (agent.CloseDue && !endsEpisode && agent.SnapshotRequest == null)
             {

@@ -140,7 +140,7 @@ namespace Playcall.Agents
         protected override void Refuse(Agent agent, PlaycallException error)
         {
             agent.LeaveHost();
-            agent.NoteRefusal(Connection!, error);
+            agent.RecordRefusal(Connection!, error);
         }
     }
 

@@ -9,17 +9,18 @@ namespace Playcall.Agents
     /// <summary>All that is needed to rebuild an agent on another replica: a snapshot, and the steps since.</summary>
     internal sealed class StepLog
     {
-        // The steps may weigh this many times what a snapshot does, so that renewing it is a small part of the traffic.
-        private const int TimesOver = 16;
-        private const int SnapshotOverheadBytes = 64;
+        // A replay takes a round trip for each step, however small the steps are.
+        private const int MaxLoggedSteps = 64;
 
-        // A replay takes a round trip for each step, however light the steps are.
-        private const int MostSteps = 64;
+        // Large observations get a shorter log, which takes at most this many times the memory of a snapshot.
+        private const int LogToSnapshotRatio = 16;
+        private const int MinSnapshotBytes = 1024;
+        private const int SnapshotOverheadBytes = 64;
 
         // Each row is a reward and then an observation.
         private readonly ByteBuffer _rows = new();
         private int _rowBytes;
-        private int _capacity;
+        private int _limit;
         private uint? _digestPrefix;
 
         public GameSnapshot Snapshot { get; } = new();
@@ -31,7 +32,7 @@ namespace Playcall.Agents
         public bool HasPending { get; private set; }
 
         /// <summary>Whether the pending step should ask for a new snapshot.</summary>
-        public bool IsFull => Count + 1 >= _capacity;
+        public bool IsFull => Count >= _limit;
 
         public double Reward(int index) => MemoryMarshal.Read<double>(Row(index));
 
@@ -43,9 +44,11 @@ namespace Playcall.Agents
         public void Reserve(Policy policy)
         {
             _rowBytes = sizeof(double) + policy.ObservationBytes;
-            var snapshotBytes = Math.Max(policy.StateBytes, _rowBytes) + SnapshotOverheadBytes;
-            _capacity = (int)Math.Min(MostSteps, (long)TimesOver * snapshotBytes / _rowBytes);
-            _rows.Reserve((_capacity * _rowBytes) - _rows.Length);
+            var observationBytes = Math.Max(1, policy.ObservationBytes);
+            long snapshotBytes = Math.Max(Math.Max(policy.StateBytes, observationBytes), MinSnapshotBytes);
+            _limit = (int)Math.Min(MaxLoggedSteps, LogToSnapshotRatio * snapshotBytes / observationBytes);
+            // One more row holds the pending step.
+            _rows.Reserve(((_limit + 1) * _rowBytes) - _rows.Length);
             Snapshot.State.Reserve(policy.StateBytes + SnapshotOverheadBytes - Snapshot.State.Length);
         }
 

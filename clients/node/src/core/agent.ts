@@ -8,10 +8,11 @@ import { History } from "./history.js";
 import type { ReplicaPool } from "./pool.js";
 import { SerialQueue } from "./queue.js";
 
-// The log may weigh this many snapshots, so renewing those is a small part of the traffic.
-const LOG_TO_SNAPSHOT_BYTES = 16;
-// A replay takes a round trip for each step, however light the steps are.
+// A replay takes a round trip for each step, however small the steps are.
 const MAX_LOGGED_STEPS = 64;
+// Large observations get a shorter log, which takes at most this many times the memory of a snapshot.
+const LOG_TO_SNAPSHOT_RATIO = 16;
+const MIN_SNAPSHOT_BYTES = 1024;
 const NO_ENDING: CloseInput = { reward: 0, episodeEnd: false };
 
 export interface AgentOptions {
@@ -25,16 +26,16 @@ interface Placement extends OpenGame {
 }
 
 /**
- * One game that outlives its replica: when the connection is lost or drains, it is rebuilt on another.
- * Its calls run one at a time. It is written as if it were alone, and the connection batches its calls with others'.
+ * One session that outlives its replica. When the connection is lost or drains, the session is rebuilt on another.
+ * Its calls run one at a time. The connection batches them with the calls of other agents.
  */
 export class Agent implements Resident {
   history: History;
   readonly #pool;
   readonly #options;
-  /** So that a move never falls inside a step. */
+  /** Keeps a move from happening in the middle of a step. */
   readonly #queue = new SerialQueue();
-  /** That of its first replica. Another may list the members in another order, which the log must not follow. */
+  /** The first replica's encoding. The log keeps to it, even if another replica orders the members differently. */
   #encoding?: Omit<OpenGame, "handle">;
   #maxLoggedSteps = 0;
   #placement?: Placement;
@@ -96,7 +97,7 @@ export class Agent implements Resident {
     });
   }
 
-  /** Only an `ending` is worth rebuilding a lost game for. */
+  /** A lost session is rebuilt first only if there is an `ending` to report. */
   close(ending?: CloseInput): Promise<void> {
     const report = async (game: Placement) => {
       await game.connection.closes.add({ game, input: ending! });
@@ -143,7 +144,7 @@ export class Agent implements Resident {
     });
   }
 
-  /** Does `work` where the game is, or else rebuilds it on a replica first. */
+  /** Does `work` on the replica that holds the session. If that is lost, the session is first rebuilt on another. */
   async #withFailover<Result>(work: (game: Placement) => Promise<Result>): Promise<Result> {
     if (this.isOpen) {
       try {
@@ -213,12 +214,13 @@ export class Agent implements Resident {
   }
 }
 
-/** Closes a game with nothing more to tell. If that fails, it ends with its stream. */
+/** Closes a session without reporting an ending. If that fails, the session ends with its stream. */
 async function discard(game: Placement): Promise<void> {
   await game.connection.closes.add({ game, input: NO_ENDING }).catch(expected);
 }
 
 function maxLoggedSteps({ state, observations }: Policy): number {
-  const stepsPerSnapshot = Math.max(1, bytesOf(state) / bytesOf(observations));
-  return Math.min(MAX_LOGGED_STEPS, LOG_TO_SNAPSHOT_BYTES * stepsPerSnapshot);
+  const observationBytes = Math.max(1, bytesOf(observations));
+  const snapshotBytes = Math.max(bytesOf(state), observationBytes, MIN_SNAPSHOT_BYTES);
+  return Math.min(MAX_LOGGED_STEPS, Math.floor((LOG_TO_SNAPSHOT_RATIO * snapshotBytes) / observationBytes));
 }

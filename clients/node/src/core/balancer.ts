@@ -1,13 +1,12 @@
 import type { Connection, Resident } from "./connection.js";
 
-// Spawns and deaths leave small differences all the time, and new agents even those out for free.
-const TOLERANCE = 0.1;
+// Each tick moves a sixteenth of the difference, or a few agents, so that no single frame pays for many moves.
+const GAP_DIVISOR = 16;
 const MIN_MOVES = 4;
-const SHARE_MOVED_AT_ONCE = 0.02;
-// For a replica that turned out to be full, or to lack the policy.
+// How long to wait before trying again a replica that was full or lacked the policy.
 const RETRY_MS = 5000;
 
-/** Moves running agents, a few at a time, from the busiest replica to the idlest. */
+/** Moves running agents, a few at a time, from the busiest replica to the idlest, until they differ by at most one. */
 export class Balancer {
   /** Agents that left a draining replica, and are to be reopened without waiting for their next step. */
   readonly evacuated = new Set<Resident>();
@@ -22,10 +21,9 @@ export class Balancer {
     this.evacuated.clear();
 
     const [idlest, busiest] = [targets[0], connections.at(-1)!];
-    const total = connections.reduce((sum, each) => sum + each.agents.size, 0);
     const gap = busiest.agents.size - idlest.agents.size;
-    if (this.#moving || gap <= Math.max(1, (TOLERANCE * total) / connections.length)) return;
-    const count = Math.floor(Math.min(gap / 2, Math.max(MIN_MOVES, SHARE_MOVED_AT_ONCE * total)));
+    if (this.#moving || gap < 2) return;
+    const count = Math.floor(Math.min(gap / 2, Math.max(MIN_MOVES, gap / GAP_DIVISOR)));
     // The newest are the likeliest to play a version that the other replica has, and to live long enough to matter.
     void this.#move([...busiest.agents].slice(-count), idlest);
   }

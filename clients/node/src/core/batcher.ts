@@ -88,13 +88,13 @@ export class Batcher<Row, Result> {
     // The caller never saw this message, so its row numbers would only mislead.
     const message = error.message.replace(ROW_NUMBERS, "");
     const [ofOthers, ofThisRow] = [[], [0]].map((rows) => new PlaycallError(error.reason, message, rows));
-    const faulty = new Set(error.rows);
-    // Fewer rows may fit under a limit, and halving finds a faulty row that the error does not name.
-    const halve = !faulty.size && batch.length > 1 && hasReason(error, "OVER_LIMIT", "POLICY_FAILED", "BAD_INPUT");
+    const atFault = new Set(error.rows);
+    // Fewer rows may fit under a limit, and halving finds an invalid row that the error does not name.
+    const halve = !atFault.size && batch.length > 1 && hasReason(error, "OVER_LIMIT", "POLICY_FAILED", "BAD_INPUT");
     const again = batch.filter((entry, row) => {
       if (halve) entry.maxRows = Math.ceil(batch.length / 2);
-      if ((halve || faulty.size) && !faulty.has(row) && !entry.atomic) return true;
-      entry.reject(faulty.has(row) ? ofThisRow : ofOthers);
+      if ((halve || atFault.size) && !atFault.has(row) && !entry.atomic) return true;
+      entry.reject(atFault.has(row) ? ofThisRow : ofOthers);
       return false;
     });
     this.#queue = again.concat(this.#queue);
