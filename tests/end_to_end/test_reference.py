@@ -4,6 +4,7 @@ import pkgutil
 import re
 import typing
 import urllib.request
+from itertools import product
 from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -34,20 +35,34 @@ def recipe_keys(model=Recipe, path=()):
             yield from recipe_keys(part, (*path, key))
 
 
-def names_by_section(page):
-    """Yields the names that each section writes as code, with those in the headings above it."""
-    above = {}
-    text = re.sub(r"```.*?```", lambda block: f"`{' '.join(block[0].strip('`').split())}`", page, flags=re.DOTALL)
-    for marks, heading, body in re.findall(r"^(#+) (.*?)$(.*?)(?=^#+ |\Z)", text, re.DOTALL | re.MULTILINE):
-        above = {level: title for level, title in above.items() if level < len(marks)} | {len(marks): heading}
-        code = re.findall(r"`([^`]+)`", " ".join([*above.values(), body]))
-        yield set(re.findall(r"\w+", " ".join(code)))
+def code_names(text):
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", text))))
 
 
-def test_each_recipe_key_is_documented_in_a_section_that_names_its_parent():
-    sections = [names for page in RECIPE_PAGES for names in names_by_section((DOCS / f"{page}.md").read_text())]
+def documented_keys(page):
+    """Yields `(key,)` and `(parent, key)` for each key that the page defines.
+
+    A table defines the keys in its first two columns, under any parent that the row, the section's headings or its
+    prose name. A paragraph or a row that names both a key and its parent defines it too.
+    """
+    headings = {}
+    page = re.sub(r"```.*?```", "", page, flags=re.DOTALL)
+    for marks, heading, body in re.findall(r"^(#+) (.*?)$(.*?)(?=^#+ |\Z)", page, re.DOTALL | re.MULTILINE):
+        headings = {level: text for level, text in headings.items() if level < len(marks)} | {len(marks): heading}
+        rows = re.findall(r"^\|(?! Key).*", body, re.MULTILINE)
+        prose = re.sub(r"^\|(?! Key).*", "", body, flags=re.MULTILINE)
+        for row in rows:
+            keys = code_names(" ".join(row.split("|")[1:3]))
+            yield from product(keys)
+            yield from product(code_names(" ".join([*headings.values(), prose, row])), keys)
+        for passage in (*rows, *prose.split("\n\n")):
+            yield from product(code_names(passage), repeat=2)
+
+
+def test_each_recipe_key_is_documented_under_its_parent():
+    defined = {key for page in RECIPE_PAGES for key in documented_keys((DOCS / f"{page}.md").read_text())}
     keys = list(recipe_keys())
-    documented = {field for field, path in keys if any(names.issuperset(path[-2:]) for names in sections)}
+    documented = {field for field, path in keys if path[-2:] in defined}
     assert ("agent", "replay", "batch") in [path for _, path in keys]
     assert {".".join(path) for field, path in keys if field not in documented} == set()
 
