@@ -22,6 +22,9 @@ LoggedStep = tuple[StepInput, list[int], Sequence[int]]
 class ReplayLog:
     """A session's snapshot can be replaced at any time. Its earlier steps in the log are then ignored."""
 
+    _longest: int
+    """The most steps that any one session has in the log."""
+
     def __init__(self, snapshots: Sequence[wire.Snapshot]) -> None:
         self.snapshots = list(snapshots)
         self.next_numbers = [snapshot.step_number + 1 for snapshot in snapshots]
@@ -112,8 +115,7 @@ class ReplayLog:
     def _clear(self) -> None:
         self._steps: list[LoggedStep] = []
         self._first_numbers = list(self.next_numbers)
-        self._longest: int = 0
-        """The most steps that any one session has in the log."""
+        self._longest = 0
 
     def _restart(self, row: int, step_number: int, version: int) -> None:
         self.snapshots[row] = wire.Snapshot(version=version, seed=self.snapshots[row].seed, step_number=step_number)
