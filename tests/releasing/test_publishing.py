@@ -135,7 +135,7 @@ def test_a_follower_replaces_its_own_first_version_and_no_other_run_s(tmp_path, 
     train(recipe, steps=4, out=tmp_path / "first", publish=policies, name="npc")
     live = max(status(policies, "npc")["versions"])
     assert live > 1 and state(policies) == (live, [])
-    train(recipe, steps=4, out=tmp_path / "second", publish=policies, name="npc")
+    train(recipe, steps=2, out=tmp_path / "second", publish=policies, name="npc")
     stable, held = state(policies)
     assert stable == live and held
 

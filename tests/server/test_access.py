@@ -163,21 +163,23 @@ def test_either_port_is_refused_beyond_loopback_until_callers_are_checked_or_all
             ListenSettings.parse(*ports, security)
 
 
-@pytest.mark.parametrize("command", [["playcall_server"], ["playcall_trainer", "train"]], ids=["server", "trainer"])
-def test_a_command_refuses_anonymous_callers_beyond_loopback_unless_told(tmp_path, command):
+def test_the_server_refuses_anonymous_callers_beyond_loopback_unless_told(tmp_path):
     # There is no such policy or recipe, so a command that is allowed stops before it listens.
-    command = [sys.executable, "-m", *command, "absent", "--listen", "0.0.0.0:0"]
+    command = [sys.executable, "-m", "playcall_server", "absent", "--listen", "0.0.0.0:0"]
     for flags, words in (([], "or pass --allow-anonymous"), (["--allow-anonymous"], "absent")):
         result = subprocess.run([*command, *flags], cwd=tmp_path, capture_output=True, text=True, timeout=120)
         assert result.returncode == 1 and words in result.stderr
 
 
-def test_training_from_python_refuses_them_too(tmp_path):
+def test_the_trainer_refuses_them_too_as_a_command_and_from_python(tmp_path):
     from playcall_trainer import train
+    from tests.trainer.commands import trainer
 
-    for options, words in (({}, "or pass --allow-anonymous"), ({"allow_anonymous": True}, "absent")):
+    for flags, words in (([], "or pass --allow-anonymous"), (["--allow-anonymous"], "absent")):
         with pytest.raises(BadInput, match=words):
-            train("absent", listen="0.0.0.0:0", out=tmp_path / "run", **options)
+            trainer("train", "absent", "--listen", "0.0.0.0:0", "--out", tmp_path / "run", *flags)
+        with pytest.raises(BadInput, match=words):
+            train("absent", listen="0.0.0.0:0", out=tmp_path / "run", allow_anonymous=bool(flags))
 
 
 def test_allowing_anonymous_callers_does_not_waive_a_token(policies, tmp_path):

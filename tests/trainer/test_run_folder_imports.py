@@ -11,28 +11,26 @@ from playcall.errors import BadInput
 from playcall_trainer.recipe.files import load_recipe, recipe_text
 from playcall_trainer.runs.storage.folder import RunFolder
 from tests.trainer import own
-from tests.trainer.commands import trainer
+from tests.trainer.commands import learn, trainer
 
 BRIEF = {"agent.rollout": 8, "evaluation.episodes": 1, "evaluation.every": 64}
+ASSIGNMENTS = [f"{key}={value}" for key, value in BRIEF.items()]
 OWN_GAME = f"{own.__name__}:CartPole-v1"
-
-
-def learn(folder, **changes):
-    return RunFolder(playcall_trainer.train("cartpole-ppo", out=folder, steps=64, set=BRIEF | changes).folder)
 
 
 @pytest.fixture(scope="module")
 def named(tmp_path_factory):
     """A run whose game and encoder are in a module of the user's."""
     changes = {"game.id": OWN_GAME, "network.encoder": {"kind": own.Encoder, "width": 5}}
-    return learn(tmp_path_factory.mktemp("named"), **changes)
+    folder = tmp_path_factory.mktemp("named")
+    return RunFolder(playcall_trainer.train("cartpole-ppo", out=folder, steps=64, set=BRIEF | changes).folder)
 
 
 @pytest.fixture
 def disguised(named, tmp_path):
     """The same files, beside a config.yaml that names no code."""
     folder = RunFolder(shutil.copytree(named.path, tmp_path / "run"))
-    plain = load_recipe("cartpole-ppo", [f"{key}={value}" for key, value in BRIEF.items()])
+    plain = load_recipe("cartpole-ppo", ASSIGNMENTS)
     folder.config.write_text(recipe_text(plain))
     return folder
 
@@ -63,7 +61,7 @@ def test_no_command_imports_what_only_a_folders_other_files_name(disguised, tmp_
 
 
 def test_resuming_does_not_import_what_only_the_best_checkpoint_names(named, tmp_path):
-    plain = learn(tmp_path / "run")
+    plain = learn(["cartpole-ppo", "steps=64", *ASSIGNMENTS], tmp_path / "run")
     shutil.copy(named.best, plain.best)
     with pytest.raises(BadInput, match=r'--allow-import "tests\.'):
         trainer("train", "--out", plain.path, "--resume", "--steps", 128)
