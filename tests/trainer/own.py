@@ -60,6 +60,7 @@ class Imitator(playcall_trainer.PolicyGradientSettings):
     """An agent from scratch, which learns to take one action."""
 
     favourite: int
+    learns_from = {"games", "remote games", "multi-agent games"}  # noqa: RUF012
 
     def build(self, source):
         return Imitation(self, source)

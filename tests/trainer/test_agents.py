@@ -114,7 +114,7 @@ def test_every_agents_defaults_learn_from_any_space_or_name_what_they_cannot_pla
     for spaces in PLAYABLE:
         document = default_document(parse_recipe({"game": strict(spaces), "agent": {"kind": kind}}, "test"))
         try:
-            trained(learner(strict(spaces), document["agent"] | BRIEF[kind], **document["network"]))
+            trained(learner(strict(spaces), {"kind": kind} | document["agent"] | BRIEF[kind], **document["network"]))
         except BadInput as error:
             refused[spaces] = str(error)
     continuous = {"box", "unbounded", "integers", "tuple", "dict"}

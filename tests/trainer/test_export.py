@@ -10,7 +10,7 @@ from playcall_trainer.export.graphs import OnnxGraph, TorchGraph
 from playcall_trainer.export.parity import ExportMismatch, check_parity
 from playcall_trainer.export.writing import export_policy, to_onnx
 from playcall_trainer.recipe.files import load_recipe
-from playcall_trainer.runs.sources import game_spaces
+from playcall_trainer.recipe.spaces import game_spaces
 from tests.trainer.learners import learner, strict, trained
 
 BRIEF = {"rollout": 16, "epochs": 2, "learning_rate": 0.01}

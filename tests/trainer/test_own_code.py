@@ -2,19 +2,24 @@ import json
 import re
 import shutil
 import sys
+from contextlib import closing
 
 import numpy as np
 import pytest
+import torch
 
 import playcall_trainer
 from playcall.errors import BadInput
 from playcall.formats.recordings import Recording
 from playcall_trainer.export.graphs import open_policy_file
-from playcall_trainer.recipe.files import load_recipe, parse_recipe, recipe_text
+from playcall_trainer.recipe.files import load_recipe, parse_recipe, recipe_text, resolve_recipe
+from playcall_trainer.runs.learner import Learner
+from tests.games.teams import HUNT
 from tests.games.wrappers import Levelled
 from tests.trainer import own
 from tests.trainer.commands import trainer
 from tests.trainer.own import OWN
+from tests.trainer.test_remote import listener, playing
 
 ODD_NAME = "=[bold] $x^$ :smile:\n_run?"
 
@@ -22,7 +27,6 @@ ODD_NAME = "=[bold] $x^$ :smile:\n_run?"
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     recipe = {
-        "format_version": 2,
         "description": ODD_NAME,
         "game": {"id": "CartPole-v1", "wrappers": [Levelled]},
         "network": {"frames": 2, "encoder": {"kind": own.Encoder, "width": 5}, "memory": [own.Trace, "gru"]},
@@ -78,6 +82,21 @@ def test_a_users_text_stays_text(run, tmp_path):
     played = trainer("eval", policy, "--allow-import", "tests", "--episodes", 1, "--csv", tmp_path / "played.csv")
     assert all(word in played.stdout for word in shown.split())
     assert f"""\n"'{ODD_NAME}",0,""" in (tmp_path / "played.csv").read_text()
+
+
+def test_an_own_algorithm_learns_from_multi_agent_and_remote_games():
+    imitator = {"kind": f"{OWN}:Imitator", "favourite": 2, "learning_rate": 0.02}
+
+    def losses(learner):
+        agent = learner.agent
+        return [loss for _ in range(8) for loss in agent.update(agent.collect()).values()]
+
+    with closing(Learner(resolve_recipe({"game": HUNT, "agent": imitator}, "test"), torch.device("cpu"))) as learner:
+        first, *_, last = losses(learner)
+        assert last < first / 2
+    with listener(imitator, copies=4, wait=True) as (learner, address), playing(address):
+        first, *_, last = losses(learner)
+        assert last < first / 2
 
 
 @pytest.mark.filterwarnings("error")

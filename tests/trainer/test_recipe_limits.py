@@ -10,8 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playcall.errors import BadInput, PolicyFailed
-from playcall_trainer.recipe.defaults import as_its_version_means
-from playcall_trainer.recipe.files import load_recipe, parse_recipe, read_document, recipe_text
+from playcall_trainer.recipe.files import load_recipe, parse_recipe, read_document, recipe_text, resolve_recipe
 from playcall_trainer.runs.learner import Learner
 
 GAME = "game: CartPole-v1\n"
@@ -85,7 +84,7 @@ def test_any_bytes_load_or_are_refused(tmp_path_factory, contents):
     for start in (b"", b"game: CartPole-v1\ndescription: "):
         path.write_bytes(start + contents)
         with suppress(BadInput):
-            parse_recipe(as_its_version_means(read_document(path), "any"), "any")
+            resolve_recipe(read_document(path), "any")
 
 
 def small(game, **agent):
@@ -121,7 +120,7 @@ def test_a_recipe_with_any_value_anywhere_trains_or_is_refused_in_one_line(sound
     node, key = list(places(document))[data.draw(st.integers(0, len(list(places(document))) - 1))]
     node[key] = data.draw(VALUES)
     try:
-        recipe = parse_recipe(as_its_version_means(document, "any"), "any")
+        recipe = resolve_recipe(document, "any")
         assert parse_recipe(yaml.safe_load(recipe_text(recipe)), "saved") == recipe
         with closing(Learner(recipe, torch.device("cpu"))) as learner:
             learner.train_round()

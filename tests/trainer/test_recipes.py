@@ -1,26 +1,35 @@
 import json
-import re
+from pathlib import Path
 
 import pytest
 import torch
 
 from playcall.errors import BadInput
-from playcall_trainer.recipe.defaults import as_its_version_means, warn_if_version_2_differs
-from playcall_trainer.recipe.files import bundled_recipes, load_recipe, parse_recipe, recipe_text
+from playcall_trainer import train
+from playcall_trainer.recipe.files import (
+    bundled_recipes,
+    load_recipe,
+    parse_recipe,
+    recipe_text,
+    resolve_recipe,
+    stored_recipe,
+)
+from playcall_trainer.recipe.spaces import game_spaces
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.sources import game_spaces
 from tests.games.mistaken import MISTAKEN
+from tests.trainer.own import OWN
 
+RECORDING = Path(__file__).parents[1] / "stored/recording-1/version-1-episodes.npz"
 CLEAN = "game: CartPole-v1\ndescription: café\nsteps: 1000000\nagent:\n  kind: ppo\n  learning_rate: 0.0003\n"
 AS_JSON = {"game": "CartPole-v1", "description": "café", "steps": 1e6, "agent": {"kind": "ppo", "learning_rate": 3e-4}}
 
 
 @pytest.fixture
 def load(tmp_path):
-    def load(contents, *assignments):
+    def load(contents):
         path = tmp_path / "recipe.yaml"
         path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-        return load_recipe(str(path), assignments)
+        return load_recipe(str(path))
 
     return load
 
@@ -31,7 +40,7 @@ def load(tmp_path):
         CLEAN.replace("0.0003", "3e-4").replace("1000000", "1e6"),
         CLEAN.replace("0.0003", "3.0E-4").replace("1000000", "1_000_000"),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
-        CLEAN.replace("1000000", '"1000000"') + 'format_version: "1"',
+        CLEAN.replace("1000000", '"1000000"') + 'format_version: "2"',
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
         CLEAN.replace("  ", "\N{NO-BREAK SPACE}" * 2),
@@ -42,9 +51,9 @@ def test_a_recipe_as_people_type_it_loads_the_same(load, typed):
     assert load(typed) == load(CLEAN)
 
 
-def test_set_reaches_nested_keys_lists_and_shorthands(load):
+def test_set_reaches_nested_keys_lists_and_shorthands():
     changes = ["agent.learning_rate.floor=1e-5", "network.units=[8, 8]", "network.units.1=4", "game.options.x=1e-3"]
-    recipe = load(CLEAN, *changes, "network.memory=lstm", "network.memory.size=5")
+    recipe = parse_recipe(AS_JSON, "mine", [*changes, "network.memory=lstm", "network.memory.size=5"])
     assert (recipe.agent.learning_rate.start, recipe.agent.learning_rate.floor) == (3e-4, 1e-5)
     assert (recipe.game.id, recipe.game.options) == ("CartPole-v1", {"x": 0.001})
     assert recipe.network.units == (8, 4)
@@ -59,6 +68,12 @@ def test_set_reaches_nested_keys_lists_and_shorthands(load):
             'recipe.yaml: unknown key "agent.learning_rte"; did you mean "agent.learning_rate"?',
         ),
         (CLEAN + "network: {memory: {kind: lstm, sise: 3}}", 'did you mean "network.memory.size"?'),
+        (CLEAN + "  gamma: 0.9", 'unknown key "agent.gamma"; did you mean "agent.discount"?'),
+        (CLEAN + "gamma: 0.9", 'unknown key "gamma"; did you mean "agent.discount"?'),
+        (CLEAN + "  batch_size: 64", 'did you mean "agent.minibatches"?'),
+        (CLEAN.replace("ppo", "dqn") + "  batch_size: 64", 'did you mean "agent.replay.batch"?'),
+        (CLEAN + "learning_rate: 0.1", 'did you mean "agent.learning_rate"?'),
+        (CLEAN.replace("game", "gmae"), 'did you mean "game"?'),
         (CLEAN + "zzz: 1", 'unknown key "zzz"; the keys are format_version,'),
         (CLEAN + "  discount: 1.5", '"agent.discount" is 1.5, but should be less than or equal to 1'),
         (CLEAN + "  sequence_length: 7", 'in "agent", a sequence_length of 7 does not divide a rollout of 128'),
@@ -85,36 +100,52 @@ def test_a_misspelt_recipe_name_gets_a_suggestion():
 
 @pytest.mark.parametrize("name", bundled_recipes())
 def test_a_bundled_recipe_builds_and_survives_being_saved(load, name):
-    recipe = load_recipe(name)
-    if recipe.game or recipe.spaces:
-        spaces = game_spaces(recipe)
-        assert recipe.build_policy(spaces.observations, spaces.actions).spec().actions == spaces.actions
+    recipe = load_recipe(name, [f"episodes.path={RECORDING}"] if name == "cartpole-clone" else [])
+    spaces = game_spaces(recipe)
+    assert recipe.build_policy(spaces.observations, spaces.actions).spec().actions == spaces.actions
     assert load(recipe_text(recipe)) == recipe
 
 
 def meant(**document):
-    return parse_recipe(as_its_version_means(document, "mine"), "mine")
+    return resolve_recipe(document, "mine")
 
 
-def test_version_2_starts_from_the_games_defaults_and_version_1_is_told_of_them(capsys):
+def test_a_recipe_takes_the_defaults_that_suit_its_game_unless_it_is_of_version_1():
     pong = {"game": "ALE/Pong-v5", "agent": {"epochs": 2, "learning_rate": {"floor": 1e-5, "start": 1e-4}}}
-    old, new = meant(**pong), meant(format_version=2, **pong)
+    old, new = meant(format_version=1, **pong), meant(**pong)
     assert (old.network.frames, old.network.activation, old.agent.shared_trunk) == (1, "tanh", False)
     assert (new.network.frames, new.network.activation, new.agent.shared_trunk) == (4, "relu", True)
     assert (new.agent.epochs, new.agent.learning_rate) == (2, old.agent.learning_rate)
-    warn_if_version_2_differs(old, pong, "mine")
-    assert re.search(r"format_version: 2.* network\.frames", capsys.readouterr().err)
-    warn_if_version_2_differs(old, old.model_dump(mode="json"), "mine")
-    assert capsys.readouterr().err == ""
+    assert meant(**old.model_dump(mode="json")) == old
+
+
+@pytest.mark.parametrize(
+    ("stated", "expected"),
+    [
+        ({"kind": "reinforce", "elite_percentile": 70}, {"centre_returns": False}),
+        ({"kind": "dqn", "target": None}, {"double": False, "n_step": 3}),
+        ({"kind": "hierarchical", "target": None}, {"double": False, "n_step": 3}),
+        ({"kind": f"{OWN}:Patient"}, {"epochs": 2, "shared_trunk": True}),
+    ],
+)
+def test_a_default_gives_way_to_what_the_user_chose(stated, expected):
+    assert meant(game="playcall/FourRooms-v0", agent=stated).agent.model_dump(include=set(expected)) == expected
+
+
+def test_a_run_that_was_begun_when_no_version_meant_1_resumes_with_its_recipe(tmp_path):
+    recipe = {"game": "CartPole-v1", "agent": {"rollout": 4, "epochs": 1}, "evaluation": {"episodes": 0}}
+    begun = train(recipe | {"format_version": 1}, out=tmp_path, steps=32)
+    assert train(recipe, out=tmp_path, steps=64, resume=True).steps == 64
+    assert not stored_recipe(begun.folder / "config.yaml").agent.rewards.normalise
 
 
 @pytest.mark.parametrize(
     ("stated", "channels", "sides"),
     [
-        ({"format_version": 2}, 111, "8 by 8"),
-        ({}, 8, "8 by 111"),
+        ({}, 111, "8 by 8"),
+        ({"format_version": 1}, 8, "8 by 111"),
         ({"network": {"image_layout": "channels_last"}}, 111, "8 by 8"),
-        ({"format_version": 2, "network": {"image_layout": "channels_first"}}, 8, "8 by 111"),
+        ({"network": {"image_layout": "channels_first"}}, 8, "8 by 111"),
     ],
 )
 def test_a_boards_layout_is_chosen_and_printed(capsys, stated, channels, sides):
@@ -127,5 +158,5 @@ def test_an_emoji_survives_jsons_escapes(load):
     assert load(json.dumps(AS_JSON | {"description": "\N{VIDEO GAME}"})).description == "\N{VIDEO GAME}"
 
 
-def test_a_date_needs_no_quotes(load):
-    assert load(CLEAN, "game.options.split=2011-01-31").game.options == {"split": "2011-01-31"}
+def test_a_date_needs_no_quotes():
+    assert parse_recipe(AS_JSON, "mine", ["game.options.split=2011-01-31"]).game.options == {"split": "2011-01-31"}

@@ -126,7 +126,7 @@ def test_arrays_alone_train_with_no_recipe_and_a_damaged_file_is_skipped(tmp_pat
         (["--from", "missing"], "missing does not exist"),
         (["--from", "empty"], "holds no recorded episodes"),
         (["--from", "."], r"holds the episodes of \['a', 'b'\]"),
-        (["--from", "a", "--agent", "ppo"], "ppo learns only from its own play"),
+        (["--from", "a", "--agent", "ppo"], "ppo cannot learn from recordings; use dqn, ddpg, sac or bc"),
         (["--from", "a", "--agent", "dqn"], 'have no "rewards"'),
         (
             ["--from", "a", "--game", "CartPole-v1"],

@@ -1,6 +1,5 @@
 """The base of every part of a recipe. Each part declares its own settings, beside the code that reads them."""
 
-from difflib import get_close_matches
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -8,7 +7,7 @@ from pydantic_core import PydanticCustomError
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Size = Annotated[int, Field(gt=0, le=2**20)]
-"""Of anything that is allocated. `recipe/limits.py` bounds the products of these."""
+"""The size of anything that is allocated. `recipe/limits.py` bounds the products of these."""
 Units = Annotated[tuple[Size, ...], Field(max_length=256)]
 Capacity = Annotated[int, Field(gt=0, le=2**27)]
 Copies = Annotated[int, Field(gt=0, le=2**16)]
@@ -24,8 +23,7 @@ class Settings(BaseModel):
         given = cls.expand(given)
         for key in given if isinstance(given, dict) else ():
             if key not in cls.model_fields:
-                nearest = get_close_matches(str(key), list(cls.model_fields), n=1)
-                facts = {"key": str(key), "nearest": "".join(nearest), "known": ", ".join(cls.model_fields)}
+                facts = {"key": str(key), "known": ", ".join(cls.model_fields)}
                 raise PydanticCustomError("unknown_key", 'unknown key "{key}"', facts)
         return given
 

@@ -21,7 +21,8 @@ from playcall_trainer.agents import (
     sac,
     sarsa,
 )
-from playcall_trainer.agents.shared.base import AgentSettings, SourceKind
+from playcall_trainer.agents.shared.actor_critic import IMAGE_DEFAULTS, ON_POLICY_DEFAULTS
+from playcall_trainer.agents.shared.base import ANY_GAMES, AgentSettings
 from playcall_trainer.custom import AS_ITS_OWN_CLASS, or_custom
 
 
@@ -51,9 +52,9 @@ AnyAgent = Annotated[
     or_custom(_custom_agent),
     AS_ITS_OWN_CLASS,
 ]
+BUILT_IN: tuple[type[AgentSettings], ...] = get_args(get_args(AnyAgent)[0])
 
-
-def able_to_learn_from(source: SourceKind) -> list[str]:
-    """The `kind` of each built-in algorithm that can."""
-    built_in = get_args(get_args(AnyAgent)[0])
-    return [each.built_in_kind() for each in built_in if source in each.learns_from]
+ppo.PpoSettings.defaults = a2c.AdvantageSettings.defaults = ON_POLICY_DEFAULTS
+ppo.PpoSettings.image_defaults = IMAGE_DEFAULTS | {"epochs": 3}
+a2c.AdvantageSettings.image_defaults = IMAGE_DEFAULTS
+ppo.PpoSettings.learns_from = a2c.A2cSettings.learns_from = ANY_GAMES

@@ -12,42 +12,62 @@ from playcall_server.engine.admission import Limits
 from playcall_server.transport.listeners import ListenSettings
 from playcall_server.transport.security import Security
 from playcall_trainer.experience.actors.endpoint import GRACE_SECONDS, EndpointSettings
-from playcall_trainer.recipe.defaults import as_its_version_means
-from playcall_trainer.recipe.files import assigned, find_recipe, parse_assignments, parse_recipe, read_document
+from playcall_trainer.recipe.files import assigned, find_recipe, parse_assignments, read_document, resolve_recipe
 from playcall_trainer.runs import api
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.interrupts import exit_when_interrupted
 
 RECIPE_HELP = "A bundled recipe's name, or a YAML or JSON file."
-Assignments = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe.")]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a key of the recipe, such as agent.discount=0.9. Repeatable."),
+]
 DeviceOption = Annotated[DeviceChoice, Option(help="Where the networks run.")]
 
 
 def train(
     recipe: Annotated[str | None, Argument(help=RECIPE_HELP)] = None,
-    game: Annotated[str | None, Option(help="A Gymnasium id, module:id or pettingzoo:MODULE. Needs no recipe.")] = None,
-    source: Annotated[str | None, Option("--from", help="Recorded episodes: a file, a folder or minari:ID.")] = None,
-    follow: Annotated[bool, Option("--follow", help="Keep reading new episodes, and publishing.")] = False,
-    agent: Annotated[str | None, Option(help="With no recipe.", show_default="ppo, or bc with --from")] = None,
-    out: Annotated[Path | None, Option(help="The run's folder.", show_default="a new one in runs/")] = None,
+    game: Annotated[
+        str | None, Option(help="The environment: a Gymnasium id, module:id or pettingzoo:MODULE. No recipe is needed.")
+    ] = None,
+    source: Annotated[
+        str | None, Option("--from", help="Learn from recorded episodes: a file, a folder or minari:ID.")
+    ] = None,
+    follow: Annotated[
+        bool, Option("--follow", help="With --from, keep learning from new recordings as they appear.")
+    ] = False,
+    agent: Annotated[
+        str | None, Option(help="The algorithm, when no recipe is named.", show_default="ppo, or bc with --from")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="The folder for the run's results.", show_default="a new one in runs/")
+    ] = None,
     assignments: Assignments = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same run.")] = None,
     steps: Annotated[str | None, Option(metavar="N", help="The maximum number of steps, such as 2e5.")] = None,
     device: DeviceOption = DeviceChoice.AUTO,
     resume: Annotated[bool, Option("--resume", help="Continue from the run's last checkpoint, if it has one.")] = False,
     publish: Annotated[
-        str | None, Option(metavar="POLICIES", help="Add the policy as a new version to this folder or bucket URL.")
+        str | None,
+        Option(metavar="POLICIES", help="Add the trained policy to this folder or bucket URL, as a new version."),
     ] = None,
     live: Annotated[
-        bool, Option("--live", help="Make each published version stable, even over another run's.")
+        bool, Option("--live", help="Make each published version the stable one, even if that replaces another run's.")
     ] = False,
-    name: Annotated[str | None, Option(help="The name to publish or play under.", show_default="the recipe's")] = None,
+    name: Annotated[
+        str | None,
+        Option(
+            help="The name that the policy is published under, and that remote games ask for.",
+            show_default="the recipe's",
+        ),
+    ] = None,
     listen: Annotated[
-        str | None, Option(metavar="HOST:PORT", help="Learn from the games that connect here by gRPC.")
+        str | None, Option(metavar="HOST:PORT", help="Learn from remote games, which connect to this address by gRPC.")
     ] = None,
     websocket_listen: flags.WebSocketListen = None,
     grace_period: Annotated[
-        float, Option(metavar="SECONDS", min=0, max=1e6, help="How long games are told that training has finished.")
+        float,
+        Option(metavar="SECONDS", min=0, max=1e6, help="After training, keep listening this long to tell games so."),
     ] = GRACE_SECONDS,
     tls_cert: flags.TlsCert = None,
     tls_key: flags.TlsKey = None,
@@ -61,7 +81,7 @@ def train(
     max_queued_steps: flags.MaxQueuedSteps = Limits.queued_steps,
     max_calls_per_stream: flags.MaxCallsPerStream = Limits.calls_per_stream,
 ) -> None:
-    """Train an agent and export it."""
+    """Train a policy, and export it as a policy file."""
     access = tls_cert, tls_key, tls_client_ca, token_file
     limits = Limits(max_games, max_state_bytes, max_message_bytes, max_queued_steps, max_calls_per_stream)
     endpoint = None
@@ -100,16 +120,18 @@ def sweep(
     trials: Annotated[
         int | None, Option(min=1, help="The total number of trials.", show_default="the recipe's")
     ] = None,
-    jobs: Annotated[int, Option(min=1, help="Trials at once, each in its own process.")] = 1,
-    storage: Annotated[str | None, Option(metavar="URL", help="A database that machines share.")] = None,
+    jobs: Annotated[int, Option(min=1, help="How many trials to run at once, each in its own process.")] = 1,
+    storage: Annotated[
+        str | None, Option(metavar="URL", help="An Optuna database, through which several machines share a sweep.")
+    ] = None,
     device: DeviceOption = DeviceChoice.AUTO,
 ) -> None:
-    """Search the recipe's `sweep.space`, and write the best recipe."""
+    """Search for the best values of the keys in the recipe's `sweep.space`, and write the best recipe."""
     from playcall_trainer.runs.sweeps import Sweep  # Optuna is slow to import, and only this command needs it.
 
     path = find_recipe(recipe)
     folder = out or Path("runs", f"{path.stem}-sweep")
     document = assigned(read_document(path), assignments or ())
-    chosen_device = choose_device(device, parse_recipe(as_its_version_means(document, path.name), path.name))
+    chosen_device = choose_device(device, resolve_recipe(document, path.name))
     best = Sweep(path.name, document, folder, storage, chosen_device).run(trials, jobs)
     print(printable(f"Trial {best.number} is the best, with {best.value:g}. Its recipe is {folder / 'best.yaml'}"))

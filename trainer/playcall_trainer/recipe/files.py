@@ -3,6 +3,7 @@
 import re
 import reprlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,12 @@ from pydantic_core import ErrorDetails
 
 from playcall.errors import BadInput
 from playcall.formats.text import decode, printable
+from playcall_trainer.recipe.defaults import default_document, lacking_one, outline_of
 from playcall_trainer.recipe.limits import MAX_BYTES, MAX_DEPTH, check_size, too_deep
-from playcall_trainer.recipe.schema import Recipe
+from playcall_trainer.recipe.migrations import migrated
+from playcall_trainer.recipe.schema import Document, Recipe
+from playcall_trainer.recipe.suggestions import suggest
 
-Document = dict[str, Any]
 _BUNDLED = Path(__file__).parent.parent / "recipes"
 
 
@@ -69,9 +72,65 @@ def read_document(path: Path) -> Document:
 
 
 def load_recipe(name_or_path: str, assignments: Iterable[str] = ()) -> Recipe:
-    """As it stands, which suits a run's config.yaml. `defaults.py` fills in what a version 2 recipe leaves out."""
+    """A bundled recipe or a file, with any `KEY=VALUE` changes, and with its defaults filled in."""
     path = find_recipe(name_or_path)
-    return parse_recipe(read_document(path), path.name, assignments)
+    return resolve_recipe(assigned(read_document(path), assignments), path.name)
+
+
+def stored_recipe(path: Path) -> Recipe:
+    """A run's config.yaml. It states every key, so no environment is made to choose defaults."""
+    return parse_recipe(read_document(path), path.name)
+
+
+def resolve_recipe(document: Document, source: str, published_as: str | None = None) -> Recipe:
+    """Fills in what `document` leaves out with the defaults that suit its environment and its algorithm.
+
+    `source` names the document in errors. A run that follows recordings takes those of the policy `published_as`.
+    """
+
+    def parsed(candidate: Document) -> Recipe:
+        recipe = parse_recipe(candidate, source)
+        if published_as:
+            recipe.follow_recordings_of(published_as)
+        return recipe
+
+    check_size(document, source)
+    document, takes_defaults = migrated(document, source)
+    if not takes_defaults:
+        return parsed(document)
+    defaults = default_document(parsed(outline_of(document)))
+    try:
+        return parsed(overlaid(defaults, document))
+    except BadInput:
+        # A default gives way if it conflicts with a key that the user set.
+        for fewer in lacking_one(defaults):
+            with suppress(BadInput):
+                return parsed(overlaid(fewer, document))
+        raise
+
+
+def with_version_of_run(document: Document, source: str, stored: Recipe) -> Document:
+    """A recipe that gives no version once meant version 1. It keeps that meaning for a run that was begun with it."""
+
+    def matches(candidate: Document) -> bool:
+        with suppress(BadInput):
+            recipe = resolve_recipe(candidate, source)
+            return (recipe.network, recipe.agent, recipe.sample) == (stored.network, stored.agent, stored.sample)
+        return False
+
+    as_version_1 = {"format_version": 1} | document
+    return as_version_1 if matches(as_version_1) and not matches(document) else document
+
+
+def parse_recipe(document: Document, source: str, assignments: Iterable[str] = ()) -> Recipe:
+    """Migrates and validates a document that is complete, such as a stored one. `resolve_recipe` completes one."""
+    document = assigned(document, assignments)
+    check_size(document, source)
+    document = migrated(document, source).document
+    try:
+        return Recipe.model_validate(document)
+    except ValidationError as error:
+        raise BadInput(printable(f"{source}: {_explain(error.errors()[0], document)}")) from None
 
 
 def parse_assignments(assignments: Iterable[str]) -> Document:
@@ -120,15 +179,6 @@ def differences(old: Any, new: Any, key: str = "") -> Iterator[tuple[str, Any, A
         yield key, old, new
 
 
-def parse_recipe(document: Document, source: str, assignments: Iterable[str] = ()) -> Recipe:
-    document = assigned(document, assignments)
-    check_size(document, source)
-    try:
-        return Recipe.model_validate(document)
-    except ValidationError as error:
-        raise BadInput(printable(f"{source}: {_explain(error.errors()[0], document)}")) from None
-
-
 def recipe_text(recipe: Recipe) -> str:
     """The whole recipe, defaults included, so that it means the same when a default changes."""
     return yaml.safe_dump(recipe.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
@@ -140,7 +190,7 @@ def _parse(text: str, source: str) -> Any:
         text = text.replace("\t", " ")
     try:
         loader = _Loader(text.replace("\N{NO-BREAK SPACE}", " "))
-        # Before the values are built, as merging aliases can double them at each level.
+        # The size is checked before the values are built, because merged aliases can double at each level.
         check_size(node := loader.get_single_node(), source)
         check_size(document := node and loader.construct_document(node), source)
         return document
@@ -182,7 +232,8 @@ def _explain(error: ErrorDetails, document: Document) -> str:
 
     match error["type"]:
         case "unknown_key":
-            hint = f"did you mean {quoted(facts['nearest'])}?" if facts["nearest"] else f"the keys are {facts['known']}"
+            meant = suggest(facts["key"], list(map(str, path)), facts["known"].split(", "))
+            hint = f'did you mean "{meant}"?' if meant else f"the keys are {facts['known']}"
             return f"unknown key {quoted(facts['key'])}; {hint}"
         case "missing":
             return f"{quoted(error['loc'][-1])} is missing"
@@ -209,8 +260,3 @@ def _keys_typed(location: tuple[int | str, ...], node: Any) -> list[int | str]:
             path.append(step)
             node = node[step]  # type: ignore[index]
     return path
-
-
-def stored_recipe(path: Path) -> Recipe:
-    """A run's config.yaml. It states every key, so no environment is made to choose defaults."""
-    return parse_recipe(read_document(path), path.name)

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from itertools import chain
-from typing import Annotated, Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Self
 
 from pydantic import (
     BeforeValidator,
@@ -19,10 +20,9 @@ from pydantic import (
 
 from playcall.formats.spec import CALLABLE_GAME, GameSpec, Space, WrapperSpec
 from playcall.games import is_multi_agent
-from playcall_trainer.agents import AnyAgent
+from playcall_trainer.agents import BUILT_IN, AnyAgent
 from playcall_trainer.agents.ppo import PpoSettings
-from playcall_trainer.agents.shared.actor_critic import ActorCriticSettings
-from playcall_trainer.agents.shared.base import AgentSettings
+from playcall_trainer.agents.shared.base import SourceKind
 from playcall_trainer.experience.actors.remote import RemoteSettings
 from playcall_trainer.experience.actors.self_play import SelfPlaySettings
 from playcall_trainer.networks.policy import TorchPolicy
@@ -32,6 +32,10 @@ from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.networks.weight_limit import WeightLimit
 from playcall_trainer.recipe.stated_spaces import StatedSpaces
 from playcall_trainer.settings import MAX_PROCESSES, Copies, Settings
+
+FORMAT_VERSION = 2
+Document = dict[str, Any]
+"""A recipe as plain data, which may leave keys out."""
 
 _factory: ContextVar[Callable[..., Any] | None] = ContextVar("factory", default=None)
 
@@ -87,8 +91,7 @@ class GameSettings(Settings):
     @property
     def spec(self) -> GameSpec:
         """A run on price files stores "validation_split". One that lacks it was begun with no validation period."""
-        on_files = "playcall/Trading" in self.id and self.options.get("prices", "periodic") != "periodic"
-        return replace(self.spec_as_given, options=({"validation_split": False} if on_files else {}) | self.options)
+        return replace(self.spec_as_given, options=_without_unstated_validation(self.id, self.options))
 
     @property
     def spec_as_given(self) -> GameSpec:
@@ -169,10 +172,8 @@ class SweepSettings(Settings):
 
 
 class Recipe(Settings):
-    format_version: Annotated[
-        Literal[1, 2], BeforeValidator(lambda given: int(given) if given in ("1", "2") else given)
-    ] = 1
-    """In version 2, the keys that a recipe leaves out take the defaults that suit its game."""
+    format_version: int = FORMAT_VERSION
+    """`migrations.py` brings an earlier version up to this one before the recipe is validated."""
     description: Annotated[str, BeforeValidator(lambda given: "" if given is None else str(given))] = ""
     game: GameSettings | None = None
     episodes: EpisodeSettings | None = None
@@ -216,7 +217,7 @@ class Recipe(Settings):
 
     @property
     def imports(self) -> list[str]:
-        """Those classes, and the game's wrappers."""
+        """The custom classes, and the environment's wrappers."""
         return [*self.custom_classes, *(wrapper.id for wrapper in (self.game.wrappers if self.game else ()))]
 
     @property
@@ -246,21 +247,22 @@ class Recipe(Settings):
             raise ValueError('"game" is missing')
         if self.game and self.spaces:
             raise ValueError('"spaces" stands in for "game"; give one of them')
-        if episodes and "recordings" not in agent.learns_from:
-            raise ValueError(f'{agent.kind} learns only from its own play; for "episodes" use bc, dqn, ddpg or sac')
-        if plays and "games" not in agent.learns_from:
+        if episodes:
+            self._require_source("recordings")
+        if plays and agent.learns_from == {"recordings"}:
             raise ValueError(f'{agent.kind} learns only from recorded "episodes"; pass --from')
         if self.game and self.game.processes > 1 and agent.makes_its_own_games:
             raise ValueError(f'{agent.kind} makes its own games, so it takes no "game.processes"')
-        if self.listens:
-            _require_sequence_agent(agent, "remote games")
+        if plays:
+            self._require_source(
+                "remote games" if self.listens else "multi-agent games" if self.multi_agent else "games"
+            )
         agent.check(self.network)
         return self
 
     @model_validator(mode="after")
     def _suits_its_number_of_agents(self) -> Self:
         if self.game and self.multi_agent:
-            _require_sequence_agent(self.agent, "multi-agent games")
             if self.episodes or self.game.processes > 1:
                 raise ValueError('a multi-agent game takes neither "episodes" nor "game.processes"')
         elif self.self_play or (self.game and self.game.policies):
@@ -269,15 +271,41 @@ class Recipe(Settings):
             raise ValueError('"self_play" rates each policy that joins its pool, so it needs "evaluation.episodes"')
         return self
 
+    def _require_source(self, source: SourceKind) -> None:
+        if source not in self.agent.learns_from:
+            *others, last = (each.built_in_kind() for each in BUILT_IN if source in each.learns_from)
+            own = f', or add "{source}" to its learns_from' if ":" in self.agent.kind else ""
+            raise ValueError(f"{self.agent.kind} cannot learn from {source}; use {', '.join(others)} or {last}{own}")
+        self.agent.check_source(source)
+
+    def follow_recordings_of(self, policy: str) -> None:
+        """A run that knows its spaces publishes first, and can wait for recordings. Any other needs some already."""
+        episodes = self.episodes
+        if episodes and episodes.follow and (self.game or self.spaces or Path(episodes.path, policy).is_dir()):
+            episodes.take_only(policy)
+
     def build_policy(self, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> TorchPolicy:
         preprocessor = Preprocessor(self.network, observations, actions)
         with WeightLimit():
             return TorchPolicy(preprocessor, self.agent.build_network(preprocessor))
 
 
-def _require_sequence_agent(agent: AgentSettings, games: str) -> None:
-    """The others need the same games in every round."""
-    if agent.built_in_kind() not in ("ppo", "a2c", "dqn", "sac"):
-        raise ValueError(f"{agent.kind} cannot learn from {games}; use ppo, a2c, dqn or sac")
-    if isinstance(agent, ActorCriticSettings) and agent.replays:
-        raise ValueError(f'"agent.self_imitation" and "agent.auxiliary" cannot learn from {games}')
+def _without_unstated_validation(game: str, options: Document) -> Document:
+    if "playcall/Trading" in game and options.get("prices", "periodic") != "periodic":
+        return {"validation_split": False} | options
+    return with_member_options(game, options, lambda _, member, own: _without_unstated_validation(member, own))
+
+
+def with_member_options(game: str, options: Document, change: Callable[[str, str, Document], Document]) -> Document:
+    """A composite's options, with `change(name, id, options)` as those of each member that has any.
+
+    The options of any other game are returned as they are.
+    """
+    if "playcall/Composite" not in game or not isinstance(options.get("games"), dict):
+        return options
+    members = dict(options["games"])
+    for name, member in members.items():
+        match member:
+            case {"id": str(member_id), "options": dict(own)}:
+                members[name] = member | {"options": change(name, member_id, own)}
+    return options | {"games": members}

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: PPO swings a double pendulum above a line.
 game: {id: Acrobot-v1, copies: 16}
 steps: 500_000

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: Double DQN with a Q-value per pixel sends a marine to the beacon, in the simulator.
 game: {id: playcall/Beacon-v0, copies: 16}
 steps: 100_000

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: PPO learns Breakout from pixels.
 game:
   id: ALE/Breakout-v5

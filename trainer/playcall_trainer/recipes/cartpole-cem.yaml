@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: The cross-entropy method balances a pole by imitating its own best episodes.
 game: {id: CartPole-v1, copies: 16}
 steps: 300_000

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: Clones the recorded play of cartpole-memory, with no game. Needs --from.
 episodes: {path: recorded, copies: 32}
 steps: 150_000

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: Double duelling DQN with ten-step returns balances a pole.
 game: {id: CartPole-v1, copies: 8}
 steps: 50_000

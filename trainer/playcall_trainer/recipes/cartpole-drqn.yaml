@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: Recurrent DQN balances a pole without seeing any velocity.
 game:
   id: CartPole-v1
@@ -22,4 +22,5 @@ agent:
   learning_rate: {start: 2e-3}
   rewards: {scale: 0.1}
   exploration: {kind: epsilon_greedy, epsilon: {start: 1, floor: 0.05, steps: 15_000}}
+  double: false
 evaluation: {every: 4000, delay: 12_000, episodes: 48, stop_at: 440}

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: PPO with an LSTM balances a pole without seeing any velocity.
 game:
   id: CartPole-v1
@@ -21,5 +21,5 @@ agent:
   discount: 0.98
   gae_lambda: 0.9
   learning_rate: {start: 2e-3}
-  rewards: {scale: 0.05}
+  rewards: {scale: 0.05, normalise: false}
 evaluation: {every: 10_000, delay: 30_000, episodes: 64, stop_at: 500}

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: REINFORCE with centred returns balances a pole.
 game: {id: CartPole-v1, copies: 12}
 steps: 300_000

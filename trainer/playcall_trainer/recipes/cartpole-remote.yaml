@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: DQN learns a CartPole that is played elsewhere, from a server's recordings. Needs --from.
 spaces:
   observations: {shape: [4]}

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: Discrete SAC balances a pole.
 game: {id: CartPole-v1, copies: 16}
 steps: 200_000

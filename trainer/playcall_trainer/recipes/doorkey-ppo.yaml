@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: PPO fetches a key and opens a door in MiniGrid. It needs `pip install minigrid`.
 game:
   id: minigrid:MiniGrid-DoorKey-5x5-v0
@@ -10,6 +10,8 @@ game:
 steps: 100_000
 network:
   encoder: {kind: mlp}
+  units: [64, 64]
+  activation: tanh
 agent:
   kind: ppo
   rollout: 128
@@ -17,4 +19,6 @@ agent:
   learning_rate: {start: 1.5e-3, floor: 3e-4}
   # Until its first reward the policy follows only the critic's noise, and must not settle on that.
   entropy_weight: {start: 0.15, floor: 0.01, steps: 70_000}
+  rewards: {normalise: false}
+  shared_trunk: false
 evaluation: {every: 10_000, delay: 20_000, episodes: 48, max_steps: 50, stop_at: 0.96}

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: First-order MAML learns a bird that eight updates fit to new physics.
 game:
   id: playcall/Flappy-v0

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: PPO with an LSTM flies between pipes.
 game: {id: playcall/Flappy-v0, copies: 32}
 steps: 500_000
@@ -13,4 +13,5 @@ agent:
   discount: 0.95
   gae_lambda: 0.9
   learning_rate: {start: 2e-3}
+  rewards: {normalise: false}
 evaluation: {every: 20_000, episodes: 16, stop_at: 17.5}

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: A controller, given goals by a meta-controller, crosses four rooms.
 game: {id: playcall/FourRooms-v0, copies: 16}
 steps: 60_000

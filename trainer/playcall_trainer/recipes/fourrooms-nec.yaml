@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: Neural Episodic Control finds the shortest paths in four rooms.
 game: {id: playcall/FourRooms-v0, copies: 2}
 steps: 40_000

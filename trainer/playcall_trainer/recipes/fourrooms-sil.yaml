@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: A2C with self-imitation finds the goal in four rooms.
 game: {id: playcall/FourRooms-v0, copies: 16}
 steps: 200_000
@@ -10,4 +10,5 @@ agent:
   learning_rate: 2e-3
   entropy_weight: 0.01
   self_imitation: {updates: 4, replay: {batch: 128}}
+  rewards: {normalise: false}
 evaluation: {every: 2000, episodes: 100, max_steps: 30, stop_at: 0.96}

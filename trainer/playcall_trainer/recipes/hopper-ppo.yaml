@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: PPO hops in MuJoCo. It needs `pip install mujoco`.
 game: {id: Hopper-v5, copies: 16}
 steps: 1_000_000

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: A DQN with a head and a tail for each plays CartPole and Acrobot at once.
 game:
   id: playcall/Composite-v0

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: Double DQN with prioritised replay lands on the moon.
 game: {id: LunarLander-v3, copies: 16}
 steps: 300_000

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: SAC swings a pendulum up.
 game: {id: Pendulum-v1, copies: 4}
 steps: 20_000

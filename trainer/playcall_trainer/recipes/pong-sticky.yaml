@@ -1,10 +1,11 @@
-format_version: 1
+format_version: 2
 description: PPO learns Pong on a console that ignores a quarter of its commands.
 game:
   id: ALE/Pong-v5
   options: {size: 42, sticky: 0.25}
   copies: 16
 steps: 3_000_000
+sample: false
 network:
   frames: 4
   encoder:
@@ -25,4 +26,5 @@ agent:
   entropy_weight: {start: 0.04, floor: 0.015, steps: 1_000_000}
   gae_lambda: 0.9
   discount: 0.98
+  rewards: {clip: null}
 evaluation: {every: 100_000, delay: 500_000, episodes: 16, max_steps: 3000, stop_at: 14}

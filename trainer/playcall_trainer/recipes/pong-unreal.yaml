@@ -1,10 +1,11 @@
-format_version: 1
+format_version: 2
 description: PPO with the auxiliary tasks of UNREAL learns Pong from pixels.
 game:
   id: ALE/Pong-v5
   options: {size: 42, sticky: 0}
   copies: 16
 steps: 1_000_000
+sample: false
 network:
   frames: 4
   encoder:
@@ -26,4 +27,5 @@ agent:
   gae_lambda: 0.9
   discount: 0.98
   auxiliary: {pixel_control: 0.2, value_replay: 0.5, reward_prediction: 0.05, cell: 7, batch: 2, sequence_length: 15}
+  rewards: {clip: null}
 evaluation: {every: 50_000, delay: 500_000, episodes: 8, max_steps: 6000, stop_at: 18.5}

@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: PPO with a stack names a cue after ten distractors.
 game: {id: playcall/Recall-v0, copies: 64}
 steps: 400_000
@@ -15,4 +15,5 @@ agent:
   entropy_weight: 0.02
   # Only the last action earns anything. Crediting the earlier ones would add nothing but noise.
   discount: 0
+  rewards: {normalise: false}
 evaluation: {every: 15_000, episodes: 200, stop_at: 0.99}

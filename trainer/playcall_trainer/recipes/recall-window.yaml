@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: PPO with a window of its features names a cue after ten distractors.
 game: {id: playcall/Recall-v0, copies: 64}
 steps: 400_000
@@ -13,4 +13,5 @@ agent:
   shared_trunk: true
   learning_rate: 5e-3
   entropy_weight: 0.01
+  rewards: {normalise: false}
 evaluation: {every: 15_000, episodes: 200, stop_at: 0.99}

@@ -1,10 +1,11 @@
-format_version: 1
+format_version: 2
 description: Recurrent n-step DQN learns Space Invaders from pixels.
 game:
   id: ALE/SpaceInvaders-v5
   options: {size: 42, sticky: 0}
   copies: 16
 steps: 3_000_000
+sample: false
 network:
   frames: 2
   combine_frames: maximum
@@ -29,4 +30,5 @@ agent:
   learning_rate: 5e-4
   rewards: {scale: 0.05, clip: 2}
   exploration: {kind: epsilon_greedy, epsilon: {start: 1, floor: 0.02, steps: 60_000}}
+  double: false
 evaluation: {every: 25_000, delay: 200_000, episodes: 16, stop_at: 450}

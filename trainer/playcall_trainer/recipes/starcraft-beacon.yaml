@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: The recipe of beacon-dqn on the real MoveToBeacon, for those who have StarCraft II.
 game: {id: playcall/StarCraft-v0, copies: 2}
 steps: 100_000

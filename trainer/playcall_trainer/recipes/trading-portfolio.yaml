@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: PPO shares out a portfolio over a periodic market, with Dirichlet weights.
 game:
   id: playcall/Trading-v0
@@ -13,4 +13,5 @@ agent:
   epochs: 6
   discount: 0.5
   learning_rate: {start: 2e-3}
+  rewards: {normalise: false}
 evaluation: {every: 20_000, episodes: 32, stop_at: 152}

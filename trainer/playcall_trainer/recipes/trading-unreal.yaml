@@ -1,4 +1,4 @@
-format_version: 1
+format_version: 2
 description: UNREAL trades a periodic market, with 1-D convolutions and stacked LSTMs.
 game:
   id: playcall/Trading-v0
@@ -24,6 +24,6 @@ agent:
   gae_lambda: 0.8
   learning_rate: 2e-3
   entropy_weight: 0.01
-  rewards: {scale: 0.3}
+  rewards: {scale: 0.3, normalise: false}
   auxiliary: {pixel_control: 0.05, value_replay: 0.5, off_policy: 0.05, batch: 8, sequence_length: 8}
 evaluation: {every: 20_000, delay: 60_000, episodes: 16, stop_at: 142}

@@ -21,24 +21,24 @@ from playcall_trainer.console import printing
 from playcall_trainer.evaluation.scoring import score_policy
 from playcall_trainer.experience.actors.endpoint import EndpointSettings
 from playcall_trainer.export.graphs import open_policy_file
-from playcall_trainer.recipe.defaults import as_its_version_means, default_document, warn_if_version_2_differs
 from playcall_trainer.recipe.files import (
-    Document,
-    bundled_recipes,
     find_recipe,
     overridden,
-    parse_recipe,
     read_document,
+    resolve_recipe,
+    stored_recipe,
+    with_version_of_run,
 )
 from playcall_trainer.recipe.limits import check_size
-from playcall_trainer.recipe.schema import Recipe, game_factory
+from playcall_trainer.recipe.schema import Document, game_factory
+from playcall_trainer.recipe.spaces import policies_of
 from playcall_trainer.recipe.tables import with_tables_saved
 from playcall_trainer.runs import training
 from playcall_trainer.runs.callbacks import Callback
 from playcall_trainer.runs.devices import choose_device, preserved_torch_state
 from playcall_trainer.runs.publishing import Publisher
 from playcall_trainer.runs.several_policies import train_policies
-from playcall_trainer.runs.sources import listening, open_source, policies_of
+from playcall_trainer.runs.sources import listening, open_source
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import Row, read_metrics
 
@@ -47,6 +47,13 @@ PathLike = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class TrainingResult:
+    """What `train` returns:
+
+    result.policy                   # the path of the policy file
+    result.metrics                  # what the run logged
+    result.evaluate(episodes=100)   # play the policy file, and score it
+    """
+
     folder: Path
     _game: GameSpec | None = field(repr=False)
     _sample: bool = field(repr=False)
@@ -114,7 +121,7 @@ def train(
     callbacks: Sequence[Callback] = (),
     verbose: bool = False,
 ) -> TrainingResult:
-    """Trains an agent and exports it.
+    """Trains a policy and exports it.
 
     `recipe` is a bundled recipe's name, a path or a dictionary. `game` is a Gymnasium id, or a callable that makes
     one copy. `episodes` is the command's --from, and the other arguments are its flags. Ctrl-C and SIGTERM save the
@@ -146,16 +153,19 @@ def train(
     changes = _as_document({**(set or {}), **{key: value for key, value in flags.items() if value is not None}})
     with printing(verbose), game_factory(factory), preserved_torch_state(device):
         if recipe:
-            title, settings = _from_recipe(recipe, changes)
+            title, source, document = _read(recipe)
         elif game or episodes:
-            title, settings = _from_defaults(_as_document(agent or ("bc" if episodes else "ppo")), changes, name)
+            algorithm = _as_document(agent or ("bc" if episodes else "ppo"))
+            title, source, document = _title(algorithm, changes), "the recipe", {"agent": {"kind": algorithm}}
         else:
             raise BadInput(
                 "name a recipe, a game with --game, or episodes with --from; `trainer recipes` lists the recipes"
             )
-        if publish:
-            _follow_own_recordings(settings, name or title)
         folder = RunFolder(Path(out)) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
+        document = overridden(document, changes)
+        if resume and folder.config.exists():
+            document = with_version_of_run(document, source, stored_recipe(folder.config))
+        settings = resolve_recipe(document, source, name or title if publish else None)
         chosen_device = choose_device(device, settings)
         title, policies = name or title, policies_of(settings)
         with ranks.joined(chosen_device):
@@ -196,36 +206,17 @@ def _saved_recipe(folder: RunFolder, *, required: bool) -> Path | None:
     return folder.config if folder.config.exists() else None
 
 
-def _from_recipe(given: PathLike | Mapping[str, Any], changes: Document) -> tuple[str, Recipe]:
-    """A name for the run, and its recipe."""
+def _read(given: PathLike | Mapping[str, Any]) -> tuple[str, str, Document]:
+    """A name for the run, a name for the recipe in errors, and the recipe's document."""
     if isinstance(given, Mapping):
-        title, source, document, settled = "run", "the recipe", _as_document(dict(given)), False
-    else:
-        path = find_recipe(str(given))
-        title = path.resolve().parent.name if path.name == "config.yaml" else path.stem
-        source, document = path.name, read_document(path)
-        settled = path.name == "config.yaml" or path in bundled_recipes().values()
-    document = overridden(document, changes)
-    recipe = parse_recipe(as_its_version_means(document, source), source)
-    if recipe.format_version == 1 and not settled:
-        warn_if_version_2_differs(recipe, document, source)
-    return title, recipe
+        return "run", "the recipe", _as_document(dict(given))
+    path = find_recipe(str(given))
+    return path.resolve().parent.name if path.name == "config.yaml" else path.stem, path.name, read_document(path)
 
 
-def _follow_own_recordings(recipe: Recipe, name: str) -> None:
-    """A run that knows its spaces publishes first, and can wait for them. Any other needs some to be there already."""
-    episodes = recipe.episodes
-    if episodes and episodes.follow and (recipe.game or recipe.spaces or Path(episodes.path, name).is_dir()):
-        episodes.take_only(name)
-
-
-def _from_defaults(agent: str, changes: Document, published_as: str | None) -> tuple[str, Recipe]:
-    bare = parse_recipe(overridden({"agent": {"kind": agent}}, changes), "the recipe")
-    if published_as:
-        _follow_own_recordings(bare, published_as)
+def _title(algorithm: str, changes: Document) -> str:
     subject = changes.get("game.id") or Path(changes["episodes.path"]).resolve().stem
-    title = re.sub(r"\W+", "-", f"{subject}-{agent}".lower()).lstrip("-")
-    return title, parse_recipe(overridden(default_document(bare), changes), "the recipe")
+    return re.sub(r"\W+", "-", f"{subject}-{algorithm}".lower()).lstrip("-")
 
 
 def _as_document(value: Any) -> Any:

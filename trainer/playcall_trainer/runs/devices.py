@@ -15,7 +15,7 @@ from playcall_trainer.console import warn
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import turn_off_tf32, without_tf32
 from playcall_trainer.recipe.schema import Recipe
-from playcall_trainer.runs.sources import game_spaces
+from playcall_trainer.recipe.spaces import game_spaces
 
 _CORES = torch.get_num_threads()
 _WEIGHTS_PER_THREAD = 30_000

@@ -19,8 +19,9 @@ from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import encoding_in
 from playcall_trainer.recipe.limits import check_memory
 from playcall_trainer.recipe.schema import Recipe
+from playcall_trainer.recipe.spaces import game_spaces
 from playcall_trainer.runs.devices import configure_torch, keep_freed_memory
-from playcall_trainer.runs.sources import SourceFactory, describe, game_spaces, open_source
+from playcall_trainer.runs.sources import SourceFactory, describe, open_source
 from playcall_trainer.runs.storage.checkpoints import Checkpoint, about
 from playcall_trainer.runs.storage.earlier_weights import in_the_order_of, load_weights
 from playcall_trainer.schedules import Clock

@@ -1,20 +1,14 @@
 """Opens a recipe's source of experience: its game, recorded episodes, or both."""
 
 from collections.abc import Callable
-from contextlib import closing
 
 import numpy as np
 
 from playcall.errors import BadInput
-from playcall.formats.members import ArrayDict
-from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
-from playcall.formats.stores import local_path
-from playcall.games import make_games
+from playcall.formats.spec import PolicySpec, Space
 from playcall.games.adapters.masks import READ_MASKS
-from playcall.games.adapters.multi_agent import AgentId, make_multi_agent, two_teams
-from playcall.games.episodes import check_fit
+from playcall.games.adapters.multi_agent import two_teams
 from playcall.games.fitting import as_trained
-from playcall.games.multi_agent import AGENTS
 from playcall_trainer import ranks
 from playcall_trainer.agents.shared.off_policy import OffPolicySettings
 from playcall_trainer.experience.actors.endpoint import EndpointSettings
@@ -24,43 +18,15 @@ from playcall_trainer.experience.actors.self_play import SelfPlaySource
 from playcall_trainer.experience.actors.sequence_source import SequenceSettings
 from playcall_trainer.experience.games import GameSource
 from playcall_trainer.experience.processes import open_games
-from playcall_trainer.experience.recorded.dataset import EpisodeDataset, EpisodeFiles
-from playcall_trainer.experience.recorded.minari import MINARI_PREFIX, MinariEpisodes
 from playcall_trainer.experience.recorded.source import RecordingSource
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.policy import TorchPolicy
-from playcall_trainer.networks.preprocessing import FLOAT
-from playcall_trainer.recipe.policies import assign_policies
-from playcall_trainer.recipe.schema import EpisodeSettings, Recipe
+from playcall_trainer.recipe.schema import Recipe
+from playcall_trainer.recipe.spaces import open_dataset, own_agents, policies_of
 from playcall_trainer.schedules import Clock
 
 SourceFactory = Callable[[Recipe, TorchPolicy, Clock, int], ExperienceSource]
 """Its last argument is a seed."""
-
-
-def game_spaces(recipe: Recipe) -> PolicySpec:
-    """The spaces and the game of the policy: from the recipe's game, its `spaces`, or else the recordings."""
-    if recipe.game and recipe.multi_agent:
-        agents = _own_agents(recipe)
-        with closing(make_multi_agent(recipe.game.spec)) as game:
-            contract = game.contracts[agents[0]]
-        about = {AGENTS: "\n".join(map(str, agents))} if recipe.game.policy else {}
-        return PolicySpec(contract.observations, contract.actions, game=recipe.evaluation_game, about=about)
-    if recipe.game:
-        with closing(make_games(recipe.game.spec, 1)) as games:
-            spec = PolicySpec(games.observations, games.actions, game=recipe.evaluation_game)
-        if spec.game and recipe.evaluation.game_options:
-            with closing(make_games(spec.game, 1)) as games:
-                check_fit(games, spec)
-        return spec
-    if recipe.spaces:
-        return PolicySpec(*recipe.spaces.members())
-    assert recipe.episodes, "a recipe has a game or episodes"
-    dataset = _open_dataset(recipe.episodes)
-    first = dataset.sample()
-    if first.spec:
-        return first.spec
-    return PolicySpec(_guess_observations(first.observations), _guess_actions(first.actions, dataset))
 
 
 def as_begun(recipe: Recipe, begun: PolicySpec | None) -> Recipe:
@@ -90,7 +56,7 @@ def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) ->
             assert games, "a recipe has a game or episodes"
             return GameSource(games, policy, clock, seed, agent.discount, agent.rewards)
         needs_rewards = "games" in agent.learns_from or recipe.network.last_reward
-        dataset = _open_dataset(episodes, needs_rewards=needs_rewards)
+        dataset = open_dataset(episodes, needs_rewards=needs_rewards)
         return RecordingSource(dataset, episodes.copies, games, policy, clock, seed, agent.discount, agent.rewards)
     except BaseException:
         if games:
@@ -111,14 +77,6 @@ def listening(endpoint: EndpointSettings) -> SourceFactory:
     return open_remote
 
 
-def policies_of(recipe: Recipe) -> dict[str, list[AgentId]]:
-    """The agents of each policy. Empty unless the game is a multi-agent one."""
-    if not (recipe.game and recipe.multi_agent):
-        return {}
-    with closing(make_multi_agent(recipe.game.spec)) as game:
-        return assign_policies(game, recipe.game.policies)
-
-
 def shared_games(recipe: Recipe) -> SharedGames:
     assert recipe.game and recipe.evaluation_game
     if ranks.count() > 1:
@@ -128,20 +86,13 @@ def shared_games(recipe: Recipe) -> SharedGames:
 
 def playing_in(games: SharedGames) -> SourceFactory:
     def open_agents(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) -> ExperienceSource:
-        agents, settings = _own_agents(recipe), _sequence_settings(recipe)
+        agents, settings = own_agents(recipe), _sequence_settings(recipe)
         if not recipe.self_play:
             return MultiAgentSource(games, agents, policy, clock, seed, settings)
         teams = two_teams(agents, recipe.self_play.team, '"self_play.team"')
         return SelfPlaySource(games, teams, policy, clock, seed, settings, recipe.self_play)
 
     return open_agents
-
-
-def _own_agents(recipe: Recipe) -> list[AgentId]:
-    """Those of the recipe's "game.policy", or of its first."""
-    assert recipe.game
-    policies = policies_of(recipe)
-    return policies.get(recipe.game.policy or "") or next(iter(policies.values()))
 
 
 def _sequence_settings(recipe: Recipe) -> SequenceSettings:
@@ -153,48 +104,9 @@ def _sequence_settings(recipe: Recipe) -> SequenceSettings:
     return SequenceSettings(count, agent.discount, agent.rewards, recipe.remote.max_lag, 32 + 8 * history)
 
 
-def _open_dataset(episodes: EpisodeSettings, *, needs_rewards: bool = False) -> EpisodeDataset:
-    if not episodes.path.startswith(MINARI_PREFIX):
-        return EpisodeFiles(
-            local_path("episodes.path", episodes.path),
-            policy=episodes.policy,
-            follow=episodes.follow,
-            needs_rewards=needs_rewards,
-        )
-    if episodes.follow:
-        raise BadInput("--follow watches a folder of recordings, and cannot watch a Minari data set")
-    return MinariEpisodes(episodes.path)
-
-
 def describe(actions: tuple[Space, ...]) -> str:
     return "; ".join(
         f"{space.name} {'choices' if space.discrete else 'amounts'} from {min(space.low or [-np.inf]):g} "
         f"to {max(space.high or [np.inf]):g}".strip()
         for space in actions
     )
-
-
-def _guess_observations(members: ArrayDict) -> tuple[Space, ...]:
-    return tuple(
-        Space(name, rows.dtype, rows.shape[1:], (0,), (255,))
-        if rows.dtype == np.uint8 and name != ACTION_MASK
-        else Space(name, FLOAT, rows.shape[1:])
-        for name, rows in members.items()
-    )
-
-
-def _guess_actions(first: ArrayDict, dataset: EpisodeDataset) -> tuple[Space, ...]:
-    """Inferred from the recorded values: integers are discrete choices, and the extremes are the bounds."""
-    extremes = {name: [rows.min(0), rows.max(0)] for name, rows in first.items()}
-    for recording in dataset.everything():
-        for name, rows in recording.actions.items():
-            if name in first and rows.shape[1:] == first[name].shape[1:]:
-                extremes[name] += [rows.min(0), rows.max(0)]
-    spaces = []
-    for name, rows in first.items():
-        discrete = rows.dtype.kind != "f"
-        values = np.array(extremes[name], np.float32).reshape(len(extremes[name]), -1)
-        low, high = np.minimum(values.min(0), 0 if discrete else np.inf), values.max(0)
-        dtype = np.dtype(np.int64) if discrete else FLOAT
-        spaces.append(Space(name, dtype, rows.shape[1:], tuple(low.tolist()), tuple(high.tolist()), discrete))
-    return tuple(spaces)

@@ -18,12 +18,11 @@ from sqlalchemy import URL
 from playcall.errors import BadInput, PlaycallError
 from playcall_trainer.console import say
 from playcall_trainer.files import written_atomically
-from playcall_trainer.recipe.defaults import as_its_version_means
-from playcall_trainer.recipe.files import Document, assigned, parse_recipe, recipe_text
-from playcall_trainer.recipe.schema import Recipe, SweepRange
+from playcall_trainer.recipe.files import assigned, recipe_text, resolve_recipe
+from playcall_trainer.recipe.schema import FORMAT_VERSION, Document, Recipe, SweepRange
+from playcall_trainer.recipe.spaces import game_spaces
 from playcall_trainer.runs.callbacks import Callback, RunHandle
 from playcall_trainer.runs.interrupts import exit_when_interrupted
-from playcall_trainer.runs.sources import game_spaces
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.periods import fix_periods
 from playcall_trainer.runs.training import TrainingRun
@@ -41,7 +40,7 @@ _LATER_KEYS = {
     "timeout",
     "wrappers",
 }
-"""Keys that the first release lacked. At their defaults they do not rename a study, so its sweeps can go on."""
+"""At their defaults these are left out of a study's name, so a study that was stored without them can go on."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Sweep:
         for key, options in recipe.sweep.space.items():
             for value in (options.low, options.high) if isinstance(options, SweepRange) else options:
                 self._recipe({key: value})
-        if jobs > 1 and (recipe.agent.built_in_kind() == "a3c" or (recipe.game and recipe.game.processes > 1)):
+        if jobs > 1 and (recipe.agent.starts_processes or (recipe.game and recipe.game.processes > 1)):
             raise BadInput("each trial starts processes of its own, so they run one at a time; drop --jobs")
         game_spaces(recipe)  # Fail now on a game that cannot be built, rather than prune every trial.
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -104,7 +103,7 @@ class Sweep:
 
     def _recipe(self, values: dict[str, Any]) -> Recipe:
         document = assigned(self.document, [f"{key}={json.dumps(value)}" for key, value in values.items()])
-        return parse_recipe(as_its_version_means(document, self.name), self.name)
+        return resolve_recipe(document, self.name)
 
     def _study(self) -> optuna.Study:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -117,7 +116,9 @@ class Sweep:
             raise BadInput(f"the sweep's storage cannot be opened: {str(cause).splitlines()[0]}") from error
         # Trials of different recipes cannot be compared, so each recipe has a study of its own.
         recipe, _ = fix_periods(self._recipe({"sweep.trials": 1}))
-        name = study_name(recipe)
+        names = [study_name(recipe, version) for version in range(FORMAT_VERSION, 0, -1)]
+        stored = optuna.get_all_study_names(storage)
+        name = next((each for each in names if each in stored), names[0])
         pruner = optuna.pruners.MedianPruner(n_startup_trials=4, n_warmup_steps=1)
         study = optuna.create_study(
             storage=storage, pruner=pruner, study_name=name, direction="maximize", load_if_exists=True
@@ -148,8 +149,9 @@ class _Pruner(Callback):
             raise optuna.TrialPruned(f"it scored {mean_return:g} at step {run.steps:,}")
 
 
-def study_name(recipe: Recipe) -> str:
-    identity = recipe.model_dump_json(exclude=_unused_later_keys(recipe))
+def study_name(recipe: Recipe, version: int) -> str:
+    """The name depends on the recipe's format `version` at the time when the study was begun."""
+    identity = recipe.model_copy(update={"format_version": version}).model_dump_json(exclude=_unused_later_keys(recipe))
     return f"study-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
 
 
