@@ -1,14 +1,14 @@
 """Advantage actor-critic (Mnih et al., 2016): one gradient step on each fresh rollout."""
 
-from typing import Literal, Self, TypeVar
+from typing import ClassVar, Literal, Self, TypeVar
 
 from pydantic import model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
-from playcall_trainer.agents.shared.actor_critic import ActorCriticSettings
-from playcall_trainer.agents.shared.addons import Addons
-from playcall_trainer.agents.shared.base import Algorithm
+from playcall_trainer.agents.shared.actor_critic import IMAGE_DEFAULTS, ON_POLICY_DEFAULTS, ActorCriticSettings
+from playcall_trainer.agents.shared.addons import OnPolicyAlgorithm
+from playcall_trainer.agents.shared.base import ANY_GAMES, Defaults, SourceKind
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Rollout
 from playcall_trainer.networks.network import Prediction
@@ -29,6 +29,8 @@ class AdvantageSettings(ActorCriticSettings):
     n_step: Size | None = None
     gae_lambda: Fraction | None = None
     standardise_advantages: bool = False
+    defaults: ClassVar[Defaults] = ON_POLICY_DEFAULTS
+    image_defaults: ClassVar[Defaults] = IMAGE_DEFAULTS
 
     @model_validator(mode="after")
     def _one_kind_of_advantage(self) -> Self:
@@ -39,6 +41,7 @@ class AdvantageSettings(ActorCriticSettings):
 
 class A2cSettings(AdvantageSettings):
     kind: Literal["a2c"] = "a2c"
+    learns_from: ClassVar[set[SourceKind]] = ANY_GAMES
 
     def build(self, source: ExperienceSource) -> "A2c[A2cSettings]":
         return A2c(self, source)
@@ -47,19 +50,7 @@ class A2cSettings(AdvantageSettings):
 SettingsT = TypeVar("SettingsT", bound=AdvantageSettings)
 
 
-class A2c(Algorithm[SettingsT, Rollout]):
-    def __init__(self, settings: SettingsT, source: ExperienceSource) -> None:
-        self.addons = Addons(settings, source)
-        super().__init__(settings, source, self.addons.parameters())
-
-    def collect(self) -> Rollout:
-        return self.source.rollout(self.explore, self.settings.rollout, self.addons.on_step)
-
-    def update(self, rollout: Rollout) -> Tensors:
-        report = self.optimise(rollout) | self.addons.imitate(self.optimiser)
-        self.policy.update_statistics(rollout.trajectory.observations)
-        return report
-
+class A2c(OnPolicyAlgorithm[SettingsT]):
     def optimise(self, rollout: Rollout) -> Tensors:
         """One gradient step."""
         loss, terms = self.addons.add_auxiliary_loss(*self.loss(rollout))
@@ -70,10 +61,6 @@ class A2c(Algorithm[SettingsT, Rollout]):
         """The total, and its terms."""
         steps = rollout.trajectory
         return self._loss(rollout, self.policy.predict(steps.observations, steps.first_state, steps.starts))
-
-    def restart(self) -> None:
-        super().restart()
-        self.addons.end_episodes()
 
     def _loss(self, rollout: Rollout, prediction: Prediction) -> tuple[Tensor, Tensors]:
         settings = self.settings

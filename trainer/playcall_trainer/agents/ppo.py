@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import torch
 from pydantic import PositiveFloat, PositiveInt, model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
-from playcall_trainer.agents.shared.actor_critic import ActorCriticSettings
-from playcall_trainer.agents.shared.addons import Addons
-from playcall_trainer.agents.shared.base import Algorithm
+from playcall_trainer.agents.shared.actor_critic import IMAGE_DEFAULTS, ON_POLICY_DEFAULTS, ActorCriticSettings
+from playcall_trainer.agents.shared.addons import OnPolicyAlgorithm
+from playcall_trainer.agents.shared.base import ANY_GAMES, Defaults, SourceKind
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Rollout, Trajectory, as_sequences
 from playcall_trainer.objectives.diagnostics import approximate_kl, clip_fraction, explained_variance
@@ -36,6 +36,9 @@ class PpoSettings(ActorCriticSettings):
     """Steps of backpropagation through time. The default is the whole rollout."""
     target_kl: PositiveFloat | None = None
     """An update stops early at a minibatch whose approximate KL is over 1.5 times this, as in Stable-Baselines3."""
+    defaults: ClassVar[Defaults] = ON_POLICY_DEFAULTS
+    image_defaults: ClassVar[Defaults] = IMAGE_DEFAULTS | {"epochs": 3}
+    learns_from: ClassVar[set[SourceKind]] = ANY_GAMES
 
     @model_validator(mode="after")
     def _sequences_fit(self) -> Self:
@@ -58,20 +61,7 @@ class PpoBatch:
         return replace(self, advantages=standardised(self.advantages, *ranks.moments(self.advantages.flatten())))
 
 
-class Ppo(Algorithm[PpoSettings, Rollout]):
-    def __init__(self, settings: PpoSettings, source: ExperienceSource) -> None:
-        self.addons = Addons(settings, source)
-        super().__init__(settings, source, self.addons.parameters())
-
-    def collect(self) -> Rollout:
-        return self.source.rollout(self.explore, self.settings.rollout, self.addons.on_step)
-
-    def update(self, rollout: Rollout) -> Tensors:
-        report = self.optimise(rollout) | self.addons.imitate(self.optimiser)
-        # Only now, so that every epoch normalised the observations as the behaviour policy did.
-        self.policy.update_statistics(rollout.trajectory.observations)
-        return report
-
+class Ppo(OnPolicyAlgorithm[PpoSettings]):
     def optimise(self, rollout: Rollout) -> Tensors:
         """Several epochs of minibatch gradient steps."""
         batch = self._estimate_advantages(rollout)
@@ -135,9 +125,5 @@ class Ppo(Algorithm[PpoSettings, Rollout]):
         return bool(kl > 1.5 * self.settings.target_kl)
 
     def loss(self, rollout: Rollout) -> tuple[Tensor, Tensors]:
-        """Of the whole rollout as one batch, with its terms. MAML's outer loop differentiates this."""
+        """The loss of the whole rollout as one batch, with its terms. MAML's outer loop differentiates this."""
         return self._loss(self._estimate_advantages(rollout).standardised())[:2]
-
-    def restart(self) -> None:
-        super().restart()
-        self.addons.end_episodes()

@@ -8,7 +8,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array
 from playcall.formats.text import printable
-from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.recipe.files import stored_recipe
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import Row, read_metrics
 
@@ -23,7 +23,7 @@ def group_by_recipe(folders: Sequence[RunFolder]) -> Groups:
     for folder in {folder.path.resolve(): folder for folder in folders}.values():
         if not (folder.config.exists() and folder.metrics.exists()):
             raise BadInput(f"{folder.path} is not a run's folder: it needs a config.yaml and a metrics.csv")
-        groups.setdefault(repr(load_recipe(str(folder.config)).model_dump(exclude={"seed"})), []).append(folder)
+        groups.setdefault(repr(stored_recipe(folder.config).model_dump(exclude={"seed"})), []).append(folder)
     short = [_label(group, parts=2) for group in groups.values()]
     labels = short if len(set(short)) == len(short) else [_label(group) for group in groups.values()]
     return {

@@ -1,4 +1,4 @@
-"""The one training loop that every agent shares."""
+"""The one training loop that every algorithm shares."""
 
 import math
 import time
@@ -250,7 +250,6 @@ class TrainingRun(Stateful):
         if saved := ranks.from_first(saved):
             steps, weights, states, same_recipe = saved
             self.learner.resume(steps, weights, states)
-            # Earlier releases did not save whether a run had learnt.
-            self.load_state_dict({"has_learnt": steps > 0} | states[0]["run"])
+            self.load_state_dict(states[0]["run"])
             # More steps, or a higher target, give a finished run more to do.
             self.finished = (self.finished and same_recipe) or steps >= self.recipe.steps

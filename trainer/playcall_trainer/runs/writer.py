@@ -15,7 +15,7 @@ from playcall_trainer.experience.actors.sequence_source import SequenceSource
 from playcall_trainer.experience.processes import open_games
 from playcall_trainer.export.graphs import TorchGraph, open_policy_file
 from playcall_trainer.files import written_atomically
-from playcall_trainer.recipe.files import differences, load_recipe, recipe_text
+from playcall_trainer.recipe.files import differences, recipe_text, stored_recipe
 from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.storage.checkpoints import Checkpoint, DamagedCheckpoint, about
@@ -35,9 +35,7 @@ def find_resumable(folder: RunFolder, recipe: Recipe, resume: bool) -> Checkpoin
         return None
     if not resume:
         raise BadInput(f"{folder.path} already holds a run; pass --resume to go on with it, or choose another --out")
-    saved, given = (
-        each.model_dump(exclude=_MAY_CHANGE_ON_RESUMING) for each in (load_recipe(str(folder.config)), recipe)
-    )
+    saved, given = (each.model_dump(exclude=_MAY_CHANGE_ON_RESUMING) for each in (stored_recipe(folder.config), recipe))
     for key, was, now in differences(saved, given):
         raise BadInput(f'{folder.path} was begun with "{key}" as {was!r}, so it cannot be resumed with {now!r}')
     return folder.load_last() if folder.checkpoints() else None

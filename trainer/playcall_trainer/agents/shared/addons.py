@@ -1,21 +1,25 @@
-"""Self-imitation and UNREAL's auxiliary tasks, which PPO and A2C can add to their own losses."""
+"""The round that PPO and A2C share, and the self-imitation and auxiliary tasks that a recipe can add to it."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from torch import Tensor, nn
 
 from playcall_trainer.agents.shared.actor_critic import ActorCriticSettings
-from playcall_trainer.agents.shared.optimiser import Optimiser
+from playcall_trainer.agents.shared.base import Algorithm
 from playcall_trainer.agents.shared.self_imitation import SelfImitation
 from playcall_trainer.agents.shared.unreal import AuxiliaryTasks
 from playcall_trainer.experience.source import ExperienceSource
-from playcall_trainer.experience.trajectory import Transition
+from playcall_trainer.experience.trajectory import Rollout, Transition
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors
 
+SettingsT = TypeVar("SettingsT", bound=ActorCriticSettings)
+
 
 class Addons(Stateful):
-    """Does nothing if the recipe asks for neither."""
+    """Self-imitation and UNREAL's auxiliary tasks. It does nothing if the recipe asks for neither."""
 
     def __init__(self, settings: ActorCriticSettings, source: ExperienceSource) -> None:
         self.self_imitation = SelfImitation(settings.self_imitation, source) if settings.self_imitation else None
@@ -35,9 +39,6 @@ class Addons(Stateful):
         auxiliary_loss, auxiliary_terms = self.auxiliary.loss()
         return loss + auxiliary_loss, terms | auxiliary_terms
 
-    def imitate(self, optimiser: Optimiser) -> Tensors:
-        return self.self_imitation.learn(optimiser) if self.self_imitation else {}
-
     def end_episodes(self) -> None:
         for buffer in self._buffers:
             buffer.end_episodes()
@@ -48,3 +49,30 @@ class Addons(Stateful):
     def _store(self, step: Transition) -> None:
         for buffer in self._buffers:
             buffer.add(step)
+
+
+class OnPolicyAlgorithm(Algorithm[SettingsT, Rollout]):
+    """Collects one fresh rollout in each round. A subclass says how to learn from it, in `optimise`."""
+
+    def __init__(self, settings: SettingsT, source: ExperienceSource) -> None:
+        self.addons = Addons(settings, source)
+        super().__init__(settings, source, self.addons.parameters())
+
+    def collect(self) -> Rollout:
+        return self.source.rollout(self.explore, self.settings.rollout, self.addons.on_step)
+
+    def update(self, rollout: Rollout) -> Tensors:
+        report = self.optimise(rollout)
+        if self.addons.self_imitation:
+            report |= self.addons.self_imitation.learn(self.optimiser)
+        # This comes last, so that every gradient step normalised the observations as the behaviour policy did.
+        self.policy.update_statistics(rollout.trajectory.observations)
+        return report
+
+    @abstractmethod
+    def optimise(self, rollout: Rollout) -> Tensors:
+        """Takes the gradient steps for one rollout, and returns the scalars to log."""
+
+    def restart(self) -> None:
+        super().restart()
+        self.addons.end_episodes()
