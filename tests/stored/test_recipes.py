@@ -16,7 +16,7 @@ STORED = Path(__file__).parent
 )
 def test_a_version_1_recipe_finds_the_study_that_its_sweep_began(name, study):
     """The name is a hash of every resolved value. A new recipe key belongs in `_LATER_KEYS` of sweeps.py."""
-    assert study_name(load_recipe(str(STORED / f"recipe-1/{name}.yaml"))) == f"study-{study}"
+    assert study_name(load_recipe(str(STORED / f"recipe-1/{name}.yaml")), version=1) == f"study-{study}"
 
 
 def test_a_version_2_recipe_keeps_its_meaning():

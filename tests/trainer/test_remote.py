@@ -18,8 +18,7 @@ from playcall.v1 import policy_service_pb2 as wire
 from playcall_server.transport.address import Address
 from playcall_server.transport.listeners import ListenSettings
 from playcall_trainer.experience.actors.endpoint import EndpointSettings
-from playcall_trainer.recipe.defaults import as_its_version_means
-from playcall_trainer.recipe.files import parse_recipe
+from playcall_trainer.recipe.files import resolve_recipe
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.sources import listening
 from playcall_trainer.runs.storage.folder import RunFolder
@@ -36,7 +35,7 @@ LSTM = {"memory": {"kind": "lstm", "size": 8}, "units": [8], "last_action": True
 @contextmanager
 def listener(agent, spaces=PAIR, network=None, **remote):
     document = {"spaces": spaces, "agent": agent, "network": network or {}, "remote": remote}
-    recipe, address = parse_recipe(as_its_version_means(document, "test"), "test"), free_address()
+    recipe, address = resolve_recipe(document, "test"), free_address()
     endpoint = EndpointSettings(ListenSettings(Address.parse("", address)), "npc")
     with closing(Learner(recipe, torch.device("cpu"), source_factory=listening(endpoint))) as learner:
         yield learner, address

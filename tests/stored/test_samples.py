@@ -1,0 +1,14 @@
+from pathlib import Path
+
+import pytest
+
+from playcall.formats import recordings, releases
+from playcall_trainer.runs.storage import checkpoints
+
+
+@pytest.mark.parametrize(
+    ("name", "module"), [("checkpoint", checkpoints), ("recording", recordings), ("release-file", releases)]
+)
+def test_every_version_up_to_the_current_one_has_a_folder_of_samples(name, module):
+    found = {folder.name for folder in Path(__file__).parent.glob(f"{name}-*")}
+    assert found == {f"{name}-{version}" for version in range(1, module.FORMAT_VERSION + 1)}
