@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from benchmarks.scores import multi_agent, remote, studies
 from benchmarks.scores.playing import Played
-from playcall_trainer.recipe.defaults import as_its_version_means
-from playcall_trainer.recipe.files import assigned, find_recipe, parse_recipe, read_document
+from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.storage.folder import RunFolder
 
@@ -55,8 +54,7 @@ class Goal:
         return list(self.variant.assignments) if self.variant else []
 
     def recipe(self, seed: int = 0) -> Recipe:
-        document = assigned(read_document(find_recipe(self.source)), [*self.assignments, f"seed={seed}"])
-        return parse_recipe(as_its_version_means(document, self.source), self.source)
+        return load_recipe(self.source, [*self.assignments, f"seed={seed}"])
 
     def score(self, played: Played) -> float:
         return played.mean(self.counts) if self.counts else played.mean_return
@@ -66,6 +64,7 @@ _NO_MEMORY = "network.memory=[]", "network.last_action=false"
 _STOCKS = "game.options.prices=stocks", "game.options.assets=null", "steps=60000", "evaluation.stop_at=null"
 _PPO = (
     "agent={kind: ppo, rollout: 48, epochs: 4, discount: 0.95, gae_lambda: 0.9, learning_rate: {start: 3e-3}}",
+    "agent.rewards.normalise=false",
     "steps=200000",
 )
 _BEAT_CONSTANTS: dict[str, float] = dict.fromkeys(("pixel control", "value replay", "reward prediction"), Under(1))

@@ -10,7 +10,7 @@ from benchmarks.scores.playing import play_file
 from benchmarks.scores.remote import train_with_game
 from benchmarks.scores.studies import Findings, adaptation, test_period, unseen_tasks
 from playcall.formats.spec import GameSpec
-from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.recipe.files import stored_recipe
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import read_metrics
@@ -21,7 +21,7 @@ def measure(goal: Goal, seed: int, folder: RunFolder) -> Findings:
     """A folder that already holds this very run, finished, is played without being trained again."""
     recipe = goal.recipe(seed)
     cpu_seconds = math.inf
-    if not (folder.policy.exists() and load_recipe(str(folder.config)) == recipe):
+    if not (folder.policy.exists() and stored_recipe(folder.config) == recipe):
         shutil.rmtree(folder.path, ignore_errors=True)
         began = sum(os.times()[:4])
         if goal.remote_game:

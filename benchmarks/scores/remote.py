@@ -11,7 +11,7 @@ from benchmarks.scores.studies import Findings
 from playcall_server.transport.listeners import ListenSettings
 from playcall_server.transport.security import Security
 from playcall_trainer.experience.actors.endpoint import EndpointSettings
-from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.recipe.files import stored_recipe
 from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.sources import listening
 from playcall_trainer.runs.storage.folder import RunFolder
@@ -47,7 +47,7 @@ def train_with_game(recipe: Recipe, folder: RunFolder, game: Command) -> None:
 
 
 def cartpole_return(run: RunFolder) -> Findings:
-    printed = _played(run, [*cartpole(load_recipe(str(run.config))), "--episodes", "100"])
+    printed = _played(run, [*cartpole(stored_recipe(run.config)), "--episodes", "100"])
     return {"score": float(printed.split()[2])}
 
 
