@@ -3,8 +3,7 @@ import re
 import pytest
 
 from benchmarks.scores import remote
-from playcall_trainer.recipe.defaults import as_its_version_means
-from playcall_trainer.recipe.files import parse_recipe
+from playcall_trainer.recipe.files import resolve_recipe
 from playcall_trainer.runs.storage.folder import RunFolder
 from tests.deploy.prometheus import Prometheus
 from tests.languages.builds import run
@@ -43,5 +42,5 @@ def test_a_javascript_game_gets_a_good_agent_just_by_playing(tmp_path):
 @pytest.mark.parametrize(("agent", "steps"), [("ppo", 40_000), ("a2c", 60_000), ("dqn", 20_000), ("sac", 12_000)])
 def test_a_recipe_of_only_spaces_steps_and_an_agent_learns_a_remote_game(tmp_path, agent, steps):
     document = {"spaces": {"observations": {"shape": [4]}, "actions": {"choices": 2}}, "steps": steps, "agent": agent}
-    remote.train_with_game(parse_recipe(as_its_version_means(document, ""), ""), RunFolder(tmp_path), remote.cartpole)
+    remote.train_with_game(resolve_recipe(document, ""), RunFolder(tmp_path), remote.cartpole)
     assert remote.cartpole_return(RunFolder(tmp_path))["score"] > 100  # Random play returns 22.

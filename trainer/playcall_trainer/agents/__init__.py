@@ -21,8 +21,7 @@ from playcall_trainer.agents import (
     sac,
     sarsa,
 )
-from playcall_trainer.agents.shared.actor_critic import IMAGE_DEFAULTS, ON_POLICY_DEFAULTS
-from playcall_trainer.agents.shared.base import ANY_GAMES, AgentSettings
+from playcall_trainer.agents.shared.base import AgentSettings
 from playcall_trainer.custom import AS_ITS_OWN_CLASS, or_custom
 
 
@@ -53,8 +52,3 @@ AnyAgent = Annotated[
     AS_ITS_OWN_CLASS,
 ]
 BUILT_IN: tuple[type[AgentSettings], ...] = get_args(get_args(AnyAgent)[0])
-
-ppo.PpoSettings.defaults = a2c.AdvantageSettings.defaults = ON_POLICY_DEFAULTS
-ppo.PpoSettings.image_defaults = IMAGE_DEFAULTS | {"epochs": 3}
-a2c.AdvantageSettings.image_defaults = IMAGE_DEFAULTS
-ppo.PpoSettings.learns_from = a2c.A2cSettings.learns_from = ANY_GAMES
