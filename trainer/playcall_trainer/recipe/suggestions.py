@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from playcall_trainer.agents import BUILT_IN
 from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.recipe.schema import EvaluationSettings, GameSettings
+from playcall_trainer.settings import Settings
 
 _STABLE_BASELINES3 = {
     "activation_fn": ["network.activation"],
@@ -52,6 +53,11 @@ _STABLE_BASELINES3 = {
     "vf_coef": ["agent.value_weight"],
 }
 """From each name to the keys that do its job. The first key that the recipe's algorithm has is suggested."""
+_SECTIONS: dict[str, type[Settings]] = {
+    "network": NetworkSettings,
+    "game": GameSettings,
+    "evaluation": EvaluationSettings,
+}
 
 
 def suggest(key: str, section: Sequence[str], known: Collection[str]) -> str | None:
@@ -72,5 +78,4 @@ def _section_with(key: str) -> str | None:
     """Where a key belongs that was put at the top of the recipe."""
     if any(key in algorithm.model_fields for algorithm in BUILT_IN):
         return "agent"
-    sections = {"network": NetworkSettings, "game": GameSettings, "evaluation": EvaluationSettings}
-    return next((name for name, settings in sections.items() if key in settings.model_fields), None)
+    return next((name for name, settings in _SECTIONS.items() if key in settings.model_fields), None)
