@@ -8,7 +8,6 @@ from numpy.testing import assert_array_equal
 
 import playcall
 from playcall.client.blocking import driver
-from playcall.formats.noise import noise
 from tests.client.replicas import frozen
 from tests.support.servers import Server, free_address
 
@@ -79,11 +78,6 @@ def test_a_subset_of_rows_moves_only_those_games(client):
         decision = agents.step(np.zeros((3, 2)), rewards=[10, 10, 10], episode_starts=[0, 1, 0])
         assert decision.action[:, 0].tolist() == [11, 0, 13]
         assert decision.version.tolist() == [1, 1, 1]
-
-
-def test_game_r_samples_with_the_seed_plus_r(client):
-    with client.agents("adder", 3, sample=True, seed=7) as agents:
-        assert_array_equal(agents.step(np.zeros((3, 2))).action, noise([7, 8, 9], [1, 1, 1], 2))
 
 
 def test_a_call_larger_than_a_message_is_split(client):

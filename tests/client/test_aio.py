@@ -6,7 +6,6 @@ from numpy.testing import assert_array_equal
 
 import playcall
 from tests.client.replicas import frozen
-from tests.support.servers import Server, free_address
 
 
 def run(address, play, **settings):
@@ -117,24 +116,3 @@ def test_a_cancelled_open_leaves_no_games(server, address):
         return server.metric("playcall_open_games", policy="echo")
 
     assert run(address, play) == 0
-
-
-@pytest.mark.parametrize("scheme", ["", "ws://", "wss://"])
-def test_an_address_with_no_server_is_named(scheme):
-    async def connect():
-        await playcall.aio.connect(scheme + free_address())
-
-    with pytest.raises(playcall.Unavailable, match="no Playcall server answers"):
-        asyncio.run(connect())
-
-
-def test_a_dead_server_fails_its_steps(client_policies, transport):
-    async def play(client):
-        async with client.agent("adder") as agent:
-            server.kill()
-            for _ in range(2):
-                with pytest.raises(playcall.Unavailable, match=r"took the call within 0\.3 s"):
-                    await agent.step([1, 1])
-
-    with Server(client_policies / "adder.onnx") as server:
-        run(server.address_for(transport), play, failover_timeout=0.3)

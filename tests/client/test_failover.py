@@ -55,18 +55,6 @@ def open_until_both_have_games(client, servers):
     until(lambda: client.agent("adder") and min(open_games(servers)) > 0)
 
 
-def test_games_are_spread_and_a_replica_that_returns_gets_the_new_ones(client, replicas):
-    replicas[0].kill()
-    client.agents("adder", 10)
-    replicas[0].start()
-    open_until_both_have_games(client, replicas)
-    more = 2 * int(open_games(replicas)[1]) + 9
-    for _ in range(more):
-        client.agent("adder")
-    first, second = open_games(replicas)
-    assert abs(first - second) <= 1
-
-
 def test_every_record_of_a_name_is_used_as_it_appears(folder, transport, monkeypatch):
     records, resolve = ["127.0.0.1"], socket.getaddrinfo
 

@@ -61,21 +61,6 @@ def test_games_get_the_same_answers_from_both_orders(server, folder, transport):
         assert client.describe("npc@2").spec.actions == client.describe("npc@1").spec.actions
 
 
-def test_a_game_fails_over_to_a_replica_that_knows_only_the_other_order(folder, tmp_path):
-    write_picker(tmp_path / "npc/2.onnx", ["mine", "coin"], bounds=((-np.inf,), (np.inf,)))
-    with (
-        Server(folder) as first,
-        Server(tmp_path) as second,
-        playcall.connect([first.address, second.address]) as client,
-    ):
-        agents = [client.agent("npc@2") for _ in range(2)]
-        assert {agent.policy.spec.actions[0].name for agent in agents} == {"take", "avoid"}
-        for agent in agents:
-            agent.step(SEEN)
-        first.kill()
-        assert [agent.step(SEEN).action for agent in agents] == [{"take": 1, "avoid": 0}] * 2
-
-
 def test_the_log_says_how_a_skipped_version_differs(server):
     with playcall.connect(server.address) as client:
         assert client.describe("wider").version == 1

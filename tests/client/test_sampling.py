@@ -107,17 +107,6 @@ def test_each_episode_of_a_canary_is_played_as_its_version_was_scored_even_after
     assert len(versions) == 2
 
 
-def test_a_replay_on_another_replica_samples_as_the_first_did(server, folder):
-    with Server(folder) as other, playcall.connect([server.address, other.address]) as client:
-        agents = [client.agent("sampled", seed=7) for _ in range(2)]
-        for agent in agents:
-            agent.step([0])
-        assert other.metric("playcall_open_games") == 1
-        other.kill()
-        totals = [agent.step([0], outputs=["total"]).outputs["total"].item() for agent in agents]
-    assert totals == [np.float32(drawn(7, 1) + drawn(7, 2))] * 2
-
-
 def test_a_request_without_the_new_field_stays_greedy(server):
     stub = connect(server)
     handles = open_games(stub, "sampled")

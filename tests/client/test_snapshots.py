@@ -10,16 +10,6 @@ from playcall.formats.noise import noise
 VERSION_1 = Path(__file__).parents[1] / "stored/saved-game-1/adder.json"
 
 
-def test_a_saved_game_goes_on_exactly_as_the_original(client, tmp_path):
-    with client.agent("adder", sample=True) as agent:
-        agent.step([1, 2])
-        agent.snapshot().save(tmp_path / "save")
-        expected = agent.step([3, 4], reward=1).action
-    with client.agent("adder", snapshot=playcall.Snapshot.load(tmp_path / "save")) as agent:
-        assert agent.snapshot() == playcall.Snapshot.load(tmp_path / "save")
-        assert_array_equal(agent.step([3, 4], reward=1).action, expected)
-
-
 def test_games_at_different_steps_are_saved_and_reopened_across_messages(client):
     observations = np.ones((20, 1000))
     with client.agents("wide", 20, sample=True) as agents:

@@ -7,8 +7,8 @@ import pytest
 
 from playcall import Snapshot
 from playcall.formats.recordings import Recording
+from tests.client.replicas import frozen
 from tests.languages.driver import DriverError
-from tests.languages.faults import paused
 from tests.support.wire import wait_until
 
 SEED = 2**63 + 7
@@ -115,7 +115,7 @@ def test_a_refused_steps_reward_is_carried_on_unless_it_is_the_fault(orc):
 
 def test_a_poll_that_times_out_loses_nothing_and_is_taken_once(orc, server):
     steps = server.metric("playcall_steps_total")
-    with paused(server):
+    with frozen(server):
         orc.submit("orc", [2, 2], 10)
         orc.submit("elf", [5, 5])
         assert [orc.actions(timeout_ms) for timeout_ms in (0, 50, 50)] == [{}, {}, {}]
@@ -125,7 +125,7 @@ def test_a_poll_that_times_out_loses_nothing_and_is_taken_once(orc, server):
 
 
 def test_skipped_steps_add_their_rewards_up(orc, server):
-    with paused(server):
+    with frozen(server):
         orc.submit("orc", [2, 2], 10)
         assert orc.actions(250) == {}
         for observation, reward in [([1000, 1000], 20), ([2000, 2000], 40), ([4, 4], 80)]:
@@ -136,7 +136,7 @@ def test_skipped_steps_add_their_rewards_up(orc, server):
 
 
 def test_a_late_decision_never_reaches_the_keys_next_agent(orc, server, episodes):
-    with paused(server):
+    with frozen(server):
         orc.submit("orc", [2, 2], 10)
         assert orc.actions(250) == {}
         orc.submit("orc", [4, 4], 20)

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from tests.languages.faults import paused
+from tests.client.replicas import frozen
 from tests.support.wire import wait_until
 
 # The adder fails on its second sight of this, since the sum overflows.
@@ -26,7 +26,7 @@ def respawn(group):
 
 def test_the_new_agent_is_spared_a_step_that_fails_after_the_finish(group, server):
     spawn(group, server)
-    with paused(server):
+    with frozen(server):
         group.submit("orc", HUGE)
         assert group.actions(250) == {}
         group.finish("orc")
@@ -36,7 +36,7 @@ def test_the_new_agent_is_spared_a_step_that_fails_after_the_finish(group, serve
 def test_the_new_agent_is_spared_a_step_that_failed_between_polls(group, server):
     spawn(group, server)
     errors = server.metric("playcall_errors_total")
-    with paused(server):
+    with frozen(server):
         group.submit("orc", HUGE)
         assert group.actions(250) == {}
     wait_until(lambda: server.metric("playcall_errors_total") > errors)
@@ -86,7 +86,7 @@ def test_a_failed_finish_that_no_poll_can_report_is_logged(new_group, server, ca
 
     group.open("adder", server, hang_timeout_ms=1000, failover_timeout_ms=1000)
     respawn(group)
-    with paused(server):
+    with frozen(server):
         group.finish("orc", 1)
         group.close()
     log = capfd.readouterr().err

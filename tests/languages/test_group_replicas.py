@@ -3,9 +3,9 @@ import time
 import numpy as np
 import pytest
 
+from tests.client.replicas import frozen
 from tests.languages.conftest import SMALL_MESSAGES
 from tests.languages.driver import PATIENCE_MS
-from tests.languages.faults import paused
 from tests.support.policies import write_adder
 from tests.support.servers import Server
 from tests.support.wire import wait_until
@@ -88,7 +88,7 @@ def test_no_action_differs_when_a_replica_is_killed_with_steps_in_flight(group, 
     npcs = Npcs(group, 24, doomed, server)
     play_until(npcs, lambda: games(doomed) >= 8)
     npcs.play(20)
-    with paused(doomed):
+    with frozen(doomed):
         npcs.frame(50)
         doomed.kill()
     npcs.play(20)
@@ -99,7 +99,7 @@ def test_no_action_differs_when_a_replica_hangs(group, limited, server, client):
     npcs = Npcs(group, 24, limited, server, hang_timeout_ms=1000)
     play_until(npcs, lambda: games(limited) >= 8)
     npcs.play(20)
-    with paused(limited):
+    with frozen(limited):
         npcs.play(20)
     # Its late answers now come, to steps that were taken elsewhere.
     npcs.play(20)

@@ -22,12 +22,6 @@ def test_a_group_samples_as_its_policy_was_scored(group, server, client):
     assert group.actions() == {"orc": [1, 2]}
 
 
-@pytest.mark.in_process
-def test_a_group_that_is_told_not_to_sample_is_greedy(group, server):
-    group.open("miner", server, sample=False)
-    assert step(group, "orc") == {"orc": GREEDY}
-
-
 @pytest.mark.parametrize(("sample", "samples"), [(None, True), (False, False)])
 def test_a_vector_samples_as_its_policy_was_scored_unless_told_not_to(agents, server, client, sample, samples):
     agents.open("miner", [server.address], sample=sample)

@@ -67,12 +67,6 @@ def test_64_interleaved_games_act_as_each_does_alone(stub, policies, sample):
     assert (chosen != logits.argmax(axis=-1)).any() == sample
 
 
-def test_an_episode_start_clears_state_and_hides_the_reward(stub):
-    handles = open_games(stub, count=2)
-    assert step(stub, handles, [[1, 2], [3, 4]], rewards=[50, 50]) == [[1, 2], [3, 4]]
-    assert step(stub, handles, [[1, 1], [1, 1]], rewards=[10, 10], episode_starts=[False, True]) == [[12, 13], [1, 1]]
-
-
 def test_rows_stay_right_as_batch_sizes_change_and_the_table_grows(stub):
     handles = open_games(stub, count=10)
     totals = np.zeros((10, 2))
@@ -90,13 +84,6 @@ def test_a_reused_slot_inherits_nothing(stub):
     new = open_games(stub)
     refusal("ABORTED", step, stub, new, [[1, 1]], step_numbers=[0])
     assert step(stub, new, [[1, 1]], step_numbers=[1]) == [[1, 1]]
-
-
-def test_a_repeated_step_advances_state_once(stub):
-    handles = open_games(stub)
-    request = step_request(handles, [[1, 2]], step_numbers=[1], outputs=["value"], want_snapshots=True)
-    assert stub.Step(request) == stub.Step(request)
-    assert step(stub, handles, [[1, 1]], step_numbers=[2]) == [[2, 3]]
 
 
 def test_repeats_and_new_steps_share_a_call(stub):

@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.client.replicas import frozen
 from tests.languages.agents_driver import AgentsDriver, ClientError, Ending, Turn, as_numbers
 from tests.languages.cpp.programs import agents_driver
-from tests.languages.faults import paused
 from tests.languages.twins import Twins, actions
 from tests.support.servers import Server
 from tests.support.wire import wait_until
@@ -56,7 +56,7 @@ def test_a_step_that_times_out_is_taken_once_whether_or_not_it_is_repeated(vecto
     patiently(lambda: vector.open("adder", [server.address], timeout_ms=300))
     steps = server.metric("playcall_steps_total")
     for late, following, total in [(1, 1, 1), (2, 4, 7)]:
-        with paused(server), pytest.raises(ClientError, match=r"UNAVAILABLE: .*300 ms; the call will still be taken"):
+        with frozen(server), pytest.raises(ClientError, match=r"UNAVAILABLE: .*300 ms; the call will still be taken"):
             vector.step([Turn({"": [late, late]})])
         turns = [Turn({"": [following, following]})]
         assert actions(patiently(lambda turns=turns: vector.step(turns))) == [[total, total]]
@@ -70,5 +70,5 @@ def test_a_vector_spreads_to_a_replica_that_appears_and_outlives_its_hang(vector
     with newcomer:
         wait_until(lambda: twins.agree_for(1) or newcomer.metric("playcall_open_games") == 2)
         twins.agree_for(20)
-        with paused(newcomer):
+        with frozen(newcomer):
             twins.agree_for(20)
