@@ -9,7 +9,7 @@ from statistics import median
 from benchmarks.scores.goals import CORE, GOALS, MULTI_AGENT, REMOTE, RESEARCH, TUNED_ON, Goal, OfScripted, Under
 from benchmarks.scores.studies import Findings
 from benchmarks.tables import write_table
-from playcall_trainer.files import written_atomically
+from playcall.formats.files import written_atomically
 from playcall_trainer.recipe.files import find_recipe, read_document
 
 _FILE = Path(__file__).with_name("results.json")

@@ -9,7 +9,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import playcall
-from playcall.formats.stores import open_store
+from playcall.formats.opening import open_store
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 from tests.deploy.chart import EVERY_OPTION, RenderedChart
 from tests.deploy.node import Node, address, passes

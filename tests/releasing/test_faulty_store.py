@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import pytest
 
 from playcall.errors import BadInput
+from playcall.formats.opening import open_store
 from playcall.formats.releases import Candidate, Release, change_release
-from playcall.formats.stores import open_store
 from playcall_trainer.runs.publishing import Publisher
 from tests.releasing.commands import release, status
 from tests.server.test_files import Watching

@@ -15,8 +15,8 @@ import pytest
 import playcall
 import playcall_server
 from playcall.errors import BadInput, UnknownPolicy
+from playcall.formats.opening import open_store
 from playcall.formats.spec import PolicySpec, Space
-from playcall.formats.stores import open_store
 from playcall_trainer.runs.publishing import Publisher
 from tests.releasing.commands import release, status
 from tests.releasing.test_release_file import reject_at_once

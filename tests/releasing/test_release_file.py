@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playcall.errors import BadInput
+from playcall.formats.opening import open_store
 from playcall.formats.releases import MAX_BYTES, Candidate, Release, StoredPolicy, change_release
-from playcall.formats.stores import open_store
 from tests.releasing.commands import release, status
 from tests.support.policies import write_adder
 

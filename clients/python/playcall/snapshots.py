@@ -9,6 +9,7 @@ from typing import Self
 from google.protobuf import json_format
 
 from playcall.errors import BadInput
+from playcall.formats.files import written_atomically
 from playcall.formats.text import parse_json
 from playcall.v1 import policy_service_pb2 as wire
 
@@ -60,13 +61,10 @@ class Snapshot:
         raise BadInput("the snapshot is damaged: it needs a policy, a sampling flag and at least one game")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        # Written beside and then renamed, so that a crash leaves the previous save whole.
-        draft = Path(f"{os.fspath(path)}.{os.getpid()}.tmp")
         try:
-            draft.write_bytes(self.to_bytes())
-            draft.replace(path)
+            with written_atomically(Path(path)) as file:
+                file.write(self.to_bytes())
         except OSError as error:
-            draft.unlink(missing_ok=True)
             raise BadInput(f"the snapshot cannot be written to {path}: {error.strerror}") from None
 
     @classmethod

@@ -65,6 +65,8 @@ class Engine:
         self.draining = False
         self.errors: Counter[type[PlaycallError]] = Counter()
         self.on_refusal: Callable[[PlaycallError, str], None] = lambda error, peer: None
+        self.refusal: Callable[[str], PlaycallError] | None = None
+        """Once this is set, every call that names a policy fails with the error that it makes of the name."""
         self.load_versions: LoadVersions = lambda name, numbers, then: then()
         self._id = secrets.token_hex(8)
         self._loop = loop
@@ -80,6 +82,10 @@ class Engine:
     @property
     def open_games(self) -> int:
         return sum(len(policy.games) for policy in self.policies)
+
+    @property
+    def open_streams(self) -> int:
+        return len(self._streams)
 
     @property
     def queued_steps(self) -> dict[str, int]:
@@ -268,6 +274,8 @@ class Engine:
 
     def _route_by_name(self, reference: str) -> tuple[Scheduler, int | None]:
         """`reference` is "name" or "name@version". Gives the version too, if there is one."""
+        if self.refusal:
+            raise self.refusal(reference)
         name, at, number = reference.partition("@")
         if at and not (number.isascii() and number.isdigit() and len(number) <= 10):
             raise BadInput(f'"{reference}" is not NAME or NAME@VERSION, where VERSION is a whole number')

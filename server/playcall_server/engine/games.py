@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from playcall.errors import BadInput, OutOfStep, UnknownHandle
+from playcall.formats.members import ArrayDict
 from playcall_server.engine.checks import name_rows
 from playcall_server.engine.stats import PeriodStats
 from playcall_server.engine.version import Version
@@ -43,6 +44,11 @@ class OpenGame:
     @property
     def is_open(self) -> bool:
         return self.slot >= 0
+
+    @property
+    def state(self) -> ArrayDict:
+        """Views of its state, with no batch axis. They are valid only until the next batch."""
+        return {name: array[self.slot, ...] for name, array in self.version.state.items()}
 
     def count_episode(self) -> None:
         self.version.stats.episodes += 1

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from playcall.errors import BadInput
+from playcall.formats.files import written_atomically
 from playcall.formats.recordings import Recording
 from playcall_server.recording.losses import LossLog
 
@@ -47,28 +48,22 @@ class RecordingFolder:
     def write(self, policy: str, recording: Recording) -> None:
         """The file appears whole or, with an OSError, not at all."""
         stem = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}Z-{secrets.token_hex(6)}"
-        hidden, final = self.path / policy / f".{stem}.tmp", self.path / policy / f"{stem}.npz"
+        final, size = self.path / policy / f"{stem}.npz", 0
         final.parent.mkdir(parents=True, exist_ok=True)
         if self.max_bytes is None:
             _require_reserve(final.parent)
         elif time.monotonic() >= self._next_listing:
             self._list()
-        try:
-            with hidden.open("xb") as file:
-                recording.save(file)
-                size = file.tell()
-                file.flush()
-                os.fsync(file.fileno())
-            if self.max_bytes is not None:
-                self._make_room(size, self.max_bytes)
-            hidden.rename(final)
-        finally:
-            hidden.unlink(missing_ok=True)
+        with written_atomically(final, draft_name=f".{stem}.tmp", before_rename=lambda: self._make_room(size)) as file:
+            recording.save(file)
+            size = file.tell()
         if self.max_bytes is not None:
             self._files.append((str(final), size))
             self._bytes += size
 
-    def _make_room(self, size: int, max_bytes: int) -> None:
+    def _make_room(self, size: int) -> None:
+        if (max_bytes := self.max_bytes) is None:
+            return
         if size > max_bytes:
             raise OSError(errno.EFBIG, f"a file would be larger than --record-max-bytes, which is {max_bytes}")
         while self._bytes + size > max_bytes:

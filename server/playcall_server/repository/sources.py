@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from playcall.errors import BadInput
-from playcall.formats.stores import FolderStore, ListFiles, check_name, is_url, open_store
+from playcall.formats.opening import open_store
+from playcall.formats.stores import FolderStore, ListFiles, check_name, is_url
 from playcall_server.repository.reads import Reads
 
 BUNDLED = Path(__file__).parents[1] / "policies"

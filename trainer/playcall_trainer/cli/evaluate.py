@@ -12,13 +12,13 @@ from rich.text import Text
 from typer import Argument, Option
 
 from playcall.errors import BadInput
+from playcall.formats.files import spreadsheet_cell
 from playcall.formats.text import printable
 from playcall.games import game_to_play
 from playcall.games.reports import report_lines
 from playcall.terminal import AllowImport, game_options
 from playcall_trainer.evaluation.scoring import score_policy
 from playcall_trainer.export.graphs import StepGraph, TorchGraph, open_policy_file
-from playcall_trainer.files import spreadsheet_cell
 from playcall_trainer.runs.storage.checkpoints import Checkpoint
 from playcall_trainer.runs.storage.folder import RunFolder, allowed_imports, load_checkpoint
 

@@ -11,11 +11,12 @@ from typer import Argument, Option
 from playcall.errors import BadInput
 from playcall.terminal import AllowImport
 from playcall_trainer.console import say
-from playcall_trainer.evaluation.comparison import bootstrap_interval, final_scores, group_by_recipe, interquartile_mean
+from playcall_trainer.evaluation.comparison import bootstrap_interval, final_scores, interquartile_mean
 from playcall_trainer.evaluation.curves import draw_curves
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.recipe.files import bundled_recipes, find_recipe, read_document
 from playcall_trainer.runs.storage.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.storage.groups import group_by_recipe
 from playcall_trainer.runs.storage.identity import naming_run, read_id
 
 

@@ -8,9 +8,7 @@ from typer import Argument, Option
 from playcall.errors import BadInput
 from playcall.formats.text import printable
 from playcall_server import flags
-from playcall_server.engine.admission import Limits
-from playcall_server.transport.listeners import ListenSettings
-from playcall_server.transport.security import Security
+from playcall_server.host import Limits, ListenSettings, Security
 from playcall_trainer.experience.actors.endpoint import GRACE_SECONDS, EndpointSettings
 from playcall_trainer.recipe.files import assigned, find_recipe, parse_assignments, read_document, resolve_recipe
 from playcall_trainer.runs import api

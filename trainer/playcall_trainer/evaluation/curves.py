@@ -11,8 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from playcall.formats.text import printable
-from playcall_trainer.evaluation.comparison import Groups, bootstrap_interval, interquartile_mean
-from playcall_trainer.runs.storage.logs import Row
+from playcall_trainer.evaluation.comparison import Groups, Metrics, bootstrap_interval, interquartile_mean
 
 _FEW_POINTS = 25
 _MOST_RESAMPLED_POINTS = 400
@@ -49,7 +48,7 @@ def draw_curves(runs: Groups, path: Path) -> None:
         figure.savefig(path, dpi=100)
 
 
-def _draw_band(axes: Axes, seeds: list[list[Row]], name: str, colour: str, label: str) -> None:
+def _draw_band(axes: Axes, seeds: list[Metrics], name: str, colour: str, label: str) -> None:
     """The interquartile mean of the seeds that had reached each step, inside its bootstrap interval."""
     curves = [np.array([(row["steps"], row[name]) for row in rows if name in row]).T for rows in seeds]
     curves = [curve for curve in curves if curve.size]

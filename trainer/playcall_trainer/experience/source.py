@@ -68,6 +68,14 @@ class ExperienceSource(Stateful, ABC):
         """Whether a round could begin with no more play."""
         return False
 
+    def evaluate(self, episodes: int, seed: int, sample: bool, play: Callable[[], list[float]]) -> float | None:
+        """The score by which the best checkpoint is chosen, or None if there is none yet.
+
+        `play` gives the returns of fresh episodes of the recipe's environment. A source whose agents cannot be
+        played in that way scores them itself.
+        """
+        return self.reward_shaper.limiter.score(play())
+
     def finish(self) -> None:
         """The run has ended, and will ask for no more experience."""
 

@@ -12,13 +12,13 @@ import onnx
 import torch
 
 from playcall.errors import BadInput
+from playcall.formats.files import written_atomically
 from playcall.formats.graph import graph_inputs, graph_outputs
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import METADATA_KEY, PolicySpec
 from playcall_trainer.export.graphs import OnnxGraph, TorchGraph
 from playcall_trainer.export.parity import check_parity, example_feeds
 from playcall_trainer.export.simplifying import simplified
-from playcall_trainer.files import written_atomically
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.networks.precision import without_tf32
 

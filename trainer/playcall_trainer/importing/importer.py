@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from playcall.errors import BadInput
+from playcall.formats.files import written_atomically
 from playcall.formats.spec import GameSpec, PolicySpec
 from playcall.formats.text import printable
 from playcall.games import is_atari, make_games
 from playcall.games.adapters.masks import READ_MASKS
-from playcall_trainer.files import written_atomically
 from playcall_trainer.importing.batching import batchings
 from playcall_trainer.importing.hints import ImportHints
 from playcall_trainer.importing.mapping import choose_mapping

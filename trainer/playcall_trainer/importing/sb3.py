@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from playcall.errors import BadInput
-from playcall_trainer.files import written_atomically
+from playcall.formats.files import written_atomically
 
 
 def import_sb3(model: Any, path: str | os.PathLike[str], vec_normalize: Any = None) -> Path:

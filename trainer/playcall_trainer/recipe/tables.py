@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from playcall.formats.files import written_atomically
 from playcall.games.options import is_table
-from playcall_trainer.files import written_atomically
 from playcall_trainer.recipe.limits import check_size
 
 

@@ -14,8 +14,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
 from playcall.formats.stores import local_path
-from playcall_server.transport.listeners import ListenSettings
-from playcall_server.transport.security import Security
+from playcall_server.host import ListenSettings, Security
 from playcall_trainer import ranks
 from playcall_trainer.console import printing
 from playcall_trainer.evaluation.scoring import score_policy

@@ -5,10 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playcall.errors import BadInput
+from playcall.formats.opening import open_store
 from playcall.formats.policy_files import read_spec
 from playcall.formats.releases import Release, StoredPolicy, change_release
 from playcall.formats.spec import PolicySpec
-from playcall.formats.stores import is_url, open_store
+from playcall.formats.stores import is_url
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.export.writing import export_policy

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 import torch
 
 from playcall.errors import BadInput, PolicyFailed
+from playcall.formats.files import written_atomically
 from playcall.games.adapters.multi_agent import AgentId
 from playcall_trainer.console import warn
 from playcall_trainer.experience.actors.multi_agent import MultiAgentSource, SharedGames
-from playcall_trainer.files import written_atomically
 from playcall_trainer.recipe.files import recipe_text
 from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.callbacks import Callback

@@ -16,8 +16,8 @@ from pydantic import BaseModel
 from sqlalchemy import URL
 
 from playcall.errors import BadInput, PlaycallError
+from playcall.formats.files import written_atomically
 from playcall_trainer.console import say
-from playcall_trainer.files import written_atomically
 from playcall_trainer.recipe.files import assigned, recipe_text, resolve_recipe
 from playcall_trainer.recipe.schema import FORMAT_VERSION, Document, Recipe, SweepRange
 from playcall_trainer.recipe.spaces import game_spaces

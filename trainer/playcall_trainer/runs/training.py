@@ -13,7 +13,6 @@ from playcall.errors import PolicyFailed
 from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
 from playcall_trainer.console import say, warn
-from playcall_trainer.evaluation.comparison import group_by_recipe
 from playcall_trainer.evaluation.curves import draw_curves
 from playcall_trainer.experience.processes import GameFailed
 from playcall_trainer.experience.source import CollectionInterrupted
@@ -28,6 +27,7 @@ from playcall_trainer.runs.publishing import LivePublisher, Publisher
 from playcall_trainer.runs.sources import SourceFactory, as_begun, open_source
 from playcall_trainer.runs.storage.checkpoints import Checkpoint
 from playcall_trainer.runs.storage.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.storage.groups import group_by_recipe
 from playcall_trainer.runs.storage.identity import naming_run, new_id, read_id, write_id
 from playcall_trainer.runs.storage.logs import Row
 from playcall_trainer.runs.storage.periods import fix_periods

@@ -5,16 +5,15 @@ from contextlib import closing
 from typing import Any
 
 from playcall.errors import BadInput
+from playcall.formats.files import written_atomically
 from playcall.games import Games, capped
 from playcall.games.periods import CHOSEN_ON, LEARNT_ON, UNKNOWN, Period, Periods, period_of, select_period
 from playcall.games.reports import report_lines
 from playcall_trainer.console import say, warn
 from playcall_trainer.evaluation.episodes import evaluate
 from playcall_trainer.evaluation.scoring import score_policy
-from playcall_trainer.experience.actors.sequence_source import SequenceSource
 from playcall_trainer.experience.processes import open_games
 from playcall_trainer.export.graphs import TorchGraph, open_policy_file
-from playcall_trainer.files import written_atomically
 from playcall_trainer.recipe.files import differences, recipe_text, stored_recipe
 from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.learner import Learner
@@ -103,7 +102,9 @@ class RunWriter:
 
     def evaluate(self) -> float | None:
         """Scores the current weights, and saves them if they are the best so far."""
-        if (score := self._score()) is None:
+        learner = self._learner
+        score = learner.source.evaluate(self._episodes, learner.evaluation_seed, self._recipe.sample, self._play)
+        if score is None:
             return None
         score = float(f"{score:.6g}")
         # A tie goes to the later weights, which have trained for longer.
@@ -132,13 +133,10 @@ class RunWriter:
         repeats = self._periods and "validation" in self._periods.named and not self._recipe.sample
         return 1 if repeats and "length" not in settings.game_options else settings.episodes
 
-    def _score(self) -> float | None:
-        recipe, episodes, learner = self._recipe, self._episodes, self._learner
-        if isinstance(learner.source, SequenceSource):
-            return learner.source.evaluate(episodes, learner.evaluation_seed, recipe.sample)
+    def _play(self) -> list[float]:
+        episodes, seed = self._episodes, self._learner.evaluation_seed
         with closing(self._open_games(min(episodes, _MAX_COPIES))) as games:
-            played = evaluate(self._graph, games, episodes, learner.evaluation_seed, recipe.sample)
-        return learner.source.reward_shaper.limiter.score(played.returns)
+            return evaluate(self._graph, games, episodes, seed, self._recipe.sample).returns
 
     def _open_games(self, count: int) -> Games:
         recipe, game = self._recipe, self._learner.spaces.game

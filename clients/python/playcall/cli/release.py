@@ -12,8 +12,8 @@ from playcall.cli.connection import with_driver
 from playcall.cli.options import AsJson
 from playcall.client.blocking.driver import Driver
 from playcall.errors import BadInput
+from playcall.formats.opening import open_store
 from playcall.formats.releases import Candidate, Release, StoredPolicy, change_release
-from playcall.formats.stores import open_store
 from playcall.releasing.analysis import Verdict
 from playcall.releasing.auto import AutoRelease
 from playcall.releasing.evidence import Margin

@@ -1,10 +1,12 @@
 """The arguments of `connect`, checked."""
 
+import threading
 from collections.abc import Sequence
+from numbers import Real
+from typing import Any
 
 from playcall.client.access import Access, File, Tls
 from playcall.client.addresses import Addresses, is_loopback
-from playcall.client.core.inputs import seconds
 from playcall.errors import BadInput
 
 DEFAULT_TIMEOUT = 30.0
@@ -44,3 +46,10 @@ class ClientSettings:
                     f"the token would travel unencrypted to {name}; use TLS, or on a network that you trust, "
                     "pass `allow_plaintext_token=True` (--allow-plaintext-token)"
                 )
+
+
+def seconds(name: str, value: Any) -> float:
+    # Testing for a float first is much the quicker, and this can run at every step.
+    if not (isinstance(value, (float, Real)) and float(value) >= 0):
+        raise BadInput(f"`{name}` is a number of seconds, not {value!r}")
+    return min(float(value), threading.TIMEOUT_MAX / 4)

@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from playcall.errors import BadInput
+from playcall.formats.files import written_atomically
 
 RELEASE_FILE = "release.json"
 MAX_VERSION = 999_999_999
@@ -108,13 +109,15 @@ class FolderStore(Store):
     def create(self, key: str, content: bytes) -> bool:
         with self._locked(key) as path:
             if free := not path.exists():
-                _write(path, content)
+                with written_atomically(path) as draft:
+                    draft.write(content)
         return free
 
     def replace(self, file: StoredFile, content: bytes) -> bool:
         with self._locked(file.key) as path:
             if untouched := path.exists() and self.stat(file.key) == file:
-                _write(path, content)
+                with written_atomically(path) as draft:
+                    draft.write(content)
         return untouched
 
     def _list(self, name: str) -> list[StoredFile]:
@@ -137,19 +140,6 @@ class FolderStore(Store):
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name(".lock")):
             yield path
-
-
-def open_store(location: str | os.PathLike[str]) -> Store:
-    location = os.fspath(location)
-    if not is_url(location):
-        return FolderStore(Path(location))
-    try:
-        from playcall.formats.buckets import BucketStore
-    except ModuleNotFoundError:
-        raise BadInput(
-            'policies in object storage need the "storage" extra; in a clone of Playcall, run: pip install ".[storage]"'
-        ) from None
-    return BucketStore(location)
 
 
 def is_url(location: str) -> bool:
@@ -176,16 +166,3 @@ def policy_of(key: str) -> str | None:
 def check_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise BadInput(f'{name!r} cannot name a policy; use letters, digits, "_", "-" and "."')
-
-
-def _write(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.partial")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from error

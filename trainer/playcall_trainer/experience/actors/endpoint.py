@@ -1,33 +1,29 @@
-"""The server's engine and ports, on a thread of the trainer's, so that games are answered during an update."""
+"""What a listening trainer gives the server's `Host`: a model that acts, and an observer that collects the steps.
 
-import asyncio
+Both run on the host's threads. The observer is never told of a repeated, replayed or failed step.
+"""
+
+import hashlib
 import math
 import threading
-import time
-from concurrent.futures import Future
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from playcall.errors import PlaycallError, UnknownPolicy
-from playcall_server.engine.admission import Limits
-from playcall_server.engine.calls import OpenCall, OpenReply, Reply
-from playcall_server.engine.engine import Engine
-from playcall_server.engine.policy import ServedPolicy
-from playcall_server.engine.version import Version
-from playcall_server.periodic import every
-from playcall_server.repository.watcher import IDLE_SECONDS, WATCH_SECONDS
-from playcall_server.transport.listeners import Listeners, ListenSettings
+from playcall.errors import Draining, UnknownPolicy
+from playcall.formats.members import ArrayDict
+from playcall.formats.spec import PolicySpec
+from playcall_server.host import Limits, ListenSettings, ModelInputs, ModelOutputs, OpenGame
+from playcall_trainer.experience.actors.actor import Actor
+from playcall_trainer.experience.actors.sequences import SequenceQueue
 
 GRACE_SECONDS = 10.0
-# Games that are told to move need only a round trip, to take their snapshots.
-_DRAIN_SECONDS = 2.0
-_POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
 class EndpointSettings:
     listen: ListenSettings
     name: str = ""
-    """Of the policy that games ask for."""
+    """The name by which games ask for the policy."""
     limits: Limits = field(default_factory=Limits)
     grace_period: float = GRACE_SECONDS
 
@@ -36,79 +32,89 @@ def training_finished(name: str) -> UnknownPolicy:
     return UnknownPolicy(f'training has finished, so this trainer no longer plays "{name}"; serve its policy file')
 
 
-class _TrainingEngine(Engine):
-    finished = False
+class Gate:
+    """Holds the games' steps while the learner is not ready for more. Callers of its methods must hold `lock`."""
 
-    @property
-    def in_use(self) -> bool:
-        return bool(self._streams or self.open_games)
+    def __init__(self, lock: threading.Condition, *, wait: bool) -> None:
+        self.lock, self.waits = lock, wait
+        # It stays shut until the first round, by which time a resumed run has loaded its weights.
+        self.is_open = self._stays_open = False
 
-    def get_policy(self, reference: str, reply: Reply[Version]) -> None:
-        self._require_training(reference)
-        super().get_policy(reference, reply)
+    def open(self, *, for_good: bool = False) -> None:
+        self._stays_open |= for_good
+        if not self.is_open:
+            self.is_open = True
+            self.lock.notify_all()
 
-    def open(self, call: OpenCall, reply: Reply[OpenReply], stream: int | None = None) -> None:
-        self._require_training(call.policy)
-        super().open(call, reply, stream)
+    def round_is_ready(self) -> None:
+        """Wakes the learner. With `wait`, the games are held until it has taken the round."""
+        if not self._stays_open:
+            self.is_open = not self.waits
+            self.lock.notify_all()
 
-    def _require_training(self, name: str) -> None:
+
+class RemoteModel:
+    """Chooses the games' actions with the actor's weights. It explores whether or not a game asks to sample."""
+
+    device = "cpu"
+
+    def __init__(self, name: str, spec: PolicySpec, actor: Actor, gate: Gate) -> None:
+        self.spec, self.actor, self._name, self._gate = spec, actor, name, gate
+        # The digest leaves out the weights, so that a session's state is valid throughout the run and after a restart.
+        self.digest = hashlib.sha256(spec.to_json().encode()).digest()
+        self.finished = False
+
+    def expected_seconds(self, games: int) -> float:
+        """A held step must wait on another thread, so that the event loop still answers the clients' probes."""
+        return 0.0 if self._gate.is_open else math.inf
+
+    def run(self, inputs: ModelInputs) -> ModelOutputs:
+        with self._gate.lock:
+            self._gate.lock.wait_for(lambda: self._gate.is_open)
         if self.finished:
-            raise training_finished(name)
+            raise training_finished(self._name)
+        if not self.actor.version:
+            raise Draining("this trainer stopped before it began to train")
+        self.latest_step, acted = self.actor.act(inputs.observations, inputs.rewards, inputs.state, critics=True)
+        return ModelOutputs(acted.actions, acted.state, acted.outputs)
 
 
-class Endpoint:
-    """Listens from when it is made until it is closed."""
+class RemoteObserver:
+    """Puts each of the model's steps into the queue, with the reward that it earned."""
 
-    def __init__(self, settings: EndpointSettings, policy: ServedPolicy) -> None:
-        self._settings, self._policy = settings, policy
-        self._leave_by: float | None = None
-        self.last_refusal = -math.inf, ""
-        """Its time on the monotonic clock, and its message."""
-        self._started, self._closing = Future[Listeners](), Future[None]()
-        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), name="playcall-listen", daemon=True)
-        self._thread.start()
-        listeners = self._started.result()
-        self.addresses = " and ".join(filter(None, (str(listeners.address), listeners.websocket_url)))
-        self.warnings = listeners.warnings
+    def __init__(self, model: RemoteModel, queue: SequenceQueue, gate: Gate) -> None:
+        self._model, self._queue, self._gate = model, queue, gate
+        self.new_returns: list[float] = []
 
-    def finish(self) -> None:
-        """From now on games are told that training has finished. `close` waits out the grace period for them."""
-        self._engine.finished = True
-        self._leave_by = time.monotonic() + self._settings.grace_period
+    def on_step(
+        self, games: Sequence[OpenGame], starts: Sequence[int], inputs: ModelInputs, outputs: ModelOutputs
+    ) -> None:
+        flags = [False] * len(games)
+        for row in starts:
+            flags[row] = True
+        with self._gate.lock:
+            # The engine runs one batch of a policy at a time, so the model's latest step is this one.
+            self._queue.add(games, flags, inputs.rewards, self._model.latest_step)
+            if self._queue.ready:
+                self._gate.round_is_ready()
 
-    def close(self) -> None:
-        """Unless training has finished, games are told to save themselves and to wait for the trainer's return."""
-        if not self._closing.done():
-            self._closing.set_result(None)
-        self._thread.join()
+    def on_episode_end(
+        self, games: Sequence[OpenGame], rewards: Sequence[float], final_observations: Mapping[int, ArrayDict]
+    ) -> None:
+        finals = {
+            row: self._model.actor.final_inputs(observation, rewards[row], games[row].state)
+            for row, observation in final_observations.items()
+        }
+        with self._gate.lock:
+            for row, game in enumerate(games):
+                self._queue.finish(game, rewards[row], finals.get(row))
+                self.new_returns.append(game.episode_return)
+            if self._queue.ready:
+                self._gate.round_is_ready()
 
-    def _note_refusal(self, error: PlaycallError, peer: str) -> None:
-        self.last_refusal = time.monotonic(), str(error)
+    def on_close(self, games: Sequence[OpenGame]) -> None:
+        with self._gate.lock:
+            for game in games:
+                self._queue.cut(game)
 
-    async def _serve(self) -> None:
-        settings, listeners = self._settings, None
-        self._engine = engine = _TrainingEngine(settings.limits, asyncio.get_running_loop())
-        engine.on_refusal = self._note_refusal
-        try:
-            engine.add_policy(self._policy)
-            listeners = Listeners(engine, settings.listen)
-            await listeners.start()
-        except Exception as error:
-            if listeners:
-                await listeners.stop()
-            self._started.set_exception(error)
-            return
-        self._started.set_result(listeners)
-
-        upkeep = [every(IDLE_SECONDS / 10, lambda: engine.expire(IDLE_SECONDS))]
-        if tokens := settings.listen.security.tokens:
-            upkeep.append(every(WATCH_SECONDS, tokens.end_revoked_streams))
-        await asyncio.wrap_future(self._closing)
-        if self._leave_by is None:
-            await listeners.drain()
-        deadline = self._leave_by or time.monotonic() + _DRAIN_SECONDS
-        while (engine.in_use if engine.finished else engine.open_games) and time.monotonic() < deadline:
-            await asyncio.sleep(_POLL_SECONDS)
-        for task in upkeep:
-            task.cancel()
-        await listeners.stop()
+    on_resume = on_close

@@ -82,7 +82,7 @@ class MultiAgentSource(SequenceSource):
         """Who plays this policy's agents in an episode that is about to begin."""
         return dict.fromkeys(self._agents, self.player)
 
-    def evaluate(self, episodes: int, seed: int, sample: bool) -> float | None:
+    def evaluate(self, episodes: int, seed: int, sample: bool, play: Callable[[], list[float]]) -> float | None:
         """The mean return of an agent, with this policy playing all of them."""
         lineups = [dict.fromkeys(self._agents, self._current_player(sample))] * episodes
         returns = [episode.mean_return(self._agents) for episode in self._play(lineups, seed)]

@@ -1,5 +1,6 @@
 """One policy learns a game of two teams by playing itself, and a pool of its past selves."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class SelfPlaySource(MultiAgentSource):
             lineup |= dict.fromkeys(self._teams[self.random.integers(2)], self._opponent)
         return lineup
 
-    def evaluate(self, episodes: int, seed: int, sample: bool) -> float:
+    def evaluate(self, episodes: int, seed: int, sample: bool, play: Callable[[], list[float]]) -> float:
         """The policy's Elo rating against the pool and a random player, whose rating is 0. It then joins the pool.
 
         Everyone samples, since two greedy players would repeat one game.

@@ -64,10 +64,6 @@ class SequenceSource(ExperienceSource):
     def _wait(self) -> None:
         """Called, with the lock, until the queue is ready."""
 
-    @abstractmethod
-    def evaluate(self, episodes: int, seed: int, sample: bool) -> float | None:
-        """The score by which the best checkpoint is chosen, or None if there is none yet."""
-
     @torch.no_grad()
     def rollout(self, explore: Explorer, length: int, on_step: Callable[[Transition], None] | None = None) -> Rollout:
         """The log-probabilities are the actor's. The values are the learner's, so that no advantage is stale."""

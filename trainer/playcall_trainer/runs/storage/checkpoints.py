@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from playcall.errors import BadInput
+from playcall.formats.files import written_atomically
 from playcall.formats.spec import PolicySpec
 from playcall.games.adapters.user_code import require_allowed
-from playcall_trainer.files import written_atomically
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.recipe.files import parse_recipe
 from playcall_trainer.recipe.schema import Recipe

@@ -4,8 +4,8 @@ import re
 import uuid
 from dataclasses import replace
 
+from playcall.formats.files import written_atomically
 from playcall.formats.spec import PolicySpec
-from playcall_trainer.files import written_atomically
 from playcall_trainer.runs.storage.folder import RunFolder
 
 RUN = "run"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
-from playcall_trainer.files import spreadsheet_cell, written_atomically
+from playcall.formats.files import spreadsheet_cell, written_atomically
 from playcall_trainer.runs.storage.folder import RunFolder
 
 Row = dict[str, float]

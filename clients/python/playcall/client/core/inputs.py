@@ -1,13 +1,13 @@
 """The public calls' arguments, checked and copied into a backend's records."""
 
-import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, TypeGuard
 
 import numpy as np
 
 from playcall.client.core.backend import ActInput, AgentOptions, CloseInput, StepInput
+from playcall.client.settings import seconds
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import Space
@@ -142,13 +142,6 @@ def observation_arrays(policy: Policy, observation: Any, count: int | None) -> A
             )
         arrays[space.name] = array[None] if count is None else array
     return arrays
-
-
-def seconds(name: str, value: Any) -> float:
-    # Testing for a float first is much the quicker, and this can run at every step.
-    if not (isinstance(value, (float, Real)) and float(value) >= 0):
-        raise BadInput(f"`{name}` is a number of seconds, not {value!r}")
-    return min(float(value), threading.TIMEOUT_MAX / 4)
 
 
 def timeout_seconds(timeout: Any) -> float | None:
