@@ -99,12 +99,11 @@ class StepBatch:
         if runs and len(runs[0].rows) == len(step.games):
             actions, outputs = runs[0].outputs.actions, runs[0].outputs.outputs
             versions = [runs[0].version.number] * len(step.games)
+            prefixes = [runs[0].version.digest_prefix] * len(step.games)
         else:
             actions, outputs = self._stored_replies()
             versions = [version.number for version in self._versions]
-        # A repeat may be of an episode's first step.
-        may_start = self._starts or len(self._advancing) < len(step.games)
-        prefixes = [version.digest_prefix for version in self._versions] if may_start else []
+            prefixes = [version.digest_prefix for version in self._versions]
         replies, end = [], 0
         for call in self._steps:
             rows = slice(end, end := end + len(call.games))
