@@ -52,6 +52,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m tests.support.circles
 
 .peers/installed: benchmarks/peers.txt constraints.txt
 	$(PYTHON) -m venv .peers
