@@ -1,12 +1,15 @@
-"""A policy file on onnxruntime with nothing around it. Triton's back end loads this file too, so it stands alone."""
+"""A policy file on onnxruntime with nothing around it. Triton's Python back end imports this, without Playcall."""
 
 import os
 import time
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from benchmarks.serving.script import Inputs
 
 State = list[NDArray[Any]]
 
@@ -24,36 +27,45 @@ class BareModel:
         self._bytes = {each.name for each in self._model.get_inputs() if each.type == "tensor(uint8)"}
         self._state = [name for name in self._shapes if name.startswith("state")]
         self._outputs = ["action", *(f"next_{name}" for name in self._state)]
-        self._greedy: dict[int, dict[str, NDArray[Any]]] = {}
 
     def initial_state(self, games: int) -> State:
         return [np.zeros((games, *self._shapes[name]), "u1" if name in self._bytes else "f4") for name in self._state]
 
-    def step(self, observations: NDArray[Any], state: State) -> tuple[NDArray[Any], State]:
-        games = len(observations)
-        if games not in self._greedy:
-            noise = np.full((games, *self._shapes["noise"]), 0.5, np.float32)
-            self._greedy[games] = {"sample": np.zeros(games, bool), "noise": noise}
-        feeds = {"observation": observations, **self._greedy[games], **dict(zip(self._state, state, strict=True))}
+    def step(self, inputs: Inputs, state: State) -> tuple[NDArray[Any], State]:
+        """Samples the actions. A game that starts an episode has its rows of `state` zeroed in place."""
+        rewards, starts = inputs.rewards, inputs.episode_starts
+        if np.count_nonzero(starts):
+            rewards = rewards * ~starts
+            for each in state:
+                each[starts] = 0
+        feeds = {"observation": inputs.observations, "reward": rewards, "noise": inputs.noise}
+        feeds["sample"] = _all_true(len(rewards))
+        feeds.update(zip(self._state, state, strict=True))
         actions, *state = self._model.run(self._outputs, feeds)
         return actions, state
 
-    def actions(self, script: NDArray[Any]) -> list[Any]:
-        state, taken = self.initial_state(script.shape[1]), []
-        for observations in script:
-            actions, state = self.step(observations, state)
+    def actions(self, script: list[Inputs]) -> list[Any]:
+        state, taken = self.initial_state(len(script[0].rewards)), []
+        for inputs in script:
+            actions, state = self.step(inputs, state)
             taken.append(actions.tolist())
         return taken
 
-    def steps_per_second(self, script: NDArray[Any], seconds: float) -> float:
-        calls, began, state = 0, time.perf_counter(), self.initial_state(script.shape[1])
+    def steps_per_second(self, script: list[Inputs], seconds: float) -> float:
+        games = len(script[0].rewards)
+        calls, began, state = 0, time.perf_counter(), self.initial_state(games)
         while (elapsed := time.perf_counter() - began) < seconds:
             _, state = self.step(script[calls % len(script)], state)
             calls += 1
-        return float(calls * script.shape[1] / elapsed)
+        return calls * games / elapsed
 
 
-def fastest(policy: Path, script: NDArray[Any], seconds: float) -> BareModel:
+@cache
+def _all_true(games: int) -> NDArray[np.bool_]:
+    return np.ones(games, bool)
+
+
+def fastest(policy: Path, script: list[Inputs], seconds: float) -> BareModel:
     """On one thread or on every core, whichever steps through the script faster."""
     models = [BareModel(policy, threads, spin=True) for threads in {1, os.cpu_count() or 1}]
     return max(models, key=lambda model: model.steps_per_second(script, seconds))

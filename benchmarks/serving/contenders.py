@@ -8,9 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.serving.load import Load
-from benchmarks.serving.models import OBSERVATIONS, policy_files
-from benchmarks.serving.peers import TRITON_SETTINGS, plain_server, triton_server
+from benchmarks.serving.models import policy_files
+from benchmarks.serving.plain import plain_server
 from benchmarks.serving.rounds import LOAD, Round, run_round
+from benchmarks.serving.triton import settings_for, triton_server
 from benchmarks.serving.workloads import Workload
 from benchmarks.workers import WorkerProcess, worker
 from tests.support.servers import Server
@@ -49,9 +50,7 @@ class Contender:
 
 
 @contextmanager
-def start_contenders(
-    names: Collection[str], work: Workload, *, device: str = "cpu", triton_streams: bool = False
-) -> Iterator[dict[str, Contender]]:
+def start_contenders(names: Collection[str], work: Workload, *, device: str = "cpu") -> Iterator[dict[str, Contender]]:
     """Starts fresh processes, which all serve the same policy file. Playcall's two transports share a server."""
     policy, found = policy_files()[work.model], dict[str, Contender]()
     arguments = f"{work.model}={policy}", "--device", device
@@ -74,9 +73,9 @@ def start_contenders(
             certificate, key = _self_signed(Path(start(TemporaryDirectory())))
             add_transports("grpc-tls", "wss", "--tls-cert", certificate, "--tls-key", key, ca=str(certificate))
         if "triton" in names:
-            address, pid = start(triton_server(policy, OBSERVATIONS[work.model]))
-            models = list(TRITON_SETTINGS)
-            found["triton"] = Contender(address, pid, workers(peer=True), models, "triton", triton_streams)
+            address, pid = start(triton_server(policy, work))
+            models = list(settings_for(work))
+            found["triton"] = Contender(address, pid, workers(peer=True), models, "triton", can_stream=True)
         if "plain" in names:
             found["plain"] = Contender(*start(plain_server(policy)), ours, [work.model], "plain")
         yield {name: found[name] for name in names if name in found}

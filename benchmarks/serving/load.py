@@ -12,12 +12,10 @@ from typing import Any
 
 import numpy as np
 import uvloop
-from numpy.typing import NDArray
 
 from benchmarks.serving.clients import Step
+from benchmarks.serving.script import STEPS, make_script
 from benchmarks.workers import answer, messages
-
-_SCRIPT_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,8 @@ class Load:
     model: str
     shape: list[int]
     dtype: str
+    noise: list[Any]
+    """For the script. It is sent along because the peers' environment has no Playcall to compute it."""
     clients: int
     loops: int
     """For each client."""
@@ -42,26 +42,18 @@ class Load:
     """With TLS, the server's certificate."""
 
 
-def script(load: Load) -> NDArray[Any]:
-    """Observations [steps, games, ...], made beforehand so that no game's own cost is measured."""
-    random, shape = np.random.default_rng(0), (_SCRIPT_STEPS, load.games, *load.shape)
-    return (random.normal(size=shape) if load.dtype == "float32" else random.integers(256, size=shape)).astype(
-        load.dtype
-    )
-
-
 async def run(load: Load) -> dict[str, Any]:
     module, _, function = load.client.partition(".")
     connect = getattr(importlib.import_module(f"benchmarks.serving.clients.{module}"), function)
     connect = partial(connect, ca=load.ca) if load.ca else connect
-    observations = list(script(load))
+    script = make_script(load.shape, load.dtype, load.noise)
     async with AsyncExitStack() as stack:
         openers = [await stack.enter_async_context(connect(load.address)) for _ in range(load.clients)]
         opening = (each(load.model, load.games) for each in openers for _ in range(load.loops))
         steps: list[Step] = [await stack.enter_async_context(each) for each in opening]
 
         async def warm_up(step: Step) -> list[Any]:
-            return [np.ravel(await step(each)).tolist() for each in observations[: 2 if load.in_turn else None]]
+            return [np.ravel(await step(each)).tolist() for each in script[: 2 if load.in_turn else None]]
 
         actions = await asyncio.gather(*map(warm_up, steps))
         # A full collection of what was imported takes longer than a frame.
@@ -80,7 +72,7 @@ async def run(load: Load) -> dict[str, Any]:
                 if load.hertz:
                     # A late step is timed from when it was due.
                     await asyncio.sleep(asked - time.perf_counter())
-                await own[number % len(own)](observations[number % _SCRIPT_STEPS])
+                await own[number % len(own)](script[number // len(own) % STEPS])
                 latencies.append(time.perf_counter() - asked)
 
         groups = [steps] if load.in_turn else [[step] for step in steps]

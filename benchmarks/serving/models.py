@@ -15,14 +15,15 @@ _NETWORKS = {
     "small": {"units": [128], "memory": {"kind": "lstm", "size": 128}},
     "atari": {"units": [512], "memory": {"kind": "lstm", "size": 256}},
 }
-_ACTIONS = Space("", np.dtype(np.int64), (), (0,), (5,), discrete=True)
+ACTIONS = 6
+_ACTION_SPACE = Space("", np.dtype(np.int64), (), (0,), (ACTIONS - 1,), discrete=True)
 
 
 def policy_files() -> dict[str, Path]:
     files = {name: ROOT / "runs" / "bench" / f"{name}.onnx" for name in _NETWORKS}
-    trainer_changed = max(source.stat().st_mtime for source in (ROOT / "trainer").rglob("*.py"))
+    sources_changed = max(source.stat().st_mtime for source in (Path(__file__), *(ROOT / "trainer").rglob("*.py")))
     for name, path in files.items():
-        if not path.exists() or path.stat().st_mtime < trainer_changed:
+        if not path.exists() or path.stat().st_mtime < sources_changed:
             _export(name, path)
     return files
 
@@ -34,7 +35,11 @@ def _export(name: str, path: Path) -> None:
     from playcall_trainer.recipe.files import parse_recipe
 
     torch.manual_seed(0)
-    network = _NETWORKS[name] | {"normalise": False, "activation": "relu"}
+    network = _NETWORKS[name] | {"normalise": False, "activation": "relu", "last_reward": True}
     recipe = parse_recipe({"game": "none", "network": network, "agent": {"shared_trunk": True}}, name)
-    policy = recipe.build_policy((OBSERVATIONS[name],), (_ACTIONS,))
+    policy = recipe.build_policy((OBSERVATIONS[name],), (_ACTION_SPACE,))
+    # A fresh policy is almost uniform. Noise alone would choose its actions, and so hide a wrong state or reward.
+    with torch.no_grad():
+        for weights in policy.network.head.parameters():
+            weights.mul_(1000)
     export_policy(policy, policy.spec(), path)

@@ -4,16 +4,21 @@ It is as fast as such a server can simply be made: raw bytes on the wire, one on
 no checks and no metrics.
 """
 
+import multiprocessing
 import uuid
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import grpc
 
 from benchmarks.serving.bare import BareModel, State
+from benchmarks.serving.script import Inputs
 from playcall.formats.tensors import decode, encode
 from playcall.v1 import policy_service_pb2 as wire
+from tests.support.servers import free_address
 
 
 class _PlainServicer:
@@ -27,15 +32,27 @@ class _PlainServicer:
         return wire.OpenResponse(handles=[handle])
 
     def step(self, request: wire.StepRequest, context: grpc.ServicerContext) -> wire.StepResponse:
-        handle, observations = request.handles[0], decode(request.observations[0])
-        state = [] if request.episode_starts[0] else self._states[handle]
-        action, self._states[handle] = self._model.step(
-            observations, state or self._model.initial_state(len(observations))
-        )
+        handle, inputs = request.handles[0], Inputs.unpack(*map(decode, request.observations))
+        state = self._states[handle] or self._model.initial_state(len(inputs.rewards))
+        action, self._states[handle] = self._model.step(inputs, state)
         return wire.StepResponse(actions=[encode("", action)])
 
 
-def serve(policy: Path, address: str, threads: int) -> None:
+@contextmanager
+def plain_server(policy: Path, threads: int = 4) -> Iterator[tuple[str, int]]:
+    """Gives the server's address and its process id."""
+    address = free_address()
+    # A forked child would inherit gRPC's threads in a broken state.
+    process = multiprocessing.get_context("spawn").Process(target=_serve, args=(policy, address, threads))
+    process.start()
+    try:
+        assert process.pid
+        yield address, process.pid
+    finally:
+        process.kill()
+
+
+def _serve(policy: Path, address: str, threads: int) -> None:
     servicer = _PlainServicer(policy)
     handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
         "Open": grpc.unary_unary_rpc_method_handler(

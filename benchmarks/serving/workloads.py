@@ -1,9 +1,14 @@
 """The six workloads of the serving benchmark."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from benchmarks.serving.load import Load
-from benchmarks.serving.models import OBSERVATIONS
+from benchmarks.serving.models import ACTIONS, OBSERVATIONS
+from benchmarks.serving.script import SEED, STEPS, Inputs, make_script
+from playcall.formats.noise import noise
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,15 @@ class Workload:
     def load(self, client: str, address: str, name: str, seconds: float) -> Load:
         space = OBSERVATIONS[self.model]
         counts = self.clients, self.loops, self.games
-        return Load(client, address, name, list(space.shape), space.dtype.name, *counts, seconds)
+        return Load(client, address, name, list(space.shape), space.dtype.name, self._noise(), *counts, seconds)
+
+    def script(self) -> list[Inputs]:
+        space = OBSERVATIONS[self.model]
+        return make_script(space.shape, space.dtype.name, self._noise())
+
+    def _noise(self) -> list[Any]:
+        seeds = SEED + np.arange(self.games)
+        return [noise(seeds, np.full(self.games, 1 + step), ACTIONS).tolist() for step in range(STEPS)]
 
 
 WORKLOADS = {

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import Any
 
-from numpy.typing import NDArray
+from benchmarks.serving.script import Inputs
 
-Step = Callable[[NDArray[Any]], Awaitable[Any]]
-"""From the observations [games, ...] of one loop, to its actions."""
+Step = Callable[[Inputs], Awaitable[Any]]
+"""From the inputs of one loop's games, to their actions."""
 
 Open = Callable[[str, int], AbstractAsyncContextManager[Step]]
 """Opens so many games of a model, to be stepped together."""

@@ -7,17 +7,29 @@ from typing import Any
 import playcall
 import playcall.aio
 from benchmarks.serving.clients import Open, Step
+from benchmarks.serving.script import SEED, Inputs
+
+
+def open_agent(client: Any, model: str, games: int) -> Any:
+    if games == 1:
+        return client.agent(model, sample=True, seed=SEED)
+    return client.agents(model, games, sample=True, seed=SEED)
+
+
+def step_arguments(inputs: Inputs) -> tuple[Any, Any, Any]:
+    if len(inputs.rewards) == 1:
+        return inputs.observations[0], inputs.rewards.item(), inputs.episode_starts.item()
+    return inputs.observations, inputs.rewards, inputs.episode_starts
 
 
 @asynccontextmanager
 async def asynchronous(address: str, ca: str = "") -> AsyncIterator[Open]:
     @asynccontextmanager
     async def open_games(model: str, games: int) -> AsyncIterator[Step]:
-        opening: Any = client.agent(model) if games == 1 else client.agents(model, games)
-        async with opening as agent:
+        async with open_agent(client, model, games) as agent:
 
-            async def step(observations: Any) -> Any:
-                return (await agent.step(observations[0] if games == 1 else observations)).action
+            async def step(inputs: Inputs) -> Any:
+                return (await agent.step(*step_arguments(inputs))).action
 
             yield step
 
@@ -29,11 +41,10 @@ async def asynchronous(address: str, ca: str = "") -> AsyncIterator[Open]:
 async def blocking(address: str, ca: str = "") -> AsyncIterator[Open]:
     @asynccontextmanager
     async def open_games(model: str, games: int) -> AsyncIterator[Step]:
-        opening: Any = client.agent(model) if games == 1 else client.agents(model, games)
-        with opening as agent:
+        with open_agent(client, model, games) as agent:
 
-            async def step(observations: Any) -> Any:
-                return agent.step(observations[0] if games == 1 else observations).action
+            async def step(inputs: Inputs) -> Any:
+                return agent.step(*step_arguments(inputs)).action
 
             yield step
 

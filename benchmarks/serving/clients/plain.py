@@ -7,6 +7,7 @@ from typing import Any
 import grpc
 
 from benchmarks.serving.clients import Open, Step
+from benchmarks.serving.script import Inputs
 from playcall.formats.tensors import decode, encode
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
@@ -34,8 +35,9 @@ def _opener(stub: Any, reply_to: Callable[[Any], Awaitable[Any]]) -> Open:
     async def open_games(model: str, games: int) -> AsyncIterator[Step]:
         handles = (await reply_to(stub.Open(wire.OpenRequest(), wait_for_ready=True, timeout=30))).handles[:]
 
-        async def step(observations: Any) -> Any:
-            request = wire.StepRequest(handles=handles, observations=[encode("", observations)], episode_starts=[False])
+        async def step(inputs: Inputs) -> Any:
+            tensors = encode("", inputs.observations), encode("", inputs.packed)
+            request = wire.StepRequest(handles=handles, observations=tensors)
             return decode((await reply_to(stub.Step(request))).actions[0])
 
         yield step

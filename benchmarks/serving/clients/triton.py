@@ -12,6 +12,7 @@ import tritonclient.grpc.aio as triton_aio
 from tritonclient.utils import np_to_triton_dtype
 
 from benchmarks.serving.clients import Open, Step
+from benchmarks.serving.script import Inputs
 
 _OWN_CONNECTION = [("grpc.use_local_subchannel_pool", 1)]
 
@@ -62,17 +63,19 @@ def _opener(infer: Callable[..., Awaitable[Any]]) -> Open:
     @asynccontextmanager
     async def open_games(model: str, games: int) -> AsyncIterator[Step]:
         sequence = 1 + secrets.randbits(62)
-        inputs: list[Any] = []
+        tensors: list[Any] = []
 
-        async def step(observations: Any) -> Any:
-            if first := not inputs:
-                dtype = np_to_triton_dtype(observations.dtype)
-                inputs.append(triton.InferInput("observation", [1, *observations.shape], dtype))
-            inputs[0].set_data_from_numpy(observations[None])
-            result = await infer(model_name=model, inputs=inputs, sequence_id=sequence, sequence_start=first)
-            return result.as_numpy("action")[0]
+        async def step(inputs: Inputs) -> Any:
+            arrays = {"observations": inputs.observations[None], "packed": inputs.packed[None]}
+            if first := not tensors:
+                for name, array in arrays.items():
+                    tensors.append(triton.InferInput(name, array.shape, np_to_triton_dtype(array.dtype)))
+            for tensor, array in zip(tensors, arrays.values(), strict=True):
+                tensor.set_data_from_numpy(array)
+            result = await infer(model_name=model, inputs=tensors, sequence_id=sequence, sequence_start=first)
+            return result.as_numpy("actions")[0]
 
         yield step
-        await infer(model_name=model, inputs=inputs, sequence_id=sequence, sequence_end=True)
+        await infer(model_name=model, inputs=tensors, sequence_id=sequence, sequence_end=True)
 
     return open_games
