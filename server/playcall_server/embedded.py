@@ -11,7 +11,7 @@ from playcall import Client
 from playcall.errors import BadInput
 from playcall_server.engine.admission import Limits
 from playcall_server.engine.engine import Engine
-from playcall_server.engine.runtime import Device
+from playcall_server.engine.runtime import Device, ModelLimits
 from playcall_server.periodic import every
 from playcall_server.repository.watcher import IDLE_SECONDS, WATCH_SECONDS, Repository
 from playcall_server.transport.in_process import InProcessBackend
@@ -35,11 +35,11 @@ class _UnlockingSelector(selectors.DefaultSelector):
             self._engine_lock.acquire()
 
 
-def start(policies: Sequence[str], device: str) -> Client:
+def start(policies: Sequence[str], device: str, model_limits: ModelLimits) -> Client:
     if device not in list(Device):
         raise BadInput(f'`device` is "auto", "cpu" or "cuda", not {device!r}')
     engine, lock = Engine(_NO_LIMITS, loop=None), threading.Lock()
-    repository = Repository(engine, policies, Device(device))
+    repository = Repository(engine, policies, Device(device), model_limits=model_limits)
     loaded, stopping = Future[None](), Future[None]()
 
     async def watch() -> None:

@@ -4,13 +4,14 @@ import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
 
-from playcall.errors import BadInput, UnknownPolicy, VersionGone
+from playcall.errors import BadInput, OverLimit, UnknownPolicy, VersionGone
 from playcall.formats.members import ArrayDict
 from playcall_server.engine.canary import Canary
 from playcall_server.engine.games import GameTable, OpenGame
 from playcall_server.engine.model import Model
 from playcall_server.engine.observer import Observer
 from playcall_server.engine.reordered import in_order_of
+from playcall_server.engine.runtime import ModelLimits
 from playcall_server.engine.snapshots import GameSnapshot, damaged, pack_state, unpack_state
 from playcall_server.engine.stats import PolicyStats
 from playcall_server.engine.version import Version
@@ -24,8 +25,9 @@ _MAX_UNUSED_BYTES = 2**20
 class ServedPolicy:
     """Games and versions may be added at any time, but removed only between batches."""
 
-    def __init__(self, name: str, number: int, model: Model) -> None:
+    def __init__(self, name: str, number: int, model: Model, max_versions: int = ModelLimits.versions) -> None:
         self.name = name
+        self._max_versions = max_versions
         self.stats = PolicyStats()
         self.current = Version(name, number, model, self.stats.add_version(number))
         self.canary: Canary | None = None
@@ -43,12 +45,20 @@ class ServedPolicy:
     def bytes_per_game(self) -> int:
         return max(version.bytes_per_game for version in self.versions)
 
-    def add(self, number: int, model: Model) -> None:
-        """Makes this the version of that number. Games on an earlier file of the number finish their episodes."""
+    @property
+    def is_full(self) -> bool:
+        """No version may be loaded for a call that asks for it. One that new episodes are to play still may."""
+        return len(self.versions) >= self._max_versions
+
+    def check_spaces(self, model: Model) -> None:
         if differences := model.spec.differences(self.current.spec):
             raise BadInput(
                 f"its spaces differ from those of {self.current}: {'; '.join(differences)}; serve it under another name"
             )
+
+    def add(self, number: int, model: Model) -> None:
+        """Makes this the version of that number. Games on an earlier file of the number finish their episodes."""
+        self.check_spaces(model)
         if not (version := self.find_by_digest(number, model.digest)):
             model = in_order_of(self.current.spec, model)
             version = Version(self.name, number, model, self.stats.add_version(number))
@@ -94,6 +104,7 @@ class ServedPolicy:
             return self.current
         if version := self.find(pin, resuming=resuming):
             return version
+        self._check_room_for(pin)
         raise UnknownPolicy(f'policy "{self.name}" has no version {pin}; it has {self._available_numbers}')
 
     def version_with_digest(self, number: int, digest: str) -> Version:
@@ -226,6 +237,13 @@ class ServedPolicy:
             games = [game for game in old_slots if game.version is version]
             version.move([old_slots[game] for game in games], [game.slot for game in games], self.games.capacity)
 
+    def _check_room_for(self, number: int) -> None:
+        if self.is_full and number in self._available_numbers:
+            raise OverLimit(
+                f'cannot load "{self.name}@{number}" with {len(self.versions)} of its versions in use; '
+                f"raise --max-versions from {self._max_versions}"
+            )
+
     def _saved_by(self, snapshot: GameSnapshot) -> Version | None:
         if snapshot.state:
             return self.find_by_digest(snapshot.version, snapshot.digest)
@@ -242,6 +260,7 @@ class ServedPolicy:
         if version := self._saved_by(snapshot) or self.find(snapshot.version, resuming=True):
             return version
         if snapshot.state or pin is not None:
+            self._check_room_for(snapshot.version)
             raise VersionGone(f'the snapshot in row {row} needs "{self.name}@{snapshot.version}", which is gone', [row])
         return self.current
 

@@ -11,7 +11,7 @@ from playcall.errors import BadInput, OverLimit, PlaycallError
 from playcall.formats.stores import StoredFile
 from playcall_server.engine.onnx_model import load_model
 from playcall_server.engine.policy import ServedPolicy
-from playcall_server.engine.runtime import Device, DeviceFailed
+from playcall_server.engine.runtime import Device, DeviceFailed, ModelLimits
 from playcall_server.engine.version import Version
 from playcall_server.repository.cores import usable_cores
 from playcall_server.repository.reads import Reads
@@ -50,7 +50,7 @@ class LoadFault:
 class VersionLoader:
     """Files are read, loaded and warmed on threads. One coroutine at a time may use a loader."""
 
-    def __init__(self, name: str, device: Device, max_bytes: int) -> None:
+    def __init__(self, name: str, device: Device, max_bytes: int, limits: ModelLimits) -> None:
         self.name = name
         self.policy: ServedPolicy | None = None
         self.files: dict[int, StoredFile] = {}
@@ -59,14 +59,18 @@ class VersionLoader:
         self.failures = 0
         self._device = device
         self._max_bytes = max_bytes
+        self._limits = limits
         self._reads = Reads()
         self._examined: dict[int, StoredFile] = {}
+        self._sound_digests: dict[int, bytes] = {}
+        """Of the files that have been loaded without a fault."""
 
     def set_files(self, files: dict[int, StoredFile]) -> list[int]:
         """Gives the numbers of those that are new or changed."""
         changed = [number for number in sorted(files) if files[number] != self.files.get(number)]
         for number in self.files.keys() - files.keys():
             self._examined.pop(number, None)
+            self._sound_digests.pop(number, None)
             self.faults.pop(number, None)
             if self.policy:
                 self.policy.retire(number)
@@ -80,8 +84,13 @@ class VersionLoader:
             fault = self.faults.get(number)
             settled = not fault.is_due_a_retry if fault else self._loaded(number)
             if not (settled and self._examined.get(number) == file):
-                await self._examine(number, file)
+                await self._examine(number, file, keep=True)
         return self._loaded(number)
+
+    async def check(self, number: int) -> None:
+        """Finds any fault in the file of that number, without keeping its model."""
+        if (file := self.files.get(number)) and self._examined.get(number) != file:
+            await self._examine(number, file, keep=False)
 
     async def first_usable(self, numbers: list[int]) -> Version | None:
         for number in numbers:
@@ -92,7 +101,7 @@ class VersionLoader:
     def _loaded(self, number: int) -> Version | None:
         return self.policy.find(number) if self.policy else None
 
-    async def _examine(self, number: int, file: StoredFile) -> None:
+    async def _examine(self, number: int, file: StoredFile, *, keep: bool) -> None:
         # Contents are told apart by digest, because a Kubernetes volume rewrites every file at each update.
         digest, known = b"", self.faults.get(number)
         self._examined[number] = file
@@ -100,14 +109,9 @@ class VersionLoader:
             content, digest = await self._reads.run(file, partial(_read, file, self._max_bytes))
             if known and known.is_permanent and digest == known.digest:
                 return
-            same = self.policy.find_by_digest(number, digest) if self.policy else None
-            model = (
-                same.model if same else await asyncio.to_thread(load_model, content, self._device, cores=usable_cores())
-            )
-            if self.policy:
-                self.policy.add(number, model)
-            else:
-                self.policy = ServedPolicy(self.name, number, model)
+            if keep or digest != self._sound_digests.get(number):
+                await self._load_content(number, content, digest, keep=keep)
+            self._sound_digests[number] = digest
             self.faults.pop(number, None)
         except (PlaycallError, OSError, MemoryError) as error:
             # A copy, since a traceback would keep the file's bytes.
@@ -115,6 +119,17 @@ class VersionLoader:
             if not known or (known.digest, known.is_permanent) != (digest, fault.is_permanent):
                 self.unreported_faults.append(fault)
                 self.failures += 1
+
+    async def _load_content(self, number: int, content: bytes, digest: bytes, *, keep: bool) -> None:
+        same = self.policy.find_by_digest(number, digest) if self.policy else None
+        load = partial(load_model, content, self._device, cores=usable_cores() if keep else 1, limits=self._limits)
+        model = same.model if same else await asyncio.to_thread(load)
+        if not self.policy:
+            self.policy = ServedPolicy(self.name, number, model, self._limits.versions)
+        elif keep:
+            self.policy.add(number, model)
+        else:
+            self.policy.check_spaces(model)
 
 
 def _read(file: StoredFile, max_bytes: int) -> tuple[bytes, bytes]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Collection, Sequence
 
 from playcall.errors import BadInput
@@ -14,6 +15,9 @@ from playcall_server.repository.sources import Source
 
 Listing = dict[int | None, StoredFile]
 """By version, with the release file under None."""
+
+# A look checks files that nobody plays only for this long, so that many of them cannot hold up a new version.
+_CHECKING_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +39,7 @@ class PolicyWatcher:
         self._reads = Reads()
         self._stable: Listing = {}
         self._last_seen: Listing = {}
+        self._unchecked: set[int] = set()
         self._reported: list[str] = []
         self._announced: object = None
         self._sampled = False
@@ -133,9 +138,18 @@ class PolicyWatcher:
         if policy:
             policy.set_current(current or policy.current, sorted(loader.files.keys() - loader.faults.keys()), canary)
             policy.withdrawn = not loader.files
-        # Even those that no game will play, so that a faulty file is always reported.
-        for number in (*wanted, *changed):
-            await loader.load(number)
+        for number in wanted:
+            if not (loader.policy and loader.policy.is_full):
+                await loader.load(number)
+        for number in changed:
+            if policy and policy.find(number):
+                await loader.load(number)
+        # A file that no game will play is checked too, so that a fault is always reported.
+        self._unchecked.update(changed)
+        deadline = time.monotonic() + _CHECKING_SECONDS
+        while self._unchecked and not wanted and time.monotonic() < deadline:
+            self._unchecked.remove(number := max(self._unchecked))
+            await loader.check(number)
         if policy:
             policy.faulty_numbers = {
                 number: fault.digest for number, fault in loader.faults.items() if fault.is_permanent

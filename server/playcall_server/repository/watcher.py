@@ -8,7 +8,7 @@ from typing import Any
 
 from playcall_server.engine.engine import Engine
 from playcall_server.engine.policy import ServedPolicy
-from playcall_server.engine.runtime import Device
+from playcall_server.engine.runtime import DEFAULT_LIMITS, Device, ModelLimits
 from playcall_server.recording.recorder import Recorder
 from playcall_server.repository.loader import MAX_POLICY_BYTES, VersionLoader
 from playcall_server.repository.policy_watcher import PolicyWatcher
@@ -32,12 +32,14 @@ class Repository:
         device: Device,
         recorder: Recorder | None = None,
         max_policy_bytes: int = MAX_POLICY_BYTES,
+        model_limits: ModelLimits = DEFAULT_LIMITS,
     ) -> None:
         self.sources = [Source(text) for text in sources or [str(BUNDLED)]]
         self.has_served = False
         self._engine = engine
         self._recorder = recorder
-        self._new_loader = partial(VersionLoader, device=device, max_bytes=max_policy_bytes)
+        self._new_loader = partial(VersionLoader, device=device, max_bytes=max_policy_bytes, limits=model_limits)
+        self._idle_seconds: float = IDLE_SECONDS
         self._watchers: dict[str, PolicyWatcher] = {}
         self._running: dict[Hashable, asyncio.Task[None]] = {}
         self._reported: dict[Source, str] = {}
@@ -76,6 +78,7 @@ class Repository:
             watcher.report()
 
     async def refresh(self, idle_seconds: float) -> None:
+        self._idle_seconds = idle_seconds
         await self._run_apart({source: source.scan for source in self.sources})
         self._report_sources()
         self._add_watchers()
@@ -116,10 +119,25 @@ class Repository:
         async with watcher.lock:
             try:
                 await asyncio.gather(*(source.scan() for source in self.sources if name in source.policies))
+                if watcher.policy and watcher.policy.is_full:
+                    await self._make_room(watcher.policy)
                 await watcher.look(wanted=numbers)
                 watcher.report()
             finally:
                 then()
+
+    async def _make_room(self, policy: ServedPolicy) -> None:
+        """Frees the policy's unused versions now, rather than at the next refresh."""
+        freed = asyncio.Event()
+
+        def free(served: ServedPolicy) -> None:
+            if served is policy:
+                policy.free_unused(self._idle_seconds)
+                freed.set()
+
+        if policy in self._engine.policies:
+            self._engine.between_batches(free)
+            await freed.wait()
 
     def _add_watchers(self) -> None:
         for name in sorted({name for source in self.sources for name in source.policies} - self._watchers.keys()):
