@@ -3,7 +3,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -21,6 +20,7 @@ from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import read_metrics
 from tests.support.wire import wait_until
 from tests.trainer.commands import trainer
+from tests.trainer.test_idle_agents import actor_step
 from tests.trainer.test_remote import PAIR, listener, playing
 
 SMALL = {"network": {"units": [8]}, "agent": {"rollout": 8, "epochs": 1}, "evaluation": {"episodes": 2}}
@@ -28,7 +28,7 @@ SMALL = {"network": {"units": [8]}, "agent": {"rollout": 8, "epochs": 1}, "evalu
 
 @pytest.mark.parametrize("life", [1, 4, 5, 8, 16, 32])
 def test_agents_of_one_lifespan_born_a_frame_apart_give_regular_rounds(life):
-    queue, batch, rounds = SequenceQueue(8, 1.0, float), SimpleNamespace(inputs=None, version=0), 0
+    queue, batch, rounds = SequenceQueue(8, 1.0, float), actor_step([0]), 0
     queue.expect(16, oldest_version=0)
     for frame in range(330):
         for agent in range(min(frame + 1, 8)):

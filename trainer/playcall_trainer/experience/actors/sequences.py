@@ -5,14 +5,19 @@ a copy of a local game runs from one episode into the next. So no sequence needs
 state only ever restarts from zero.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 from playcall_trainer.experience.actors.actor import ActorStep
 from playcall_trainer.experience.trajectory import FinalObservations
+from playcall_trainer.tensors import select
 
 InputsRow = tuple[FinalObservations, int]
+
+# A batch is replaced by a copy of its needed rows once those are no more than this share of it.
+_SPARSE_SHARE = 0.25
+_MIN_STEPS_BETWEEN_COMPACTIONS = 1024
 
 
 @dataclass(slots=True)
@@ -59,6 +64,7 @@ class SequenceQueue:
         self._most_agents = 0
         """At any one time since then."""
         self._sequences: deque[list[AgentStep]] = deque()
+        self._next_compaction = _MIN_STEPS_BETWEEN_COMPACTIONS
 
     @property
     def agents(self) -> int:
@@ -126,6 +132,12 @@ class SequenceQueue:
             column.last_step = self.added_steps
             self._agents[key] = column, AgentStep(batch, row, start, inputs)
         self._most_agents = max(self._most_agents, len(self._agents))
+        if self.added_steps >= self._next_compaction:
+            waiting = [step for column in self._free for step in column.steps]
+            waiting += [step for column, last in self._agents.values() for step in (*column.steps, last)]
+            _compact(waiting)
+            # At this interval, the work for each added step is constant.
+            self._next_compaction = self.added_steps + max(len(waiting), _MIN_STEPS_BETWEEN_COMPACTIONS)
 
     def finish(self, key: Hashable, reward: float, final: FinalObservations | None) -> None:
         """The agent's episode ended: by a time limit if there are `final` inputs."""
@@ -165,3 +177,26 @@ class SequenceQueue:
     def _release(self, column: AgentColumn) -> None:
         if column.steps:
             self._free.append(column)
+
+
+def _compact(steps: Sequence[AgentStep]) -> None:
+    """Moves steps out of batches that few of them need. An idle agent would otherwise keep a whole batch alive."""
+    owners: defaultdict[int, list[AgentStep]] = defaultdict(list)
+    predecessors: defaultdict[int, list[AgentStep]] = defaultdict(list)
+    batches: dict[int, FinalObservations] = {}
+    for step in steps:
+        for users, inputs in ((owners, step.batch.inputs), (predecessors, step.successor[0])):
+            users[id(inputs)].append(step)
+            batches[id(inputs)] = inputs
+    for key, inputs in batches.items():
+        rows = sorted({step.row for step in owners[key]} | {step.successor[1] for step in predecessors[key]})
+        if len(rows) > _SPARSE_SHARE * next(iter(inputs.observations.values())).shape[1]:
+            continue
+        smaller, new_rows = select(inputs, (slice(None), rows)), {row: new for new, row in enumerate(rows)}
+        for step in predecessors[key]:
+            step.successor = smaller, new_rows[step.successor[1]]
+        if owners[key]:
+            whole = owners[key][0].batch
+            batch = ActorStep(smaller, whole.actions[:, rows], whole.log_probs[:, rows], whole.version)
+            for step in owners[key]:
+                step.batch, step.row = batch, new_rows[step.row]
