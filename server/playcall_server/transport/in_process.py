@@ -9,7 +9,17 @@ from functools import partial
 from typing import Any, TypeVar
 
 from playcall.client.blocking import signals
-from playcall.client.core.backend import ActInput, ActResult, AgentOptions, Call, CloseInput, StepInput, StepResult
+from playcall.client.core import steps
+from playcall.client.core.backend import (
+    ActInput,
+    ActResult,
+    AgentOptions,
+    Call,
+    CloseInput,
+    GroupStep,
+    StepInput,
+    StepResult,
+)
 from playcall.client.core.messages import among
 from playcall.errors import PlaycallError, Unavailable, UnknownHandle, VersionGone
 from playcall.formats.members import ArrayDict
@@ -75,11 +85,19 @@ class InProcessBackend:
         )
         return self.call(self.engine.act, call, _act_result)
 
-    def steps(self, steps: Sequence[tuple["InProcessGames", StepInput]]) -> list[Call[StepResult]]:
+    def step_group(self, step: GroupStep) -> Call[None]:
+        positions = range(len(step.sessions))
         with self.lock:
-            calls = [self._submit(self.engine.step, games.step_call(step), _step_result) for games, step in steps]
+            together = self._submit_part(step, positions)
             self.engine.flush()
-        return calls
+            parts: list[tuple[Sequence[int], Call[StepResult]]] = [(positions, together)]
+            if together.error is not None and len(positions) > 1:
+                # Nothing has changed. Given a call for each session, the engine finds those that are at fault.
+                parts = [([position], self._submit_part(step, [position])) for position in positions]
+                self.engine.flush()
+        for part, call in parts:
+            step.answers.append((part, call.error if isinstance(call.error, PlaycallError) else call.value))
+        return Call()
 
     def call(self, method: Callable[..., None], request: object, convert: Callable[[Any], T]) -> Call[T]:
         """Makes one of the engine's calls. `convert` copies what it needs from the reply."""
@@ -113,6 +131,10 @@ class InProcessBackend:
             self._on_close()
             signals.release(self)
 
+    def _submit_part(self, step: GroupStep, positions: Sequence[int]) -> Call[StepResult]:
+        handles = [step.sessions[position].handles[0] for position in positions]
+        return self._submit(self.engine.step, _step_call(handles, steps.of_group(step, positions)), _step_result)
+
     def _submit(self, method: Callable[..., None], request: object, convert: Callable[[Any], T]) -> Call[T]:
         call: Call[T] = Call()
         call.done = False
@@ -141,11 +163,11 @@ class InProcessGames:
         self._backend = backend
         self._engine = backend.engine
         self._options = options
-        self._handles: list[str] = []
+        self.handles: list[str] = []
 
     def open(self) -> Call[Policy]:
         def opened(reply: OpenReply) -> Policy:
-            self._handles = reply.handles
+            self.handles = reply.handles
             return _policy(reply.version)
 
         options, snapshots = self._options, list(LazySnapshots(self._options.snapshots))
@@ -164,38 +186,38 @@ class InProcessGames:
     def step(self, step: StepInput) -> Call[StepResult]:
         signals.deliver()
         self._check_open()
+        handles = self.handles if step.rows is None else [self.handles[row] for row in step.rows]
         try:
-            return self._backend.call(self._engine.step, self.step_call(step), _step_result)
+            return self._backend.call(self._engine.step, _step_call(handles, step), _step_result)
         except PlaycallError as error:
-            raise error if step.rows is None else among(error, step.rows, len(self._handles)) from None
-
-    def step_call(self, step: StepInput) -> StepCall:
-        return StepCall(
-            self._handles if step.rows is None else [self._handles[row] for row in step.rows],
-            [*step.observations.items()],
-            _as_float32(step.rewards),
-            step.episode_starts,
-            (),
-            step.outputs,
-            truncations=_truncations(step),
-        )
+            raise error if step.rows is None else among(error, step.rows, len(self.handles)) from None
 
     def snapshots(self) -> Call[list[wire.Snapshot]]:
         self._check_open()
-        return self._backend.call(self._engine.snapshots, self._handles, _wire_snapshots)
+        return self._backend.call(self._engine.snapshots, self.handles, _wire_snapshots)
+
+    def idle(self) -> Call[None]:
+        return Call()
 
     def close(self, last: CloseInput | None) -> Call[None]:
-        if self._handles and not self._backend.closed:
-            call = CloseCall(self._handles)
+        if self.handles and not self._backend.closed:
+            call = CloseCall(self.handles)
             if last is not None:
-                call = CloseCall(self._handles, False, _as_float32(last.rewards), last.episode_ends, _truncations(last))
+                call = CloseCall(self.handles, False, _as_float32(last.rewards), last.episode_ends, _truncations(last))
             self._backend.call(self._engine.close, call, list)
-        self._handles = []
+        self.handles = []
         return Call()
 
     def _check_open(self) -> None:
-        if not self._handles:
+        if not self.handles:
             raise UnknownHandle(f'this agent of policy "{self._options.policy}" has been closed')
+
+
+def _step_call(handles: list[str], step: StepInput) -> StepCall:
+    observations, rewards = [*step.observations.items()], _as_float32(step.rewards)
+    return StepCall(
+        handles, observations, rewards, step.episode_starts, (), step.outputs, truncations=_truncations(step)
+    )
 
 
 def _as_float32(rewards: list[float]) -> list[float]:

@@ -10,6 +10,7 @@ from playcall.client.core import inputs
 from playcall.client.core.backend import AgentOptions, AsyncBackend
 from playcall.client.core.decisions import single_decision, vector_decision
 from playcall.client.core.groups import BaseGroup, Key
+from playcall.client.settings import seconds
 from playcall.errors import BadInput, TimedOut
 from playcall.results import Decision, Policy
 from playcall.snapshots import Snapshot
@@ -80,7 +81,7 @@ class Agent(AsyncBaseAgent):
         A step that times out or is cancelled is still taken. Repeat it to get its answer, or go on with the next.
         """
         if timeout is not None:
-            timeout = inputs.seconds("timeout", timeout)
+            timeout = seconds("timeout", timeout)
         step = inputs.single_step(self._policy, observation, reward, episode_start, outputs, final_observation)
         return single_decision(await self._backend.run(self._games.step(step), timeout))
 
@@ -171,9 +172,9 @@ class AgentGroup(BaseGroup):
     async def snapshot(self, key: Key, *, timeout: float | None = None) -> Snapshot:
         """Waits for the steps that an agent has submitted, and returns its state after them. It can go on playing."""
         agent, deadline = self._living(key), self._deadline(timeout)
-        while agent.waiting is not None or agent in self._stepping:
+        while agent.waiting is not None or agent.stepping:
             self._send()
-            if not await self._backend.wait([self._stepping[agent]], max(0.0, deadline - time.monotonic())):
+            if not await self._backend.wait(self._turn_of(agent), max(0.0, deadline - time.monotonic())):
                 raise TimedOut(f"agent {key!r} cannot be saved, since its last step has not been answered in time")
             self._collect()
         if agent.games is None:
@@ -205,4 +206,4 @@ class AgentGroup(BaseGroup):
             self._collect()
 
     def _deadline(self, timeout: float | None) -> float:
-        return time.monotonic() + (self._backend.timeout if timeout is None else inputs.seconds("timeout", timeout))
+        return time.monotonic() + (self._backend.timeout if timeout is None else seconds("timeout", timeout))

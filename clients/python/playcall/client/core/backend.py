@@ -4,15 +4,21 @@ The public classes check and copy every argument, so a backend is given arrays o
 which it may keep. The values in them are the backend's to check.
 """
 
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
+from playcall.errors import PlaycallError
 from playcall.formats.members import ArrayDict
+from playcall.formats.spec import Space
 from playcall.results import Policy
 from playcall.v1 import policy_service_pb2 as wire
 
 T = TypeVar("T")
+
+PackedObservation = tuple[bytes, ...]
+"""One session's observation, as the data of each space in order. Bytes are far cheaper than arrays to make and join."""
 
 
 @dataclass(slots=True)
@@ -72,6 +78,22 @@ class StepResult:
     """Where this step's rows begin in the arrays."""
     digest_prefixes: Sequence[int] = ()
     """From a server, one for each session if any of them starts an episode."""
+    snapshots: Sequence[wire.Snapshot] = ()
+    """From a server, one for each session if any step in the message wanted them."""
+
+
+@dataclass(slots=True, eq=False)
+class GroupStep:
+    """One step for each of some single sessions, none of which starts a new episode. Each succeeds or fails alone."""
+
+    spaces: Sequence[Space]
+    sessions: list[Any]
+    """The backend's own `OpenGames`."""
+    observations: list[PackedObservation]
+    rewards: list[float]
+    outputs: tuple[str, ...]
+    answers: deque[tuple[Sequence[int], StepResult | PlaycallError]] = field(default_factory=deque)
+    """The backend adds positions in this step, with their outcome, as it learns of them and from any thread."""
 
 
 @dataclass(slots=True)
@@ -130,6 +152,9 @@ class OpenGames(Protocol):
 
     def snapshots(self) -> Call[list[wire.Snapshot]]: ...
 
+    def idle(self) -> Call[None]:
+        """Does nothing, and so is done as soon as the earlier calls are."""
+
     def close(self, last: CloseInput | None) -> Call[None]:
         """`last` has the final rewards of all the sessions. If it is refused, they stay open."""
 
@@ -152,8 +177,8 @@ class BaseBackend(Protocol):
     def start(self, calls: Sequence[Call[Any]]) -> None:
         """Begins calls that nobody waits for yet."""
 
-    def steps(self, steps: Sequence[tuple[Any, StepInput]]) -> Sequence[Call[StepResult]]:
-        """One step for each of these single sessions, to `start` together. A failure is in its own call's `error`."""
+    def step_group(self, step: GroupStep) -> Call[None]:
+        """It is done once every session is in `step.answers`."""
 
 
 class Backend(BaseBackend, Protocol):

@@ -31,7 +31,7 @@ class RemoteAgent:
     """Implements `OpenGames` with tasks that run in turn."""
 
     def __init__(self, sessions: Sessions) -> None:
-        self._sessions, self._placements, self._tasks = sessions, sessions.placements, sessions.tasks
+        self.sessions, self.placements, self.tasks = sessions, sessions.placements, sessions.tasks
         self._last: tuple[StepInput, Task[StepResult]] | None = None
         self._late_error: Exception | None = None
         """The error with which a step last reported that the missed step before it had failed."""
@@ -40,46 +40,55 @@ class RemoteAgent:
         self._closed_rows: set[int] = set()
 
     def open(self) -> Task[Policy]:
-        return Task(self._sessions.open(), self._tasks)
+        return Task(self.sessions.open(), self.tasks)
 
     def step(self, step: StepInput) -> Task[StepResult]:
-        if len(self._tasks) >= _MAX_QUEUED_STEPS:
-            raise OverLimit(f"{len(self._tasks)} earlier steps are still unanswered, so this one is not taken")
-        missed = _MissedStep(*self._last) if self._last is not None and self._last[1].abandoned else None
-        task = Task(self._step(step, missed), self._tasks)
+        if len(self.tasks) >= _MAX_QUEUED_STEPS:
+            raise OverLimit(f"{len(self.tasks)} earlier steps are still unanswered, so this one is not taken")
+        if self._last is not None and self._last[1].abandoned:
+            task = Task(self._take_after(_MissedStep(*self._last), step), self.tasks)
+        else:
+            task = Task(self.take(step), self.tasks)
         self._last = step, task
         return task
 
     def snapshots(self) -> Task[list[wire.Snapshot]]:
-        return Task(self._snapshots(), self._tasks)
+        return Task(self._snapshots(), self.tasks)
+
+    def idle(self) -> Task[None]:
+        return Task(gather(()), self.tasks)
 
     def close(self, last: CloseInput | None) -> Task[None]:
-        return Task(self._close(last), self._tasks)
+        return Task(self._close(last), self.tasks)
 
-    def _step(self, step: StepInput, missed: _MissedStep | None) -> Operation[StepResult]:
-        if missed is not None:
-            retry, error = steps.equal(missed.step, step), missed.task.error
-            if retry and error is None:
-                return missed.task.value
-            # Going on after a failure that no caller has seen would leave a silent gap in the agent's memory.
-            if error is not None and (not retry or error is self._late_error):
-                raise self._report_late(error)
-        if self._placements.whole is not None and step.rows is None and not self._taken:
-            (placement, handles), log = self._placements.whole, self._sessions.log
-            key = BatchKey(self._sessions.step_key.window, step.outputs) if step.outputs else self._sessions.step_key
-            pending = PendingStep(key, placement.layout, handles, log.next_numbers, step, log.full)
+    def take(self, step: StepInput) -> Operation[StepResult]:
+        """Takes a step, as a task that is first in the agent's queue."""
+        if (route := self.placements.whole) is not None and step.rows is None and not self._taken:
+            (connection, layout, handles), log, key = route, self.sessions.log, self.sessions.step_key
+            if step.outputs:
+                key = BatchKey(key.window, step.outputs)
+            pending = PendingStep(key, layout, handles, log.next_numbers, step, log.full)
             if pending.size <= pending.capacity and not (pending.want_snapshots and pending.count > MAX_SNAPSHOTS):
                 try:
-                    result: StepResult = yield partial(placement.connection.send, pending)
+                    result: StepResult = yield partial(connection.send, pending)
                 except ConnectionLost:
                     pass
                 else:
                     log.add(step, result)
                     # Agents that share a message renew together, so that fewer replies have to carry snapshots.
-                    if pending.snapshots:
-                        log.renew_all(pending.snapshots)
+                    if result.snapshots:
+                        log.renew_all(result.snapshots)
                     return result
         return (yield from self._step_in_parts(step))
+
+    def _take_after(self, missed: _MissedStep, step: StepInput) -> Operation[StepResult]:
+        retry, error = steps.equal(missed.step, step), missed.task.error
+        if retry and error is None:
+            return missed.task.value
+        # Going on after a failure that no caller has seen would leave a silent gap in the agent's memory.
+        if error is not None and (not retry or error is self._late_error):
+            raise self._report_late(error)
+        return (yield from self.take(step))
 
     def _step_in_parts(self, step: StepInput) -> Operation[StepResult]:
         """Any step: of some rows, of sessions that are lost or on several replicas, or too large for a message."""
@@ -91,23 +100,23 @@ class RemoteAgent:
 
         def send(placement: Placement, positions: list[int]) -> Operation[None]:
             part = steps.select(step, positions)
-            pending = self._sessions.pending_step(placement, part, self._sessions.log.next_numbers)
+            pending = self.sessions.pending_step(placement, part, self.sessions.log.next_numbers)
             result = yield partial(placement.connection.send, pending)
-            self._sessions.log.add(part, result)
+            self.sessions.log.add(part, result)
             taken.append(steps.StepPart(positions, part, result))
             done.update(steps.rows_of(part))
 
         def work() -> Operation[None]:
-            if self._sessions.log.full and not taken:
-                yield from self._sessions.renew_all()
-            yield from self._placements.send(step, done, send)
+            if self.sessions.log.full and not taken:
+                yield from self.sessions.renew_all()
+            yield from self.placements.send(step, done, send)
 
         try:
-            yield from self._sessions.with_failover(work, done, compress(steps.rows_of(step), step.episode_starts))
+            yield from self.sessions.with_failover(work, done, compress(steps.rows_of(step), step.episode_starts))
         except PlaycallError:
             # A step that is too large for a message keeps its answered parts, for the next try.
             fits = all(
-                len(step.rewards) <= each.layout.rows_that_fit(step) for each in self._placements.by_connection.values()
+                len(step.rewards) <= each.layout.rows_that_fit(step) for each in self.placements.by_connection.values()
             )
             if taken and fits and not resumed:
                 yield from self._undo(done)
@@ -117,41 +126,41 @@ class RemoteAgent:
 
     def _undo(self, rows: Collection[int]) -> Operation[None]:
         """Takes back what one replica answered of a step that failed on another. Replay rebuilds those sessions."""
-        self._sessions.log.drop_last(len(self._taken))
+        self.sessions.log.drop_last(len(self._taken))
         self._taken = []
-        for placement in list(self._placements.by_connection.values()):
-            yield from self._placements.close(placement, rows)
+        for placement in list(self.placements.by_connection.values()):
+            yield from self.placements.close(placement, rows)
 
     def _snapshots(self) -> Operation[list[wire.Snapshot]]:
         self._check_open()
         if self._taken:
             raise self._unfinished()
-        yield from self._sessions.with_failover(self._sessions.renew_all, (), ())
-        return list(self._sessions.log.snapshots)
+        yield from self.sessions.with_failover(self.sessions.renew_all, (), ())
+        return list(self.sessions.log.snapshots)
 
     def _close(self, last: CloseInput | None) -> Operation[None]:
         def send(last: CloseInput, placement: Placement, rows: list[int]) -> Operation[None]:
             handles, part = [placement.handles[row] for row in rows], steps.select_close(last, rows)
-            pending = PendingClose(self._sessions.policy.name, placement.layout, handles, part)
+            pending = PendingClose(self.sessions.policy.name, placement.layout, handles, part)
             yield partial(placement.connection.send, pending)
             self._closed_rows.update(rows)
-            self._placements.remove(placement, rows)
+            self.placements.remove(placement, rows)
 
         # Only last rewards and episode ends are worth rebuilding lost sessions for.
-        if self._sessions.is_open and last is not None and (any(last.rewards) or any(last.episode_ends)):
-            work = partial(self._placements.send, last, self._closed_rows, partial(send, last))
-            yield from self._sessions.with_failover(work, self._closed_rows, range(len(last.rewards)))
-        self._sessions.is_open, self._sessions.log, self._taken, self._last = False, ReplayLog(()), [], None
+        if self.sessions.is_open and last is not None and (any(last.rewards) or any(last.episode_ends)):
+            work = partial(self.placements.send, last, self._closed_rows, partial(send, last))
+            yield from self.sessions.with_failover(work, self._closed_rows, range(len(last.rewards)))
+        self.sessions.is_open, self.sessions.log, self._taken, self._last = False, ReplayLog(()), [], None
         yield from gather(
             [
-                self._placements.close(placement, placement.handles)
-                for placement in self._placements.by_connection.values()
+                self.placements.close(placement, placement.handles)
+                for placement in self.placements.by_connection.values()
             ]
         )
 
     def _check_open(self) -> None:
-        if not self._sessions.is_open:
-            raise UnknownHandle(f'this agent of policy "{self._sessions.options.policy}" has been closed')
+        if not self.sessions.is_open:
+            raise UnknownHandle(f'this agent of policy "{self.sessions.options.policy}" has been closed')
 
     def _report_late(self, error: Exception) -> Exception:
         if isinstance(error, PlaycallError) and error is not self._late_error:

@@ -1,13 +1,14 @@
 """One Play stream, with no I/O: tasks' requests go in, messages come out, and replies resume the tasks."""
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import Any, Protocol
 
 from google.protobuf.message import DecodeError
 
 from playcall.client.addresses import Target
-from playcall.client.core.backend import AgentOptions
+from playcall.client.core.backend import AgentOptions, StepResult
+from playcall.client.core.encoding import ReplyReader
 from playcall.client.core.heartbeat import Heartbeat
 from playcall.client.core.messages import BatchKey, Buffers, Pending, Window
 from playcall.client.core.tasks import RunQueue, Task
@@ -61,7 +62,8 @@ class Connection:
         self._heartbeat = Heartbeat(hang_timeout)
         self._waiting: dict[BatchKey, deque[Pending]] = {}
         self._unanswered: dict[int, list[Pending]] = {}
-        self._in_flight: Counter[Window] = Counter()
+        self._in_flight: dict[Window, int] = defaultdict(int)
+        self._replies = ReplyReader()
         self._last_id = 0
         self._woken = True
 
@@ -123,22 +125,29 @@ class Connection:
 
     def receive(self, content: bytes | bytearray | memoryview) -> None:
         try:
-            response = wire.PlayResponse.FromString(bytes(content))
-            result = response.WhichOneof("result")
-            batch = self._unanswered.get(response.id)
+            request_id, response = self._replies.read(bytes(content))
+            batch, refusal = self._unanswered.get(request_id), None
             # Decoded while the batch is still listed, so that a garbled reply fails its tasks with the connection.
-            replies = batch[0].decode(response, batch) if batch and result != "error" else []
+            if isinstance(response, StepResult):
+                replies = batch[0].share(response, batch) if batch else []
+            elif response.HasField("error"):
+                refusal = response.error
+            else:
+                replies = batch[0].decode(response, batch) if batch else []
         except (DecodeError, KeyError, TypeError, ValueError, PlaycallError) as error:
             self.end(ConnectionLost(f"a reply from {self.address} cannot be read: {error}"))
             return
         self._heartbeat.heard()
-        if result != "step":
-            self._update_server_state(response, result)
+        if not isinstance(response, StepResult):
+            self._update_server_state(response)
         if batch is None or self.ended is not None:
             return
-        self._forget(response.id)
-        if result == "error":
-            self._refused(batch, error_from_proto(response.error))
+        del self._unanswered[request_id]
+        self._in_flight[batch[0].key.window] -= 1
+        if self._waiting:
+            self._wake()
+        if refusal is not None:
+            self._refused(batch, error_from_proto(refusal))
         elif len(batch) == 1:
             batch[0].task.resume(replies[0])
         else:
@@ -187,7 +196,8 @@ class Connection:
                 break
             batch.append(queue.popleft())
 
-    def _update_server_state(self, response: wire.PlayResponse, result: str | None) -> None:
+    def _update_server_state(self, response: wire.PlayResponse) -> None:
+        result = response.WhichOneof("result")
         if result in ("open", "get_policy"):
             self.max_message_bytes = getattr(response, result).max_message_bytes
         draining = result == "draining" or (result == "error" and response.error.reason == wire.REASON_DRAINING)
@@ -198,12 +208,6 @@ class Connection:
         if not self.answered:
             self.answered = True
             self._changed()
-
-    def _forget(self, request_id: int) -> list[Pending]:
-        batch = self._unanswered.pop(request_id)
-        self._in_flight[batch[0].key.window] -= 1
-        self.flush()
-        return batch
 
     def _refused(self, batch: list[Pending], error: PlaycallError) -> None:
         """A refused message changed nothing, so its requests are sent again.

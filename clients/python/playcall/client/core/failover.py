@@ -9,6 +9,7 @@ from typing import Any
 from playcall.client.core import steps
 from playcall.client.core.backend import AgentOptions, StepInput
 from playcall.client.core.connection import Connection, ConnectionLost
+from playcall.client.core.encoding import handle_fields
 from playcall.client.core.messages import MAX_SNAPSHOTS, BatchKey, PendingStep, Window
 from playcall.client.core.placements import Placement, Placements
 from playcall.client.core.pool import ReplicaPool
@@ -155,8 +156,8 @@ class Sessions:
             numbers = {row: self.log.next_numbers[row] - 1 for row in part}
             pending = self.pending_step(placement, steps.filler(placement.layout.spaces, part), numbers, replay=True)
             pending.want_snapshots = True
-            yield partial(placement.connection.send, pending)
-            self.log.renew(part, pending.snapshots)
+            result = yield partial(placement.connection.send, pending)
+            self.log.renew(part, result.snapshots)
         self.log.compact()
 
     def pending_step(
@@ -164,5 +165,5 @@ class Sessions:
     ) -> PendingStep:
         rows = steps.rows_of(step)
         key = BatchKey(self.step_key.window, step.outputs, replay)
-        handles = [placement.handles[row] for row in rows]
+        handles = handle_fields([placement.handles[row] for row in rows])
         return PendingStep(key, placement.layout, handles, [numbers[row] for row in rows], step, False)

@@ -1,18 +1,27 @@
 """The part of an `AgentGroup` that never waits: its queue of steps to send, and the replies that have arrived."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from playcall.client.core import inputs
-from playcall.client.core.backend import AgentOptions, BaseBackend, Call, CloseInput, OpenGames, StepInput
-from playcall.client.core.decisions import single_decision
+from playcall.client.core.backend import (
+    AgentOptions,
+    BaseBackend,
+    Call,
+    CloseInput,
+    GroupStep,
+    OpenGames,
+    PackedObservation,
+    StepResult,
+)
+from playcall.client.core.decisions import single_decisions
 from playcall.errors import BadInput, PlaycallError, UnknownHandle
-from playcall.formats.members import ArrayDict
 from playcall.results import Decision, Policy
 from playcall.snapshots import Snapshot
 
@@ -31,12 +40,21 @@ class GroupAgent:
     """None until it is first sent, and again if it could not be opened."""
     reward: float = 0.0
     """What it has earned and not yet sent."""
-    waiting: tuple[ArrayDict, tuple[str, ...]] | None = None
-    """The observation and outputs of its next step."""
+    waiting: PackedObservation | None = None
+    """The observation of its next step."""
+    outputs: tuple[str, ...] = ()
+    """Those that its next step asks for."""
+    stepping: bool = False
+    """Whether it has a step in flight."""
     last: CloseInput | None = None
     """Set once it has left the group: how its episode ends."""
     opening: Call[Policy] | None = None
-    sent_reward: float = 0.0
+
+
+class _SentStep(NamedTuple):
+    agents: list[GroupAgent]
+    step: GroupStep
+    call: Call[None]
 
 
 class BaseGroup:
@@ -47,7 +65,8 @@ class BaseGroup:
         """What went wrong up to the end of the last poll, by key."""
         self.skipped = 0
         """How many observations were replaced by a later one before they could be sent."""
-        self._start, self._steps, self._games = backend.start, backend.steps, backend.games
+        self._start, self._step, self._games = backend.start, backend.step_group, backend.games
+        self._pack = inputs.observation_packer(policy)
         self._template = template
         self._sample = sample
         self._spawned = 0
@@ -57,7 +76,7 @@ class BaseGroup:
         """Those that are finished but not yet closed, until their keys are used again."""
         self._queued: dict[GroupAgent, None] = {}
         """Those with a step or a close to send, in order."""
-        self._stepping: dict[GroupAgent, Call[Any]] = {}
+        self._sent: list[_SentStep] = []
         self._closing: dict[GroupAgent, Call[None]] = {}
         self._decisions: dict[Key, Decision] = {}
         self._errors: dict[Key, PlaycallError] = {}
@@ -91,13 +110,13 @@ class BaseGroup:
             if snapshot is not None:
                 raise BadInput("it is already playing, so it takes no `snapshot`; finish it first")
             names = () if type(outputs) is tuple and not outputs else inputs.output_names(outputs)
-            step = inputs.observation_arrays(self.policy, observation, None), names
+            packed = self._pack(observation)
         except BadInput as error:
             self._report(key, error)
             return
         if agent.waiting is not None:
             self.skipped += 1
-        agent.waiting = step
+        agent.waiting, agent.outputs = packed, names
         self._queued[agent] = None
 
     def finish(self, key: Key, reward: float = 0.0, *, final_observation: Any = None) -> None:
@@ -121,8 +140,11 @@ class BaseGroup:
             _log_superseded(self._errors.pop(key))
         template, number = self._template, self._spawned
         self._spawned += 1
-        seed = (template.seeds[0] + number) % 2**64 if template.seeds and snapshot is None else None
-        options = inputs.agent_options(template.policy, 1, self._sample, seed, snapshot, template.forget_if_gone)
+        if snapshot is None:
+            seeds = [(template.seeds[0] + number) % 2**64] if template.seeds else []
+            options = AgentOptions(template.policy, 1, template.sample, seeds, (), template.forget_if_gone)
+        else:
+            options = inputs.agent_options(template.policy, 1, self._sample, None, snapshot, template.forget_if_gone)
         options.grouped = True
         agent = self._agents[key] = GroupAgent(key, options)
         return agent
@@ -137,49 +159,66 @@ class BaseGroup:
     def _send(self, *, closing: bool = False) -> list[Call[Any]]:
         """Sends the queue, except for agents with a step in flight unless `closing`. Returns the unanswered calls."""
         calls: list[Call[Any]] = []
-        agents, steps = [], []
-        ready = [agent for agent in self._queued if closing or agent not in self._stepping]
-        for agent in ready:
-            del self._queued[agent]
-            if agent.waiting is not None:
-                if agent.games is None:
-                    agent.games = self._games(agent.options)
-                    calls.append(opening := _attempt(agent.games.open))
-                    agent.opening = opening
-                    if opening.error is not None:
-                        agent.waiting, self._stepping[agent] = None, opening
-                        continue
-                (observations, outputs), agent.waiting = agent.waiting, None
-                agent.sent_reward, agent.reward = agent.reward, 0.0
-                agents.append(agent)
-                steps.append((agent.games, StepInput(observations, [agent.sent_reward], [False], outputs)))
-            elif agent.games is not None:
-                if agent.last is not None and agent.last.episode_ends[0]:
-                    agent.last.rewards[0] = agent.reward
-                calls.append(close := _attempt(agent.games.close, agent.last))
-                self._closing[agent] = close
+        by_outputs: dict[tuple[str, ...], list[GroupAgent]] = defaultdict(list)
+        queued, self._queued = self._queued, {}
+        for agent in queued:
+            if agent.stepping and not closing:
+                self._queued[agent] = None
+            elif agent.waiting is None:
+                calls += self._close(agent)
             else:
-                self._forget(agent)
-        if steps:
-            calls += (stepping := self._steps(steps))
-            self._stepping.update(zip(agents, stepping, strict=True))
+                if agent.games is None:
+                    calls += self._open(agent)
+                if agent.games is not None:
+                    by_outputs[agent.outputs].append(agent)
+        for outputs, agents in by_outputs.items():
+            calls.append(self._take_step(agents, outputs))
         if calls:
             self._start([call for call in calls if not call.done])
-        return [*self._closing.values(), *self._stepping.values()]
+        return [*self._closing.values(), *[sent.call for sent in self._sent]]
+
+    def _open(self, agent: GroupAgent) -> list[Call[Any]]:
+        games = self._games(agent.options)
+        agent.opening = opening = _attempt(games.open)
+        if opening.error is not None:
+            agent.waiting = None
+            self._report_for(agent, opening.error)
+            return []
+        agent.games = games
+        return [opening]
+
+    def _close(self, agent: GroupAgent) -> list[Call[Any]]:
+        if agent.games is None:
+            self._forget(agent)
+            return []
+        if agent.last is not None and agent.last.episode_ends[0]:
+            agent.last.rewards[0] = agent.reward
+        self._closing[agent] = close = _attempt(agent.games.close, agent.last)
+        return [close]
+
+    def _take_step(self, agents: list[GroupAgent], outputs: tuple[str, ...]) -> Call[None]:
+        sessions: list[OpenGames | None] = []
+        observations: list[Any] = []
+        rewards = []
+        for agent in agents:
+            sessions.append(agent.games)
+            observations.append(agent.waiting)
+            rewards.append(agent.reward)
+            agent.waiting, agent.reward, agent.stepping = None, 0.0, True
+        step = GroupStep(self.policy.spec.observations, sessions, observations, rewards, outputs)
+        self._sent.append(_SentStep(agents, step, call := self._step(step)))
+        return call
 
     def _collect(self) -> None:
-        for agent in [agent for agent, call in self._stepping.items() if call.done]:
-            call = self._stepping.pop(agent)
-            if call.error is None:
-                if agent.last is None:
-                    self._decisions[agent.key] = single_decision(call.value)
-                continue
-            error = call.error
-            if agent.opening is not None and agent.opening.error is not None:
-                # Its next step tries again.
-                error, agent.games = agent.opening.error, None
-            agent.reward, agent.sent_reward = agent.reward + agent.sent_reward, 0.0
-            self._report_for(agent, error)
+        sent_steps, self._sent = self._sent, []
+        for sent in sent_steps:
+            # Read first, since another thread may add the last answer at any moment.
+            if not sent.call.done:
+                self._sent.append(sent)
+            elif sent.call.error is not None:
+                raise sent.call.error
+            while sent.step.answers:
+                self._take_answer(sent, *sent.step.answers.popleft())
         for agent in [agent for agent, call in self._closing.items() if call.done]:
             if (failure := self._closing.pop(agent).error) is not None:
                 self._report_for(agent, failure)
@@ -188,6 +227,26 @@ class BaseGroup:
                 self._queued[agent] = None
             else:
                 self._forget(agent)
+
+    def _take_answer(self, sent: _SentStep, positions: Sequence[int], answer: StepResult | PlaycallError) -> None:
+        agents, decisions = sent.agents, self._decisions
+        if isinstance(answer, StepResult):
+            for position, decision in zip(positions, single_decisions(answer), strict=True):
+                agent = agents[position]
+                agent.stepping = False
+                if agent.last is None:
+                    decisions[agent.key] = decision
+            return
+        for position in positions:
+            agent = agents[position]
+            agent.stepping = False
+            agent.reward += sent.step.rewards[position]
+            if agent.opening is not None and agent.opening.error is not None:
+                # Its next step tries again.
+                agent.games = None
+                self._report_for(agent, agent.opening.error)
+            else:
+                self._report_for(agent, answer)
 
     def _forget(self, agent: GroupAgent) -> None:
         if self._leaving.get(agent.key) is agent:
@@ -211,6 +270,12 @@ class BaseGroup:
             log.warning("%s", error)
         if waited and not all(call.done for call in outstanding):
             log.warning("the group closed before a server had heard the last of its agents")
+
+    def _turn_of(self, agent: GroupAgent) -> list[Call[None]]:
+        """What to wait for until this agent's step is answered. Another replica may hold up the rest of the group's."""
+        calls = [] if agent.games is None else [agent.games.idle()]
+        self._start([call for call in calls if not call.done])
+        return calls
 
     def _living(self, key: Key) -> GroupAgent:
         _check_key(key)

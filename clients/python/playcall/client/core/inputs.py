@@ -1,12 +1,12 @@
 """The public calls' arguments, checked and copied into a backend's records."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any, TypeGuard
 
 import numpy as np
 
-from playcall.client.core.backend import ActInput, AgentOptions, CloseInput, StepInput
+from playcall.client.core.backend import ActInput, AgentOptions, CloseInput, PackedObservation, StepInput
 from playcall.client.settings import seconds
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join
@@ -60,7 +60,7 @@ def vector_step(
         observation_arrays(policy, observations, count),
         _column("rewards", _REWARDS, rewards, count),
         _column("episode_starts", _FLAGS, starts, count),
-        output_names(outputs),
+        () if type(outputs) is tuple and not outputs else output_names(outputs),
         rows,
     )
 
@@ -126,22 +126,28 @@ def act_input(
 def observation_arrays(policy: Policy, observation: Any, count: int | None) -> ArrayDict:
     """A copy with one row per game. With no `count`, the observation is one game's, and has no batch axis."""
     spaces = policy.spec.observations
-    one_array = type(observation) is np.ndarray and not spaces[0].name
-    if one_array and count is None and observation.shape == spaces[0].shape and observation.dtype == spaces[0].dtype:
-        return {"": observation[None].copy()}
-    members = (observation,) if one_array else _members(policy.name, spaces, observation)
+    if type(observation) is np.ndarray and not (space := spaces[0]).name:
+        array = _checked(policy, space, observation, count)
+        return {"": (array[None] if count is None else array).copy()}
     arrays = {}
-    for space, member in zip(spaces, members, strict=True):
-        if type(member) is np.ndarray and member.dtype == space.dtype:
-            array = member.copy()
-        else:
-            array = _converted(_label(space), space, member)
-        if array.shape != (wanted := space.shape if count is None else (count, *space.shape)):
-            raise BadInput(
-                f'{_label(space)} has shape {list(array.shape)}, but policy "{policy.name}" takes {list(wanted)}'
-            )
-        arrays[space.name] = array[None] if count is None else array
+    for space, member in zip(spaces, _members(policy.name, spaces, observation), strict=True):
+        array = _checked(policy, space, member, count)
+        arrays[space.name] = (array[None] if count is None else array).copy()
     return arrays
+
+
+def observation_packer(policy: Policy) -> Callable[[Any], PackedObservation]:
+    """A function that checks one game's observation, and copies it."""
+    spaces = policy.spec.observations
+    shape, dtype = None if spaces[0].name else spaces[0].shape, spaces[0].dtype
+
+    def pack(observation: Any) -> PackedObservation:
+        if type(observation) is np.ndarray and observation.shape == shape and observation.dtype == dtype:
+            return (observation.tobytes(),)
+        members = zip(spaces, _members(policy.name, spaces, observation), strict=True)
+        return tuple([_checked(policy, space, member, None).tobytes() for space, member in members])
+
+    return pack
 
 
 def timeout_seconds(timeout: Any) -> float | None:
@@ -182,15 +188,27 @@ def _is_name(name: object) -> TypeGuard[str]:
     return isinstance(name, str) and name.encode(errors="replace").decode() == name
 
 
+def _checked(policy: Policy, space: Space, member: Any, count: int | None) -> Array:
+    """An array of the space's type and shape, which may be the caller's own."""
+    array = (
+        member
+        if type(member) is np.ndarray and member.dtype == space.dtype
+        else _converted(_label(space), space, member)
+    )
+    if array.shape != (wanted := space.shape if count is None else (count, *space.shape)):
+        raise BadInput(
+            f'{_label(space)} has shape {list(array.shape)}, but policy "{policy.name}" takes {list(wanted)}'
+        )
+    return array
+
+
 def _members(policy: str, spaces: Sequence[Space], observation: Any) -> list[Any]:
     """One value per space, from nested dictionaries and tuples or from one dictionary of dotted names."""
-    if not spaces[0].name:
-        if not isinstance(observation, dict):
-            return [observation]
-        given = observation
-    else:
-        given = dict(_flattened(observation, "", {space.name for space in spaces}))
+    if not spaces[0].name and not isinstance(observation, dict):
+        return [observation]
     names = [space.name for space in spaces]
+    flat = not spaces[0].name or (type(observation) is dict and observation.keys() == set(names))
+    given = observation if flat else dict(_flattened(observation, "", set(names)))
     if given.keys() != set(names):
         raise BadInput(f'the observation {_outline(given)}, but that of policy "{policy}" {_outline(names)}')
     return [given[name] for name in names]
@@ -200,10 +218,13 @@ def _column(label: str, space: Space, values: Any, count: int) -> list[Any]:
     """One Python number per game. None stands for zeros."""
     if values is None:
         return [False if space is _FLAGS else 0.0] * count
-    array = _converted(f"`{label}`", space, values)
+    # Rewards are rounded to float32 as they are sent.
+    ready = type(values) is np.ndarray and values.dtype.kind == space.dtype.kind
+    array = values if ready else _converted(f"`{label}`", space, values)
     if array.shape != (count,):
         raise BadInput(f"`{label}` has shape {list(array.shape)}, but needs one value for each of {count} games")
-    return list(array.tolist())
+    column: list[Any] = array.tolist()
+    return column
 
 
 def _single_flag(label: str, flag: Any) -> bool:
@@ -304,13 +325,13 @@ def _as_array(label: str, value: Any) -> Array:
 
 
 def _converted(label: str, space: Space, value: Any) -> Array:
-    """Always a copy, in row-major order."""
+    """It may be the caller's own array."""
     array = _as_array(label, value)
     if array.dtype == space.dtype:
-        return array.copy()
+        return array
     # A float too large becomes infinite, which the server refuses by row.
     with np.errstate(over="ignore", invalid="ignore"):
-        converted = array.astype(space.dtype, order="C")
+        converted = array.astype(space.dtype)
     if space.dtype.kind != "f" and not np.array_equal(converted, array):
         raise BadInput(f"{label} holds {array[converted != array].flat[0]}, which does not fit {space.dtype}")
     return converted

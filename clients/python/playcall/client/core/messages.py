@@ -7,15 +7,15 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from playcall.client.core import encoding
 from playcall.client.core.backend import AgentOptions, CloseInput, StepInput, StepResult
 from playcall.client.core.tasks import Task
 from playcall.errors import PlaycallError
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import Space, bytes_of
-from playcall.formats.tensors import DTYPES, WIRE_TYPES, encode
+from playcall.formats.tensors import encode
 from playcall.results import Policy
 from playcall.v1 import policy_service_pb2 as wire
-from playcall.v1.tensor_pb2 import Tensor
 
 Buffers = list[Any]
 """A serialised message in pieces, bytes or arrays, which the transport joins with a single copy."""
@@ -58,26 +58,17 @@ class Layout:
         self.spaces = spaces
         # Final observations have tensors of their own.
         names = 2 * [space.name for space in spaces]
-        self.max_rows = max_rows(names, handle_bytes + bytes_of(spaces), max_message_bytes)
-        self.prefixes = lru_cache(256)(self._prefixes)
+        self.row_bytes = bytes_of(spaces)
+        self.max_rows = max_rows(names, handle_bytes + self.row_bytes, max_message_bytes)
+        self.headers = lru_cache(256)(self._headers)
 
     def rows_that_fit(self, request: StepInput | CloseInput) -> int:
         return max(1, self.max_rows // 2) if request.truncated else self.max_rows
 
-    def _prefixes(self, count: int) -> list[tuple[str, bytes]]:
-        """For each space, a PlayRequest of one observation tensor, up to the start of its data.
-
-        Protobuf merges messages that are joined end to end. Its own encoder would copy the data three times.
-        """
-        prefixes = []
-        for space in self.spaces:
-            size = count * bytes_of([space])
-            tensor = Tensor(name=space.name, dtype=WIRE_TYPES[space.dtype], shape=(count, *space.shape))
-            prefix = tensor.SerializeToString() + _field_header(Tensor.DATA_FIELD_NUMBER, size)
-            for number in (wire.StepRequest.OBSERVATIONS_FIELD_NUMBER, wire.PlayRequest.STEP_FIELD_NUMBER):
-                prefix = _field_header(number, len(prefix) + size) + prefix
-            prefixes.append((space.name, prefix))
-        return prefixes
+    def _headers(self, count: int) -> tuple[list[tuple[str, bytes]], int]:
+        """Each space's name and tensor header for `count` rows, and the length of all the tensors with their data."""
+        headers = [(space.name, encoding.observation_header(space, count)) for space in self.spaces]
+        return headers, sum(len(header) for _, header in headers) + count * self.row_bytes
 
 
 class Pending:
@@ -98,6 +89,10 @@ class Pending:
         """A reply for each of the batch."""
         return [response] * len(batch)
 
+    def share(self, result: StepResult, batch: list[Self]) -> list[Any]:
+        """As `decode`, for the reply to a step."""
+        raise ValueError("it answers a step, but the request was not one")
+
 
 class PendingCall(Pending):
     """A request that shares its message with no other. The reply is the whole response."""
@@ -117,67 +112,63 @@ class PendingCall(Pending):
 class PendingStep(Pending):
     """One step of some sessions. The reply is a `StepResult`."""
 
-    __slots__ = ("handles", "layout", "numbers", "snapshots", "step", "want_snapshots")
+    __slots__ = ("handles", "layout", "numbers", "step", "want_snapshots")
 
     def __init__(
-        self, key: BatchKey, layout: Layout, handles: list[str], numbers: list[int], step: StepInput, snapshots: bool
+        self, key: BatchKey, layout: Layout, handles: bytes, numbers: list[int], step: StepInput, snapshots: bool
     ) -> None:
+        """`handles` are from `encoding.handle_fields`."""
         # Not by `super`, since this runs at every step.
-        self.key, self.count, self.capacity, self.alone = key, len(handles), layout.max_rows, False
-        self.size = len(handles) + len(step.truncated)
+        self.key, self.count, self.capacity, self.alone = key, len(numbers), layout.max_rows, False
+        self.size = self.count + len(step.truncated)
         self.layout, self.handles, self.numbers, self.step = layout, handles, numbers, step
         self.want_snapshots = snapshots
-        self.snapshots: Sequence[wire.Snapshot] = ()
-        """Set with the reply, if any step in the message wanted them."""
 
     def encode(self, request_id: int, batch: list[Self]) -> Buffers:
-        handles: list[str] = []
+        handles: list[bytes] = []
         numbers: list[int] = []
         rewards: list[float] = []
         starts: list[bool] = []
-        request = wire.PlayRequest(id=request_id)
-        message = request.step
+        want_snapshots = truncated = False
         for pending in batch:
-            handles += pending.handles
+            handles.append(pending.handles)
             numbers += pending.numbers
             rewards += pending.step.rewards
             starts += pending.step.episode_starts
-            if pending.want_snapshots:
-                message.want_snapshots = True
-        message.handles.extend(handles)
-        message.step_numbers.extend(numbers)
-        if any(rewards):
-            message.rewards.extend(rewards)
-        if any(starts):
-            message.episode_starts.extend(starts)
-            _add_truncations(message, [pending.step for pending in batch])
-        outputs, replay = self.key.outputs, self.key.replay
-        if outputs or replay:
-            message.outputs.extend(outputs)
-            message.replay = replay
-        buffers: Buffers = [request.SerializeToString()]
-        for name, prefix in self.layout.prefixes(len(handles)):
-            buffers.append(prefix)
+            want_snapshots |= pending.want_snapshots
+            truncated |= pending.size > pending.count
+        fields = b"".join(handles) + encoding.changing_fields(numbers, rewards, starts)
+        if want_snapshots or self.key.outputs or self.key.replay:
+            fields += encoding.option_fields(self.key.outputs, self.key.replay, want_snapshots)
+        if truncated:
+            _add_truncations(message := wire.StepRequest(), [pending.step for pending in batch])
+            fields += message.SerializeToString()
+        headers, length = self.layout.headers(len(numbers))
+        buffers: Buffers = [encoding.step_header(request_id, len(fields) + length), fields]
+        for name, header in headers:
+            buffers.append(header)
             for pending in batch:
                 buffers.append(pending.step.observations[name])
         return buffers
 
     def decode(self, response: wire.PlayResponse, batch: list[Self]) -> list[Any]:
-        reply = response.step
-        actions = arrays_of(reply.actions[:])
-        outputs = arrays_of(reply.outputs[:]) if self.key.outputs else {}
-        versions, snapshots, prefixes = reply.versions[:], reply.snapshots[:], reply.digest_prefixes[:]
-        results, start = [], 0
+        raise ValueError("it does not answer the step that was sent")
+
+    def share(self, result: StepResult, batch: list[Self]) -> list[Any]:
+        versions = result.versions
+        if len(batch) == 1 and len(versions) == self.count:
+            return [result]
+        actions, outputs, prefixes, snapshots = result.actions, result.outputs, result.digest_prefixes, result.snapshots
+        shares, start = [], 0
         for pending in batch:
             stop = start + pending.count
-            results.append(StepResult(actions, outputs, versions[start:stop], start, prefixes[start:stop]))
-            if snapshots:
-                # A share is copied, or an idle session would keep the whole reply alive.
-                pending.snapshots = snapshots if len(batch) == 1 else deepcopy(snapshots[start:stop])
+            # Snapshots are copied, or an idle session would keep the whole reply alive.
+            own = deepcopy(snapshots[start:stop]) if snapshots else ()
+            shares.append(StepResult(actions, outputs, versions[start:stop], start, prefixes[start:stop], own))
             start = stop
         if len(versions) != start:
             raise ValueError(f"it has {len(versions)} rows for {start} games")
-        return results
+        return shares
 
 
 class OpenResult(NamedTuple):
@@ -262,14 +253,6 @@ def max_rows(tensor_names: Sequence[str], row_bytes: int, max_message_bytes: int
     return max(1, (max_message_bytes - _MESSAGE_BYTES - headers) // (_ROW_BYTES + row_bytes))
 
 
-def arrays_of(tensors: Sequence[Tensor]) -> ArrayDict:
-    arrays: ArrayDict = {}
-    for tensor in tensors:
-        # Writable, since some games clip an action in place.
-        arrays[tensor.name] = np.ndarray(tensor.shape[:], DTYPES[tensor.dtype], bytearray(tensor.data))
-    return arrays
-
-
 def concatenated(parts: Sequence[ArrayDict]) -> ArrayDict:
     return parts[0] if len(parts) == 1 else {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
@@ -290,12 +273,3 @@ def _add_truncations(message: wire.StepRequest | wire.CloseRequest, steps: Seque
         start += len(step.rewards)
     if finals:
         message.truncations.final_observations.extend(encode(*member) for member in concatenated(finals).items())
-
-
-def _field_header(number: int, length: int) -> bytes:
-    """Protobuf's tag and varint length, for a length-delimited field whose number is below 16."""
-    header = [number << 3 | 2]
-    while length > 0x7F:
-        header.append(length & 0x7F | 0x80)
-        length >>= 7
-    return bytes([*header, length])

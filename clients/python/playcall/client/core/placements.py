@@ -4,9 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from playcall.client.core.backend import CloseInput, StepInput
 from playcall.client.core.connection import Connection, SessionOwner
+from playcall.client.core.encoding import handle_fields
 from playcall.client.core.messages import Layout, PendingClose, PendingOpen, among
 from playcall.client.core.steps import rows_of
 from playcall.client.core.tasks import Operation, gather
@@ -25,6 +27,15 @@ class Placement:
     """By row."""
 
 
+class Route(NamedTuple):
+    """How to step all of an agent's sessions with one request."""
+
+    connection: Connection
+    layout: Layout
+    handles: bytes
+    """Encoded, in the order of the rows."""
+
+
 Send = Callable[[Placement, list[int]], Operation[None]]
 """Sends, as one message, the part of a request that is at these positions."""
 
@@ -34,8 +45,8 @@ class Placements:
         self._owner = owner
         self._options = owner.options
         self.by_connection: dict[Connection, Placement] = {}
-        self.whole: tuple[Placement, list[str]] | None = None
-        """While all sessions are on one connection and fit one message: that placement, and its handles in order."""
+        self.whole: Route | None = None
+        """Set while all sessions are on one connection and fit one message."""
 
     def open(
         self, connection: Connection, rows: Sequence[int], snapshots: Sequence[wire.Snapshot]
@@ -85,7 +96,8 @@ class Placements:
         self.whole, count = None, self._options.count
         for placement in self.by_connection.values():
             if len(placement.handles) == count <= placement.layout.max_rows:
-                self.whole = placement, [placement.handles[row] for row in range(count)]
+                handles = handle_fields([placement.handles[row] for row in range(count)])
+                self.whole = Route(placement.connection, placement.layout, handles)
 
     def lost_rows(self, done: Collection[int]) -> list[int]:
         for placement in [each for each in self.by_connection.values() if each.connection.ended is not None]:

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from playcall.client.core.backend import ActInput, ActResult, AgentOptions, StepInput, StepResult
+from playcall.client.core.backend import ActInput, ActResult, AgentOptions, GroupStep
 from playcall.client.core.balance import Balancer
 from playcall.client.core.calls import RemoteAgent
 from playcall.client.core.connection import Connection
+from playcall.client.core.encoding import arrays_of
 from playcall.client.core.failover import Sessions
-from playcall.client.core.messages import PendingCall, among, arrays_of, concatenated, max_rows
+from playcall.client.core.group_steps import GroupTask
+from playcall.client.core.messages import PendingCall, among, concatenated, max_rows
 from playcall.client.core.pool import ReplicaPool
 from playcall.client.core.tasks import Operation, Task, gather
 from playcall.client.settings import ClientSettings
@@ -47,8 +49,8 @@ class RemoteBackend:
     def start(self, calls: Sequence[Any]) -> None:
         self._pool.tasks.resume([(task, None, None) for task in calls if task.enqueue()])
 
-    def steps(self, steps: Sequence[tuple[RemoteAgent, StepInput]]) -> list[Task[StepResult]]:
-        return [agent.step(step) for agent, step in steps]
+    def step_group(self, step: GroupStep) -> GroupTask:
+        return GroupTask(step, self._pool.tasks)
 
     def _check_process(self) -> None:
         """A child shares its parent's sockets, so each could step the other's games and read its replies."""

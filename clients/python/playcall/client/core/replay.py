@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from playcall.client.core import steps
-from playcall.client.core.backend import StepInput, StepResult
-from playcall.formats.spec import PolicySpec, bytes_of
+from playcall.client.core.backend import PackedObservation, StepInput, StepResult
+from playcall.formats.spec import PolicySpec, Space, bytes_of
 from playcall.v1 import policy_service_pb2 as wire
 
 # A replay takes a round trip for each step, however small the steps are.
@@ -42,6 +42,8 @@ class ReplayLog:
         self._limit = min(_MAX_STEPS, _LOG_TO_SNAPSHOTS * snapshot // observation)
 
     def add(self, step: StepInput, result: StepResult) -> None:
+        if self._packed:
+            self._unpack()
         if step.rows is None:
             self.next_numbers = [number + 1 for number in self.next_numbers]
             self._longest += 1
@@ -50,6 +52,14 @@ class ReplayLog:
                 self.next_numbers[row] += 1
                 self._longest = max(self._longest, self.next_numbers[row] - self._first_numbers[row])
         self._steps.append((step, result.versions, result.digest_prefixes))
+
+    def add_packed(
+        self, spaces: Sequence[Space], observation: PackedObservation, reward: float, version: int, prefix: int | None
+    ) -> None:
+        """As `add`, for a single session's share of a group's step. Few are ever replayed, so none is unpacked yet."""
+        self.next_numbers[0] += 1
+        self._longest += 1
+        self._packed.append((spaces, observation, reward, version, prefix))
 
     def drop_last(self, count: int) -> None:
         for _ in range(count):
@@ -81,6 +91,7 @@ class ReplayLog:
 
         A session's snapshot first moves up to its latest episode start, the only place where its version can change.
         """
+        self._unpack()
         last = {row: self.next_numbers[row] - 1 for row in self.stale(rows)}
         first = {row: self.snapshots[row].step_number + 1 for row in last}
         replays: list[LoggedStep] = []
@@ -112,8 +123,16 @@ class ReplayLog:
         for row in rows:
             self._restart(row, self.next_numbers[row] - 1, version=0)
 
+    def _unpack(self) -> None:
+        for spaces, observation, reward, version, prefix in self._packed:
+            step = StepInput(steps.unpacked(spaces, [observation]), [reward], [False])
+            self._steps.append((step, [version], [] if prefix is None else [prefix]))
+        self._packed.clear()
+
     def _clear(self) -> None:
         self._steps: list[LoggedStep] = []
+        self._packed: list[tuple[Sequence[Space], PackedObservation, float, int, int | None]] = []
+        """The steps that follow those in `_steps`."""
         self._first_numbers = list(self.next_numbers)
         self._longest = 0
 

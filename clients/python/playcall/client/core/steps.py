@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playcall.client.core.backend import CloseInput, StepInput, StepResult
+from playcall.client.core.backend import CloseInput, GroupStep, PackedObservation, StepInput, StepResult
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, Space
 
@@ -35,6 +35,22 @@ def select(step: StepInput, positions: list[int]) -> StepInput:
         [rows[position] for position in positions],
         *_truncations(step, positions),
     )
+
+
+def of_group(step: GroupStep, positions: Sequence[int]) -> StepInput:
+    """The step of the sessions at these positions, which ascend, as if they were one agent's."""
+    observations, rewards = step.observations, step.rewards
+    if len(positions) < len(rewards):
+        observations, rewards = [observations[at] for at in positions], [rewards[at] for at in positions]
+    return StepInput(unpacked(step.spaces, observations), rewards, [False] * len(rewards), step.outputs)
+
+
+def unpacked(spaces: Sequence[Space], observations: Sequence[PackedObservation]) -> ArrayDict:
+    """Read-only arrays, with one row for each observation."""
+    return {
+        space.name: np.ndarray((len(rows), *space.shape), space.dtype, b"".join(rows))
+        for space, rows in zip(spaces, zip(*observations, strict=True), strict=True)
+    }
 
 
 def select_close(last: CloseInput, rows: list[int]) -> CloseInput:

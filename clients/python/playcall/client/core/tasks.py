@@ -67,13 +67,14 @@ class RunQueue:
     def __init__(self) -> None:
         self.slice_seconds = math.inf
         self.on_backlog: Callable[[], object] = lambda: None
-        self.backlogged = False
+        self.backlogged = self._running = False
         self._ready: deque[tuple[Task[Any], Any, Exception | None]] = deque()
 
     def resume(self, ready: Iterable[tuple[Task[Any], Any, Exception | None]]) -> None:
         """Each is a task with its reply or its error."""
         self._ready.extend(ready)
-        if not self.backlogged:
+        # A task that resumes others leaves them to the slice that it runs in, so that the stack stays shallow.
+        if not (self.backlogged or self._running):
             try:
                 self.run_slice()
             finally:
@@ -82,12 +83,13 @@ class RunQueue:
 
     def run_slice(self) -> None:
         ready, deadline = self._ready, time.monotonic() + self.slice_seconds
+        self._running = True
         try:
             while ready and time.monotonic() < deadline:
                 task, reply, error = ready.popleft()
                 task.resume(reply, error)
         finally:
-            self.backlogged = bool(ready)
+            self.backlogged, self._running = bool(ready), False
 
 
 def gather(operations: Sequence[Operation[None]]) -> Operation[None]:
