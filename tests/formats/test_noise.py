@@ -1,8 +1,9 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playcall.formats.noise import noise
+from playcall.formats.noise import keyed_noise, noise, noise_keys
 
 GAMMA = 0x9E3779B97F4A7C15
 WORDS = st.integers(0, 2**64 - 1)
@@ -27,6 +28,15 @@ def test_each_row_is_the_documented_hash_of_its_own_seed_and_step(games):
         for seed, step in games
     ]
     assert noise(*zip(*games, strict=True), 2).tolist() == expected
+
+
+@pytest.mark.parametrize("first_step", [0, 1000, 2**64 - 150])
+@pytest.mark.parametrize(("games", "size", "lead"), [(1, 1, 0), (1, 6, 0), (64, 6, 0), (3, 5000, 0), (3, 2, 1)])
+def test_noise_that_is_made_in_blocks_equals_that_of_single_steps(first_step, games, size, lead):
+    for seeds in (range(games), range(7, 7 + games)):
+        for step in (*range(first_step, first_step + 150 - lead), first_step + 1):
+            numbers = [step] * (games - 1) + [step + lead]
+            assert np.array_equal(keyed_noise(noise_keys(seeds), numbers, size), noise(seeds, numbers, size))
 
 
 def test_noise_is_uniform_and_never_reaches_the_ends():

@@ -75,12 +75,12 @@ def concatenate(parts: Sequence[ArrayDict]) -> ArrayDict:
 
 def start_episodes(inputs: ModelInputs, rows: Sequence[int]) -> None:
     """At an episode's first step the model sees zeros for the state and the reward."""
-    inputs.state = {name: array.copy() for name, array in inputs.state.items()}
-    for array in inputs.state.values():
-        array[rows] = 0
+    inputs.state = state = {name: array.copy() for name, array in inputs.state.items()}
     inputs.rewards = rewards = list(inputs.rewards)
     for row in rows:
         rewards[row] = 0.0
+        for array in state.values():
+            array[row] = 0
 
 
 def sampling(spec: PolicySpec, mask: Sequence[bool], seeds: Sequence[int], step_numbers: Sequence[int]) -> Sampling:

@@ -1,6 +1,7 @@
 """Checks on the numbers in a batch. Each is one pass when all is well, and finds the rows only when it is not."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isfinite
 
 import numpy as np
@@ -52,11 +53,17 @@ def check_observations(spec: PolicySpec, observations: ArrayDict) -> None:
     check_values("observation", spec.observations, observations)
     if ACTION_MASK in observations:
         mask = observations[ACTION_MASK]
-        first_choices = np.cumsum((0, *spec.branches[:-1]))
-        if rows := failing_rows(np.logical_or.reduceat(mask.reshape(len(mask), -1) != 0, first_choices, axis=1)):
+        allowed = mask.reshape(len(mask), -1).astype(bool, copy=False)
+        if rows := failing_rows(np.logical_or.reduceat(allowed, _first_choices(spec.branches), axis=1)):
             raise BadInput(
                 f'observation "{ACTION_MASK}" allows nothing in {name_rows(rows)}; each action needs a choice', rows
             )
+
+
+@lru_cache(64)
+def _first_choices(branches: tuple[int, ...]) -> Array:
+    """Where each action's choices begin in a mask."""
+    return np.cumsum((0, *branches[:-1]))
 
 
 def check_values(role: str, spaces: tuple[Space, ...], arrays: ArrayDict) -> None:

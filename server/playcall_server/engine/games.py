@@ -8,11 +8,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
+import numpy as np
+
 from playcall.errors import BadInput, OutOfStep, UnknownHandle
 from playcall.formats.members import ArrayDict
+from playcall.formats.noise import keyed_noise, noise_keys
 from playcall_server.engine.checks import name_rows
+from playcall_server.engine.model import Sampling
 from playcall_server.engine.stats import PeriodStats
-from playcall_server.engine.version import Version
+from playcall_server.engine.version import Index, Version, as_index, resized
 
 
 @dataclass(slots=True, eq=False)
@@ -66,13 +70,16 @@ class OpenGame:
 
 
 class GameTable:
-    """Finds games by handle, and gives each a slot."""
+    """Finds games by handle, and gives each a slot. It keeps what sampling needs of each game in arrays, by slot."""
 
     def __init__(self) -> None:
         self.by_handle: dict[str, OpenGame] = {}
         self.capacity = 0
         self._by_stream: dict[int | None, set[OpenGame]] = {}
         self._free_slots: list[int] = []
+        self._noise_keys = np.zeros(0, np.uint64)
+        self._samples = {scored_by_sampling: np.zeros(0, bool) for scored_by_sampling in (False, True)}
+        """Whether each game samples, on a version that was scored greedily and on one that was scored by sampling."""
 
     def __len__(self) -> int:
         return len(self.by_handle)
@@ -90,11 +97,15 @@ class GameTable:
     def add(self, games: Sequence[OpenGame]) -> None:
         if (needed := len(self) + len(games)) > self.capacity:
             self.capacity = max(needed, 2 * self.capacity)
-        for game in games:
+            self._move(slice(None))
+        for game, key in zip(games, noise_keys([game.seed for game in games]), strict=True):
             # The lowest slot first, so that a vector's slots tend to be consecutive, and little memory is touched.
             game.slot = heapq.heappop(self._free_slots) if self._free_slots else len(self.by_handle)
             self.by_handle[game.handle] = game
             self._by_stream.setdefault(game.stream, set()).add(game)
+            self._noise_keys[game.slot] = key
+            for scored_by_sampling, mask in self._samples.items():
+                mask[game.slot] = scored_by_sampling if game.sample is None else game.sample
 
     def remove(self, games: Iterable[OpenGame]) -> None:
         for game in games:
@@ -107,9 +118,18 @@ class GameTable:
 
     def compact(self) -> None:
         """Renumbers the slots from zero, with no gaps."""
+        old_slots = np.array([game.slot for game in self.by_handle.values()], np.intp)
         for slot, game in enumerate(self.by_handle.values()):
             game.slot = slot
         self.capacity, self._free_slots = len(self), []
+        self._move(old_slots)
+
+    def sampling(self, version: Version, slots: Index, step_numbers: Sequence[int]) -> Sampling | None:
+        """For a step of the games in these slots. It is None if none of them samples."""
+        mask = self._samples[version.scored_by_sampling][slots]
+        if True not in mask.tobytes():
+            return None
+        return Sampling(mask, keyed_noise(self._noise_keys[slots], step_numbers, version.spec.noise_size))
 
     def on_stream(self, stream: int | None) -> list[OpenGame]:
         return list(self._by_stream.get(stream, ()))
@@ -117,17 +137,24 @@ class GameTable:
     def idle_since(self, moment: float) -> list[OpenGame]:
         return [game for game in self.on_stream(None) if game.last_used < moment]
 
+    def _move(self, slots: Index) -> None:
+        """Makes these slots the first rows of new arrays, which have the table's capacity."""
+        self._noise_keys = resized(self._noise_keys[slots], self.capacity)
+        self._samples = {scored: resized(mask[slots], self.capacity) for scored, mask in self._samples.items()}
 
-def slots_of(games: Sequence[OpenGame]) -> list[int]:
+
+def slots_of(games: Sequence[OpenGame]) -> Index:
     """The games must be distinct, and still open: one may have closed while its call was waiting."""
-    slots = [game.slot for game in games]
+    index = as_index(slots := [game.slot for game in games])
+    if isinstance(index, slice) and index.start >= 0:
+        return index
     if -1 in slots:
         raise unknown_handles([row for row, slot in enumerate(slots) if slot == -1])
     if len(set(slots)) < len(slots):
         uses = Counter(slots)
         rows = [row for row, slot in enumerate(slots) if uses[slot] > 1]
         raise BadInput(f"a handle appears more than once, in {name_rows(rows)}; a call takes each game once", rows)
-    return slots
+    return index
 
 
 def unknown_handles(rows: list[int]) -> UnknownHandle:

@@ -10,7 +10,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import PolicySpec
-from playcall_server.engine.batch import ModelRun, concatenate, sampling, start_episodes
+from playcall_server.engine.batch import ModelRun, concatenate, start_episodes
 from playcall_server.engine.calls import StepCall, StepReply
 from playcall_server.engine.checks import check_observations, check_rewards
 from playcall_server.engine.games import OpenGame, advancing_rows, slots_of
@@ -60,7 +60,7 @@ def read_step(call: StepCall, games: list[OpenGame], spec: PolicySpec) -> Step:
 class StepBatch:
     """Steps of one policy, which are all replays or all not."""
 
-    __slots__ = ("_advancing", "_merged", "_policy", "_run_slots", "_slots", "_starts", "_steps", "_versions")
+    __slots__ = ("_advancing", "_merged", "_policy", "_run_slots", "_starts", "_steps", "_versions")
 
     def __init__(self, policy: ServedPolicy, steps: Sequence[Step]) -> None:
         self._policy = policy
@@ -70,47 +70,48 @@ class StepBatch:
 
     def prepare(self) -> list[ModelRun]:
         step = self._merged
-        games, flags = step.games, step.episode_starts
-        self._slots = slots_of(games)
+        games = step.games
+        slots = slots_of(games)
         check_observations(self._policy.current.spec, step.observations)
         check_rewards(step.rewards)
         self._advancing = advancing = advancing_rows(games, step.step_numbers)
-        self._starts = [row for row in advancing if flags[row] or not games[row].in_episode]
+        flags = step.episode_starts
+        self._starts = starts = [row for row in advancing if flags[row] or not games[row].in_episode]
         self._versions = versions = [game.version for game in games]
-        if not step.replay:
-            for row in self._starts:
+        if starts and not step.replay:
+            for row in starts:
                 versions[row] = self._policy.version_for_new_episode(games[row])
         if step.outputs:
             self._check_outputs(step.outputs, set(versions))
         if versions.count(versions[0]) == len(advancing) == len(games):
-            return [self._gather(versions[0], advancing, step, self._slots, self._starts)]
+            return [self._gather(versions[0], advancing, step, slots, starts)]
         return [self._gather_part(version, rows) for version, rows in self._by_version(advancing).items()]
 
     def commit(self, runs: list[ModelRun]) -> list[StepReply]:
-        step = self._merged
+        step, observer = self._merged, self._policy.observer
         self._advance_games()
-        for run, slots in zip(runs, self._run_slots, strict=True):
+        for index, run in enumerate(runs):
             # Before the store, since the inputs may be views of the stored state.
-            if self._policy.observer:
-                self._report(self._policy.observer, run)
-            run.version.store(slots, run.outputs)
+            if observer:
+                self._report(observer, run)
+            run.version.store(self._run_slots[index], run.outputs)
             if not step.replay:
                 run.version.stats.steps += len(run.rows)
-        if runs and len(runs[0].rows) == len(step.games):
-            actions, outputs = runs[0].outputs.actions, runs[0].outputs.outputs
-            versions = [runs[0].version.number] * len(step.games)
-            prefixes = [runs[0].version.digest_prefix] * len(step.games)
-        else:
-            actions, outputs = self._stored_replies()
-            versions = [version.number for version in self._versions]
-            prefixes = [version.digest_prefix for version in self._versions]
+        if runs and len(runs[0].rows) == (count := len(step.games)):
+            version, ran = runs[0].version, runs[0].outputs
+            return self._split(ran.actions, ran.outputs, [version.number] * count, [version.digest_prefix] * count)
+        numbers = [version.number for version in self._versions]
+        return self._split(*self._stored_replies(), numbers, [version.digest_prefix for version in self._versions])
+
+    def _split(self, actions: ArrayDict, outputs: ArrayDict, numbers: list[int], digests: list[int]) -> list[StepReply]:
+        """Gives each call its own rows of the batch."""
         replies, end = [], 0
         for call in self._steps:
             rows = slice(end, end := end + len(call.games))
             wanted = {name: outputs[name][rows] for name in call.outputs} if call.outputs else {}
             snapshots = list(map(snapshot_of, call.games)) if call.want_snapshots else []
-            taken = actions if call is step else take(actions, rows)
-            replies.append(StepReply(taken, wanted, versions[rows], snapshots, prefixes[rows]))
+            taken = actions if call is self._merged else take(actions, rows)
+            replies.append(StepReply(taken, wanted, numbers[rows], snapshots, digests[rows]))
         return replies
 
     def _check_outputs(self, names: Sequence[str], versions: set[Version]) -> None:
@@ -128,15 +129,12 @@ class StepBatch:
                 policy.count_failure(canary.version, regression=True)
             raise
 
-    def _gather(
-        self, version: Version, rows: Sequence[int], step: Step, slots: list[int], starts: list[int]
-    ) -> ModelRun:
-        self._run_slots.append(index := as_index(slots))
-        inputs = ModelInputs(step.observations, take(version.state, index), step.rewards, None)
+    def _gather(self, version: Version, rows: Sequence[int], step: Step, slots: Index, starts: list[int]) -> ModelRun:
+        self._run_slots.append(slots)
+        sampling = self._policy.games.sampling(version, slots, step.step_numbers)
+        inputs = ModelInputs(step.observations, take(version.state, slots), step.rewards, sampling)
         if starts:
             start_episodes(inputs, starts)
-        if any(mask := [version.samples(game.sample) for game in step.games]):
-            inputs.sampling = sampling(version.spec, mask, [game.seed for game in step.games], step.step_numbers)
         return ModelRun(version, rows, inputs)
 
     def _gather_part(self, version: Version, rows: list[int]) -> ModelRun:
@@ -153,16 +151,15 @@ class StepBatch:
             False,
             step.replay,
         )
-        return self._gather(version, rows, part, _pick(self._slots, rows), self._starts_among(rows))
+        return self._gather(version, rows, part, slots_of(part.games), self._starts_among(rows))
 
     def _advance_games(self) -> None:
         step, advancing = self._merged, self._advancing
         games, rewards = step.games, step.rewards
-        for game in games if len(advancing) == len(games) else _pick(games, advancing):
+        for row in advancing:
+            game = games[row]
             game.step_number += 1
-        if any(rewards):
-            for row in advancing:
-                games[row].episode_return += rewards[row]
+            game.episode_return += rewards[row]
         if self._policy.games.may_expire:
             now = time.monotonic()
             for game in games:
@@ -183,8 +180,8 @@ class StepBatch:
     def _stored_replies(self) -> tuple[ArrayDict, ArrayDict]:
         """The actions and the wanted outputs, read from the games' slots, where a repeat finds its first answer."""
         actions, outputs, order = [], [], []
-        for version, rows in self._by_version(range(len(self._slots))).items():
-            slots = as_index(_pick(self._slots, rows))
+        for version, rows in self._by_version(range(len(self._versions))).items():
+            slots = slots_of(_pick(self._merged.games, rows))
             actions.append(take(version.actions, slots))
             outputs.append({name: version.outputs[name][slots] for name in self._merged.outputs})
             order += rows

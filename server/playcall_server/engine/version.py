@@ -23,7 +23,18 @@ def as_index(rows: list[int]) -> Index:
 
 
 def take(arrays: ArrayDict, rows: Index) -> ArrayDict:
-    return {name: array[rows] for name, array in arrays.items()}
+    taken = {}
+    for name, array in arrays.items():
+        # The method is several times quicker than indexing by an array.
+        taken[name] = array[rows] if type(rows) is slice else array.take(rows, 0)
+    return taken
+
+
+def resized(array: Array, rows: int) -> Array:
+    """A copy that is filled up with zeros to this many rows."""
+    copy = np.zeros((rows, *array.shape[1:]), array.dtype)
+    copy[: len(array)] = array
+    return copy
 
 
 class Version:
@@ -36,6 +47,7 @@ class Version:
         self.digest = model.digest.hex()
         self.digest_prefix = int.from_bytes(model.digest[:4], "big")
         self.spec = spec = model.spec
+        self.scored_by_sampling = spec.scored_by_sampling
         self.stats = stats
         self.retired = False
         """Its file was deleted or replaced, so it serves only the episodes that it has begun."""
@@ -55,9 +67,7 @@ class Version:
         for arrays in (self.state, self.actions, self.outputs):
             for name, array in arrays.items():
                 if len(array) < slots:
-                    larger = np.zeros((slots, *array.shape[1:]), array.dtype)
-                    larger[: len(array)] = array
-                    arrays[name] = larger
+                    arrays[name] = resized(array, slots)
 
     def move(self, old_slots: list[int], new_slots: list[int], capacity: int) -> None:
         """Keeps only these rows, in arrays of a new size."""
@@ -81,7 +91,7 @@ class Version:
 
     def samples(self, asked: bool | None) -> bool:
         """A caller that did not choose gets the policy as it was scored."""
-        return self.spec.scored_by_sampling if asked is None else asked
+        return self.scored_by_sampling if asked is None else asked
 
     def check_can_sample(self) -> None:
         if not self.spec.noise_size:
