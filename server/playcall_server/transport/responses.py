@@ -1,22 +1,61 @@
-"""The engine's replies as the fields of responses.
+"""The engine's replies as responses.
 
-They are dictionaries, which protobuf builds in place, whereas it would copy a message at each level of nesting.
+Most are dictionaries of fields, which protobuf builds in place, whereas it would copy a message at each level of
+nesting. A step's is serialised here, because building even that costs more than the rest of the reply.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
+
+from google.protobuf import json_format
 
 from playcall.formats.members import ArrayDict
 from playcall.formats.tensors import WIRE_TYPES
+from playcall.v1 import policy_service_pb2 as wire
+from playcall.v1.policy_spec_pb2 import PolicySpec
 from playcall_server.engine.calls import ActReply, StatsReply, StepReply
 from playcall_server.engine.snapshots import GameSnapshot
 from playcall_server.engine.version import Version
+from playcall_server.transport.serialising import field_header, integer_tag, tensor_header, varint
 
 Fields = dict[str, Any]
+Response = Fields | bytes
+"""A message's fields, or the serialised message."""
+
+_ACTIONS, _OUTPUTS = wire.StepResponse.ACTIONS_FIELD_NUMBER, wire.StepResponse.OUTPUTS_FIELD_NUMBER
+_ID_TAG = integer_tag(wire.PlayResponse.ID_FIELD_NUMBER)
+_RESULT_FIELDS = {field.name: field.number for field in wire.PlayResponse.DESCRIPTOR.fields}
+# This keeps the cache of versions within about 2 MiB.
+_MAX_CACHED_GAMES = 1024
+
+# Every Open is answered with the spec, and a group opens games in most frames.
+_specs: WeakKeyDictionary[Version, PolicySpec] = WeakKeyDictionary()
+
+
+def write_play(request_id: int, name: str, result: Response | wire.CallError, as_json: bool) -> bytes | str:
+    """A PlayResponse whose field `name` holds the result."""
+    if isinstance(result, bytes):
+        content = _ID_TAG + varint(request_id) + field_header(_RESULT_FIELDS[name], len(result)) + result
+        return _as_json(wire.PlayResponse.FromString(content)) if as_json else content
+    fields: Fields = {name: result}
+    response = wire.PlayResponse(id=request_id, **fields)
+    return _as_json(response) if as_json else response.SerializeToString()
+
+
+def write_unary(method: str, result: Response) -> bytes:
+    return result if isinstance(result, bytes) else getattr(wire, f"{method}Response")(**result).SerializeToString()
+
+
+def _as_json(response: wire.PlayResponse) -> str:
+    return json_format.MessageToJson(response, indent=None)
 
 
 def write_policy(version: Version) -> Fields:
-    return {"name": version.name, "version": version.number, "spec": version.spec.to_proto()}
+    if (spec := _specs.get(version)) is None:
+        spec = _specs[version] = version.spec.to_proto()
+    return {"name": version.name, "version": version.number, "spec": spec}
 
 
 def write_stats(reply: StatsReply) -> Fields:
@@ -34,17 +73,32 @@ def write_stats(reply: StatsReply) -> Fields:
     return fields
 
 
-def write_step(reply: StepReply, plain: bool, draining: bool) -> Fields:
-    fields: Fields = {"actions": write_tensors(reply.actions, plain), "versions": reply.versions}
-    if reply.outputs:
-        fields["outputs"] = write_tensors(reply.outputs, plain)
-    if reply.snapshots:
-        fields["snapshots"] = write_snapshots(reply.snapshots)
-    if reply.digest_prefixes:
-        fields["digest_prefixes"] = reply.digest_prefixes
-    if draining:
-        fields["draining"] = True
-    return fields
+def write_step(reply: StepReply, plain: bool, draining: bool) -> Response:
+    if plain or draining or reply.snapshots:
+        return {
+            "actions": write_tensors(reply.actions, plain),
+            "outputs": write_tensors(reply.outputs, plain),
+            "versions": reply.versions,
+            "snapshots": write_snapshots(reply.snapshots),
+            "draining": draining,
+            "digest_prefixes": reply.digest_prefixes,
+        }
+    parts: list[bytes] = []
+    for name, array in reply.actions.items():
+        parts += tensor_header(_ACTIONS, name, array.dtype, array.shape), array.tobytes()
+    for name, array in reply.outputs.items():
+        parts += tensor_header(_OUTPUTS, name, array.dtype, array.shape), array.tobytes()
+    versions, prefixes, games = reply.versions, reply.digest_prefixes, len(reply.versions)
+    if games <= _MAX_CACHED_GAMES and versions.count(versions[0]) == prefixes.count(prefixes[0]) == games:
+        parts.append(_write_one_version(versions[0], prefixes[0], games))
+    else:
+        parts.append(wire.StepResponse(versions=versions, digest_prefixes=prefixes).SerializeToString())
+    return b"".join(parts)
+
+
+@lru_cache(256)
+def _write_one_version(number: int, digest_prefix: int, games: int) -> bytes:
+    return wire.StepResponse(versions=[number] * games, digest_prefixes=[digest_prefix] * games).SerializeToString()
 
 
 def write_act(reply: ActReply, plain: bool) -> Fields:
