@@ -3,7 +3,7 @@
 import typer
 
 from playcall.terminal import version_option
-from playcall_trainer.cli import adapt, evaluate, files, importing, match, train
+from playcall_trainer.cli import adapt, evaluate, export, files, importing, match, train
 
 app = typer.Typer(
     help="Train policies that play games, and export them as ONNX policy files.",
@@ -15,7 +15,7 @@ app = typer.Typer(
 app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
 app.command()(match.match)
-app.command()(files.export)
+app.command()(export.export)
 app.command("import")(importing.import_model)
 app.command()(files.recipes)
 app.command()(files.plot)

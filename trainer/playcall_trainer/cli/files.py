@@ -1,4 +1,4 @@
-"""The commands that only turn files into other files: `trainer export`, `recipes` and `plot`."""
+"""The commands that only turn files into other files: `trainer recipes` and `plot`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,27 +9,12 @@ from rich.text import Text
 from typer import Argument, Option
 
 from playcall.errors import BadInput
-from playcall.terminal import AllowImport
 from playcall_trainer.console import say
 from playcall_trainer.evaluation.comparison import bootstrap_interval, final_scores, interquartile_mean
 from playcall_trainer.evaluation.curves import draw_curves
-from playcall_trainer.export.writing import export_policy
 from playcall_trainer.recipe.files import bundled_recipes, find_recipe, read_document
-from playcall_trainer.runs.storage.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.groups import group_by_recipe
-from playcall_trainer.runs.storage.identity import naming_run, read_id
-
-
-def export(
-    source: Annotated[Path, Argument(help="A checkpoint, or a run's folder to use its best checkpoint.")],
-    output: Annotated[Path, Option("--output", "-o", help="The policy file to write.")],
-    allow_import: AllowImport = None,
-) -> None:
-    """Export a checkpoint as a policy file."""
-    checkpoint = load_checkpoint(source, allow_import or ())
-    run = source if source.is_dir() else source.resolve().parent.parent
-    export_policy(checkpoint.policy(), naming_run(checkpoint.spec, read_id(RunFolder(run))), output)
-    say(f"Exported the weights of step {checkpoint.steps:,} to {output}")
 
 
 def recipes(name: Annotated[str | None, Argument(help="A recipe to print, so that you can copy it.")] = None) -> None:
