@@ -1,14 +1,16 @@
 """Finds a recipe's observations and actions, by making its environment or reading its recordings."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
-from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
+from playcall.formats.spec import ACTION_MASK, GameSpec, PolicySpec, Space
 from playcall.formats.stores import local_path
 from playcall.games import make_games
+from playcall.games.adapters.building import VECTORIZATION_MODE
 from playcall.games.adapters.multi_agent import AgentId, make_multi_agent
 from playcall.games.episodes import check_fit
 from playcall.games.multi_agent import AGENTS
@@ -29,7 +31,7 @@ def game_spaces(recipe: Recipe) -> PolicySpec:
         return PolicySpec(contract.observations, contract.actions, game=recipe.evaluation_game, about=about)
     if recipe.game:
         with closing(make_games(recipe.game.spec, 1)) as games:
-            spec = PolicySpec(games.observations, games.actions, game=recipe.evaluation_game)
+            spec = PolicySpec(games.observations, games.actions, game=_as_single_copies(recipe.evaluation_game))
         if spec.game and recipe.evaluation.game_options:
             with closing(make_games(spec.game, 1)) as games:
                 check_fit(games, spec)
@@ -42,6 +44,11 @@ def game_spaces(recipe: Recipe) -> PolicySpec:
     if first.spec:
         return first.spec
     return PolicySpec(_guess_observations(first.observations), _guess_actions(first.actions, dataset))
+
+
+def _as_single_copies(game: GameSpec | None) -> GameSpec | None:
+    """A score is of single copies where there are any, because a seed then always gives the same episode."""
+    return game and replace(game, options={k: v for k, v in game.options.items() if k != VECTORIZATION_MODE})
 
 
 def policies_of(recipe: Recipe) -> dict[str, list[AgentId]]:

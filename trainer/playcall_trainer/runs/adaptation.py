@@ -9,6 +9,7 @@ import torch
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec
 from playcall.games import make_games
+from playcall.games.adapters.vector_env import rests
 from playcall.games.episodes import check_fit
 from playcall.games.periods import LEARNT_ON, learnt_on, period_of
 from playcall_trainer.agents.a2c import A2cSettings
@@ -39,6 +40,8 @@ def adapt(
     task = replace(recipe.game.spec, options=recipe.game.spec.options | options)
     with closing(make_games(task, recipe.game.copies)) as games:
         check_fit(games, checkpoint.spec)
+        if rests(games):
+            raise BadInput("a policy cannot adapt on a vector that resets a copy on the step after its episode")
         # The schedules start again, and run their course over the shots.
         clock = Clock(total=(shots + 1) * inner.rollout * games.count)
         source = GameSource(games, policy, clock, draw_seed(random), agent.discount, agent.rewards)

@@ -10,6 +10,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.vector import VectorEnv
 
 from playcall.errors import BadInput
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
@@ -103,7 +104,7 @@ class TrainingResult:
 def train(
     recipe: PathLike | Mapping[str, Any] | None = None,
     *,
-    game: str | Callable[..., gymnasium.Env[Any, Any]] | None = None,
+    game: str | Callable[..., gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any]] | None = None,
     episodes: PathLike | None = None,
     agent: str | type | None = None,
     out: PathLike | None = None,
@@ -123,8 +124,8 @@ def train(
     """Trains a policy and exports it.
 
     `recipe` is a bundled recipe's name, a path or a dictionary. `game` is a Gymnasium id, or a callable that makes
-    one copy. `episodes` is the command's --from, and the other arguments are its flags. Ctrl-C and SIGTERM save the
-    run, and then raise KeyboardInterrupt.
+    one copy or a vector of them. `episodes` is the command's --from, and the other arguments are its flags. Ctrl-C and
+    SIGTERM save the run, and then raise KeyboardInterrupt.
     """
     if not (game is None or isinstance(game, str) or callable(game)):
         raise BadInput(f"game is a Gymnasium id or a callable that makes one, such as `lambda: MyEnv()`, not {game!r}")

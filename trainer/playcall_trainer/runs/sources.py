@@ -1,6 +1,8 @@
 """Opens a recipe's source of experience: its game, recorded episodes, or both."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec, Space
 from playcall.games.adapters.masks import READ_MASKS
 from playcall.games.adapters.multi_agent import two_teams
+from playcall.games.adapters.vector_env import rests
 from playcall.games.fitting import as_trained
 from playcall_trainer import ranks
 from playcall_trainer.agents.shared.off_policy import OffPolicySettings
@@ -16,6 +19,7 @@ from playcall_trainer.experience.actors.multi_agent import MultiAgentSource, Sha
 from playcall_trainer.experience.actors.remote import RemoteSource
 from playcall_trainer.experience.actors.self_play import SelfPlaySource
 from playcall_trainer.experience.actors.sequence_source import SequenceSettings
+from playcall_trainer.experience.actors.vector import RestingVectorSource
 from playcall_trainer.experience.games import GameSource
 from playcall_trainer.experience.processes import open_games
 from playcall_trainer.experience.recorded.source import RecordingSource
@@ -52,6 +56,10 @@ def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) ->
     if game and (episodes is None or episodes.beside_game):
         games = open_games(game.spec, game.copies // ranks.count(), game.processes, game.timeout)
     try:
+        if games and rests(games):
+            _require_sequences(recipe)
+            settings = replace(_sequence_settings(recipe), count=games.count)
+            return RestingVectorSource(games, policy, clock, seed, settings)
         if episodes is None:
             assert games, "a recipe has a game or episodes"
             return GameSource(games, policy, clock, seed, agent.discount, agent.rewards)
@@ -93,6 +101,18 @@ def playing_in(games: SharedGames) -> SourceFactory:
         return SelfPlaySource(games, teams, policy, clock, seed, settings, recipe.self_play)
 
     return open_agents
+
+
+def _require_sequences(recipe: Recipe) -> None:
+    """Only a source of sequences can leave out the step in which a copy rests."""
+    with suppress(ValueError):
+        recipe.agent.check_source("remote games")
+        if "remote games" in recipe.agent.learns_from and not recipe.episodes and ranks.count() == 1:
+            return
+    raise BadInput(
+        "this vector resets a copy on the step after its episode, which only plain ppo, a2c, dqn and sac, in one "
+        "process and with no recordings, can leave out; give it the autoreset mode SAME_STEP or DISABLED"
+    )
 
 
 def _sequence_settings(recipe: Recipe) -> SequenceSettings:

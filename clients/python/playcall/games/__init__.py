@@ -13,11 +13,12 @@ import gymnasium
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
 from playcall.games.adapters.atari import AtariGames, AtariOptions, is_atari
-from playcall.games.adapters.building import make_one
+from playcall.games.adapters.building import IsAVector, make_one
 from playcall.games.adapters.gym import GymGames
 from playcall.games.adapters.spaces import flatten_space
-from playcall.games.adapters.user_code import is_multi_agent, require_allowed
+from playcall.games.adapters.user_code import ENVPOOL, is_multi_agent, require_allowed
 from playcall.games.adapters.vector import Games, TimeStep
+from playcall.games.adapters.vector_env import VectorEnvGames
 
 __all__ = [
     "Games",
@@ -46,7 +47,10 @@ _DEFAULT_TIME_LIMIT = 10_000
 def make_games(game: GameSpec, count: int, *, render: bool = False) -> Games:
     """`count` copies of a game. With `render`, the first copy can be drawn. A `module:id` imports that module."""
     kind = AtariGames if is_atari(game.id) else GymGames
-    return kind(game, count, render=render)
+    try:
+        return kind(game, count, render=render)
+    except IsAVector:
+        return VectorEnvGames(game, count, render=render)
 
 
 def game_to_play(own: GameSpec | None, asked: str | None, allowed: Collection[str], policy: str) -> GameSpec:
@@ -71,8 +75,15 @@ def capped(game: GameSpec, steps: int | None) -> GameSpec:
         options = AtariOptions.of(game)
         frames = min(options.max_frames, steps * options.skip if steps else options.max_frames)
         return replace(game, options=game.options | {"max_frames": frames})
-    # The limit applies inside the wrappers, so they are left out here: a wrapper's own limit may count other steps.
-    with make_one(replace(game, wrappers=())) as env:
+    if game.id.startswith(ENVPOOL):  # Every one of its tasks has a time limit.
+        return replace(game, options=game.options | {"max_episode_steps": steps}) if steps else game
+    try:
+        # The limit applies inside the wrappers, so they are left out here: a wrapper's own limit may count other steps.
+        env = make_one(replace(game, wrappers=()))
+    except IsAVector:
+        limit = steps or game.options.get("max_episode_steps", _DEFAULT_TIME_LIMIT)
+        return replace(game, options=game.options | {"max_episode_steps": limit})
+    with env:
         if steps is None and env.has_wrapper_attr("use_period") and env.get_wrapper_attr("describe_periods")():
             return game  # A period of recorded data ends by itself, and a limit would cut its score short.
         limits = [limit for limit in (env.spec and env.spec.max_episode_steps, steps) if isinstance(limit, int)]

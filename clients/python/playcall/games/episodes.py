@@ -48,7 +48,7 @@ def play_episodes(
     """
     observations = games.reset(seed)
     rewards, starts = np.zeros(games.count), np.ones(games.count, bool)
-    playing = np.arange(games.count)
+    playing, resting = np.arange(games.count), np.zeros(games.count, bool)
     returns, lengths = np.zeros(games.count), np.zeros(games.count, int)
     finished: dict[int, tuple[float, int, dict[str, Any]]] = {}
     while len(finished) < episodes:
@@ -61,10 +61,11 @@ def play_episodes(
             _show(games.final_frame, viewers)
         if on_step:
             on_step(time_step)
-        observations, rewards, starts = time_step.observations, time_step.rewards, time_step.ended
-        returns += rewards
-        lengths += 1
-        for row in np.flatnonzero(starts).tolist():
+        observations, rewards, ended = time_step.observations, time_step.rewards, time_step.ended
+        returns += np.where(resting, 0, rewards)
+        lengths += ~resting
+        starts, resting = (resting, ended) if time_step.rests else (ended, resting)
+        for row in np.flatnonzero(ended).tolist():
             if playing[row] < episodes:
                 info = time_step.infos[row] if time_step.infos else {}
                 finished[int(playing[row])] = float(returns[row]), int(lengths[row]), info

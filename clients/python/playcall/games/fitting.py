@@ -5,8 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 
 from playcall.formats.spec import ACTION_MASK, GameSpec, PolicySpec, has_mask
+from playcall.games import make_games
 from playcall.games.adapters.atari import is_atari
-from playcall.games.adapters.gym import GymGames
 from playcall.games.adapters.masks import READ_MASKS
 from playcall.games.adapters.multi_agent import make_multi_agent
 from playcall.games.adapters.user_code import is_multi_agent
@@ -23,7 +23,7 @@ def as_trained(game: GameSpec, policy: PolicySpec) -> GameSpec:
                 each.observations for each in copy.contracts.values() if any(space.discrete for space in each.actions)
             ]
     else:
-        with closing(GymGames(game, 1)) as games:
+        with closing(make_games(game, 1)) as games:
             seen = [games.observations]
     if not (seen and all(map(has_mask, seen))):
         return game

@@ -17,6 +17,7 @@ from playcall.formats.spec import GameSpec
 from playcall.games import make_games
 from playcall.games.adapters.multi_agent import make_multi_agent, matching
 from playcall.games.adapters.vector import TimeStep, concatenated
+from playcall.games.adapters.vector_env import rests
 from playcall.games.episodes import Episodes, check_fit, play_episodes
 from playcall.games.multi_agent import (
     RANDOM,
@@ -138,6 +139,8 @@ def play_single_agent(
     player = VectorPlayer(agents, episodes)
     with closing(make_games(game, len(agents), render=window or video is not None)) as games:
         check_fit(games, agents.policy.spec)
+        if rests(games):
+            raise BadInput("this vector resets a copy on the step after its episode; score it with `trainer eval`")
         select_period(games, "test", options)
         with open_viewers(games.frames_per_second, video=video, window=window) as viewers:
             played = play_episodes(games, player, episodes, seed, viewers, player.on_step)

@@ -63,7 +63,7 @@ class GameContract:
 
     def stack(self, observations: Sequence[Any], *, final: bool = False) -> ArrayDict:
         """Copies the observations into one row each. A `final` one gets no action, so its mask may allow nothing."""
-        stacked = {space.name: self._rows(space, observations) for space in self.observations}
+        stacked = {space.name: self._rows(space, self._members(space, observations)) for space in self.observations}
         if ACTION_MASK in stacked and not final and len(self._first_choices):
             allowed = stacked[ACTION_MASK].reshape(len(observations), -1) != 0
             if (
@@ -80,16 +80,26 @@ class GameContract:
             return columns[0]
         return [nest(dict(zip(actions, row, strict=True))) for row in zip(*columns, strict=True)]
 
+    def unbatch(self, observations: Any) -> ArrayDict:
+        """Copies the observations of a vector, whose members already have a row for each copy."""
+        return {space.name: self._rows(space, *self._members(space, [observations])) for space in self.observations}
+
+    def batch(self, actions: ArrayDict) -> Any:
+        """Every copy's action, as a vector's `step` takes them."""
+        return nest({name: _in_own_dtype(self._own_actions[name], rows) for name, rows in actions.items()})
+
     def _observe(self, env: Env, observation: Any, info: Any) -> Any:
         if self._mask_method and not self.masks.ignores:
             info = {ACTION_MASK: env.get_wrapper_attr(MASK_METHOD)()}
         return self.masks.read(observation, info)
 
-    def _rows(self, space: Space, observations: Sequence[Any]) -> Array:
+    def _members(self, space: Space, observations: Sequence[Any]) -> list[Any]:
         try:
-            members = [pick(observation, space.name) for observation in observations]
+            return [pick(observation, space.name) for observation in observations]
         except (LookupError, TypeError):
             raise self._bad_observation(space, "is missing") from None
+
+    def _rows(self, space: Space, members: Sequence[Any]) -> Array:
         try:
             rows = np.array(members)
         except ValueError:
@@ -131,11 +141,15 @@ class GameContract:
 def _in_own_type(space: spaces.Space[Any], rows: Array) -> list[Any]:
     if isinstance(space, spaces.Discrete):
         return list(rows.tolist())
+    rows = _in_own_dtype(space, rows)
+    return [rows[row, ...] for row in range(len(rows))]
+
+
+def _in_own_dtype(space: spaces.Space[Any], rows: Array) -> Array:
     if isinstance(space, spaces.Box) and rows.dtype != space.dtype:
         # The spec's float32 cannot hold every bound, such as a float64 that is pinned at 0.1.
         rows = rows.clip(space.low, space.high)
-    rows = rows.astype(space.dtype)
-    return [rows[row, ...] for row in range(len(rows))]
+    return rows.astype(space.dtype)
 
 
 def _member_names(value: Any, path: str, known: list[str]) -> Iterator[str]:

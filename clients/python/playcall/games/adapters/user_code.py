@@ -12,6 +12,7 @@ from typing import Any
 from playcall.errors import BadInput
 
 PETTINGZOO = "pettingzoo:"
+ENVPOOL = "envpool:"
 
 
 def is_multi_agent(game_id: str) -> bool:
@@ -34,7 +35,7 @@ def import_named(module: str) -> ModuleType:
 
 def require_allowed(names: Iterable[str], allowed: Collection[str], source: str) -> None:
     """Refuses any `module:name` unless it, its module or its package is allowed. `source` is what named it."""
-    unlisted = (name for name in names if ":" in name and name not in allowed)
+    unlisted = (name for name in names if ":" in name and name not in allowed and not name.startswith(ENVPOOL))
     modules = dict.fromkeys(name.removeprefix(PETTINGZOO).partition(":")[0] for name in unlisted)
     refused = [module for module in modules if not any(f"{module}.".startswith(f"{each}.") for each in allowed)]
     if refused:

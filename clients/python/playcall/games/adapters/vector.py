@@ -12,7 +12,7 @@ from playcall.formats.spec import GameSpec, Space
 
 @dataclass(frozen=True)
 class TimeStep:
-    """One step of every copy. A copy whose episode ended has already begun the next."""
+    """One step of every copy. A copy whose episode ended has already begun the next, unless it `rests`."""
 
     observations: ArrayDict
     rewards: Array
@@ -25,6 +25,8 @@ class TimeStep:
     """Each copy's `info`, for a game that is stepped through Gymnasium."""
     life_lost: Array | bool = False
     """Terminal for learning, though the episode goes on. Only Atari's `episodic_life` sets it."""
+    rests: bool = False
+    """If so, a copy whose episode ended ignores its next action, and only that step begins its next episode."""
 
     @property
     def ended(self) -> Array:
