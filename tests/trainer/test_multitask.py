@@ -48,7 +48,7 @@ def test_a_members_loss_reaches_the_shared_body_and_only_its_own_tail():
     settings = {"kind": "multitask_dqn", "tail_units": [8]}
     agent = learner(COMPOSITE, settings, encoder={"kind": "mlp", "units": [4]}, normalise=False)
     agent.collect()
-    agent.loss_terms(agent.replay.sample())["hasty_q_loss"].backward()
+    agent.loss(agent.replay.sample())[0]["hasty_q_loss"].backward()
     network = agent.policy.network
 
     def reached(module):

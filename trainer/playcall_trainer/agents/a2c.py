@@ -76,7 +76,7 @@ class A2c(OnPolicyAlgorithm[SettingsT]):
             "entropy": prediction.distribution.entropy().mean(),
             "explained_variance": explained_variance(rollout.outputs["value"], returns),
         }
-        weights = settings.policy_weight, settings.value_weight, settings.entropy_weight.at(self.clock)
+        weights = settings.policy_weight, settings.value_weight, settings.entropy_weight_at(self.clock)
         return actor_critic_loss(terms["policy_loss"], terms["value_loss"], terms["entropy"], *weights), terms
 
     def _returns(self, rollout: Rollout) -> Tensor:

@@ -5,11 +5,12 @@ from typing import ClassVar, Literal, Self, TypeVar
 from pydantic import model_validator
 from torch import Tensor
 
+from playcall_trainer.agents.compiled.step import GradientStep
 from playcall_trainer.agents.shared.base import ANY_GAMES, Defaults, SourceKind
 from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm, OffPolicySettings
 from playcall_trainer.agents.shared.q_settings import QSettings
 from playcall_trainer.agents.shared.targets import TargetNetwork
-from playcall_trainer.experience.replay.buffer import ReplayBatch, ReplayBuffer
+from playcall_trainer.experience.replay.buffer import ReplayBatch
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.network import Network, Prediction
 from playcall_trainer.networks.policy import TorchPolicy
@@ -30,8 +31,8 @@ class QLearningSettings(QSettings, OffPolicySettings):
             raise ValueError("double Q-learning needs a target network")
         return self
 
-    def loss(self, batch: ReplayBatch, policy: TorchPolicy, target: Network, replay: ReplayBuffer) -> Tensors:
-        """The n-step loss of a batch. Also updates its priorities from the TD errors."""
+    def loss(self, batch: ReplayBatch, policy: TorchPolicy, target: Network) -> tuple[Tensors, Tensor]:
+        """The n-step loss of a batch, and its TD errors."""
 
         def q(prediction: Prediction) -> Tensor:
             return policy.preprocessor.actions.table(prediction.outputs["q_values"])
@@ -40,11 +41,11 @@ class QLearningSettings(QSettings, OffPolicySettings):
         selector = batch.next(policy.network, q) if self.double else next_q
         targets = batch.sums + batch.discounts * greedy_value(next_q, selector)
         errors = q_errors(q(batch.now(policy.network)), batch.actions, targets)
-        replay.reprioritise(batch, errors)
-        return {
+        terms = {
             "q_loss": weighted_mean(value_loss(errors, self.value_loss).mean(-1), batch.weights),
             "q_value": weighted_mean(targets, batch.weights.sign()),
         }
+        return terms, errors
 
 
 class DqnSettings(QLearningSettings):
@@ -60,16 +61,24 @@ SettingsT = TypeVar("SettingsT", bound=QLearningSettings)
 
 
 class Dqn(OffPolicyAlgorithm[SettingsT]):
+    gradient_step: GradientStep[[ReplayBatch], tuple[Tensors, Tensor]]
+
     def __init__(self, settings: SettingsT, source: ExperienceSource) -> None:
         super().__init__(settings, source)
         self.explore = settings.exploration.build(source)
         self.target = TargetNetwork(self.policy.network, settings.target)
+        self.gradient_step = GradientStep(self._step, [self.optimiser], planned=self.planned_steps)
 
     def learn(self, batch: ReplayBatch) -> Tensors:
-        terms = self.loss_terms(batch)
-        self.optimiser.minimise(terms["q_loss"])
+        terms, errors = self.gradient_step(batch)
         self.target.update()
-        return detached(terms)
+        self.replay.reprioritise(batch, errors)
+        return terms
 
-    def loss_terms(self, batch: ReplayBatch) -> Tensors:
-        return self.settings.loss(batch, self.policy, self.target.network, self.replay)
+    def _step(self, batch: ReplayBatch) -> tuple[Tensors, Tensor]:
+        terms, errors = self.loss(batch)
+        self.optimiser.minimise(terms["q_loss"])
+        return detached(terms), errors.detach()
+
+    def loss(self, batch: ReplayBatch) -> tuple[Tensors, Tensor]:
+        return self.settings.loss(batch, self.policy, self.target.network)

@@ -132,7 +132,8 @@ class Hierarchical(Dqn[HierarchicalSettings]):
         return FinalObservations(self._manager.observations(states["features"]), memory)
 
     def _learn_goals(self, batch: ReplayBatch) -> Tensors:
-        terms = self.settings.loss(batch, self._manager.meta, self.meta_target.network, self.meta_replay)
+        terms, errors = self.settings.loss(batch, self._manager.meta, self.meta_target.network)
+        self.meta_replay.reprioritise(batch, errors)
         self.meta_optimiser.minimise(terms["q_loss"])
         self.meta_target.update()
         return detached(terms)

@@ -63,6 +63,7 @@ class Multitask(Dqn[MultitaskSettings]):
 
     def __init__(self, settings: MultitaskSettings, source: ExperienceSource) -> None:
         super().__init__(settings, source)
+        self.gradient_step.obstacle = "multitask_dqn sums its returns in place, which cannot be compiled"
         spaces = self.policy.preprocessor.actions.spaces
         owners = [space.name.partition(".")[0] for space in spaces for _ in space.choices]
         self._members = list(dict.fromkeys(owners))
@@ -93,7 +94,7 @@ class Multitask(Dqn[MultitaskSettings]):
             replace(step, trajectory=replace(step.trajectory, observations=step.trajectory.observations | own))
         )
 
-    def loss_terms(self, batch: ReplayBatch) -> Tensors:
+    def loss(self, batch: ReplayBatch) -> tuple[Tensors, Tensor]:
         """All tensors are [L, B, branches]. Each branch learns from its own member's rewards."""
         rewards, discounts, playing = (batch.inputs[k][..., self._owners] for k in ("rewards", "discounts", "playing"))
         q = self._q(self.policy.network(batch.inputs, {}))
@@ -103,12 +104,12 @@ class Multitask(Dqn[MultitaskSettings]):
             truncations = batch.truncations[..., None] | ~playing[1:]
             targets = n_step_returns(rewards[:-1], discounts[:-1], next_values, truncations, self.settings.n_step)
         errors = (targets - q_of(q[:-1], batch.actions)) * playing[:-1]
-        self.replay.reprioritise(batch, errors)
         weights = batch.weights[..., None] * playing[:-1]
         losses = (value_loss(errors, self.settings.value_loss) * weights).sum((0, 1))
         losses = losses / weights.count_nonzero((0, 1)).clamp(min=1)
         by_member = losses.new_zeros(len(self._members)).index_add(0, self._owners, losses)
-        return {"q_loss": by_member.sum()} | {f"{name}_q_loss": by_member[at] for at, name in enumerate(self._members)}
+        terms = {f"{name}_q_loss": by_member[at] for at, name in enumerate(self._members)}
+        return {"q_loss": by_member.sum()} | terms, errors
 
     def _q(self, prediction: Prediction) -> Tensor:
         return self.policy.preprocessor.actions.table(prediction.outputs["q_values"])

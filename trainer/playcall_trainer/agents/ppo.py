@@ -1,7 +1,7 @@
 """Proximal policy optimisation (Schulman et al., 2017)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
 from typing import ClassVar, Literal, Self
@@ -11,6 +11,7 @@ from pydantic import PositiveFloat, PositiveInt, model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
+from playcall_trainer.agents.compiled.step import GradientStep
 from playcall_trainer.agents.shared.actor_critic import IMAGE_DEFAULTS, ON_POLICY_DEFAULTS, ActorCriticSettings
 from playcall_trainer.agents.shared.addons import OnPolicyAlgorithm
 from playcall_trainer.agents.shared.base import ANY_GAMES, Defaults, SourceKind
@@ -57,29 +58,35 @@ class PpoBatch:
     returns: Tensor
     advantages: Tensor
 
-    def standardised(self) -> Self:
-        return replace(self, advantages=standardised(self.advantages, *ranks.moments(self.advantages.flatten())))
-
 
 class Ppo(OnPolicyAlgorithm[PpoSettings]):
+    gradient_step: GradientStep[[PpoBatch, float, float | None, bool], tuple[Tensors | None, Tensor]]
+
+    def __init__(self, settings: PpoSettings, source: ExperienceSource) -> None:
+        super().__init__(settings, source)
+        planned = self.clock.total / (settings.rollout * source.count) * settings.epochs * settings.minibatches
+        in_the_way = [key for key in ("target_kl", "auxiliary") if getattr(settings, key)]
+        obstacle = f'an update with "agent.{in_the_way[0]}" cannot be compiled' if in_the_way else None
+        self.gradient_step = GradientStep(self._step, [self.optimiser], planned=planned, obstacle=obstacle)
+
     def optimise(self, rollout: Rollout) -> Tensors:
         """Several epochs of minibatch gradient steps."""
         batch = self._estimate_advantages(rollout)
+        clip_range, entropy_weight = self._schedules()
         reports: list[Tensors] = []
         all_log_ratios = []
         for minibatch in self._minibatches(batch):
-            loss, terms, log_ratios = self._loss(minibatch)
+            may_stop = bool(self.settings.target_kl and reports)
+            terms, log_ratios = self.gradient_step(minibatch, clip_range, entropy_weight, may_stop)
             all_log_ratios.append(log_ratios)
-            if reports and self._past_target_kl(log_ratios):
+            if terms is None:
                 break
-            loss, terms = self.addons.add_auxiliary_loss(loss, terms)
-            self.optimiser.minimise(loss)
-            reports.append(detached(terms))
+            reports.append(terms)
 
         log_ratios = torch.cat(all_log_ratios, dim=1)
         return average(reports) | {
             "approximate_kl": approximate_kl(log_ratios),
-            "clip_fraction": clip_fraction(log_ratios, self.settings.clip_range.at(self.clock)),
+            "clip_fraction": clip_fraction(log_ratios, clip_range),
             "explained_variance": explained_variance(rollout.outputs["value"], batch.returns),
         }
 
@@ -90,30 +97,44 @@ class Ppo(OnPolicyAlgorithm[PpoSettings]):
         return PpoBatch(steps, rollout.log_probs, returns, advantages=returns - rollout.outputs["value"])
 
     def _minibatches(self, batch: PpoBatch) -> Iterator[PpoBatch]:
-        """Shuffles single steps, or sequences for a recurrent policy. Advantages are standardised per minibatch."""
+        """Shuffles single steps, or sequences for a recurrent policy."""
         settings = self.settings
         batch = as_sequences(batch, (settings.sequence_length or settings.rollout) if self.policy.recurrent else 1)
         count = batch.returns.shape[1]
         parts = min(settings.minibatches, count)
         if parts == 1:
-            yield from repeat(batch.standardised(), settings.epochs)
+            yield from repeat(batch, settings.epochs)
             return
         for _ in range(settings.epochs):
             for rows in torch.randperm(count, device=self.policy.device).tensor_split(parts):
-                yield map_tensors(partial(torch.index_select, dim=1, index=rows), batch).standardised()
+                yield map_tensors(partial(torch.index_select, dim=1, index=rows), batch)
 
-    def _loss(self, batch: PpoBatch) -> tuple[Tensor, Tensors, Tensor]:
+    def _schedules(self) -> tuple[float, float | None]:
+        return self.settings.clip_range.at(self.clock), self.settings.entropy_weight_at(self.clock)
+
+    def _step(
+        self, batch: PpoBatch, clip_range: float, entropy_weight: float | None, may_stop: bool
+    ) -> tuple[Tensors | None, Tensor]:
+        """One gradient step. There is none, and there are no terms, once the policy has moved past `target_kl`."""
+        loss, terms, log_ratios = self._loss(batch, clip_range, entropy_weight)
+        if may_stop and self._past_target_kl(log_ratios):
+            return None, log_ratios
+        loss, terms = self.addons.add_auxiliary_loss(loss, terms)
+        self.optimiser.minimise(loss)
+        return detached(terms), log_ratios
+
+    def _loss(self, batch: PpoBatch, clip_range: float, entropy_weight: float | None) -> tuple[Tensor, Tensors, Tensor]:
         """The total, its terms, and the logarithm of each step's probability ratio."""
         settings, steps = self.settings, batch.trajectory
         prediction = self.policy.predict(steps.observations, steps.first_state, steps.starts)
         log_probs = prediction.distribution.log_prob(steps.actions)
-        clip_range = settings.clip_range.at(self.clock)
+        advantages = standardised(batch.advantages, *ranks.moments(batch.advantages.flatten()))
         terms = {
-            "policy_loss": clipped_surrogate_loss(log_probs, batch.old_log_probs, batch.advantages, clip_range).mean(),
+            "policy_loss": clipped_surrogate_loss(log_probs, batch.old_log_probs, advantages, clip_range).mean(),
             "value_loss": value_loss(batch.returns - prediction.outputs["value"], settings.value_loss).mean(),
             "entropy": prediction.distribution.entropy().mean(),
         }
-        weights = settings.policy_weight, settings.value_weight, settings.entropy_weight.at(self.clock)
+        weights = settings.policy_weight, settings.value_weight, entropy_weight
         loss = actor_critic_loss(terms["policy_loss"], terms["value_loss"], terms["entropy"], *weights)
         return loss, terms, log_probs.detach() - batch.old_log_probs
 
@@ -126,4 +147,4 @@ class Ppo(OnPolicyAlgorithm[PpoSettings]):
 
     def loss(self, rollout: Rollout) -> tuple[Tensor, Tensors]:
         """The loss of the whole rollout as one batch, with its terms. MAML's outer loop differentiates this."""
-        return self._loss(self._estimate_advantages(rollout).standardised())[:2]
+        return self._loss(self._estimate_advantages(rollout), *self._schedules())[:2]

@@ -7,6 +7,7 @@ import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
+from playcall_trainer.agents.compiled.step import GradientStep
 from playcall_trainer.agents.shared.action_critics import ActionCriticSettings, Critics
 from playcall_trainer.agents.shared.base import ANY_GAMES, SourceKind
 from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm
@@ -42,32 +43,43 @@ class SacSettings(ActionCriticSettings):
 
 
 class Sac(OffPolicyAlgorithm[SacSettings]):
+    gradient_step: GradientStep[[ReplayBatch, Tensor, Tensor], tuple[Tensors, Tensor]]
+
     def __init__(self, settings: SacSettings, source: ExperienceSource) -> None:
         super().__init__(settings, source)
         self.critics = Critics(self, count=2)
         log_temperature = torch.tensor(math.log(settings.initial_temperature), device=self.policy.device)
         self.temperature = nn.ParameterDict({"log": log_temperature})
         self.temperature_optimiser = self.make_optimiser(self.temperature.parameters())
+        optimisers = self.critics.optimiser, self.optimiser, self.temperature_optimiser
+        self.gradient_step = GradientStep(self._step, optimisers, planned=self.planned_steps)
 
     def learn(self, batch: ReplayBatch) -> Tensors:
+        shape, device = (*batch.sums.shape, self.policy.noise_size), self.policy.device
+        next_noise, noise = uniform_noise(*shape, device=device), uniform_noise(*shape, device=device)
+        self.critics.update_statistics(batch)
+        report, errors = self.gradient_step(batch, next_noise, noise)
+        self.critics.update_targets_and_priorities(batch, errors)
+        return report
+
+    def _step(self, batch: ReplayBatch, next_noise: Tensor, noise: Tensor) -> tuple[Tensors, Tensor]:
+        """One gradient step each for the critics, the actor and the temperature."""
         network, temperature = self.policy.network, self.temperature["log"].detach().exp()
         with torch.no_grad():
-            actions, entropy = self._rsample(network(batch.inputs_next, {}).distribution, batch)
+            actions, entropy = network(batch.inputs_next, {}).distribution.rsample(next_noise)
             next_values = soft_value(self.critics.target_value(batch.inputs_next, actions), entropy, temperature)
-        report = self.critics.fit(batch, next_values)
+        report, errors = self.critics.fit(batch, next_values)
 
         distribution = batch.now(network).distribution
-        actions, entropy = self._rsample(distribution, batch)
+        actions, entropy = distribution.rsample(noise)
         values = soft_value(self.critics.value(batch.inputs_now, actions), entropy, temperature)
         loss = -weighted_mean(values, batch.weights)
         self.optimiser.minimise(loss)
 
         wanted = self._target_entropy(distribution)
         self.temperature_optimiser.minimise(temperature_loss(self.temperature["log"], entropy, wanted).mean())
-        return report | {"policy_loss": loss.detach(), "entropy": entropy.detach().mean(), "temperature": temperature}
-
-    def _rsample(self, distribution: Distribution, batch: ReplayBatch) -> tuple[Tensor, Tensor]:
-        return distribution.rsample(uniform_noise(*batch.sums.shape, self.policy.noise_size, device=self.policy.device))
+        report |= {"policy_loss": loss.detach(), "entropy": entropy.detach().mean(), "temperature": temperature}
+        return report, errors
 
     def _target_entropy(self, distribution: Distribution) -> Tensor | float:
         continuous = self.settings.entropy_per_element * self.policy.preprocessor.actions.continuous

@@ -12,7 +12,9 @@ def policy_gradient_loss(log_probs: Tensor, advantages: Tensor) -> Tensor:
     return -log_probs * advantages.detach()
 
 
-def clipped_surrogate_loss(log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor, clip_range: float) -> Tensor:
+def clipped_surrogate_loss(
+    log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor, clip_range: Tensor | float
+) -> Tensor:
     """PPO's clipped surrogate loss [T, B] (Schulman et al., 2017).
 
     log_probs: [T, B], of the actions taken, under the current policy.
@@ -29,11 +31,14 @@ def actor_critic_loss(
     entropy: Tensor,
     policy_weight: float,
     value_weight: float,
-    entropy_weight: float,
+    entropy_weight: Tensor | float | None,
 ) -> Tensor:
-    """The weighted sum of scalar policy and value losses, less an entropy bonus (Mnih et al., 2016)."""
+    """The weighted sum of scalar policy and value losses, less an entropy bonus (Mnih et al., 2016).
+
+    An `entropy_weight` of None saves the cost of the entropy's gradient.
+    """
     loss = (policy_weight * policy_loss).add(value_loss, alpha=value_weight)
-    return loss.sub(entropy, alpha=entropy_weight) if entropy_weight else loss
+    return loss if entropy_weight is None else loss - entropy_weight * entropy
 
 
 def self_imitation_losses(log_probs: Tensor, values: Tensor, returns: Tensor) -> tuple[Tensor, Tensor]:

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -188,6 +188,8 @@ class Recipe(Settings):
     """A run's folder or a checkpoint, whose policy's weights and normalisers this run begins with."""
     precision: Precision = "float32"
     """The precision of the encoders' arithmetic during training."""
+    compile: Literal["auto", True, False] = "auto"
+    """Whether to replace torch's eager calls with compiled ones. `auto` does so where that is faster overall."""
     network: NetworkSettings = NetworkSettings()
     agent: AnyAgent = PpoSettings()
     self_play: Annotated[

@@ -20,6 +20,7 @@ from playcall_trainer.networks.precision import encoding_in
 from playcall_trainer.recipe.limits import check_memory
 from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.recipe.spaces import game_spaces
+from playcall_trainer.runs.compiling import compile_as_asked
 from playcall_trainer.runs.devices import configure_torch, keep_freed_memory
 from playcall_trainer.runs.sources import SourceFactory, describe, open_source
 from playcall_trainer.runs.storage.checkpoints import Checkpoint, about
@@ -71,7 +72,8 @@ class Learner:
             torch.manual_seed(training_seed)
         if on_untrained:
             on_untrained(self.policy, self.policy.spec(self.spaces.game, about(recipe, steps=0)))
-        self._precision, self._listens = recipe.precision, recipe.listens
+        self._recipe = recipe
+        self._begun = self._predates_compile = False
         self.clock = Clock(recipe.steps)
         self.source = source_factory(recipe, self.policy, self.clock, training_seed)
         try:
@@ -82,7 +84,10 @@ class Learner:
 
     def train_round(self) -> dict[str, float]:
         """One round, and the scalars that the agent reports for it."""
-        with self.policy.parameter_noise(), encoding_in(self._precision):
+        if not self._begun:
+            self._begun = True
+            compile_as_asked(self._recipe, self.agent, predates_compile=self._predates_compile)
+        with self.policy.parameter_noise(), encoding_in(self._recipe.precision):
             report = self.agent.update(self.agent.collect())
         if not report:
             return {}
@@ -106,6 +111,7 @@ class Learner:
             "source": self.source.state_dict(),
             "random": torch.get_rng_state(),
             "gpu_random": torch.cuda.get_rng_state() if on_gpu else None,
+            "predates_compile": self._predates_compile,
         }
 
     def resume(self, steps: int, weights: Tensors, states: list[dict[str, Any]]) -> None:
@@ -114,6 +120,7 @@ class Learner:
         self.policy.load_state_dict(weights)
         state = states[ranks.rank() % len(states)]
         self.agent.load_state_dict(state["agent"])
+        self._predates_compile = state.get("predates_compile", True)
         if len(states) == ranks.count():
             continues = self.source.resume(state["source"])
             torch.set_rng_state(state["random"])
@@ -123,7 +130,7 @@ class Learner:
             continues = False
             self.source.reward_shaper.load_statistics(state["source"]["reward_shaper"])
         if not continues:
-            if not self._listens:
+            if not self._recipe.listens:
                 warn("the games cannot be restored, so they start fresh episodes")
             self.agent.restart()
 

@@ -24,7 +24,7 @@ from playcall_trainer.runs.storage.periods import ranges_learnt_on, require_same
 
 _MAX_COPIES = 64
 _MAY_CHANGE_ON_RESUMING: dict[str, Any] = dict.fromkeys(
-    ("description", "steps", "evaluation", "checkpoints", "sweep"), True
+    ("description", "steps", "compile", "evaluation", "checkpoints", "sweep"), True
 ) | {"game": {"timeout"}, "remote": {"max_lag", "wait"}}
 
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm, OffPolicySettings
+from playcall_trainer.agents.shared.optimiser import Optimiser
 from playcall_trainer.agents.shared.targets import TargetNetwork
 from playcall_trainer.experience.replay.buffer import ReplayBatch
 from playcall_trainer.networks.normaliser import BatchNorms
@@ -36,12 +37,16 @@ class Critics(Stateful):
     saved = ("_networks", "_target", "_optimiser")
 
     def __init__(self, agent: OffPolicyAlgorithm[Any], count: int) -> None:
-        self._agent = agent
         settings, policy = agent.settings, agent.policy
+        self._actions, self._replay, self._value_loss = policy.preprocessor.actions, agent.replay, settings.value_loss
         self._networks = nn.ModuleList(ActionCritic(policy.preprocessor) for _ in range(count)).to(policy.device).eval()
         self._batch_norms = BatchNorms(self._networks)
         self._target = TargetNetwork(self._networks, settings.target)
         self._optimiser = agent.make_optimiser(self._networks.parameters(), settings.critic_learning_rate)
+
+    @property
+    def optimiser(self) -> Optimiser:
+        return self._optimiser
 
     def value(self, inputs: Tensors, actions: Tensor) -> Tensor:
         return _values(self._networks, inputs, actions).amin(0)
@@ -49,17 +54,24 @@ class Critics(Stateful):
     def target_value(self, inputs: Tensors, actions: Tensor) -> Tensor:
         return _values(self._target.network, inputs, actions).amin(0)
 
-    def fit(self, batch: ReplayBatch, next_values: Tensor) -> Tensors:
-        targets = batch.sums + batch.discounts * next_values
-        actions = self._agent.policy.preprocessor.actions.features(batch.actions)
+    def update_statistics(self, batch: ReplayBatch) -> None:
         if len(batch.slots) > 1:
-            self._batch_norms.update_statistics(lambda: _values(self._networks, batch.inputs_now, actions))
-        errors = targets - _values(self._networks, batch.inputs_now, actions)
-        loss = weighted_mean(value_loss(errors, self._agent.settings.value_loss).sum(0), batch.weights)
+            self._batch_norms.update_statistics(lambda: self._values_of(batch))
+
+    def fit(self, batch: ReplayBatch, next_values: Tensor) -> tuple[Tensors, Tensor]:
+        """One gradient step. Returns its terms, and the TD errors [critics, L, B]."""
+        targets = batch.sums + batch.discounts * next_values
+        errors = targets - self._values_of(batch)
+        loss = weighted_mean(value_loss(errors, self._value_loss).sum(0), batch.weights)
         self._optimiser.minimise(loss)
+        return {"q_loss": loss.detach(), "q_value": targets.mean()}, errors.detach()
+
+    def update_targets_and_priorities(self, batch: ReplayBatch, errors: Tensor) -> None:
         self._target.update()
-        self._agent.replay.reprioritise(batch, errors.movedim(0, -1))
-        return {"q_loss": loss.detach(), "q_value": targets.mean()}
+        self._replay.reprioritise(batch, errors.movedim(0, -1))
+
+    def _values_of(self, batch: ReplayBatch) -> Tensor:
+        return _values(self._networks, batch.inputs_now, self._actions.features(batch.actions))
 
 
 def _values(critics: nn.ModuleList, inputs: Tensors, actions: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from playcall_trainer.networks.network import Network
 from playcall_trainer.networks.preprocessing import Preprocessor
 from playcall_trainer.networks.trunk import Trunk
 from playcall_trainer.objectives.values import ValueLoss
-from playcall_trainer.schedules import Schedule, constant
+from playcall_trainer.schedules import Clock, Schedule, constant
 from playcall_trainer.settings import Size
 
 ON_POLICY_DEFAULTS: Defaults = {"learning_rate": {"start": 1e-3}, "rewards": {"normalise": True}}
@@ -32,6 +32,10 @@ class PolicyGradientSettings(AgentSettings):
     """A Dirichlet's total concentration."""
     policy_weight: NonNegativeFloat = 1.0
     entropy_weight: Schedule = constant(0.0)
+
+    def entropy_weight_at(self, clock: Clock) -> float | None:
+        """None if the run never has an entropy bonus."""
+        return self.entropy_weight.at(clock) if self.entropy_weight.start or self.entropy_weight.floor else None
 
     def build_network(self, preprocessor: Preprocessor) -> Network:
         trunk = Trunk(preprocessor)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from torch import nn
 
+from playcall_trainer.agents.compiled.step import GradientStep
 from playcall_trainer.agents.shared.optimiser import Optimiser, OptimiserSettings
 from playcall_trainer.experience.rewards import RewardSettings
 from playcall_trainer.experience.source import ExperienceSource, Explorer
@@ -98,6 +99,9 @@ class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
     experience = algorithm.collect()         # play, or read recordings
     scalars = algorithm.update(experience)   # learn, and return what to log
     """
+
+    gradient_step: GradientStep[..., Any] | None = None
+    """The part of `update` that a run may compile. An algorithm that has none always runs eagerly."""
 
     def __init__(
         self, settings: SettingsT, source: ExperienceSource, extra_parameters: Iterable[nn.Parameter] = ()

@@ -1,7 +1,8 @@
 """Gradient steps, with a learning-rate schedule and gradient clipping."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Literal
 
@@ -52,6 +53,15 @@ class Optimiser:
         }
         self._inner = makers[settings.kind](self._parameters, weight_decay=settings.weight_decay)
         self._fused_adam = fused and settings.kind in ("adam", "adamw")
+        self.device = self._parameters[0].device
+        self.obstacle = None if self._fused_adam else f"only adam and adamw are compiled, and not {settings.kind}"
+        self._recording = False
+        self._replayed_rate = torch.zeros((), device=self.device)
+        self.last_norm = torch.zeros((), device=self.device)
+
+    @property
+    def started(self) -> bool:
+        return self._steps > 0
 
     @property
     def learning_rate(self) -> float:
@@ -76,35 +86,74 @@ class Optimiser:
             parameter.grad = torch.empty_like(parameter).copy_(gradient)
         self._step()
 
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Steps within this can be replayed, between `before_replay` and `after_replay`. They are undone at its end."""
+        changed = [each.detach() for each in self._parameters] + self._state("step", "exp_avg", "exp_avg_sq")
+        before = [each.clone() for each in changed]
+        self._recording = True
+        try:
+            yield
+        finally:
+            self._recording = False
+            for tensor, value in zip(changed, before, strict=True):
+                tensor.copy_(value)
+
+    def before_replay(self) -> None:
+        self._replayed_rate.fill_(self.learning_rate)
+
+    def after_replay(self, norm: Tensor) -> None:
+        if self._reports_norm:
+            self._norms.append(norm.clone())
+        self._count_step()
+
+    @property
+    def _reports_norm(self) -> bool:
+        return bool(self._settings.clip_norm or not self._norms)
+
     @torch.no_grad()
     def _step(self) -> None:
-        settings, rate = self._settings, self.learning_rate
+        settings = self._settings
         moved = [parameter for parameter in self._parameters if parameter.grad is not None]
         gradients = [gradient for parameter in moved if (gradient := parameter.grad) is not None]
         ranks.average(gradients)
-        self._steps += 1
         if settings.clip_value:
             nn.utils.clip_grad_value_(moved, settings.clip_value, foreach=True)
-        if settings.clip_norm or not self._norms:
-            self._norms.append(torch.linalg.vector_norm(torch.cat([gradient.flatten() for gradient in gradients])))
-        excess = (self._norms[-1] / settings.clip_norm).clamp_(min=1) if settings.clip_norm else None
+        if self._recording or self._reports_norm:
+            self.last_norm = torch.linalg.vector_norm(torch.cat([gradient.flatten() for gradient in gradients]))
+        excess = (self.last_norm / settings.clip_norm).clamp_(min=1) if settings.clip_norm else None
         states = [self._inner.state[parameter] for parameter in moved]
+        if self._recording:
+            self._adam_step(list(moved), gradients, states, self._replayed_rate, excess)
+            return
         # `step` creates each parameter's state on first use.
         if self._fused_adam and all(states):
-            self._adam_step(list(moved), gradients, states, rate, excess)
-            return
-        if excess is not None:
-            for gradient in gradients:
-                gradient.div_(excess)
-        self._inner.param_groups[0]["lr"] = rate
-        self._inner.step()
+            self._adam_step(list(moved), gradients, states, self.learning_rate, excess)
+        else:
+            if excess is not None:
+                for gradient in gradients:
+                    gradient.div_(excess)
+            self._inner.param_groups[0]["lr"] = self.learning_rate
+            self._inner.step()
+        if self._reports_norm:
+            self._norms.append(self.last_norm)
+        self._count_step()
+
+    def _count_step(self) -> None:
+        self._steps += 1
+        if self._fused_adam and self._steps % _FLUSH_EVERY == 0:
+            for moment in self._state("exp_avg", "exp_avg_sq"):
+                moment.masked_fill_(moment.abs() < _FLUSH_BELOW, 0)
+
+    def _state(self, *keys: str) -> list[Tensor]:
+        return [state[key] for state in self._inner.state.values() if state for key in keys]
 
     def _adam_step(
         self,
         parameters: list[Tensor],
         gradients: list[Tensor],
         states: list[dict[str, Tensor]],
-        rate: float,
+        rate: Tensor | float,
         excess: Tensor | None,
     ) -> None:
         """Torch's functional Adam, which clips inside its kernel. For a small network `step` costs twice as much."""
@@ -128,9 +177,6 @@ class Optimiser:
             eps=settings.epsilon,
             maximize=False,
         )
-        if self._steps % _FLUSH_EVERY == 0:
-            for moment in (*means, *squares):
-                moment.masked_fill_(moment.abs() < _FLUSH_BELOW, 0)
 
     def state_dict(self) -> dict[str, Any]:
         return self._inner.state_dict()

@@ -55,6 +55,12 @@ class ReplayAlgorithm(Algorithm[SettingsT, Tensors], Generic[SettingsT, SampleT]
             fresh.append(step.trajectory.observations)
         return concatenate(fresh)
 
+    @property
+    def planned_steps(self) -> float:
+        """The gradient steps of the whole run."""
+        settings = self.settings
+        return max(self.clock.total - settings.start, 0) / (settings.rollout * self.source.count) * settings.updates
+
     def restart(self) -> None:
         super().restart()
         self.replay.end_episodes()

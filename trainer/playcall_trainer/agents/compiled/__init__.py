@@ -1,0 +1,1 @@
+"""Makes a gradient step fast, by recording its operations once and replaying them without Python."""
