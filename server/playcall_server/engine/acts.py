@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
-from playcall_server.engine.batch import ModelRun, concatenate, sampling, start_episodes
+from playcall_server.engine.batch import ModelRun, concatenate, copied, sampling, start_episodes
 from playcall_server.engine.calls import ActCall, ActReply
 from playcall_server.engine.checks import check_finite, check_observations, check_rewards
 from playcall_server.engine.games import random_seeds
@@ -78,6 +78,7 @@ class ActBatch:
         check_rewards(inputs.rewards)
         flags = [flag for act in acts for flag in act.episode_starts]
         if starts := [row for row, flag in enumerate(flags) if flag]:
+            inputs.state = copied(inputs.state)
             start_episodes(inputs, starts)
         if any(act.sample for act in acts):
             mask = [act.sample for act in acts for _ in act.seeds]

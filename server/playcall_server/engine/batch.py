@@ -73,13 +73,16 @@ def concatenate(parts: Sequence[ArrayDict]) -> ArrayDict:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+def copied(arrays: ArrayDict) -> ArrayDict:
+    return {name: array.copy() for name, array in arrays.items()}
+
+
 def start_episodes(inputs: ModelInputs, rows: Sequence[int]) -> None:
-    """At an episode's first step the model sees zeros for the state and the reward."""
-    inputs.state = state = {name: array.copy() for name, array in inputs.state.items()}
+    """At an episode's first step the model sees zeros for the state and the reward. The state must be a copy."""
     inputs.rewards = rewards = list(inputs.rewards)
     for row in rows:
         rewards[row] = 0.0
-        for array in state.values():
+        for array in inputs.state.values():
             array[row] = 0
 
 

@@ -92,6 +92,13 @@ class Engine:
         """By policy. Any thread may ask."""
         return {name: scheduler.queued_steps for name, scheduler in self._schedulers.copy().items()}
 
+    def policy_of(self, handle: str) -> ServedPolicy | None:
+        """The policy of the open game that has this handle, if any has."""
+        for scheduler in self._schedulers.values():
+            if handle in scheduler.policy.games.by_handle:
+                return scheduler.policy
+        return None
+
     def report_refusal(self, error: PlaycallError, peer: str) -> None:
         """A transport calls this for each call or connection that fails."""
         self.errors[type(error)] += 1
@@ -144,7 +151,7 @@ class Engine:
         rewards = per_game("rewards", call.rewards, size) or [0.0] * size
         ends = per_game("episode_ends", call.episode_ends, size) or [False] * size
         check_rewards(rewards)
-        rows = [row for row, handle in enumerate(call.handles) if call.want_snapshots or self._is_open(handle)]
+        rows = [row for row, handle in enumerate(call.handles) if call.want_snapshots or self.policy_of(handle)]
         if not rows:
             reply([])
             return
@@ -290,18 +297,15 @@ class Engine:
         for scheduler in self._schedulers.values():
             if handles[0] in (games := scheduler.policy.games.by_handle):
                 try:
-                    return scheduler, [games[handle] for handle in handles]
+                    return scheduler, [*map(games.__getitem__, handles)]
                 except KeyError:
                     break
-        if rows := [row for row, handle in enumerate(handles) if not self._is_open(handle)]:
+        if rows := [row for row, handle in enumerate(handles) if not self.policy_of(handle)]:
             raise unknown_handles(rows)
         rows = [row for row, handle in enumerate(handles) if handle not in games]
         raise BadInput(
             f"a call takes the games of one policy, but row 0 and {name_rows(rows)} play different ones", rows
         )
-
-    def _is_open(self, handle: str) -> bool:
-        return any(handle in scheduler.policy.games.by_handle for scheduler in self._schedulers.values())
 
     def _unknown(self, name: str) -> UnknownPolicy:
         names = ", ".join(version.name for version in self.list_policies())

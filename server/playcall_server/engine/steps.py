@@ -10,7 +10,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import PolicySpec
-from playcall_server.engine.batch import ModelRun, concatenate, start_episodes
+from playcall_server.engine.batch import ModelRun, concatenate, copied, start_episodes
 from playcall_server.engine.calls import StepCall, StepReply
 from playcall_server.engine.checks import check_observations, check_rewards
 from playcall_server.engine.games import OpenGame, advancing_rows, slots_of
@@ -134,6 +134,8 @@ class StepBatch:
         sampling = self._policy.games.sampling(version, slots, step.step_numbers)
         inputs = ModelInputs(step.observations, take(version.state, slots), step.rewards, sampling)
         if starts:
+            if isinstance(slots, slice):
+                inputs.state = copied(inputs.state)
             start_episodes(inputs, starts)
         return ModelRun(version, rows, inputs)
 

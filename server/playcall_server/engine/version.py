@@ -55,8 +55,8 @@ class Version:
         self.state, self.actions, self.outputs = (
             {space.name: space.zeros(0) for space in spaces} for spaces in (spec.state, spec.actions, spec.outputs)
         )
-        self.action_bytes, self.output_bytes, state_bytes = (
-            bytes_of(spaces) for spaces in (spec.actions, spec.outputs, spec.state)
+        self.observation_bytes, self.action_bytes, self.output_bytes, state_bytes = (
+            bytes_of(spaces) for spaces in (spec.observations, spec.actions, spec.outputs, spec.state)
         )
         self.bytes_per_game = self.action_bytes + self.output_bytes + state_bytes
 

@@ -17,9 +17,12 @@ _VARINT, _LENGTH_DELIMITED = 0, 2
 
 def varint(number: int) -> bytes:
     """Seven bits to a byte, lowest first. The top bit says that another byte follows."""
-    if number < 0x80:
-        return number.to_bytes()
-    return (number & 0x7F | 0x80).to_bytes() + varint(number >> 7)
+    groups = []
+    while number > 0x7F:
+        groups.append(number & 0x7F | 0x80)
+        number >>= 7
+    groups.append(number)
+    return bytes(groups)
 
 
 def integer_tag(field: int) -> bytes:
