@@ -36,15 +36,15 @@ def rounds_of(name, *assignments, rounds=1):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["cartpole-ppo"], "Updates are compiled for onnxruntime"),
+        (["cartpole-ppo", "steps=50000"], "updates are compiled"),
         (["cartpole-ppo", "steps=1000"], "too short"),
-        (["cartpole-ppo", "steps=1000", "compile=true"], "Updates are compiled for onnxruntime"),
+        (["cartpole-ppo", "steps=1000", "compile=true"], "Acting and updates are compiled"),
         (["cartpole-ppo", "compile=false"], '"compile" is false'),
-        (["cartpole-ppo", "compile=true", "agent.target_kl=0.01"], "agent.target_kl"),
-        (["cartpole-ppo", "compile=true", "agent.optimiser.kind=rmsprop"], "not rmsprop"),
+        (["cartpole-ppo", "agent.target_kl=0.01"], "agent.target_kl"),
+        (["cartpole-ppo", "agent.optimiser.kind=rmsprop"], "not rmsprop"),
         (["cartpole-ppo", "compile=true", "precision=bfloat16"], "only float32"),
         (["cartpole-ppo", "compile=true", "agent.kind=tests.trainer.own:Patient"], "own:Patient"),
-        (["cartpole-sarsa", "compile=true"], "sarsa has no compiled update"),
+        (["cartpole-sarsa", "steps=1000"], "sarsa has no compiled update"),
     ],
 )
 def test_a_run_says_once_what_it_chose(arguments, said, capsys):
@@ -65,11 +65,11 @@ def cannot_build(monkeypatch):
 
 
 def test_auto_goes_on_eagerly_and_loses_nothing_if_the_update_cannot_be_built(cannot_build, capsys):
-    arguments = "cartpole-ppo", "agent.epochs=3"
-    fallen_back = rounds_of(*arguments, "steps=1000000")
+    arguments = "cartpole-ppo", "steps=50000"
+    fallen_back = rounds_of(*arguments)
     assert "warning: updates run eagerly, because they could not be compiled" in capsys.readouterr().err
-    eager = rounds_of(*arguments, "steps=1000000", "compile=false")
-    torch.testing.assert_close(fallen_back.weights(), eager.weights(), rtol=1e-3, atol=1e-5)
+    eager = rounds_of(*arguments, "compile=false")
+    torch.testing.assert_close(fallen_back.weights(), eager.weights(), rtol=0, atol=0)
 
 
 def test_true_stops_with_the_cause_if_the_update_cannot_be_built(cannot_build):
@@ -104,9 +104,9 @@ def test_a_run_of_an_earlier_release_stays_eager_until_it_is_told_otherwise(tmp_
     run = Path(shutil.copytree(STORED / "checkpoint-2" / "dqn", tmp_path / "run"))
     for steps in (112, 160):
         learn([str(run / "config.yaml"), f"steps={steps}"], run, resume=True)
-        assert "an earlier release began this run eagerly" in capsys.readouterr().err
+        assert "an earlier release began this run" in capsys.readouterr().err
     learn([str(run / "config.yaml"), "steps=208", "compile=true"], run, resume=True)
-    assert "Updates are compiled" in capsys.readouterr().err
+    assert "updates are compiled" in capsys.readouterr().err
 
 
 def test_a_compiled_algorithm_frees_its_replay_buffer_as_soon_as_it_is_dropped():

@@ -11,49 +11,65 @@ from playcall.errors import BadInput
 from playcall_trainer import ranks
 from playcall_trainer.agents.shared.base import Algorithm
 from playcall_trainer.console import say, warn
+from playcall_trainer.experience.acting import repays_an_export
 from playcall_trainer.recipe.schema import Recipe
 
 # Recording takes up to about a second, and a replay saves half a millisecond or more.
 _STEPS_THAT_REPAY = 2000
+_TOO_SHORT = "the run is too short to repay compiling"
 
 
 def compile_as_asked(recipe: Recipe, agent: Algorithm[Any, Any], *, predates_compile: bool) -> None:
     """Call this before the first round, and after any resuming. It says in one line what it chose."""
-    reason = _obstacle(recipe, agent)
-    if not reason and recipe.compile == "auto":
-        reason = _reason_against(agent, predates_compile=predates_compile)
-    if not reason:
-        assert agent.gradient_step
-        agent.gradient_step.compile(partial(_report_failure, required=recipe.compile is True))
+    if reason := _reason_against_both(recipe, predates_compile=predates_compile):
+        line = f"Acting and updates are eager ({reason})"
+    else:
+        acting, updates = _compile_acting(recipe, agent), _compile_updates(recipe, agent)
+        if acting == updates:
+            line = f"Acting and updates are {_described(acting)}"
+        else:
+            line = f"Acting is {_described(acting)}, and updates are {_described(updates)}"
     if ranks.rank() == 0:
-        means = "as CUDA graphs" if agent.policy.device.type == "cuda" else "for onnxruntime"
-        say(f"Updates run eagerly, because {reason}" if reason else f"Updates are compiled {means}")
+        say(line)
 
 
-def _obstacle(recipe: Recipe, agent: Algorithm[Any, Any]) -> str | None:
-    """Why the update stays eager even with `compile: true`."""
+def _described(reason: str | None) -> str:
+    return f"eager ({reason})" if reason else "compiled"
+
+
+def _reason_against_both(recipe: Recipe, *, predates_compile: bool) -> str | None:
     if recipe.compile is False:
         return '"compile" is false'
     if recipe.custom_classes:
-        return f"{next(iter(recipe.custom_classes))} may depend on Python that a compiled update would skip"
-    if not agent.gradient_step:
-        return f"{recipe.agent.kind} has no compiled update"
-    if ranks.count() > 1:
-        return "the processes of torchrun exchange gradients in the middle of each step"
+        return f"{next(iter(recipe.custom_classes))} may depend on Python that compiled code would skip"
     if recipe.precision != "float32":
         return "only float32 is compiled"
-    return agent.gradient_step.obstacle
+    if predates_compile and recipe.compile == "auto":
+        return 'an earlier release began this run; set "compile" to true to change that'
+    return None
 
 
-def _reason_against(agent: Algorithm[Any, Any], *, predates_compile: bool) -> str | None:
-    """Why `auto` leaves an update eager that could be compiled."""
-    assert agent.gradient_step
-    if predates_compile:
-        return 'an earlier release began this run eagerly; set "compile" to true to change that'
-    if agent.policy.device.type != "cpu":
-        return 'CUDA graphs are untested on a GPU; set "compile" to true to try them'
-    if agent.gradient_step.planned < _STEPS_THAT_REPAY:
-        return "the run is too short to repay compiling"
+def _compile_acting(recipe: Recipe, agent: Algorithm[Any, Any]) -> str | None:
+    """Returns None, or the reason why acting stays eager."""
+    if recipe.compile == "auto" and not repays_an_export(recipe.steps, agent.source.count * ranks.count()):
+        return _TOO_SHORT
+    return agent.source.export_acting(agent.explore)
+
+
+def _compile_updates(recipe: Recipe, agent: Algorithm[Any, Any]) -> str | None:
+    """Returns None, or the reason why updates stay eager."""
+    step = agent.gradient_step
+    if not step:
+        return f"{recipe.agent.kind} has no compiled update"
+    if step.obstacle:
+        return step.obstacle
+    if ranks.count() > 1:
+        return "the processes of torchrun exchange gradients in the middle of each step"
+    if recipe.compile == "auto" and agent.policy.device.type != "cpu":
+        return 'CUDA graphs have not been tested on a GPU; set "compile" to true to try them'
+    if recipe.compile == "auto" and step.planned < _STEPS_THAT_REPAY:
+        return _TOO_SHORT
+    step.compile(partial(_report_failure, required=recipe.compile is True))
     return None
 
 

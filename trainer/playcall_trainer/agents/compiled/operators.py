@@ -98,6 +98,14 @@ def _reduce(
     return graph.add(kind, graph.cast(value, result.dtype), *axes, keepdims=keepdim)
 
 
+def _sum(graph: Graph, result: Tensor, value: Node, dim: Axes = None, keepdim: bool = False, **_: Any) -> str:
+    like = example(value)
+    if not (like.ndim == 2 and like.dtype == result.dtype == torch.float32 and list(dim or ()) == [0]):
+        return _reduce("ReduceSum", graph, result, value, dim, keepdim)
+    # This is the gradient of a bias. onnxruntime multiplies by ones several times faster than it sums down columns.
+    return graph.add("MatMul", graph.constant(torch.ones(*result.shape[:-1], len(like)), None), value)
+
+
 def _variance_and_mean(graph: Graph, _: Any, value: Node, dim: Sequence[int], *, correction: float) -> list[str]:
     like, axes = example(value), graph.constant(list(dim))
     offsets = graph.add("Sub", value, graph.add("ReduceMean", value, axes))
@@ -173,7 +181,7 @@ TRANSLATIONS: dict[str, Callable[..., Any]] = {
     **_each(_elementwise, mul="Mul", div="Div", pow="Pow", maximum="Max", minimum="Min", mm="MatMul"),
     **_each(_additive, add="Add", sub="Sub"),
     **_each(_compare, eq="Equal", gt="Greater", ge="GreaterOrEqual", lt="Less", le="LessOrEqual"),
-    **_each(_reduce, sum="ReduceSum", mean="ReduceMean", amax="ReduceMax", amin="ReduceMin"),
+    **_each(_reduce, mean="ReduceMean", amax="ReduceMax", amin="ReduceMin"),
     "_log_softmax": lambda graph, _, value, dim, __: graph.add("LogSoftmax", value, axis=dim),
     "_softmax": lambda graph, _, value, dim, __: graph.add("Softmax", value, axis=dim),
     "_to_copy": lambda graph, result, value, **_: graph.add("Cast", value, to=onnx_type(result.dtype)),
@@ -189,6 +197,7 @@ TRANSLATIONS: dict[str, Callable[..., Any]] = {
     "scatter_add": _scatter_add,
     "softplus": lambda graph, _, value: graph.add("Softplus", value),
     "split_with_sizes": _split,
+    "sum": _sum,
     "threshold_backward": _threshold_backward,
     "var_mean": _variance_and_mean,
     "where": _where,

@@ -6,12 +6,13 @@ from playcall_trainer.agents.shared.base import SourceKind
 from playcall_trainer.agents.shared.replay_based import ReplayAlgorithm, ReplayAlgorithmSettings
 from playcall_trainer.agents.shared.targets import TargetSettings
 from playcall_trainer.experience.replay.buffer import ReplayBatch, ReplayBuffer, ReplaySettings
-from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.experience.source import ExperienceSource, Explorer
 from playcall_trainer.experience.trajectory import Transition
 from playcall_trainer.networks.layers import Activation
 from playcall_trainer.objectives.values import ValueLoss
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Size
+from playcall_trainer.tensors import Tensors
 
 
 class OffPolicySettings(ReplayAlgorithmSettings):
@@ -36,6 +37,16 @@ class OffPolicyAlgorithm(ReplayAlgorithm[SettingsT, ReplayBatch]):
 
     def build_replay(self) -> ReplayBuffer:
         return ReplayBuffer(self.settings.replay, self.policy, self.source.count, self.settings.n_step, self.clock)
+
+    def play(self, explore: Explorer, length: int) -> list[Tensors]:
+        """Stores many steps at once, unless a subclass has a `store` of its own, which must see every step."""
+        if type(self).store is not OffPolicyAlgorithm.store:
+            return super().play(explore, length)
+        fresh = []
+        for segment in self.source.segments(explore, length):
+            self.replay.add(segment)
+            fresh.append(segment.trajectory.observations)
+        return fresh
 
     def store(self, step: Transition) -> None:
         self.replay.add(step)

@@ -8,6 +8,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from playcall_trainer.agents.shared.base import AgentSettings, Algorithm
 from playcall_trainer.experience.explorers import act_at_random
+from playcall_trainer.experience.source import Explorer
 from playcall_trainer.experience.trajectory import Transition
 from playcall_trainer.settings import Size
 from playcall_trainer.tensors import Tensors, average, concatenate
@@ -42,18 +43,25 @@ class ReplayAlgorithm(Algorithm[SettingsT, Tensors], Generic[SettingsT, SampleT]
     @abstractmethod
     def store(self, step: Transition) -> None: ...
 
+    def play(self, explore: Explorer, length: int) -> list[Tensors]:
+        """Stores each step before the next is played, with its prediction. Returns their observations."""
+        fresh = []
+        for _ in range(length):
+            self.store(step := self.source.step(explore))
+            fresh.append(step.trajectory.observations)
+        return fresh
+
     @abstractmethod
     def learn(self, batch: SampleT) -> Tensors:
         """One gradient step."""
 
     def collect(self) -> Tensors:
         """Stores the new steps, and returns their observations for the normalisers."""
-        fresh = []
-        for _ in range(self.settings.rollout):
-            step = self.source.step(self.explore if self.clock.steps >= self.settings.start else act_at_random)
-            self.store(step)
-            fresh.append(step.trajectory.observations)
-        return concatenate(fresh)
+        settings = self.settings
+        at_random = min(max(-((self.clock.steps - settings.start) // self.source.count), 0), settings.rollout)
+        plan = (act_at_random, at_random), (self.explore, settings.rollout - at_random)
+        fresh = [observations for explore, length in plan if length for observations in self.play(explore, length)]
+        return concatenate(fresh) if len(fresh) > 1 else fresh[0]
 
     @property
     def planned_steps(self) -> float:
