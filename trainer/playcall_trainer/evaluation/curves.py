@@ -26,22 +26,24 @@ def draw_curves(runs: Groups, path: Path) -> None:
     )
 
     height = max(math.ceil(len(names) / 2), 1)
-    figure = Figure(figsize=(10, 0.6 + 2.8 * height), layout="constrained")
+    # Fixed margins, in inches, because a constrained layout takes longer than the drawing does.
+    legend = 0.65 + 0.22 * math.ceil(len(runs) / 2)
+    inches = legend + 2.8 * height
+    figure = Figure(figsize=(10, inches))
+    figure.subplots_adjust(0.08, 0.5 / inches, 0.98, 1 - legend / inches, wspace=0.2, hspace=0.38)
     for place, name in enumerate(names, start=1):
         first = figure.axes[0] if figure.axes else None
-        axes = figure.add_subplot(
-            height, 2, place, sharex=first, xlabel="steps", title=printable(name).replace("_", " ")
-        )
+        axes = figure.add_subplot(height, 2, place, sharex=first, xlabel="steps")
+        axes.set_title(printable(name).replace("_", " "), y=1)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.locator_params(nbins=5)
         axes.grid(alpha=0.3)
         for number, (label, seeds) in enumerate(runs.items()):
             _draw_band(axes, seeds, name, f"C{number}", label)
     lines = {str(line.get_label()): line for axes in figure.axes for line in axes.lines}
     if lines:
         title = "Interquartile mean over seeds, with its 95% interval" if max(map(len, runs.values())) > 1 else None
-        figure.legend(
-            list(lines.values()), list(lines), loc="outside upper center", ncols=2, frameon=False, title=title
-        )
+        figure.legend(list(lines.values()), list(lines), loc="upper center", ncols=2, frameon=False, title=title)
     path.parent.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A name may be in a script that the font lacks.

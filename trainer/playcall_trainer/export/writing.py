@@ -1,10 +1,12 @@
 """Writes a torch policy as one self-describing ONNX file."""
 
 import copy
+import gc
 import io
 import logging
 import warnings
-from contextlib import redirect_stderr
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +61,7 @@ def trace(step: torch.nn.Module, spec: PolicySpec, feeds: ArrayDict) -> onnx.Mod
     inputs = [torch.tensor(feeds[name]) for name in input_names]
     # The exporter's warnings are about its own internals. The parity check verifies the result.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"), torch.no_grad(), without_tf32():
+    with warnings.catch_warnings(action="ignore"), torch.no_grad(), without_tf32(), _without_gc():
         program = torch.onnx.export(
             step,
             (inputs,),
@@ -77,3 +79,15 @@ def trace(step: torch.nn.Module, spec: PolicySpec, feeds: ArrayDict) -> onnx.Mod
         part.ClearField("metadata_props")
     onnx.helper.set_model_props(model, {METADATA_KEY: spec.to_json()})
     return model
+
+
+@contextmanager
+def _without_gc() -> Iterator[None]:
+    """The exporter makes so many objects that collecting among them would take a sixth of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
