@@ -12,7 +12,7 @@ from playcall.errors import BadInput
 from playcall.terminal import VersionFlag
 from playcall_server import flags
 from playcall_server.engine.admission import Limits
-from playcall_server.engine.runtime import Device
+from playcall_server.engine.runtime import Device, ModelLimits
 from playcall_server.monitoring.logs import LogFormat, LogLevel, start_logging
 from playcall_server.process import ServerSettings, serve
 from playcall_server.recording.folder import RecordingFolder
@@ -80,7 +80,12 @@ def main(
     max_message_bytes: flags.MaxMessageBytes = Limits.message_bytes,
     max_queued_steps: flags.MaxQueuedSteps = Limits.queued_steps,
     max_calls_per_stream: flags.MaxCallsPerStream = Limits.calls_per_stream,
+    max_buffer_bytes: flags.MaxBufferBytes = Limits.buffer_bytes,
+    max_connections: flags.MaxConnections = Limits.connections,
     max_policy_bytes: flags.MaxPolicyBytes = MAX_POLICY_BYTES,
+    max_run_bytes: flags.MaxRunBytes = ModelLimits.run_bytes,
+    max_run_seconds: flags.MaxRunSeconds = ModelLimits.run_seconds,
+    max_versions: flags.MaxVersions = ModelLimits.versions,
     record: Annotated[Path | None, _recording("DIR", "Save each finished episode in DIR/POLICY/.")] = None,
     record_max_bytes: Annotated[
         int | None, _recording("N", "Delete the oldest recordings in DIR beyond N bytes. Off by default.")
@@ -114,8 +119,17 @@ def main(
         device=device,
         listen=ListenSettings.parse(listen, websocket_listen, security),
         metrics_listen=Address.parse("--metrics-listen", metrics_listen),
-        limits=Limits(max_games, max_state_bytes, max_message_bytes, max_queued_steps, max_calls_per_stream),
+        limits=Limits(
+            max_games,
+            max_state_bytes,
+            max_message_bytes,
+            max_queued_steps,
+            max_calls_per_stream,
+            max_buffer_bytes,
+            max_connections,
+        ),
         max_policy_bytes=max_policy_bytes,
+        model_limits=ModelLimits(max_run_bytes, max_run_seconds, max_versions),
         idle_timeout=idle_timeout,
         watch_interval=watch_interval,
         grace_period=grace_period,

@@ -16,7 +16,7 @@ from prometheus_client import REGISTRY
 
 from playcall_server.engine.admission import Limits
 from playcall_server.engine.engine import Engine
-from playcall_server.engine.runtime import Device
+from playcall_server.engine.runtime import Device, ModelLimits
 from playcall_server.monitoring.http import MonitoringServer
 from playcall_server.monitoring.metrics import ServerMetrics
 from playcall_server.monitoring.rates import SAMPLE_SECONDS, RecentRates
@@ -40,6 +40,7 @@ class ServerSettings:
     metrics_listen: Address
     limits: Limits
     max_policy_bytes: int
+    model_limits: ModelLimits
     idle_timeout: float
     watch_interval: float
     grace_period: float
@@ -50,7 +51,9 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
     _stop_preempting()
     loop = asyncio.get_running_loop()
     engine, security = Engine(settings.limits, loop), settings.listen.security
-    repository = Repository(engine, settings.policies, settings.device, recorder, settings.max_policy_bytes)
+    repository = Repository(
+        engine, settings.policies, settings.device, recorder, settings.max_policy_bytes, settings.model_limits
+    )
     await repository.load()
     signals = _catch_signals()
 

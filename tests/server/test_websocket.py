@@ -33,7 +33,7 @@ HANDSHAKE = (
 HASTE = """
 from playcall_server.transport import stream, websocket
 websocket.HANDSHAKE_SECONDS = websocket.PING_SECONDS = websocket.PONG_SECONDS = 2
-stream._MAX_UNSENT_BYTES = 4 * 2**20
+stream.MAX_OWED_BYTES = 4 * 2**20
 """
 
 

@@ -9,6 +9,7 @@ from functools import partialmethod
 import grpc
 import numpy as np
 import pytest
+from google.protobuf.wrappers_pb2 import BytesValue
 from grpc_status import rpc_status
 from websockets import ConnectionClosed
 from websockets.sync import client as websocket
@@ -153,3 +154,8 @@ class Play:
 
     def open(self, policy="adder", **fields):
         return list(self.call(open=wire.OpenRequest(policy=policy, **fields)).open.handles)
+
+
+def length_delimited(number, content):
+    """One protobuf field, which need not hold what its message expects."""
+    return bytes([number << 3 | 2]) + BytesValue(value=content).SerializeToString()[1:].ljust(1, b"\0")

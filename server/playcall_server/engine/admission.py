@@ -8,7 +8,7 @@ from playcall_server.engine.policy import ServedPolicy
 
 # Protobuf cannot carry 2 GiB, and a transport's limit must fit above ours.
 _LARGEST_MESSAGE_BYTES = 2**30
-_TRANSPORT_MARGIN_BYTES = 64 * 2**20
+_TRANSPORT_MARGIN_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Limits:
     message_bytes: int = 64 * 2**20
     queued_steps: int = 250_000
     calls_per_stream: int = 4096
+    buffer_bytes: int = 2**30
+    connections: int = 8192
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():

@@ -1,12 +1,14 @@
 """Plain HTTP for Prometheus, for people, and for probes, which cannot speak gRPC over TLS."""
 
 import asyncio
+import io
 import logging
 import re
 import socket
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from http import HTTPStatus
 from socketserver import ThreadingTCPServer
@@ -20,6 +22,8 @@ from playcall_server.transport.address import Address
 from playcall_server.transport.security import Security
 
 _STUCK_SECONDS = 10
+_MAX_CONNECTIONS = 64
+_MAX_REQUEST_BYTES = 2**16
 _FOREIGN_HOST = b"This port is on loopback, and answers only under the name localhost or a loopback address.\n"
 _PRIVATE_PAGE = (
     b"The status page names callers and files. Open it as localhost, through a forwarded port if need be, "
@@ -35,6 +39,7 @@ class MonitoringServer(ThreadingTCPServer):
 
     allow_reuse_address = True
     daemon_threads = True
+    request_queue_size = 2 * _MAX_CONNECTIONS
 
     def __init__(
         self, address: Address, security: Security, why_not_ready: Callable[[], str], status_page: Callable[[], bytes]
@@ -43,6 +48,8 @@ class MonitoringServer(ThreadingTCPServer):
         self.status_page = status_page
         self.security = security
         self._loop = asyncio.get_running_loop()
+        self._connections: dict[socket.socket, None] = {}
+        self._room = threading.Condition()
         try:
             self.address_family = socket.getaddrinfo(address.bare_host, address.port, type=socket.SOCK_STREAM)[0][0]
             super().__init__((address.bare_host, address.port), _Handler)
@@ -53,6 +60,22 @@ class MonitoringServer(ThreadingTCPServer):
 
     def start(self) -> None:
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def process_request(self, request: Any, client_address: Any) -> None:
+        """At the limit, the oldest connection makes way, so that idle ones cannot keep a probe out."""
+        with self._room:
+            if len(self._connections) >= _MAX_CONNECTIONS:
+                with suppress(OSError):
+                    next(iter(self._connections)).shutdown(socket.SHUT_RDWR)
+            self._room.wait_for(lambda: len(self._connections) < _MAX_CONNECTIONS)
+            self._connections[request] = None
+        super().process_request(request, client_address)
+
+    def shutdown_request(self, request: Any) -> None:
+        with self._room:
+            super().shutdown_request(request)
+            self._connections.pop(request, None)
+            self._room.notify()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """A prober that hangs up early is not worth a traceback."""
@@ -69,6 +92,20 @@ class MonitoringServer(ThreadingTCPServer):
 class _Handler(MetricsHandler):
     server: MonitoringServer
     timeout = 30
+
+    def handle(self) -> None:
+        """Reads the request's head first, of which the base class would keep megabytes."""
+        head = bytearray()
+        while line := self.rfile.readline(_MAX_REQUEST_BYTES - len(head)):
+            head += line
+            if not line.strip():
+                break
+        if len(head) == _MAX_REQUEST_BYTES:
+            self.wfile.write(b"HTTP/1.0 431 Request Header Fields Too Large\r\n\r\n")
+            return
+        self.rfile.close()
+        self.rfile = io.BytesIO(head)
+        super().handle()
 
     def do_GET(self) -> None:
         path = self.path.partition("?")[0]

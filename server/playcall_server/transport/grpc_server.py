@@ -10,17 +10,21 @@ from urllib.parse import unquote
 import grpc
 from google.protobuf.any_pb2 import Any as AnyMessage
 from google.rpc import status_pb2
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
+from grpc_health.v1 import health
 from grpc_status import rpc_status
 
-from playcall.errors import PlaycallError
+from playcall.errors import BadInput, OverLimit, PlaycallError
 from playcall.formats.reasons import status_code
 from playcall.v1 import policy_service_pb2 as wire
 from playcall_server.engine.engine import Engine
 from playcall_server.transport.address import Address
+from playcall_server.transport.buffers import Account, BufferBudget
+from playcall_server.transport.costs import request_bytes
+from playcall_server.transport.fields import parse
+from playcall_server.transport.responses import Response, write_unary
 from playcall_server.transport.security import Security
-from playcall_server.transport.service import Service, parse
+from playcall_server.transport.service import Service
+from playcall_server.transport.standard_services import StandardServices
 from playcall_server.transport.stream import PlayStream
 from playcall_server.transport.tls import TlsFiles
 from playcall_server.transport.tokens import Tokens, refusal
@@ -39,6 +43,11 @@ OPTIONS = {
     # By default a client that pings to notice a hung server is disconnected for it.
     "grpc.keepalive_permit_without_calls": 1,
     "grpc.http2.max_ping_strikes": 0,
+    # A compressed message can be a thousand times its size, and gRPC would inflate it before any check of ours.
+    "grpc.compression_enabled_algorithms_bitset": 1 << grpc.Compression.NoCompression,
+    "grpc.per_message_decompression": 0,
+    # By default a connection that says nothing keeps its place for two minutes.
+    "grpc.server_handshake_timeout_ms": 10_000,
 }
 # A status travels in trailers, and clients drop those above 8 KiB together with the real error.
 _STATUS_MESSAGE_BYTES = 800
@@ -48,8 +57,11 @@ _Context = grpc.aio.ServicerContext[Any, Any]
 
 
 class GrpcServer:
-    def __init__(self, engine: Engine, security: Security) -> None:
+    def __init__(self, engine: Engine, security: Security, budget: BufferBudget, connections: int) -> None:
         self._engine = engine
+        self._budget = budget
+        self._calls = 0
+        self._standard = StandardServices(SERVICE, guarded=security.tokens is not None)
         self._service = service = Service(engine)
         self._tls = security.tls
         calls: dict[str, Callable[[Any, Any], None]] = {
@@ -61,20 +73,22 @@ class GrpcServer:
             "Step": service.step,
             "Close": service.close,
         }
+        # Declared as unary, a refused call's request would stay in gRPC's frames until a full garbage collection.
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
-            method: grpc.unary_unary_rpc_method_handler(partial(self._unary, method, call))
+            method: grpc.stream_unary_rpc_method_handler(partial(self._unary, method, call))
             for method, call in calls.items()
         }
         handlers["Play"] = grpc.stream_stream_rpc_method_handler(self._play)
-        self._server = server = grpc.aio.server(
-            handlers=[grpc.method_handlers_generic_handler(SERVICE, handlers)],
+        self._server = grpc.aio.server(
+            handlers=[grpc.method_handlers_generic_handler(SERVICE, handlers), *self._standard.handlers()],
             interceptors=[_TokenInterceptor(security.tokens, service)] if security.tokens else [],
-            options=[*OPTIONS.items(), ("grpc.max_receive_message_length", engine.limits.transport_bytes)],
+            options=[
+                *OPTIONS.items(),
+                ("grpc.max_receive_message_length", engine.limits.transport_bytes),
+                ("grpc.max_allowed_incoming_connections", connections),
+            ],
         )
         self._ready: bool | None = None
-        self._health = health.aio.HealthServicer()
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
-        reflection.enable_server_reflection((SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
 
     def bind(self, address: Address) -> Address:
         try:
@@ -88,59 +102,111 @@ class GrpcServer:
         await self._server.start()
 
     async def report_ready(self, ready: bool) -> None:
-        """The unnamed service stands for liveness, and stays up."""
         if ready != self._ready:
             self._ready = ready
-            statuses = health_pb2.HealthCheckResponse
-            await self._health.set(SERVICE, statuses.SERVING if ready else statuses.NOT_SERVING)
+            await self._standard.report_ready(ready)
 
     async def stop(self, grace_seconds: float) -> None:
         await self._server.stop(grace_seconds)
 
-    async def _unary(self, method: str, call: Callable[[Any, Any], None], content: bytes, context: _Context) -> bytes:
-        future: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
-
-        def respond(result: Any) -> None:
-            # A step runs even if its caller has given up, and a repeat then finds the answer.
-            if not future.cancelled():
-                future.set_result(result)
-
+    async def _unary(self, method: str, call: Callable[[Any, Any], None], _: object, context: _Context) -> bytes:
+        caller, limits = _UnaryCall(Account(self._budget)), self._engine.limits
         try:
-            self._engine.limits.check_message(len(content))
-            call(parse(getattr(wire, f"{method}Request"), content), respond)
+            self._admit()
+            context.add_done_callback(partial(self._end_unary, caller))  # type: ignore[arg-type]
+            if not isinstance(content := await context.read(), bytes):
+                raise BadInput(f"the call has no {method}Request")
+            caller.size = len(content)
+            limits.check_message(caller.size)
+            call(parse(getattr(wire, f"{method}Request"), content, limits.rows), caller)
         except PlaycallError as error:
-            respond(error)
-        if isinstance(result := await future, PlaycallError):
+            # A copy, because the error's traceback holds the request.
+            caller(type(error)(str(error), error.rows))
+        content = None
+        if isinstance(result := await caller.result, PlaycallError):
             await _abort(context, self._service, result)
-        response: bytes = getattr(wire, f"{method}Response")(**result).SerializeToString()
-        return response
+        return write_unary(method, result)
+
+    def _admit(self) -> None:
+        """One connection can carry any number of calls, so they are counted as connections are."""
+        if self._calls >= (most := self._engine.limits.connections):
+            raise OverLimit(f"{most} gRPC calls and streams are open already; raise --max-connections from {most}")
+        self._calls += 1
+
+    def _end_unary(self, caller: "_UnaryCall", _: object) -> None:
+        self._calls -= 1
+        caller.end()
 
     async def _play(self, _: object, context: _Context) -> None:
+        try:
+            self._admit()
+        except OverLimit as error:
+            await _abort(context, self._service, error)
         can_write, can_read = asyncio.Event(), asyncio.Event()
-        stream = PlayStream(self._engine, _peer(context), can_write.set)
+        evictions: list[OverLimit] = []
+
+        def evict(error: OverLimit) -> None:
+            evictions.append(error)
+            reader.cancel()
+            stream.close()
 
         async def read() -> None:
             while isinstance(message := await context.read(), bytes):
                 stream.receive(message)
+                # An idle stream would otherwise keep its last message.
+                del message
                 while stream.congested:
                     can_read.clear()
                     await can_read.wait()
 
+        stream = PlayStream(self._engine, Account(self._budget, evict), _peer(context), can_write.set)
         reader = asyncio.create_task(read())
         reader.add_done_callback(lambda _: can_write.set())
         try:
             # A client that has sent its last call is still owed the responses.
-            while not reader.done() or (reader.result() is None and stream.unanswered):
+            while not evictions and (not reader.done() or (reader.result() is None and stream.unanswered)):
                 if stream.responses:
-                    response = stream.next_response()
                     can_read.set()
-                    await context.write(response)
+                    await context.write(stream.next_response())
+                    stream.written()
                 else:
                     can_write.clear()
                     await can_write.wait()
         finally:
+            self._calls -= 1
             reader.cancel()
+            stream.written()
             stream.close()
+        if evictions:
+            await _abort(context, self._service, evictions[0])
+
+
+class _UnaryCall:
+    """The `Caller` of a unary call. It holds its memory until the engine has answered and gRPC has ended the call."""
+
+    def __init__(self, account: Account) -> None:
+        self.result: asyncio.Future[Response | PlaycallError] = asyncio.get_running_loop().create_future()
+        self._account = account
+        self.size = 0
+        self._answered = self._ended = False
+
+    def __call__(self, result: Response | PlaycallError, /) -> None:
+        # A step runs even if its caller has given up, and a repeat then finds the answer.
+        if not self.result.cancelled():
+            self.result.set_result(result)
+        self._answered = True
+        self._release()
+
+    def reserve(self, waiting_bytes: int, reply_bytes: int) -> None:
+        self._account.reserve(request_bytes(self.size) + waiting_bytes + reply_bytes)
+
+    def end(self) -> None:
+        self._ended = True
+        self._release()
+
+    def _release(self) -> None:
+        if self._answered and self._ended:
+            self._account.add(-self._account.held)
 
 
 class _TokenInterceptor(grpc.aio.ServerInterceptor):

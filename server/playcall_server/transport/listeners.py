@@ -8,6 +8,8 @@ from typing import Self
 from playcall.errors import BadInput
 from playcall_server.engine.engine import Engine
 from playcall_server.transport.address import Address
+from playcall_server.transport.buffers import BufferBudget
+from playcall_server.transport.connections import fit_connections
 from playcall_server.transport.grpc_server import GrpcServer
 from playcall_server.transport.security import Security
 
@@ -38,11 +40,18 @@ class Listeners:
     def __init__(self, engine: Engine, settings: ListenSettings) -> None:
         """Takes the gRPC port, which answers only after `start`."""
         self._engine, self._settings = engine, settings
-        self._grpc = GrpcServer(engine, settings.security)
+        self._budget = BufferBudget(engine.limits.buffer_bytes)
+        self._connections = fit_connections(engine.limits.connections, ports=2 if settings.websocket else 1)
+        self._grpc = GrpcServer(engine, settings.security, self._budget, self._connections)
         self._stops: list[Callable[[float], Awaitable[None]]] = [self._grpc.stop]
         self.address = self._grpc.bind(settings.grpc)
         self.websocket_url = ""
         self.warnings = settings.security.warnings(self.address)
+        if self._connections < engine.limits.connections:
+            self.warnings.append(
+                f"the limit on open files allows only {self._connections} connections to each port; "
+                f"raise it with `ulimit -n`, or lower --max-connections from {engine.limits.connections}"
+            )
 
     async def start(self, *, ready: bool = True) -> None:
         security = self._settings.security
@@ -50,7 +59,7 @@ class Listeners:
             # Imported only here, since it adds to the memory of an idle server.
             from playcall_server.transport.websocket import WebSocketServer
 
-            websocket = WebSocketServer(self._engine, security)
+            websocket = WebSocketServer(self._engine, security, self._budget, self._connections)
             self.websocket_url = await websocket.start(address)
             self._stops.append(websocket.stop)
             self.warnings += security.warnings(address)

@@ -16,10 +16,9 @@ from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.tensor_pb2 import Tensor
 from playcall_server.engine.calls import ActCall, CloseCall, NamedArrays, OpenCall, StepCall, Truncations
 from playcall_server.engine.snapshots import GameSnapshot
+from playcall_server.transport.fields import MAX_TENSORS
 
 T = TypeVar("T")
-
-_MAX_TENSORS = 4096
 
 
 def read_open(request: wire.OpenRequest, rows: int) -> OpenCall:
@@ -124,6 +123,6 @@ def _per_game(field: str, values: Sequence[T], rows: int) -> Sequence[T]:
 
 
 def _per_tensor(field: str, values: Sequence[T]) -> Sequence[T]:
-    if (count := len(values)) > _MAX_TENSORS:
-        raise BadInput(f"{count} tensors are named as {field}, over the limit of {_MAX_TENSORS}")
+    if (count := len(values)) > MAX_TENSORS:
+        raise BadInput(f"{count} tensors are named as {field}, over the limit of {MAX_TENSORS}")
     return values[:] if count else ()

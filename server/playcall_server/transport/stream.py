@@ -1,25 +1,25 @@
 """One Play stream, whatever carries its messages."""
 
-import json
 import logging
+import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
-
-from google.protobuf import json_format
-from google.protobuf.wrappers_pb2 import UInt64Value
 
 from playcall.errors import BadInput, OverLimit, PlaycallError, PolicyFailed
 from playcall.v1 import policy_service_pb2 as wire
 from playcall_server.engine.engine import Engine
-from playcall_server.transport.responses import Fields
-from playcall_server.transport.service import Service, parse
+from playcall_server.transport.buffers import FREE_BYTES, Account
+from playcall_server.transport.costs import request_bytes
+from playcall_server.transport.fields import parse, read_id
+from playcall_server.transport.json_requests import parse_json
+from playcall_server.transport.responses import Response, write_play
+from playcall_server.transport.service import Service
 
-_MAX_UNSENT_BYTES = 64 * 2**20
-# JSON is parsed in Python, and every other caller waits meanwhile.
-_MAX_JSON_BYTES = 2**20
+MAX_OWED_BYTES = 64 * 2**20
+# JSON is written in Python, and every other caller waits meanwhile. This is as `costs.py` counts a reply.
+_MAX_JSON_REPLY_BYTES = 2**23
 _CALLS = ", ".join(f"`{field.name}`" for field in wire.PlayRequest.DESCRIPTOR.oneofs_by_name["call"].fields)
 
 log = logging.getLogger(__name__)
@@ -31,89 +31,135 @@ class PlayStream:
     A request is protobuf or protobuf's JSON, and is answered in kind: as `bytes` or as `str`.
     """
 
-    def __init__(self, engine: Engine, peer: str, on_response: Callable[[], None], *, as_json: bool = False) -> None:
+    def __init__(
+        self, engine: Engine, account: Account, peer: str, on_response: Callable[[], None], *, as_json: bool = False
+    ) -> None:
         """`on_response` is called when `responses` has grown. `as_json` is for the one that answers no request."""
         self.responses: deque[bytes | str] = deque()
         self.unanswered = 0
         """The responses that are owed or still queued."""
+        self.owed_bytes = 0
+        """Their size, which is an estimate until they are ready."""
+        self.account = account
         self._engine = engine
         self._peer = peer
         self._limits = engine.limits
+        self._rows = engine.limits.rows
         self._on_response = on_response
-        self._unsent_bytes = 0
+        self._writing_bytes = 0
+        self._closed = False
         self._id = engine.open_stream(partial(self._announce_drain, as_json))
         self._service = Service(engine, self._id)
 
     @property
     def congested(self) -> bool:
         """Responses, even refusals, would pile up for a client that never reads. Its transport must stop reading."""
-        return self.unanswered > 2 * self._limits.calls_per_stream or self._unsent_bytes > _MAX_UNSENT_BYTES
+        if self.owed_bytes > FREE_BYTES and (self.owed_bytes > MAX_OWED_BYTES or self.account.overdrawn):
+            return True
+        return self.unanswered > 2 * self._limits.calls_per_stream
 
     def receive(self, message: bytes | memoryview, *, as_json: bool = False) -> None:
         self.unanswered += 1
-        request = wire.PlayRequest()
+        call = _Call(self, len(message), as_json)
         try:
-            if as_json:
-                self._parse_json(message, request)
-            elif len(message) <= self._limits.message_bytes:
-                request = parse(wire.PlayRequest, message)
-            else:
-                # Its refusal needs only the id, which is field 1 here too. The call is skipped rather than built.
-                with suppress(BadInput):
-                    request.id = parse(UInt64Value, message).value
-            self._limits.check_message(len(message), self.unanswered)
+            request = self._parse(message, call)
             if (name := request.WhichOneof("call")) is None:
                 raise BadInput(f"a PlayRequest needs one of {_CALLS}")
-            getattr(self._service, name)(getattr(request, name), partial(self._respond, request.id, name, as_json))
+            call.name = name
+            getattr(self._service, name)(getattr(request, name), call)
         except PlaycallError as error:
-            self._respond(request.id, "error", as_json, error)
+            call(error)
         except Exception:
             log.exception("a call from %s failed", self._peer)
-            self._respond(request.id, "error", as_json, PolicyFailed("the server failed; its log has the cause"))
+            call(PolicyFailed("the server failed; its log has the cause"))
 
     def next_response(self) -> bytes | str:
+        """It stays in the account until `written`."""
         response = self.responses.popleft()
         self.unanswered -= 1
-        self._unsent_bytes -= len(response)
+        self.owed_bytes -= len(response)
+        self._writing_bytes += len(response)
         return response
 
+    def written(self) -> None:
+        """The responses that were taken have left the transport's buffers."""
+        self.account.add(-self._writing_bytes)
+        self.account.active = time.monotonic()
+        self._writing_bytes = 0
+
     def close(self) -> None:
-        self._engine.close_stream(self._id)
+        """Ends its games, and drops its responses, now and as they come."""
+        if not self._closed:
+            self._closed = True
+            self.account.close()
+            self.account.add(-sum(map(len, self.responses)))
+            self.responses.clear()
+            self._engine.close_stream(self._id)
 
-    def _parse_json(self, message: bytes | memoryview, request: wire.PlayRequest) -> None:
-        """The id is read first, so that even a refusal can carry it."""
-        if len(message) > _MAX_JSON_BYTES:
-            raise OverLimit(
-                f"the message has {len(message)} bytes of JSON, over the limit of {_MAX_JSON_BYTES}; send binary"
-            )
-        try:
-            fields = json.loads(bytes(message))
-            if not isinstance(fields, dict):
-                raise ValueError("it is not an object")
-            with suppress(json_format.ParseError, UnicodeError):
-                json_format.ParseDict({"id": fields.get("id")}, request)
-            self._limits.check_message(len(message))
-            # JSON can spell half of a surrogate pair, which no response could quote.
-            json.dumps(fields, ensure_ascii=False).encode()
-            json_format.ParseDict(fields, request)
-        except RecursionError:
-            raise BadInput("the message is not a valid PlayRequest: it is nested beyond the limit") from None
-        except UnicodeEncodeError as error:
-            fault = ascii(error.object[max(0, error.start - 30) : error.end])
-            raise BadInput(f"the message is not a valid PlayRequest: {fault} is not Unicode text") from None
-        except (ValueError, TypeError, OverflowError, json_format.ParseError) as error:
-            raise BadInput(f"the message is not a valid PlayRequest: {' '.join(str(error).split())[:500]}") from None
-
-    def _respond(self, request_id: int, name: str, as_json: bool, result: Fields | PlaycallError) -> None:
-        fields: Any = {name: result}
+    def respond(self, call: "_Call", result: Response | PlaycallError) -> None:
+        name = call.name
+        written: Any = result
         if isinstance(result, PlaycallError):
-            fields = {"error": self._service.report(result, self._peer)}
-        response = wire.PlayResponse(id=request_id, **fields)
-        content = json_format.MessageToJson(response, indent=None) if as_json else response.SerializeToString()
-        self._unsent_bytes += len(content)
-        self.responses.append(content)
+            name, written = "error", self._service.report(result, self._peer)
+        size = 0
+        if not self._closed:
+            content = write_play(call.id, name, written, call.as_json)
+            self.responses.append(content)
+            size = len(content)
+        self.owed_bytes += size - call.reply_bytes
+        self.account.add(size - call.reserved)
+        self.account.waiting -= call.reserved
+        call.reserved = call.reply_bytes = 0
         self._on_response()
+
+    def _parse(self, message: bytes | memoryview, call: "_Call") -> wire.PlayRequest:
+        """Gives the call its id, even if it is refused."""
+        if call.as_json:
+            request = wire.PlayRequest()
+            try:
+                parse_json(message, request)
+            finally:
+                call.id = request.id
+            self._limits.check_message(len(message), self.unanswered)
+            return request
+        try:
+            self._limits.check_message(len(message), self.unanswered)
+            request = parse(wire.PlayRequest, message, self._rows)
+        except PlaycallError:
+            call.id = read_id(message)
+            raise
+        call.id = request.id
+        return request
 
     def _announce_drain(self, as_json: bool) -> None:
         self.unanswered += 1
-        self._respond(0, "draining", as_json, {})
+        call = _Call(self, 0, as_json)
+        call.name = "draining"
+        call({})
+
+
+class _Call:
+    """The `Caller` of one request on a stream."""
+
+    __slots__ = ("_size", "_stream", "as_json", "id", "name", "reply_bytes", "reserved")
+
+    def __init__(self, stream: PlayStream, size: int, as_json: bool) -> None:
+        self._stream = stream
+        self._size = size
+        self.as_json = as_json
+        self.name = "error"
+        self.id = self.reserved = self.reply_bytes = 0
+
+    def __call__(self, result: Response | PlaycallError, /) -> None:
+        self._stream.respond(self, result)
+
+    def reserve(self, waiting_bytes: int, reply_bytes: int) -> None:
+        if self.as_json and reply_bytes > _MAX_JSON_REPLY_BYTES:
+            raise OverLimit(
+                f"the reply would need {reply_bytes} bytes, over the limit of {_MAX_JSON_REPLY_BYTES} for JSON; "
+                "send binary, or fewer games"
+            )
+        self._stream.account.reserve(size := request_bytes(self._size) + waiting_bytes + reply_bytes)
+        self._stream.account.waiting += size
+        self._stream.owed_bytes += reply_bytes
+        self.reserved, self.reply_bytes = size, reply_bytes

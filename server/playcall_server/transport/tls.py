@@ -61,8 +61,6 @@ class TlsFiles:
         # A resumed session would skip the check against renewed authorities.
         context.options |= ssl.OP_NO_TICKET
         context.num_tickets = 0
-        # It is called at every handshake, with a server name or without.
-        context.sni_callback = lambda connection, *_: setattr(connection, "context", self.current().context)
         return context
 
 

@@ -1,33 +1,34 @@
-"""The Play stream over WebSocket, on picows. One connection is one stream."""
+"""The WebSocket port, on picows: listening, TLS and the handshake."""
 
 import asyncio
 import base64
 import logging
-from contextlib import ExitStack, suppress
+import socket
+import ssl
+from contextlib import suppress
 from dataclasses import replace
 from http import HTTPStatus
-from typing import cast
+from typing import Any
 
 import picows
-from picows import WSCloseCode, WSFrame, WSMsgType, WSTransport, WSUpgradeResponse, WSUpgradeResponseWithListener
+from picows import WSUpgradeResponse, WSUpgradeResponseWithListener
 
-from playcall.errors import AccessDenied, BadInput, OverLimit, PlaycallError
+from playcall.errors import AccessDenied, OverLimit
 from playcall_server.engine.engine import Engine
 from playcall_server.transport.address import Address
+from playcall_server.transport.buffers import BufferBudget
+from playcall_server.transport.connections import ConnectionLimit, LimitedSocket
 from playcall_server.transport.security import Security
-from playcall_server.transport.stream import PlayStream
-from playcall_server.transport.tokens import Tokens, refusal
+from playcall_server.transport.tokens import refusal
+from playcall_server.transport.websocket_connection import WebSocketConnection, name_peer
 
 SUBPROTOCOL = "playcall.v1"
 TOKEN_SUBPROTOCOL = "playcall.token."
-# An application's own code, which picows takes although its enum has no such member.
-TOKEN_REFUSED = cast(WSCloseCode, 4401)
 HANDSHAKE_SECONDS = 10.0
 # Pings find the clients that vanished or stopped reading, whose streams would hold their games for ever.
 PING_SECONDS = 30.0
 PONG_SECONDS = 20.0
-# Time for a close frame to be read. Hanging up at once could reset the connection ahead of it.
-_CLOSE_SECONDS = 1.0
+_LISTEN_BACKLOG = 1024
 _UPGRADE = {"Connection": "upgrade", "Upgrade": "websocket"}
 
 # picows logs each connection and each client's mistake, and the client is told of those.
@@ -36,24 +37,48 @@ _picows_log.setLevel(logging.CRITICAL)
 
 
 class WebSocketServer:
-    _server: asyncio.Server
-
-    def __init__(self, engine: Engine, security: Security) -> None:
+    def __init__(self, engine: Engine, security: Security, budget: BufferBudget, connections: int) -> None:
         self._engine = engine
         self._security = security
-        self._connections: set[_WebSocketConnection] = set()
+        self._budget = budget
+        self._limit = ConnectionLimit(connections, self._refuse_connection)
+        self._connections: set[WebSocketConnection] = set()
+        self._listeners: list[socket.socket] = []
+        self._servers: list[asyncio.Server] = []
+        self._context: ssl.SSLContext | None = None
+        self._renewal: asyncio.Task[None] | None = None
 
     async def start(self, address: Address) -> str:
         """Gives the URL that it listens at."""
-        tls = self._security.tls
         try:
-            self._server = await picows.ws_create_server(
+            found = socket.getaddrinfo(address.bare_host, address.port, type=socket.SOCK_STREAM)
+            for family, _, _, _, where in dict.fromkeys(found):
+                if self._listeners:
+                    # A name such as localhost may also stand for an IPv6 address, on a machine that has no IPv6.
+                    with suppress(OSError):
+                        self._listeners.append(socket.create_server((where[0], address.port), family=family))
+                else:
+                    self._listeners.append(socket.create_server(where, family=family))
+                    address = replace(address, port=self._listeners[0].getsockname()[1])
+        except OSError:
+            raise address.unusable("--websocket-listen") from None
+        asyncio.get_running_loop().set_exception_handler(_log_unless_network_error)
+        await self._serve()
+        return f"{'wss' if self._context else 'ws'}://{address}"
+
+    async def _serve(self) -> None:
+        """Accepts from now on with the current TLS files. Connections that are open stay so."""
+        for server in self._servers:
+            server.close()
+        tls = self._security.tls
+        self._context = tls.current().context if tls else None
+        self._servers = [
+            await picows.ws_create_server(
                 self._handshake,
-                address.bare_host,
-                address.port,
-                ssl=tls.current().context if tls else None,
+                sock=LimitedSocket(listener, self._limit, self._has_current_certificates),
+                ssl=self._context,
                 ssl_handshake_timeout=HANDSHAKE_SECONDS if tls else None,
-                backlog=1024,
+                backlog=_LISTEN_BACKLOG,
                 websocket_handshake_timeout=HANDSHAKE_SECONDS,
                 enable_auto_ping=True,
                 auto_ping_idle_timeout=PING_SECONDS,
@@ -61,15 +86,36 @@ class WebSocketServer:
                 enable_auto_pong=False,
                 max_frame_size=self._engine.limits.transport_bytes,
                 logger_name=_picows_log,
-                # Its own TLS does not call the callback that renews certificates.
-                use_aiofastnet=not tls,
+                # uvloop's own server would not call the socket's `accept`.
+                use_aiofastnet=True,
             )
-        except OSError:
-            raise address.unusable("--websocket-listen") from None
-        return f"{'wss' if tls else 'ws'}://{replace(address, port=self._server.sockets[0].getsockname()[1])}"
+            for listener in self._listeners
+        ]
+
+    def _has_current_certificates(self) -> bool:
+        """If not, new connections wait in the backlog until it has."""
+        if self._renewal and not self._renewal.done():
+            return False
+        if (tls := self._security.tls) and tls.current().context is not self._context:
+            self._renewal = asyncio.create_task(self._serve())
+            return False
+        return True
+
+    def _refuse_connection(self, connection: socket.socket, address: Any) -> None:
+        most = self._limit.open
+        error = OverLimit(f"{most} connections are open already; raise --max-connections, and `ulimit -n` if need be")
+        self._engine.report_refusal(error, name_peer(address))
+        if not self._context:
+            head = f"HTTP/1.1 503 Service Unavailable\r\nContent-Length: {len(str(error))}\r\nConnection: close"
+            connection.send(f"{head}\r\n\r\n{error}".encode())
 
     async def stop(self, grace_seconds: float) -> None:
-        self._server.close()
+        if self._renewal:
+            await self._renewal
+        for server in self._servers:
+            server.close()
+        for listener in self._listeners:
+            listener.close()
         closing = [asyncio.create_task(connection.say_goodbye()) for connection in self._connections]
         if closing:
             await asyncio.wait(closing, timeout=grace_seconds)
@@ -96,133 +142,15 @@ class WebSocketServer:
             self._engine.report_refusal(refusal(), peer)
             return _refuse(HTTPStatus.UNAUTHORIZED, str(refusal()))
         chosen = {"Sec-WebSocket-Protocol": SUBPROTOCOL} if SUBPROTOCOL in offered else None
-        connection = _WebSocketConnection(self._engine, self._connections, tokens, authorization, accepted)
+        connection = WebSocketConnection(self._engine, self._budget, self._connections, tokens, authorization, accepted)
         return WSUpgradeResponseWithListener(WSUpgradeResponse.create_101_response(chosen), connection)
 
 
-class _WebSocketConnection(picows.WSListener):
-    _transport: WSTransport
-    _peer: str
-
-    def __init__(
-        self,
-        engine: Engine,
-        connections: set["_WebSocketConnection"],
-        tokens: Tokens | None,
-        authorization: str,
-        accepted: bool,
-    ) -> None:
-        super().__init__()
-        self._engine = engine
-        self._connections = connections
-        self._tokens, self._authorization, self._accepted = tokens, authorization, accepted
-        self._stream: PlayStream | None = None
-        self._cleanup = ExitStack()
-        self._fragments: bytearray | None = None
-        self._is_text = False
-        self._open = self._writable = self._reading = True
-
-    def on_ws_connected(self, transport: WSTransport) -> None:
-        self._transport = transport
-        host, port = (transport.underlying_transport.get_extra_info("peername") or ("unknown", 0))[:2]
-        self._peer = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-        self._connections.add(self)
-        self._cleanup.callback(self._connections.remove, self)
-        if not self._accepted:
-            self._refuse_token()
-        elif self._tokens:
-            self._cleanup.enter_context(self._tokens.watch(self._authorization, self._refuse_token))
-
-    def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
-        kind = frame.msg_type
-        if kind == WSMsgType.CLOSE:
-            self._close(frame.get_close_code() or WSCloseCode.OK, "")
-            transport.disconnect()
-        elif not self._open:
-            return
-        elif frame.rsv1 or frame.rsv2 or frame.rsv3:
-            self._refuse(
-                WSCloseCode.PROTOCOL_ERROR, BadInput("a reserved bit is set, but there is no compression or extension")
-            )
-        elif kind == WSMsgType.PING:
-            # Pongs too would pile up for a client that never reads.
-            if self._writable:
-                transport.send_pong(frame.get_payload_as_bytes())
-        elif kind != WSMsgType.PONG and (message := self._assemble(kind, frame)) is not None:
-            self._receive(message)
-
-    def on_ws_disconnected(self, transport: WSTransport) -> None:
-        self._open = False
-        self._cleanup.close()
-
-    def pause_writing(self) -> None:
-        self._writable = False
-
-    def resume_writing(self) -> None:
-        self._writable = True
-        self._send_responses()
-
-    async def say_goodbye(self) -> None:
-        self._close(WSCloseCode.GOING_AWAY, "the server is stopping")
-        await self._transport.wait_disconnected()
-
-    def _assemble(self, kind: WSMsgType, frame: WSFrame) -> memoryview | None:
-        """The whole message, once its last frame has come. It is valid until the next frame."""
-        if (kind == WSMsgType.CONTINUATION) != (self._fragments is not None):
-            self._refuse(WSCloseCode.PROTOCOL_ERROR, BadInput("the frames of a fragmented message are out of order"))
-            return None
-        if self._fragments is None:
-            self._is_text = kind == WSMsgType.TEXT
-            if frame.fin:
-                return frame.get_payload_as_memoryview()
-            self._fragments = bytearray()
-        if len(self._fragments) + frame.payload_size > (most := self._engine.limits.transport_bytes):
-            self._refuse(
-                WSCloseCode.MESSAGE_TOO_BIG, OverLimit(f"the message has over {most} bytes; see --max-message-bytes")
-            )
-            return None
-        self._fragments += frame.get_payload_as_memoryview()
-        if not frame.fin:
-            return None
-        message, self._fragments = memoryview(self._fragments), None
-        return message
-
-    def _receive(self, message: memoryview) -> None:
-        if self._stream is None:
-            # Only now is it known whether to announce a drain in binary or in JSON.
-            self._stream = PlayStream(self._engine, self._peer, self._send_responses, as_json=self._is_text)
-            self._cleanup.callback(self._stream.close)
-            self._send_responses()
-        self._stream.receive(message, as_json=self._is_text)
-        if self._reading and self._stream.congested:
-            self._reading = False
-            self._transport.underlying_transport.pause_reading()
-
-    def _send_responses(self) -> None:
-        if (stream := self._stream) is None:
-            return
-        while stream.responses and self._writable and self._open:
-            response = stream.next_response()
-            if isinstance(response, str):
-                self._transport.send(WSMsgType.TEXT, response.encode())
-            else:
-                self._transport.send(WSMsgType.BINARY, response)
-        if not self._reading and self._open and not stream.congested:
-            self._reading = True
-            self._transport.underlying_transport.resume_reading()
-
-    def _refuse_token(self) -> None:
-        self._refuse(TOKEN_REFUSED, AccessDenied("this server needs a valid token"))
-
-    def _refuse(self, code: WSCloseCode, error: PlaycallError) -> None:
-        self._engine.report_refusal(error, self._peer)
-        self._close(code, str(error))
-
-    def _close(self, code: WSCloseCode, reason: str) -> None:
-        if self._open:
-            self._open, self._fragments = False, None
-            self._transport.send_close(code, reason.encode())
-            asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._transport.disconnect, False)
+def _log_unless_network_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """aiofastnet reports each failed TLS handshake, with an error or just its class, so anyone could flood the log."""
+    error = context.get("exception")
+    if not ("transport" in context and issubclass(error if isinstance(error, type) else type(error), OSError)):
+        loop.default_exception_handler(context)
 
 
 def _items(request: picows.WSUpgradeRequest, header: str) -> list[str]:

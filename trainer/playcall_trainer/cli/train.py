@@ -78,10 +78,20 @@ def train(
     max_message_bytes: flags.MaxMessageBytes = Limits.message_bytes,
     max_queued_steps: flags.MaxQueuedSteps = Limits.queued_steps,
     max_calls_per_stream: flags.MaxCallsPerStream = Limits.calls_per_stream,
+    max_buffer_bytes: flags.MaxBufferBytes = Limits.buffer_bytes,
+    max_connections: flags.MaxConnections = Limits.connections,
 ) -> None:
     """Train a policy, and export it as a policy file."""
     access = tls_cert, tls_key, tls_client_ca, token_file
-    limits = Limits(max_games, max_state_bytes, max_message_bytes, max_queued_steps, max_calls_per_stream)
+    limits = Limits(
+        max_games,
+        max_state_bytes,
+        max_message_bytes,
+        max_queued_steps,
+        max_calls_per_stream,
+        max_buffer_bytes,
+        max_connections,
+    )
     endpoint = None
     if listen:
         security = Security(*access, allow_origin or (), allow_anonymous=allow_anonymous)
