@@ -129,9 +129,12 @@ class Agents(BaseAgent):
 
         `final_observations` has one row for each agent that `truncated` marks.
         """
-        timeout = inputs.timeout_seconds(timeout)
-        step = inputs.vector_step(self._policy, len(self), observations, rewards, episode_starts, outputs, rows)
-        inputs.add_truncations(self._policy, step, truncated, final_observations)
+        if timeout is not None:
+            timeout = seconds("timeout", timeout)
+        policy = self._policy
+        step = inputs.vector_step(policy, self._options.count, observations, rewards, episode_starts, outputs, rows)
+        if truncated is not None or final_observations is not None:
+            inputs.add_truncations(policy, step, truncated, final_observations)
         return vector_decision(self._backend.run(self._games.step(step), timeout))
 
     def close(

@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Iterator
+from functools import partial
+from queue import SimpleQueue
 
 import grpc
 
@@ -17,8 +19,9 @@ class GrpcTransport:
         self.connection = connection
         self._failures = ConnectionFailures(connection.address, settings.access)
         self._lock = lock
-        self._changed = threading.Condition(lock)
-        connection.wake = self._changed.notify
+        # A `Condition` is written in Python, and would cost as much as encoding the message does.
+        self._wakes: SimpleQueue[None] = SimpleQueue()
+        connection.wake = partial(self._wakes.put, None)
         metadata = settings.access.metadata()
         self._channel = open_channel(grpc, connection.target, settings.access)
         responses = self._channel.stream_stream(PLAY)(self._requests(), metadata=metadata)
@@ -34,11 +37,13 @@ class GrpcTransport:
         connection = self.connection
         while True:
             with self._lock:
-                while (message := connection.next_message()) is None:
-                    if connection.ended is not None:
-                        return
-                    self._changed.wait()
-            yield b"".join(message)
+                message, ended = connection.next_message(), connection.ended
+            if message is not None:
+                yield b"".join(message)
+            elif ended is None:
+                self._wakes.get()
+            else:
+                return
 
     def _read(self, responses: Iterator[bytes]) -> None:
         cause = self._failures.lost("the server ended the stream")

@@ -91,7 +91,7 @@ class WebSocketTransport:
             if not isinstance(frame, Frame):
                 continue
             if frame.opcode is Opcode.BINARY and frame.fin:
-                self.connection.receive(frame.data)
+                self.connection.receive(bytes(frame.data))
             elif frame.opcode in (Opcode.BINARY, Opcode.CONT):
                 self._fragments.append(bytes(frame.data))
                 if frame.fin:

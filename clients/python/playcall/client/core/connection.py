@@ -64,7 +64,6 @@ class Connection:
         self._unanswered: dict[int, list[Pending]] = {}
         self._in_flight: dict[Window, int] = defaultdict(int)
         self._replies = ReplyReader()
-        self._last_id = 0
         self._woken = True
 
     @property
@@ -118,14 +117,17 @@ class Connection:
             self._fill(batch, queue)
         if queue:
             self._waiting[key] = queue
-        self._last_id += 1
-        self._unanswered[self._last_id] = batch
+        # Small ids are reused, so that a step's request and its reply begin with the same bytes as earlier ones.
+        request_id = len(self._unanswered) + 1
+        while request_id in self._unanswered:
+            request_id -= 1
+        self._unanswered[request_id] = batch
         self._in_flight[key.window] += 1
-        return first.encode(self._last_id, batch)
+        return first.encode(request_id, batch)
 
-    def receive(self, content: bytes | bytearray | memoryview) -> None:
+    def receive(self, content: bytes) -> None:
         try:
-            request_id, response = self._replies.read(bytes(content))
+            request_id, response = self._replies.read(content)
             batch, refusal = self._unanswered.get(request_id), None
             # Decoded while the batch is still listed, so that a garbled reply fails its tasks with the connection.
             if isinstance(response, StepResult):
@@ -138,18 +140,19 @@ class Connection:
             self.end(ConnectionLost(f"a reply from {self.address} cannot be read: {error}"))
             return
         self._heartbeat.heard()
-        if not isinstance(response, StepResult):
+        if type(response) is wire.PlayResponse:
             self._update_server_state(response)
         if batch is None or self.ended is not None:
             return
         del self._unanswered[request_id]
-        self._in_flight[batch[0].key.window] -= 1
+        first = batch[0]
+        self._in_flight[first.key.window] -= 1
         if self._waiting:
             self._wake()
         if refusal is not None:
             self._refused(batch, error_from_proto(refusal))
         elif len(batch) == 1:
-            batch[0].task.resume(replies[0])
+            first.task.resume(replies[0])
         else:
             self._tasks.resume([(pending.task, reply, None) for pending, reply in zip(batch, replies, strict=True)])
 

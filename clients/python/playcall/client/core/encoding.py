@@ -5,8 +5,9 @@ written and read directly, and protobuf handles everything else once.
 """
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,21 +21,21 @@ from playcall.v1.tensor_pb2 import Tensor
 
 # The tag of `id`, which is the first field of both PlayRequest and PlayResponse.
 _ID_TAG = b"\x08"
-# Each read of a message class's constant is a call into protobuf.
-_STEP = wire.PlayRequest.STEP_FIELD_NUMBER
+# The tag and an id below 128, as nearly all are, since a connection reuses its ids.
+_ID_BYTES = 2
 _STEP_NUMBERS = wire.StepRequest.STEP_NUMBERS_FIELD_NUMBER
 _REWARDS = wire.StepRequest.REWARDS_FIELD_NUMBER
 _EPISODE_STARTS = wire.StepRequest.EPISODE_STARTS_FIELD_NUMBER
 _MAX_TEMPLATES = 128
+_BYTES = [bytes([value]) for value in range(256)]
 
 
 def varint(number: int) -> bytes:
-    groups = []
+    encoded = b""
     while number > 0x7F:
-        groups.append(number & 0x7F | 0x80)
+        encoded += _BYTES[number & 0x7F | 0x80]
         number >>= 7
-    groups.append(number)
-    return bytes(groups)
+    return encoded + _BYTES[number]
 
 
 @lru_cache(1024)
@@ -43,9 +44,10 @@ def field_header(number: int, length: int) -> bytes:
     return varint(number << 3 | 2) + varint(length)
 
 
+@lru_cache(1024)
 def step_header(request_id: int, length: int) -> bytes:
     """A PlayRequest, up to the start of its StepRequest of this length."""
-    return _ID_TAG + varint(request_id) + field_header(_STEP, length)
+    return _ID_TAG + varint(request_id) + field_header(wire.PlayRequest.STEP_FIELD_NUMBER, length)
 
 
 def observation_header(space: Space, count: int) -> bytes:
@@ -91,21 +93,22 @@ def arrays_of(tensors: Sequence[Tensor]) -> ArrayDict:
 
 
 class _Slot(NamedTuple):
-    """Where a tensor's data lie in a reply, and the bytes between them and the previous tensor's."""
+    """Where a tensor's data lie in a reply."""
 
     is_action: bool
     name: str
-    shape: list[int]
+    shape: tuple[int, ...]
     dtype: np.dtype[Any]
-    before: bytes
-    size: int
+    data: slice
 
 
 class _Template(NamedTuple):
-    """A step's reply without its id and its tensors' data."""
+    """A step's reply, apart from its id and its tensors' data."""
 
     slots: list[_Slot]
-    after: bytes
+    read_fixed: Callable[[bytes], object]
+    """Gives all of a reply's other bytes."""
+    fixed: object
     versions: list[int]
     digest_prefixes: list[int]
 
@@ -115,61 +118,48 @@ class ReplyReader:
 
     def __init__(self) -> None:
         self._templates: dict[int, _Template] = {}
-        """By the length of what follows the id."""
+        """By the reply's length."""
 
     def read(self, content: bytes) -> tuple[int, StepResult | wire.PlayResponse]:
         """The reply's id, and either a step's result or the response of any other call."""
-        request_id, start = _read_id(content)
-        template = self._templates.get(len(content) - start)
-        if template is not None and (result := _fill(template, content, start)) is not None:
-            return request_id, result
+        if (template := self._templates.get(len(content))) is not None:
+            slots, read_fixed, fixed, versions, prefixes = template
+            if read_fixed(content) == fixed and (request_id := content[1]) <= 0x7F:
+                actions: ArrayDict = {}
+                outputs: ArrayDict = {}
+                for is_action, name, shape, dtype, data in slots:
+                    (actions if is_action else outputs)[name] = np.ndarray(shape, dtype, bytearray(content[data]))
+                return request_id, StepResult(actions, outputs, versions, 0, prefixes)
         response = wire.PlayResponse.FromString(content)
         if not response.HasField("step"):
             return response.id, response
         reply = response.step
-        actions, outputs, snapshots = reply.actions[:], reply.outputs[:], reply.snapshots[:]
-        versions, prefixes = reply.versions[:], reply.digest_prefixes[:]
-        result = StepResult(arrays_of(actions), arrays_of(outputs), versions, 0, prefixes, snapshots)
-        if start and not snapshots and (slots := _find_slots(actions, outputs, content, start)):
-            if len(self._templates) >= _MAX_TEMPLATES:
-                self._templates.clear()
-            end = start + sum(len(slot.before) + slot.size for slot in slots)
-            self._templates[len(content) - start] = _Template(slots, content[end:], versions, prefixes)
+        versions, prefixes, snapshots = reply.versions[:], reply.digest_prefixes[:], reply.snapshots[:]
+        result = StepResult(arrays_of(reply.actions[:]), arrays_of(reply.outputs[:]), versions, 0, prefixes, snapshots)
+        if not snapshots and content[:_ID_BYTES] == _ID_TAG + varint(response.id):
+            self._remember(content, _find_slots(reply, content), versions, prefixes)
         return response.id, result
 
+    def _remember(self, content: bytes, slots: list[_Slot], versions: list[int], prefixes: list[int]) -> None:
+        if not slots:
+            return
+        if len(self._templates) >= _MAX_TEMPLATES:
+            self._templates.clear()
+        starts = [_ID_BYTES, *(slot.data.stop for slot in slots)]
+        stops = [*(slot.data.start for slot in slots), len(content)]
+        read_fixed = itemgetter(0, *map(slice, starts, stops))
+        self._templates[len(content)] = _Template(slots, read_fixed, read_fixed(content), versions, prefixes)
 
-def _find_slots(actions: list[Tensor], outputs: list[Tensor], content: bytes, at: int) -> list[_Slot]:
+
+def _find_slots(reply: wire.StepResponse, content: bytes) -> list[_Slot]:
     """Gives none if the server has written the fields in an unusual order, as protobuf allows."""
-    slots = []
-    for index, tensor in enumerate(actions + outputs):
-        encoded, data = tensor.SerializeToString(), tensor.data
-        if (found := content.find(encoded, at)) < 0 or not encoded.endswith(data):
-            return []
-        end = found + len(encoded)
-        before, at = content[at : end - len(data)], end
-        slots.append(_Slot(index < len(actions), tensor.name, tensor.shape[:], DTYPES[tensor.dtype], before, len(data)))
+    slots, stop = [], _ID_BYTES
+    for is_action, tensors in ((True, reply.actions), (False, reply.outputs)):
+        for tensor in tensors[:]:
+            encoded, data = tensor.SerializeToString(), tensor.data
+            if (found := content.find(encoded, stop)) < 0 or not encoded.endswith(data):
+                return []
+            stop = found + len(encoded)
+            shape, dtype = tuple(tensor.shape[:]), DTYPES[tensor.dtype]
+            slots.append(_Slot(is_action, tensor.name, shape, dtype, slice(stop - len(data), stop)))
     return slots
-
-
-def _fill(template: _Template, content: bytes, at: int) -> StepResult | None:
-    """Gives None unless every byte outside the slots is the template's."""
-    slots, after, versions, prefixes = template
-    actions: ArrayDict = {}
-    outputs: ArrayDict = {}
-    for is_action, name, shape, dtype, before, size in slots:
-        if not content.startswith(before, at):
-            return None
-        at += len(before) + size
-        (actions if is_action else outputs)[name] = np.ndarray(shape, dtype, bytearray(content[at - size : at]))
-    return StepResult(actions, outputs, versions, 0, prefixes) if content.endswith(after) else None
-
-
-def _read_id(content: bytes) -> tuple[int, int]:
-    """The id with which a reply begins, and where its next field does. Both are zero if it begins otherwise."""
-    if content.startswith(_ID_TAG):
-        request_id = 0
-        for index, byte in enumerate(content[1:11]):
-            request_id |= (byte & 0x7F) << 7 * index
-            if byte < 0x80:
-                return request_id, index + 2
-    return 0, 0

@@ -126,9 +126,10 @@ def act_input(
 def observation_arrays(policy: Policy, observation: Any, count: int | None) -> ArrayDict:
     """A copy with one row per game. With no `count`, the observation is one game's, and has no batch axis."""
     spaces = policy.spec.observations
-    if type(observation) is np.ndarray and not (space := spaces[0]).name:
-        array = _checked(policy, space, observation, count)
-        return {"": (array[None] if count is None else array).copy()}
+    if type(observation) is np.ndarray and not (space := spaces[0]).name and observation.dtype == space.dtype:
+        array = observation[None] if count is None else observation
+        if array.shape == (count or 1, *space.shape):
+            return {"": array.copy()}
     arrays = {}
     for space, member in zip(spaces, _members(policy.name, spaces, observation), strict=True):
         array = _checked(policy, space, member, count)

@@ -125,25 +125,15 @@ class PendingStep(Pending):
         self.want_snapshots = snapshots
 
     def encode(self, request_id: int, batch: list[Self]) -> Buffers:
-        handles: list[bytes] = []
-        numbers: list[int] = []
-        rewards: list[float] = []
-        starts: list[bool] = []
-        want_snapshots = truncated = False
-        for pending in batch:
-            handles.append(pending.handles)
-            numbers += pending.numbers
-            rewards += pending.step.rewards
-            starts += pending.step.episode_starts
-            want_snapshots |= pending.want_snapshots
-            truncated |= pending.size > pending.count
-        fields = b"".join(handles) + encoding.changing_fields(numbers, rewards, starts)
-        if want_snapshots or self.key.outputs or self.key.replay:
-            fields += encoding.option_fields(self.key.outputs, self.key.replay, want_snapshots)
-        if truncated:
+        whole = self if len(batch) == 1 else self._merged(batch)
+        step, key = whole.step, self.key
+        fields = whole.handles + encoding.changing_fields(whole.numbers, step.rewards, step.episode_starts)
+        if whole.want_snapshots or key.outputs or key.replay:
+            fields += encoding.option_fields(key.outputs, key.replay, whole.want_snapshots)
+        if step.truncated:
             _add_truncations(message := wire.StepRequest(), [pending.step for pending in batch])
             fields += message.SerializeToString()
-        headers, length = self.layout.headers(len(numbers))
+        headers, length = self.layout.headers(whole.count)
         buffers: Buffers = [encoding.step_header(request_id, len(fields) + length), fields]
         for name, header in headers:
             buffers.append(header)
@@ -169,6 +159,22 @@ class PendingStep(Pending):
         if len(versions) != start:
             raise ValueError(f"it has {len(versions)} rows for {start} games")
         return shares
+
+    def _merged(self, batch: list[Self]) -> "PendingStep":
+        """It has no observations, which go into the message from where they are."""
+        numbers: list[int] = []
+        rewards: list[float] = []
+        starts: list[bool] = []
+        truncated: list[int] = []
+        for pending in batch:
+            if (step := pending.step).truncated:
+                truncated += [len(numbers) + position for position in step.truncated]
+            numbers += pending.numbers
+            rewards += step.rewards
+            starts += step.episode_starts
+        handles = b"".join([pending.handles for pending in batch])
+        step = StepInput({}, rewards, starts, truncated=truncated)
+        return PendingStep(self.key, self.layout, handles, numbers, step, any(each.want_snapshots for each in batch))
 
 
 class OpenResult(NamedTuple):

@@ -45,7 +45,9 @@ class ReplayLog:
         if self._packed:
             self._unpack()
         if step.rows is None:
-            self.next_numbers = [number + 1 for number in self.next_numbers]
+            numbers = self.next_numbers
+            level = numbers.count(numbers[0]) == len(numbers)
+            self.next_numbers = [numbers[0] + 1] * len(numbers) if level else [number + 1 for number in numbers]
             self._longest += 1
         else:
             for row in step.rows:
