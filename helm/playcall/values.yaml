@@ -35,14 +35,20 @@ server:
   watchInterval: null
   # Seconds without a step before a session is closed. Sessions that were opened on a stream never expire.
   idleTimeout: null
-  # The limits of one pod. Keep maxStateBytes well under resources.limits.memory, so that a full pod
-  # refuses new sessions instead of being killed for running out of memory.
+  # The limits of one pod. With these, a full pod refuses calls instead of being killed for running out of memory.
+  # By the formula in docs/operations.md, they fit resources.limits.memory for two policies with files of up to 16 MiB,
+  # and four gRPC requests of the largest size arriving at once. Raise the memory limit when you raise one of them.
   maxGames: 20000
-  maxStateBytes: 536870912
-  maxMessageBytes: null
+  maxStateBytes: 134217728
+  maxMessageBytes: 16777216
   maxQueuedSteps: null
   maxCallsPerStream: null
+  maxBufferBytes: 134217728
+  maxConnections: 2048
   maxPolicyBytes: null
+  maxRunBytes: 33554432
+  maxRunSeconds: null
+  maxVersions: 3
 
 # Where the server listens inside its pod. An IPv6 cluster needs the host "[::]".
 listen:
@@ -107,7 +113,7 @@ resources:
     cpu: 500m
     memory: 512Mi
   limits:
-    memory: 2Gi
+    memory: 4Gi
 
 # Seconds that a pod may take to load its policies and start, before Kubernetes restarts it.
 startupSeconds: 120

@@ -10,6 +10,7 @@ server:
   maxMessageBytes: 8388608
   maxQueuedSteps: 1000000
   maxCallsPerStream: 64
+  maxRunSeconds: 2.5
 websocket: {enabled: true, allowedOrigins: [https://game.example.com, "http://localhost:5173"]}
 policies:
   claim: policies

@@ -1,11 +1,14 @@
 """What the chart makes of its values, with no cluster."""
 
 import json
+import re
 
 import pytest
+import yaml
 
 from tests.deploy.chart import CHART, EVERY_OPTION, GPU, RenderedChart, selects, template
 from tests.deploy.programs import run
+from tests.support.memory import MiB, peak_bytes
 
 
 @pytest.fixture(scope="module")
@@ -15,6 +18,16 @@ def release():
 
 def test_the_chart_passes_helms_linter():
     assert "0 chart(s) failed" in run("helm", "lint", "--strict", "--kube-version=1.30.0", CHART, EVERY_OPTION).stdout
+
+
+def test_the_default_limits_fit_the_default_memory_limit():
+    values = yaml.safe_load((CHART / "values.yaml").read_text())
+    limits = {
+        re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name).removeprefix("max_"): value
+        for name, value in values["server"].items()
+    }
+    allowed = int(values["resources"]["limits"]["memory"].removesuffix("Gi")) * 1024 * MiB
+    assert peak_bytes(**limits, policies=2, file_bytes=16 * MiB, uploads=4) <= allowed
 
 
 def test_the_every_option_values_use_every_template():
