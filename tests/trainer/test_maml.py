@@ -37,8 +37,8 @@ def test_only_the_outer_step_stays_and_it_is_the_mean_over_fresh_tasks(inner):
     maml = {"kind": "maml", "tasks": 3, "shots": 2, "inner": {"kind": inner, "rollout": 4, "learning_rate": 0.1}}
     outer = {"learning_rate": 0.5, "optimiser": {"kind": "sgd", "clip_norm": None}}
     agent, tasks = learner(FLAPPY, maml | outer), []
-    step = agent.source.step
-    agent.source.step = lambda *a, **k: tasks.append(agent.source.games.spec.options["task"]) or step(*a, **k)
+    execute = agent.source._execute
+    agent.source._execute = lambda actions: tasks.append(agent.source.games.spec.options["task"]) or execute(actions)
     before = [parameter.clone() for parameter in agent.policy.parameters()]
     results = agent.collect()
     assert all(map(torch.equal, before, agent.policy.parameters()))

@@ -25,7 +25,7 @@ class BcSettings(PolicyGradientSettings):
 
 class Bc(Algorithm[BcSettings, Trajectory]):
     def collect(self) -> Trajectory:
-        return concatenate([self.source.step(self.explore).trajectory for _ in range(self.settings.rollout)])
+        return concatenate([each.trajectory for each in self.source.segments(self.explore, self.settings.rollout)])
 
     def update(self, steps: Trajectory) -> Tensors:
         settings = self.settings

@@ -1,16 +1,18 @@
 """Exploration strategies. Each builds a function from a prediction to flat actions."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import torch
 from pydantic import Field
 from torch import Tensor
 
-from playcall_trainer.experience.source import ExperienceSource, Explorer
+from playcall.formats.members import Array
+from playcall_trainer.experience.acting import Explorer, PureExplorer, above_zero, as_tensor
+from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.actions import MASKED
 from playcall_trainer.networks.distributions import Categorical, EpsilonGreedy, uniform_noise
 from playcall_trainer.networks.network import Prediction
-from playcall_trainer.schedules import Schedule, constant
+from playcall_trainer.schedules import Clock, Schedule, constant
 from playcall_trainer.settings import Fraction, Settings
 from playcall_trainer.stateful import Stateful
 
@@ -20,7 +22,7 @@ class EpsilonGreedyExploration(Settings):
     epsilon: Schedule = Schedule(start=1.0, floor=0.05, steps=20_000)
 
     def build(self, source: ExperienceSource) -> Explorer:
-        return lambda prediction, _: _epsilon_greedy(_scores(prediction), self.epsilon.at(source.clock))
+        return _EpsilonGreedy(self.epsilon, source.clock)
 
 
 class BoltzmannExploration(Settings):
@@ -28,13 +30,7 @@ class BoltzmannExploration(Settings):
     temperature: Schedule = Schedule(start=1.0, floor=0.1)
 
     def build(self, source: ExperienceSource) -> Explorer:
-        def explore(prediction: Prediction, starts: Tensor) -> Tensor:
-            scores = _scores(prediction)
-            logits = (scores - scores.amax(-1, keepdim=True)) / max(self.temperature.at(source.clock), 1e-8)
-            logits = logits.masked_fill(scores == MASKED, -torch.inf)
-            return Categorical(logits).sample(uniform_noise(*scores.shape, device=scores.device))
-
-        return explore
+        return _Boltzmann(self.temperature, source.clock)
 
 
 class GaussianExploration(Settings):
@@ -43,11 +39,7 @@ class GaussianExploration(Settings):
     """In units where the action's bounds are -1 and 1."""
 
     def build(self, source: ExperienceSource) -> Explorer:
-        def explore(prediction: Prediction, starts: Tensor) -> Tensor:
-            best = prediction.distribution.mode()
-            return (best + self.std.at(source.clock) * torch.randn_like(best)).clamp(-1, 1)
-
-        return explore
+        return _Gaussian(self.std, source.clock)
 
 
 class OrnsteinUhlenbeckExploration(Settings):
@@ -62,17 +54,61 @@ class OrnsteinUhlenbeckExploration(Settings):
         return _OrnsteinUhlenbeck(self, source)
 
 
-class _OrnsteinUhlenbeck(Stateful):
+class _Scheduled(PureExplorer):
+    def __init__(self, schedule: Schedule, clock: Clock) -> None:
+        self._schedule, self._clock = schedule, clock
+
+    def amount(self) -> float:
+        return self._schedule.at(self._clock)
+
+
+class _EpsilonGreedy(_Scheduled):
+    def noise_shape(self, prediction: Prediction) -> tuple[int, ...]:
+        return (EpsilonGreedy.noise_size(_scores(prediction)),)
+
+    @staticmethod
+    def choose(prediction: Prediction, noise: Tensor, amount: Any) -> Tensor:
+        return EpsilonGreedy(_scores(prediction), amount).sample(above_zero(noise))
+
+
+class _Boltzmann(_Scheduled):
+    def noise_shape(self, prediction: Prediction) -> tuple[int, ...]:
+        return _scores(prediction).shape[2:]
+
+    def amount(self) -> float:
+        return max(super().amount(), 1e-8)
+
+    @staticmethod
+    def choose(prediction: Prediction, noise: Tensor, amount: Any) -> Tensor:
+        scores = _scores(prediction)
+        logits = (scores - scores.amax(-1, keepdim=True)) / amount
+        return Categorical(logits.masked_fill(scores == MASKED, -torch.inf)).sample(above_zero(noise))
+
+
+class _Gaussian(_Scheduled):
+    def noise_shape(self, prediction: Prediction) -> tuple[int, ...]:
+        return prediction.distribution.mode().shape[2:]
+
+    def draw(self, shape: tuple[int, ...], starts: Array | Tensor, device: torch.device) -> Tensor:
+        return self.amount() * torch.randn(shape, device=device)
+
+    @staticmethod
+    def choose(prediction: Prediction, noise: Tensor, amount: Any) -> Tensor:
+        return (prediction.distribution.mode() + noise).clamp(-1, 1)
+
+
+class _OrnsteinUhlenbeck(_Gaussian, Stateful):
     saved = ("_noise",)
 
     def __init__(self, settings: OrnsteinUhlenbeckExploration, source: ExperienceSource) -> None:
-        self._settings, self._clock = settings, source.clock
+        super().__init__(settings.std, source.clock)
+        self._kept = 1 - settings.pull
         self._noise = torch.zeros((), device=source.policy.device)
 
-    def __call__(self, prediction: Prediction, starts: Tensor) -> Tensor:
-        best, std = prediction.distribution.mode(), self._settings.std.at(self._clock)
-        self._noise = self._noise * ~starts[..., None] * (1 - self._settings.pull) + std * torch.randn_like(best)
-        return (best + self._noise).clamp(-1, 1)
+    def draw(self, shape: tuple[int, ...], starts: Array | Tensor, device: torch.device) -> Tensor:
+        going_on = ~as_tensor(starts, device)[..., None]
+        self._noise = self._noise * going_on * self._kept + super().draw(shape, starts, device)
+        return self._noise
 
 
 DiscreteExploration = Annotated[EpsilonGreedyExploration | BoltzmannExploration, Field(discriminator="kind")]
@@ -84,7 +120,8 @@ def act_at_random(prediction: Prediction, starts: Tensor) -> Tensor:
     actions = 2 * torch.rand_like(prediction.distribution.mode()) - 1
     scores = prediction.distribution.choice_scores()
     if scores is not None:
-        actions[..., : scores.shape[-2]] = _epsilon_greedy(scores, 1.0)
+        noise = uniform_noise(*scores.shape[:-2], EpsilonGreedy.noise_size(scores), device=scores.device)
+        actions[..., : scores.shape[-2]] = EpsilonGreedy(scores, 1.0).sample(noise)
     return actions
 
 
@@ -92,8 +129,3 @@ def _scores(prediction: Prediction) -> Tensor:
     scores = prediction.distribution.choice_scores()
     assert scores is not None, "only agents with discrete actions offer this explorer"
     return scores
-
-
-def _epsilon_greedy(scores: Tensor, epsilon: float) -> Tensor:
-    noise = uniform_noise(*scores.shape[:-2], EpsilonGreedy.noise_size(scores), device=scores.device)
-    return EpsilonGreedy(scores, epsilon).sample(noise)

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-from torch import Tensor
-
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import GameSpec
 from playcall.games import Games, TimeStep, make_games
@@ -48,5 +46,5 @@ class GameSource(LockstepSource):
     def _reset(self, seed: int) -> ArrayDict:
         return self.games.reset(seed)
 
-    def _execute(self, actions: Tensor) -> tuple[Tensor, TimeStep]:
-        return actions, self.games.step(self._game_actions(actions[0]))
+    def _execute(self, actions: ArrayDict) -> TimeStep:
+        return self.games.step(actions)

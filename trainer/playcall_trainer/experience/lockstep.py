@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,13 +13,42 @@ from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join
 from playcall.games import TimeStep
 from playcall_trainer import ranks
+from playcall_trainer.experience.acting import Acted, Acting, Rows, Step, as_tensor, as_tensors
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
 from playcall_trainer.experience.source import ExperienceSource, Explorer, draw_seed
-from playcall_trainer.experience.trajectory import FinalObservations, Rollout, Trajectory, Transition
+from playcall_trainer.experience.trajectory import FinalObservations, Rollout, Segment, Trajectory, Transition
+from playcall_trainer.networks.network import Prediction
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Tensors, concatenate, reset_state, select
 from playcall_trainer.transfers import download, upload
+
+
+@dataclass(frozen=True)
+class _Played:
+    """A round's steps [T, B]."""
+
+    trajectory: Trajectory
+    log_probs: Tensor | None
+    outputs: Tensors
+    ends: list[tuple[int, TimeStep, FinalObservations | None]]
+    """The steps that met a time limit, and the last step, each with its time."""
+
+
+class _Columns:
+    """Named arrays [T, B, ...] that are allocated at the first step, as whatever kind of array that step gave."""
+
+    def __init__(self, length: int) -> None:
+        self._length = length
+        self.rows: Rows = {}
+
+    def write(self, time: int, members: Rows) -> None:
+        """`members` are [1, B, ...]."""
+        for name, member in members.items():
+            if not time:
+                shape = (self._length, *member.shape[1:])
+                self.rows[name] = member.new_empty(shape) if torch.is_tensor(member) else np.empty(shape, member.dtype)
+            self.rows[name][time : time + 1] = member
 
 
 class LockstepSource(ExperienceSource):
@@ -34,6 +64,11 @@ class LockstepSource(ExperienceSource):
         self._shaping = rewards != RewardSettings()
         self._steps_at_once = count * ranks.count()
         self._seeds = np.random.default_rng(seed)
+        # The weights do not change during a round, and one pass over all of it is much cheaper than one per step.
+        # So a step runs the critics only if they share its features or need a state.
+        at_each_step = bool(policy.network.critics) and not policy.network.critics_are_independent
+        self._acting = Acting(policy, critics=at_each_step, log_probs=at_each_step)
+        self._predicting = Acting(policy, critics=True, log_probs=False)
         self.restart()
 
     @abstractmethod
@@ -41,112 +76,175 @@ class LockstepSource(ExperienceSource):
         """Starts a new episode in every game, and returns the first observations."""
 
     @abstractmethod
-    def _execute(self, actions: Tensor) -> tuple[Tensor, TimeStep]:
-        """Steps every game. Returns the flat actions [1, B, width] that were really taken, and their result."""
+    def _execute(self, actions: ArrayDict) -> TimeStep:
+        """Steps every game."""
+
+    def _executed(self, explore: Explorer) -> Explorer:
+        """The explorer whose actions are those that the games really take."""
+        return explore
+
+    def export_acting(self, explore: Explorer) -> str | None:
+        return self._acting.export(explore)
 
     def restart(self) -> None:
-        self._observations = self._tensors(self._reset(draw_seed(self._seeds)))
+        self._observations = self._finite_members(self._reset(draw_seed(self._seeds)))
         self._returns = np.zeros(self.count)
-        self._rewards = torch.zeros(self.count, device=self._device)
-        self._state = self.policy.initial_state(self.count)
-        self._starts = torch.ones(self.count, dtype=torch.bool, device=self._device)
+        self._rewards = np.zeros(self.count, np.float32)
+        self._state: Rows = self.policy.initial_state(self.count)
+        self._starts = np.ones(self.count, bool)
 
-    @torch.no_grad()
-    def step(self, explore: Explorer, *, critics: bool = True) -> Transition:
-        policy, starts = self.policy, self._starts
-        stacked, state = policy.preprocess(self._observations, self._rewards, self._state)
-        prediction = policy.predict(stacked, state, critics=critics)
-        actions, timestep = self._execute(explore(prediction, starts[None]))
-        limited = self.reward_shaper.limiter.limit_all(self._finite("reward", timestep.rewards))
-        rewards = self._tensor(limited.astype(np.float32))
-        trajectory = Trajectory(
-            observations=stacked,
-            states=self._recurrent(state),
-            starts=starts[None],
-            actions=actions,
-            rewards=(self.reward_shaper(rewards, self._discount * ~starts) if self._shaping else rewards)[None],
-            discounts=self._tensor(np.float32(self._discount) * ~(timestep.terminated | timestep.life_lost))[None],
-            truncations=self._tensor(timestep.truncated[None]),
-        )
+    def state_dict(self) -> dict[str, Any]:
+        return super().state_dict() | {
+            name: as_tensors(getattr(self, name), torch.device("cpu")) for name in ("_observations", "_state")
+        }
 
-        self.clock.steps += self._steps_at_once
-        self.steps_played += self._steps_at_once
-        self._returns += timestep.rewards
-        self._observations = self._tensors(timestep.observations)
-        self._state = policy.advance_state(state, prediction, actions[0])
-        # The policy observes the raw reward, as it will when it is served.
-        self._rewards = rewards if limited is timestep.rewards else self._tensor(timestep.rewards.astype(np.float32))
-        ended = timestep.ended
-        self._starts = self._tensor(ended)
-        finals = None
-        if timestep.final_observations:
-            truncated = self._tensor(timestep.truncated.nonzero()[0])
-            finals = self._finals(self._tensors(timestep.final_observations), truncated)
-        if ended.any():
-            self.episode_returns += self._returns[ended].tolist()
-            self._returns[ended] = 0
-            self._state = reset_state(self._state, self._starts)
-            self._rewards = self._rewards.masked_fill(self._starts, 0)
-        return Transition(trajectory, prediction, finals, timestep)
+    def step(self, explore: Explorer) -> Transition:
+        return self._transitions(explore, 1)[1][0]
+
+    def segments(self, explore: Explorer, length: int) -> list[Segment]:
+        played = self._play(self._acting.begin(self._executed(explore), length * self.count), length)
+        segments, first = [], 0
+        for time, timestep, finals in played.ends:
+            steps = played.trajectory if len(played.ends) == 1 else select(played.trajectory, slice(first, time + 1))
+            segments.append(Segment(trajectory=steps, finals=finals, timestep=timestep))
+            first = time + 1
+        return segments
 
     @torch.no_grad()
     def rollout(self, explore: Explorer, length: int, on_step: Callable[[Transition], None] | None = None) -> Rollout:
-        # The weights do not change meanwhile, and one pass over the whole rollout is much cheaper than one per step.
-        batch_critics = self.policy.network.critics_are_independent and not on_step
-        steps = [self.step(explore, critics=not batch_critics) for _ in range(length)]
         if on_step:
-            for step in steps:
-                on_step(step)
-        trajectory = concatenate([step.trajectory for step in steps])
-        if batch_critics:
-            predictions = [(self.policy.predict(trajectory.observations, {}), trajectory.actions)]
+            played, transitions = self._transitions(explore, length)
+            for transition in transitions:
+                on_step(transition)
         else:
-            predictions = [(step.prediction, step.trajectory.actions) for step in steps]
+            played = self._play(self._acting.begin(self._executed(explore), length * self.count), length)
+        steps, log_probs, outputs = played.trajectory, played.log_probs, played.outputs
+        if log_probs is None:
+            prediction = self.policy.predict(steps.observations, steps.first_state, steps.starts)
+            log_probs, outputs = prediction.distribution.log_prob(steps.actions), prediction.outputs
 
-        *earlier, last = steps
-        finals = concatenate([*(step.finals for step in earlier if step.finals), self._successors(last)], dim=1)
-        truncations = torch.cat([trajectory.truncations[:-1], torch.ones_like(last.trajectory.truncations)])
+        *earlier, last = (finals for _, _, finals in played.ends)
+        finals = concatenate([*filter(None, earlier), self._successors(last, steps.truncations[-1])], dim=1)
+        truncations = torch.cat([steps.truncations[:-1], torch.ones_like(steps.truncations[:1])])
         bootstrap = self.policy.predict(finals.observations, select(finals.states, 0))
         no_starts = truncations.new_zeros(bootstrap.features.shape[:2])
-        return Rollout(
-            replace(trajectory, truncations=truncations),
-            log_probs=torch.cat([prediction.distribution.log_prob(actions) for prediction, actions in predictions]),
-            outputs=concatenate([prediction.outputs for prediction, _ in predictions]),
-            bootstrap=bootstrap,
-            bootstrap_actions=explore(bootstrap, no_starts),
-        )
+        steps = replace(steps, truncations=truncations)
+        return Rollout(steps, log_probs, outputs, bootstrap, bootstrap_actions=explore(bootstrap, no_starts))
 
-    @torch.no_grad()
     def peek(self) -> FinalObservations:
         """The observation that every game will act on next."""
-        return self._finals(self._observations, slice(None))
+        return self._finals(self._observations, self._rewards.copy(), as_tensors(self._state, self._device))
 
-    def _successors(self, last: Transition) -> FinalObservations:
+    def _play(self, step: Step, length: int, on_timestep: Callable[[TimeStep], None] | None = None) -> _Played:
+        """The loop touches only arrays, and what torch has to do is done once, for all the steps."""
+        observations, choices, outputs, states = (_Columns(length) for _ in range(4))
+        rewards, recurring = np.empty((length, self.count), np.float32), np.empty(length, np.float32)
+        starts, terminal, truncated = np.empty((3, length, self.count), bool)
+        limiter, recurrent, ends = self.reward_shaper.limiter, self.policy.network.state_shapes, []
+        for time in range(length):
+            state = self._state
+            acted = step(self._observations, self._rewards, state, self._starts)
+            # These come first, since a game may write its next observation into the same array.
+            observations.write(time, acted.observations)
+            choices.write(time, acted.choice)
+            outputs.write(time, acted.outputs)
+            if recurrent:
+                states.write(time, {name: as_tensor(state[name][None], self._device) for name in recurrent})
+            timestep = self._execute({name: _array(rows) for name, rows in acted.game_actions.items()})
+            rewards[time] = limiter.limit_all(self._finite("reward", timestep.rewards))
+            recurring[time], starts[time] = limiter.recurring, self._starts
+            terminal[time], truncated[time] = timestep.terminated | timestep.life_lost, timestep.truncated
+            finals = self._advance_to(timestep, acted)
+            if finals or time == length - 1:
+                ends.append((time, timestep, finals))
+            if on_timestep:
+                on_timestep(timestep)
+        device, discount = self._device, np.float32(self._discount)
+        shaped = upload(rewards, device)
+        if self._shaping:
+            shaped = self.reward_shaper.shape_steps(
+                shaped, upload(discount * ~starts, device), upload(recurring, device)
+            )
+        chosen = as_tensors(choices.rows, device)
+        trajectory = Trajectory(
+            observations=as_tensors(observations.rows, device),
+            states=as_tensors(states.rows, device),
+            starts=upload(starts, device),
+            actions=chosen["actions"],
+            rewards=shaped,
+            discounts=upload(discount * ~terminal, device),
+            truncations=upload(truncated, device),
+        )
+        return _Played(trajectory, chosen.get("log_probs"), as_tensors(outputs.rows, device), ends)
+
+    def _advance_to(self, timestep: TimeStep, acted: Acted) -> FinalObservations | None:
+        """Returns the final observations of any time limits."""
+        self.clock.steps += self._steps_at_once
+        self.steps_played += self._steps_at_once
+        self._returns += timestep.rewards
+        self._observations = self._finite_members(timestep.observations)
+        # The policy observes the raw reward, as it will when it is served.
+        self._rewards = timestep.rewards.astype(np.float32)
+        self._state = acted.state
+        self._starts = ended = timestep.ended
+        if not np.count_nonzero(ended):
+            return None
+        state, finals = as_tensors(acted.state, self._device), None
+        if timestep.final_observations:
+            rows = np.flatnonzero(timestep.truncated)
+            observations = self._finite_members(timestep.final_observations)
+            finals = self._finals(observations, self._rewards[rows], select(state, upload(rows, self._device)))
+        self.episode_returns += self._returns[ended].tolist()
+        self._returns[ended] = self._rewards[ended] = 0
+        self._state = reset_state(state, upload(ended, self._device))
+        return finals
+
+    def _transitions(self, explore: Explorer, length: int) -> tuple[_Played, list[Transition]]:
+        """Plays through torch, which can give each step's whole prediction."""
+        explore = self._executed(explore)
+        predictions: list[Prediction] = []
+        timesteps: list[TimeStep] = []
+
+        def step(*given: Any) -> Acted:
+            acted, prediction = self._predicting.in_torch(explore, *given)
+            predictions.append(prediction)
+            return acted._replace(outputs={})
+
+        played = self._play(step, length, timesteps.append)
+        finals = {time: each for time, _, each in played.ends}
+        return played, [
+            Transition(
+                trajectory=select(played.trajectory, slice(time, time + 1)) if length > 1 else played.trajectory,
+                prediction=predictions[time],
+                finals=finals.get(time),
+                timestep=timesteps[time],
+            )
+            for time in range(length)
+        ]
+
+    def _successors(self, finals: FinalObservations | None, timed_out: Tensor) -> FinalObservations:
         """What followed the latest step in every game. After a time limit that is the final observation."""
-        if not last.finals:
+        if not finals:
             return self.peek()
-        timed_out, rows = last.trajectory.truncations[0], torch.arange(self.count, device=self._device)
-        both = concatenate([self.peek(), last.finals], dim=1)
+        both, rows = concatenate([self.peek(), finals], dim=1), torch.arange(self.count, device=self._device)
         return select(both, (slice(None), torch.where(timed_out, self.count + timed_out.cumsum(0) - 1, rows)))
 
-    def _finals(self, observations: Tensors, rows: Tensor | slice) -> FinalObservations:
-        state = {name: tensor[rows] for name, tensor in self._state.items()}
-        stacked, _ = self.policy.preprocess(observations, self._rewards[rows], state)
-        return FinalObservations(stacked, self._recurrent(state))
+    def _finals(self, observations: ArrayDict, rewards: Array, state: Tensors) -> FinalObservations:
+        stacked, _ = self.policy.preprocess(
+            as_tensors(observations, self._device), upload(rewards, self._device), state
+        )
+        return FinalObservations(stacked, {name: state[name][None] for name in self.policy.network.state_shapes})
 
-    def _recurrent(self, state: Tensors) -> Tensors:
-        return {name: state[name][None] for name in self.policy.network.state_shapes}
-
-    def _game_actions(self, actions: Tensor) -> ArrayDict:
-        return {name: download(member) for name, member in self.policy.preprocessor.actions.to_game(actions).items()}
-
-    def _tensor(self, array: Array) -> Tensor:
-        return upload(array, self._device)
-
-    def _tensors(self, members: ArrayDict) -> Tensors:
-        return {name: self._tensor(self._finite(join("observation", name), array)) for name, array in members.items()}
+    def _finite_members(self, observations: ArrayDict) -> ArrayDict:
+        for name, array in observations.items():
+            self._finite(join("observation", name), array)
+        return observations
 
     def _finite(self, name: str, array: Array) -> Array:
-        if array.dtype.kind == "f" and not np.isfinite(array).all():
+        if array.dtype.kind == "f" and np.count_nonzero(np.isfinite(array)) < array.size:
             raise BadInput(f"the game's {name} had a NaN or an infinity in it at step {self.clock.steps:,}")
         return array
+
+
+def _array(rows: Array | Tensor) -> Array:
+    return rows if isinstance(rows, np.ndarray) else download(rows)

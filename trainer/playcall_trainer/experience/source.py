@@ -1,24 +1,20 @@
 """The interface between collecting experience and learning from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
+from playcall_trainer.experience.acting import Explorer as Explorer
 from playcall_trainer.experience.rewards import RewardShaper
-from playcall_trainer.experience.trajectory import Rollout, Transition
-from playcall_trainer.networks.network import Prediction
+from playcall_trainer.experience.trajectory import Rollout, Segment, Transition
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.stateful import Stateful
-
-Explorer = Callable[[Prediction, Tensor], Tensor]
-"""From a prediction and the episode starts [1, B], to the flat actions [1, B, width] to execute."""
 
 
 def draw_seed(random: np.random.Generator) -> int:
@@ -53,8 +49,16 @@ class ExperienceSource(Stateful, ABC):
         """The next step of every game."""
 
     @abstractmethod
+    def segments(self, explore: Explorer, length: int) -> Iterable[Segment]:
+        """The next `length` steps of every game, in order. It is much faster than `step`, but gives no predictions."""
+
+    @abstractmethod
     def rollout(self, explore: Explorer, length: int, on_step: Callable[[Transition], None] | None = None) -> Rollout:
         """The next `length` steps of every game. `on_step` also receives each one, for a replay buffer."""
+
+    @abstractmethod
+    def export_acting(self, explore: Explorer) -> str | None:
+        """Makes onnxruntime choose this explorer's actions from now on. Returns None, or the reason why it cannot."""
 
     @abstractmethod
     def restart(self) -> None:

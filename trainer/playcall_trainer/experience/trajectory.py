@@ -42,17 +42,24 @@ class FinalObservations:
     states: Tensors
 
 
-@dataclass(frozen=True)
-class Transition:
-    """One step of every game."""
+@dataclass(frozen=True, kw_only=True)
+class Segment:
+    """Consecutive steps of every game, in which only the last step may meet a time limit."""
 
     trajectory: Trajectory
-    """[1, B]. Only time limits are marked as truncations."""
-    prediction: Prediction
+    """[T, B]. Only time limits are marked as truncations."""
     finals: FinalObservations | None
     timestep: TimeStep
+    """Of the last step."""
     resumed: Array | None = None
-    """The games whose step is from the middle of another episode than their last. That one was truncated."""
+    """The games whose first step is from the middle of another episode than their last. That one was truncated."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transition(Segment):
+    """One step of every game, with what the policy computed for it."""
+
+    prediction: Prediction
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,17 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from playcall.formats.members import ArrayDict
-from playcall_trainer.experience.source import Explorer
+from playcall_trainer.experience.acting import Acting, Explorer, Rows, as_tensors
 from playcall_trainer.experience.trajectory import FinalObservations
 from playcall_trainer.networks.noisy import copy_noise
 from playcall_trainer.networks.policy import TorchPolicy
-from playcall_trainer.tensors import Tensors
+
+_CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,54 +41,50 @@ class ActorOutputs:
 class Actor:
     """It runs on the CPU, where its games are. One thread may `load` while another acts."""
 
-    def __init__(self, policy: TorchPolicy) -> None:
+    def __init__(self, policy: TorchPolicy, *, critics: bool = False) -> None:
+        """With `critics`, the agents also receive the network's extra outputs."""
         self.policy = copy.deepcopy(policy).cpu()
+        self.acting = Acting(self.policy, critics=critics, log_probs=True)
         self.version = 0
-        self._explore: Explorer = self.policy.sample
+        self._step = self.acting.begin(self.policy.sample)
         self._lock = threading.Lock()
 
-    def load(self, policy: TorchPolicy, explore: Explorer) -> None:
+    def load(self, policy: TorchPolicy, explore: Explorer, steps: int = 0) -> None:
+        """`steps` is about how many it will take with these weights, over all agents."""
         weights = policy.state_dict()
         with self._lock:
             self.policy.load_state_dict(weights)
             copy_noise(policy, self.policy)
-            self._explore = explore
+            self._step = self.acting.begin(explore, steps)
             self.version += 1
 
-    @torch.no_grad()
     def act(
-        self, observations: ArrayDict, rewards: Sequence[float], state: ArrayDict, *, critics: bool
+        self, observations: ArrayDict, rewards: Sequence[float], state: ArrayDict
     ) -> tuple[ActorStep, ActorOutputs]:
-        policy = self.policy
-        inputs, before = self._preprocess(observations, rewards, state)
+        observations, state = _copies(observations), _copies(state)
         with self._lock:
-            prediction = policy.predict(inputs.observations, before, critics=critics)
-            actions = self._explore(prediction, torch.zeros(1, len(rewards), dtype=torch.bool))
-            step = ActorStep(inputs, actions, prediction.distribution.log_prob(actions), self.version)
-        return step, ActorOutputs(
-            _arrays(policy.preprocessor.actions.to_game(actions[0])),
-            _arrays(policy.advance_state(before, prediction, actions[0])),
-            {name: tensor[0].numpy() for name, tensor in prediction.outputs.items()},
-        )
+            acted = self._step(observations, np.array(rewards, np.float32), state, np.zeros(len(rewards), bool))
+            version = self.version
+        choice, outputs = as_tensors(acted.choice, _CPU), {name: rows[0] for name, rows in acted.outputs.items()}
+        step = ActorStep(self._inputs(acted.observations, state), choice["actions"], choice["log_probs"], version)
+        return step, ActorOutputs(_arrays(acted.game_actions), _arrays(acted.state), _arrays(outputs))
 
     def final_inputs(self, observation: ArrayDict, reward: float, state: ArrayDict) -> FinalObservations:
         """For the observation on which a time limit ended one agent's episode. The arrays have no batch axis."""
-        observation, state = ({name: array[None] for name, array in each.items()} for each in (observation, state))
-        return self._preprocess(observation, [reward], state)[0]
+        observation, state = ({name: np.array([row]) for name, row in each.items()} for each in (observation, state))
+        earned = torch.tensor([reward], dtype=torch.float32)
+        stacked, _ = self.policy.preprocess(as_tensors(observation, _CPU), earned, as_tensors(state, _CPU))
+        return self._inputs(stacked, state)
 
-    def _preprocess(
-        self, observations: ArrayDict, rewards: Sequence[float], state: ArrayDict
-    ) -> tuple[FinalObservations, Tensors]:
-        earned = torch.tensor(rewards, dtype=torch.float32)
-        stacked, tensors = self.policy.preprocess(_tensors(observations), earned, _tensors(state))
-        recurrent = {name: tensors[name][None] for name in self.policy.network.state_shapes}
-        return FinalObservations(stacked, recurrent), tensors
+    def _inputs(self, stacked: Rows, state: ArrayDict) -> FinalObservations:
+        recurrent = {name: state[name][None] for name in self.policy.network.state_shapes}
+        return FinalObservations(as_tensors(stacked, _CPU), as_tensors(recurrent, _CPU))
 
 
-def _tensors(arrays: ArrayDict) -> Tensors:
-    """Copies, since a step is kept for longer than its caller's arrays."""
-    return {name: torch.from_numpy(array.copy()) for name, array in arrays.items()}
+def _copies(arrays: ArrayDict) -> ArrayDict:
+    """A step is kept for longer than its caller's arrays."""
+    return {name: array.copy() for name, array in arrays.items()}
 
 
-def _arrays(tensors: Tensors) -> ArrayDict:
-    return {name: tensor.numpy() for name, tensor in tensors.items()}
+def _arrays(members: Rows) -> ArrayDict:
+    return {name: np.asarray(rows) for name, rows in members.items()}

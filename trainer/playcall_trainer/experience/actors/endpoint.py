@@ -75,7 +75,7 @@ class RemoteModel:
             raise training_finished(self._name)
         if not self.actor.version:
             raise Draining("this trainer stopped before it began to train")
-        self.latest_step, acted = self.actor.act(inputs.observations, inputs.rewards, inputs.state, critics=True)
+        self.latest_step, acted = self.actor.act(inputs.observations, inputs.rewards, inputs.state)
         return ModelOutputs(acted.actions, acted.state, acted.outputs)
 
 

@@ -1,5 +1,6 @@
 """Lets a torch policy play the agents of a multi-agent game."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,13 +19,16 @@ class AgentStates:
         self._initial = {space.name: space.zeros(1)[0] for space in spaces}
         self._states: dict[int, ArrayDict] = {}
 
-    def __contains__(self, key: int) -> bool:
-        return key in self._states
+    def starts(self, keys: Sequence[int]) -> list[bool]:
+        return [key not in self._states for key in keys]
 
     def gather(self, keys: Sequence[int]) -> ArrayDict:
         return {name: np.array([self._states.get(key, self._initial)[name] for key in keys]) for name in self._initial}
 
     def store(self, keys: Sequence[int], state: ArrayDict) -> None:
+        if not state:
+            self._states.update(dict.fromkeys(keys, state))
+            return
         for row, key in enumerate(keys):
             self._states[key] = {name: array[row, ...] for name, array in state.items()}
 
@@ -41,9 +45,9 @@ class ActorPlayer:
 
     def act(self, keys: Sequence[int], observations: ArrayDict, rewards: Sequence[float]) -> ArrayDict:
         _require_finite(observations, rewards)
-        step, acted = self._actor.act(observations, rewards, self._states.gather(keys), critics=False)
+        step, acted = self._actor.act(observations, rewards, self._states.gather(keys))
         if self._queue:
-            self._queue.add(keys, [key not in self._states for key in keys], rewards, step)
+            self._queue.add(keys, self._states.starts(keys), rewards, step)
         self._states.store(keys, acted.state)
         return acted.actions
 
@@ -56,7 +60,10 @@ class ActorPlayer:
 
 
 def _require_finite(observations: ArrayDict, rewards: Sequence[float]) -> None:
-    arrays: dict[str, Array] = {join("observation", name): array for name, array in observations.items()}
-    for name, array in (arrays | {"reward": np.array(rewards)}).items():
-        if array.dtype.kind == "f" and not np.isfinite(array).all():
-            raise BadInput(f"the game's {name} had a NaN or an infinity in it")
+    faulty = [join("observation", name) for name, array in observations.items() if not _is_finite(array)]
+    if faulty or not all(map(math.isfinite, rewards)):
+        raise BadInput(f"the game's {(*faulty, 'reward')[0]} had a NaN or an infinity in it")
+
+
+def _is_finite(array: Array) -> bool:
+    return array.dtype.kind != "f" or bool(np.isfinite(array).all())

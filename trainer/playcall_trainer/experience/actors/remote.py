@@ -43,7 +43,7 @@ class RemoteSource(SequenceSource):
     def __init__(
         self, endpoint: EndpointSettings, policy: TorchPolicy, clock: Clock, settings: SequenceSettings, *, wait: bool
     ) -> None:
-        super().__init__(policy, clock, settings)
+        super().__init__(policy, clock, settings, critics=True)
         spec = policy.spec(about={"sample": "true"})
         if any(space.name.startswith(f"{ACTION_MASK}.") for space in spec.observations):
             raise BadInput(

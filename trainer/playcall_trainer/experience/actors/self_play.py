@@ -12,6 +12,7 @@ from playcall_trainer.experience.actors.actor import Actor
 from playcall_trainer.experience.actors.multi_agent import MultiAgentSource, SharedGames
 from playcall_trainer.experience.actors.players import ActorPlayer
 from playcall_trainer.experience.actors.sequence_source import SequenceSettings
+from playcall_trainer.experience.source import Explorer
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.objectives.ratings import performance_rating
 from playcall_trainer.schedules import Clock
@@ -58,7 +59,7 @@ class SelfPlaySource(MultiAgentSource):
         random = RandomPlayer(self.policy.preprocessor.actions.spaces, np.random.default_rng(seed))
         opponents: list[tuple[AgentPlayer, float]] = [(ActorPlayer(actor), rating) for actor, rating in self._pool]
         opponents = [*reversed(opponents), (random, 0.0)]
-        player = ActorPlayer(actor := Actor(self.policy))
+        player = ActorPlayer(actor := self._frozen(self.policy))
         games = [(*opponents[number // 2 % len(opponents)], number % 2) for number in range(episodes)]
         lineups = [
             dict.fromkeys(self._teams[seat], player) | dict.fromkeys(self._teams[1 - seat], opponent)
@@ -72,14 +73,26 @@ class SelfPlaySource(MultiAgentSource):
         self._pool = [*self._pool, (actor, rating)][-self._self_play.pool :]
         return rating
 
+    def export_acting(self, explore: Explorer) -> str | None:
+        reason = super().export_acting(explore)
+        self._pool = [(self._frozen(actor.policy), rating) for actor, rating in self._pool]
+        return reason
+
     def state_dict(self) -> dict[str, Any]:
         return super().state_dict() | {"pool": [(actor.policy.state_dict(), rating) for actor, rating in self._pool]}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self._pool = [(Actor(self.policy), rating) for _, rating in state["pool"]]
+        self._pool = [(self._frozen(self.policy), rating) for _, rating in state["pool"]]
         for (actor, _), (weights, _) in zip(self._pool, state["pool"], strict=True):
             actor.policy.load_state_dict(weights)
+
+    def _frozen(self, policy: TorchPolicy) -> Actor:
+        """A copy of the policy, which acts through onnxruntime if the learner's actor does."""
+        actor = Actor(policy)
+        actor.acting.share_export(self.actor.acting)
+        actor.load(actor.policy, actor.policy.sample)
+        return actor
 
     def _after_taking(self) -> None:
         """One past policy meets all of a round's new episodes, so that its steps make one batch."""

@@ -2,27 +2,29 @@
 
 import threading
 from abc import abstractmethod
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, compress
+from itertools import accumulate, chain, compress
+from operator import attrgetter
 from statistics import fmean
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from playcall.formats.members import Array
 from playcall.games import TimeStep
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.actors.actor import Actor
-from playcall_trainer.experience.actors.sequences import AgentStep, InputsRow, SequenceQueue
+from playcall_trainer.experience.actors.sequences import AgentStep, SequenceQueue
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
 from playcall_trainer.experience.source import ExperienceSource, Explorer
-from playcall_trainer.experience.trajectory import FinalObservations, Rollout, Trajectory, Transition
+from playcall_trainer.experience.trajectory import FinalObservations, Rollout, Segment, Trajectory, Transition
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Record, concatenate, map_tensors, select
+from playcall_trainer.transfers import upload
 
 # A smaller share of dropped steps than the first goes unmentioned, and one as large as the second is a warning.
 _NOTABLE_SHARE, _HARMFUL_SHARE = 0.01, 0.25
@@ -41,19 +43,30 @@ class SequenceSettings:
     """Of the sequences that `step` plays back."""
 
 
+@dataclass
+class _Playback:
+    """Sequences that have been taken, and that are being handed out from `time` on."""
+
+    steps: list[AgentStep]
+    trajectory: Trajectory
+    truncated: Array
+    time: int = 0
+
+
 class SequenceSource(ExperienceSource):
     """A subclass lets `actor` play, and reports to `queue`. Steps count on the clock when the learner takes them."""
 
     saved: ClassVar[tuple[str, ...]] = ("reward_shaper", "_dropped_steps")
 
-    def __init__(self, policy: TorchPolicy, clock: Clock, settings: SequenceSettings) -> None:
+    def __init__(self, policy: TorchPolicy, clock: Clock, settings: SequenceSettings, *, critics: bool = False) -> None:
+        """With `critics`, the agents also receive the network's extra outputs."""
         super().__init__(settings.count, policy, clock, RewardShaper(settings.rewards, 0))
-        self.actor = Actor(policy)
+        self.actor = Actor(policy, critics=critics)
         self.queue = SequenceQueue(settings.count, settings.discount, self.reward_shaper.limiter.limit)
         self._lock = threading.Condition()
         """Guards the queue."""
         self._settings = settings
-        self._transitions: deque[Transition] = deque()
+        self._playback: _Playback | None = None
         self._dropped_steps = 0
         self._lags = [0]
         self.waiting = False
@@ -80,17 +93,31 @@ class SequenceSource(ExperienceSource):
 
     @torch.no_grad()
     def step(self, explore: Explorer) -> Transition:
-        if not self._transitions:
-            self._transitions += self._play_back(self._take(explore, self._settings.replay_length, None))
-        self._count(self.count)
-        return self._transitions.popleft()
+        (segment,) = self.segments(explore, 1)
+        steps = segment.trajectory
+        return Transition(**vars(segment), prediction=self.policy.predict(steps.observations, steps.first_state))
+
+    def segments(self, explore: Explorer, length: int) -> Iterator[Segment]:
+        """Each is yielded before any further wait, so that an interrupted round loses none that it has counted."""
+        while length:
+            if not self._playback:
+                sequences = self._take(explore, self._settings.replay_length, None)
+                steps = _by_time(sequences)
+                trajectory, _ = self._trajectory(steps, len(sequences))
+                self._playback = _Playback(steps, trajectory, trajectory.truncations.cpu().numpy())
+            segment = self._play_back(self._playback, length)
+            length -= len(segment.trajectory.starts)
+            yield segment
+
+    def export_acting(self, explore: Explorer) -> str | None:
+        return self.actor.acting.export(explore)
 
     @property
     def ready(self) -> bool:
-        return bool(self._transitions) or self.queue.ready
+        return bool(self._playback) or self.queue.ready
 
     def restart(self) -> None:
-        self._transitions.clear()
+        self._playback = None
 
     def finish(self) -> None:
         if self.steps_played:
@@ -107,7 +134,7 @@ class SequenceSource(ExperienceSource):
     def _take(self, explore: Explorer, length: int, max_lag: int | None) -> list[list[AgentStep]]:
         # Going on with an interrupted wait is no update, so it must not age the steps.
         if not self.waiting:
-            self.actor.load(self.policy, explore)
+            self.actor.load(self.policy, explore, length * self.count)
         version, queue, self.waiting = self.actor.version, self.queue, True
         with self._lock:
             queue.expect(length, oldest_version=None if max_lag is None else version - max_lag)
@@ -158,61 +185,64 @@ class SequenceSource(ExperienceSource):
         self.clock.steps += steps
         self.steps_played += steps
 
-    def _play_back(self, sequences: list[list[AgentStep]]) -> Iterator[Transition]:
-        steps, width = _by_time(sequences), len(sequences)
-        trajectory, _ = self._trajectory(steps, width)
-        truncated = trajectory.truncations.cpu().numpy()
-        for time in range(len(truncated)):
-            row, now = steps[time * width : (time + 1) * width], select(trajectory, slice(time, time + 1))
-            rewards, terminated = np.array([step.reward for step in row]), np.array([step.terminated for step in row])
-            yield Transition(
-                now,
-                self.policy.predict(now.observations, now.first_state),
-                self._finals(row, now.truncations) if truncated[time].any() else None,
-                TimeStep({}, rewards, terminated, truncated[time], {}),
-                resumed=np.array([not step.start for step in row]) if time == 0 else None,
-            )
+    def _play_back(self, playback: _Playback, most: int) -> Segment:
+        """The next steps, up to the first that is truncated in any sequence. The last step is truncated in all."""
+        first, (length, width) = playback.time, playback.truncated.shape
+        playback.time = end = min(first + most, first + int(playback.truncated[first:].any(1).argmax()) + 1)
+        if end == length:
+            self._playback = None
+        self._count((end - first) * width)
+        steps, truncated = select(playback.trajectory, slice(first, end)), playback.truncated[end - 1]
+        row = playback.steps[(end - 1) * width : end * width]
+        rewards, terminated = np.array([step.reward for step in row]), np.array([step.terminated for step in row])
+        return Segment(
+            trajectory=steps,
+            finals=self._finals(row, steps.truncations[-1]) if truncated.any() else None,
+            timestep=TimeStep({}, rewards, terminated, truncated, {}),
+            resumed=np.array([not step.start for step in playback.steps[:width]]) if first == 0 else None,
+        )
 
     def _trajectory(self, steps: Sequence[AgentStep], width: int) -> tuple[Trajectory, Tensor]:
         """With the log-probabilities. Its last row is truncated."""
         device = self.policy.device
 
-        def tensor(values: Iterable[float], dtype: torch.dtype) -> Tensor:
-            return torch.tensor([*values], dtype=dtype, device=device)
+        def column(name: str, dtype: type) -> Tensor:
+            return upload(np.fromiter(map(attrgetter(name), steps), dtype, len(steps)), device)
 
-        inputs = self._inputs([(step.batch.inputs, step.row) for step in steps])
-        batches, index = _indexed([(step.batch, step.row) for step in steps], lambda batch: batch.actions)
-        actions = torch.cat([batch.actions[0] for batch in batches])[index].to(device)
-        log_probs = torch.cat([batch.log_probs[0] for batch in batches])[index].to(device)
-        rewards = tensor((step.reward for step in steps), torch.float32)
-        returns = tensor((step.discounted_return for step in steps), torch.float32)
+        batches, index = _indexed([step.batch for step in steps], [step.row for step in steps], attrgetter("actions"))
+        parts = [{"inputs": each.inputs, "actions": each.actions, "log_probs": each.log_probs} for each in batches]
+        chosen: Any = map_tensors(lambda *tensors: torch.cat(tensors, 1)[0, index].to(device), *parts)
         flat = Trajectory(
-            observations=select(inputs.observations, 0),
-            states=select(inputs.states, 0),
-            starts=tensor((step.start for step in steps), torch.bool),
-            actions=actions,
-            rewards=self.reward_shaper.shape(rewards, returns),
-            discounts=tensor((self._settings.discount * (not step.terminated) for step in steps), torch.float32),
-            truncations=tensor((step.truncated for step in steps), torch.bool),
+            observations=chosen["inputs"].observations,
+            states=chosen["inputs"].states,
+            starts=column("start", bool),
+            actions=chosen["actions"],
+            rewards=self.reward_shaper.shape(column("reward", np.float32), column("discounted_return", np.float32)),
+            discounts=self._settings.discount * ~column("terminated", bool),
+            truncations=column("truncated", bool),
         )
         flat.truncations[-width:] = True
-        return map_tensors(lambda rows: torch.unflatten(rows, 0, (-1, width)), flat), log_probs.view(-1, width)
+        return map_tensors(lambda rows: torch.unflatten(rows, 0, (-1, width)), flat), chosen["log_probs"].view(
+            -1, width
+        )
 
     def _finals(self, steps: Sequence[AgentStep], truncations: Tensor) -> FinalObservations:
-        return self._inputs([step.successor for step in compress(steps, truncations.flatten().tolist())])
-
-    def _inputs(self, rows: Sequence[InputsRow]) -> FinalObservations:
-        batches, index = _indexed(rows, lambda inputs: next(iter(inputs.observations.values())))
+        inputs, rows = zip(*(step.successor for step in compress(steps, truncations.flatten().tolist())), strict=True)
+        batches, index = _indexed(inputs, rows, lambda each: next(iter(each.observations.values())))
         return map_tensors(lambda tensor: tensor[:, index].to(self.policy.device), concatenate(batches, dim=1))
 
 
 def _by_time(sequences: list[list[AgentStep]]) -> list[AgentStep]:
-    return [step for row in zip(*sequences, strict=True) for step in row]
+    return list(chain.from_iterable(zip(*sequences, strict=True)))
 
 
-def _indexed(rows: Sequence[tuple[Record, int]], any_tensor: Callable[[Record], Tensor]) -> tuple[list[Record], Tensor]:
-    """The distinct batches [1, B] that the rows are in, and each row's index once those are concatenated."""
-    batches = list({id(batch): batch for batch, _ in rows}.values())
-    firsts = accumulate((any_tensor(batch).shape[1] for batch in batches[:-1]), initial=0)
-    offsets = dict(zip(map(id, batches), firsts, strict=True))
-    return batches, torch.tensor([offsets[id(batch)] + row for batch, row in rows])
+def _indexed(
+    batches: Sequence[Record], rows: Sequence[int], any_tensor: Callable[[Record], Tensor]
+) -> tuple[list[Record], Tensor]:
+    """The distinct ones among each row's batch [1, B], and each row's index once those are concatenated."""
+    identities = list(map(id, batches))
+    distinct = dict(zip(identities, batches, strict=True))
+    firsts = accumulate((any_tensor(batch).shape[1] for batch in distinct.values()), initial=0)
+    offsets = dict(zip(distinct, firsts, strict=False))
+    index = np.fromiter(map(offsets.__getitem__, identities), np.int64, len(rows)) + rows
+    return list(distinct.values()), torch.from_numpy(index)

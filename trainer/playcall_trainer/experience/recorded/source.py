@@ -15,11 +15,13 @@ from torch import Tensor
 from playcall.formats.members import ArrayDict
 from playcall.formats.recordings import Recording
 from playcall.games import Games, TimeStep
+from playcall_trainer.experience.acting import as_tensors
 from playcall_trainer.experience.lockstep import LockstepSource
 from playcall_trainer.experience.recorded.dataset import EpisodeDataset
 from playcall_trainer.experience.rewards import RewardSettings
 from playcall_trainer.experience.source import Explorer
 from playcall_trainer.experience.trajectory import Rollout, Transition
+from playcall_trainer.networks.network import Prediction
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 
@@ -54,6 +56,9 @@ class RecordingSource(LockstepSource):
         recorded = torch.arange(self.count, device=self._device) >= self._live_count
         return replace(rollout, log_probs=rollout.log_probs.masked_fill(recorded, torch.nan))
 
+    def export_acting(self, explore: Explorer) -> str | None:
+        return "the actions come from recordings"
+
     def call(self, method: str, *arguments: Any, **keywords: Any) -> list[Any]:
         return self._live.call(method, arguments, keywords) if self._live else super().call(method)
 
@@ -68,16 +73,24 @@ class RecordingSource(LockstepSource):
         recorded = self._current("observations")
         return _joined(self._live.reset(seed), recorded) if self._live else recorded
 
-    def _execute(self, actions: Tensor) -> tuple[Tensor, TimeStep]:
-        codec = self.policy.preprocessor.actions
-        actions[0, self._live_count :] = codec.from_game(self._tensors(self._current("actions")))
+    def _executed(self, explore: Explorer) -> Explorer:
+        def play_back(prediction: Prediction, starts: Tensor) -> Tensor:
+            actions, recorded = explore(prediction, starts), self._finite_members(self._current("actions"))
+            codec = self.policy.preprocessor.actions
+            actions[0, self._live_count :] = codec.from_game(as_tensors(recorded, self._device))
+            return actions
+
+        return play_back
+
+    def _execute(self, actions: ArrayDict) -> TimeStep:
         recorded = self._advance()
         if self._live is None:
-            return actions, recorded
-        live = self._live.step(self._game_actions(actions[0, : self._live_count]))
+            return recorded
+        live = self._live.step({name: rows[: self._live_count] for name, rows in actions.items()})
         live = replace(live, infos=[], life_lost=np.broadcast_to(live.life_lost, self._live_count))
         recorded = replace(recorded, infos=[], life_lost=np.zeros(len(self._times), bool))
-        return actions, TimeStep(**{key: _joined(each, vars(recorded)[key]) for key, each in vars(live).items()})
+        rows = {key: each for key, each in vars(live).items() if key != "rests"}
+        return TimeStep(**{key: _joined(each, vars(recorded)[key]) for key, each in rows.items()})
 
     def _advance(self) -> TimeStep:
         rewards = np.zeros(len(self._times))

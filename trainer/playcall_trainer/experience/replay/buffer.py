@@ -12,7 +12,7 @@ from torch import Tensor
 from playcall.formats.members import Array
 from playcall_trainer.experience.replay.ring import RingBuffer, rows_at
 from playcall_trainer.experience.replay.samplers import PrioritisedSampler, UniformSampler
-from playcall_trainer.experience.trajectory import Trajectory, Transition
+from playcall_trainer.experience.trajectory import Segment, Trajectory
 from playcall_trainer.networks.network import Network, Prediction
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.objectives.returns import n_step_sums
@@ -21,6 +21,8 @@ from playcall_trainer.settings import Capacity, Fraction, Settings, Size
 from playcall_trainer.stateful import Stateful
 from playcall_trainer.tensors import Tensors, align, select
 from playcall_trainer.transfers import upload
+
+_NUMBERS_AT_ONCE = 2**18
 
 
 class ReplaySettings(Settings):
@@ -113,7 +115,7 @@ class ReplayBuffer(Stateful):
         self._burn_in = settings.burn_in if policy.recurrent else 0
         frames = policy.preprocessor.settings.frames
         self._history = self._burn_in + frames - 1
-        rows = -(-settings.capacity // games)
+        self._rows_at_once = rows = -(-settings.capacity // games)
         self._ring = RingBuffer(rows + self._history + 2, games, frames, policy.device)
         self._priorities = (
             PrioritisedSampler(self._ring.size, settings.priority_exponent) if settings.prioritised else None
@@ -126,30 +128,37 @@ class ReplayBuffer(Stateful):
     def ready(self) -> bool:
         return len(self._newest_complete) > 0
 
-    def add(self, step: Transition) -> None:
+    def add(self, segment: Segment) -> None:
         """The first steps of a resumed game serve only as history, since the rows before them are not theirs."""
-        if step.resumed is not None:
-            self._history_missing = self._history * step.resumed
-        self.write(np.arange(self._ring.games), step.trajectory, final=self._history_missing > 0)
-        self._history_missing -= 1
-        self.write_finals(step)
+        if segment.resumed is not None:
+            self._history_missing = self._history * segment.resumed
+        steps, games = segment.trajectory, np.arange(self._ring.games)
+        length, most = len(steps.starts), self._rows_at_once
+        final = self._history_missing > np.arange(length)[:, None]
+        for first in range(0, length, most):
+            rows = slice(first, first + most)
+            self.write(games, select(steps, rows) if length > most else steps, final=final[rows])
+        self._history_missing -= length
+        self.write_finals(segment)
 
     def write(self, games: Array, steps: Trajectory, *, final: Array | bool = False) -> None:
-        """Appends a row [1, len(games)] to those games."""
-        completed = self._ring.write(games, steps, final=final)
-        # The new row overwrote the oldest, and with it the start of a later slot's history.
-        self._sampler.deactivate(self._ring.ahead(self._ring.newest[games], self._history))
+        """Appends rows [T, len(games)] to those games."""
+        ring, length = self._ring, len(steps.starts)
+        completed = ring.write(games, steps, final=final)
+        # Each new row overwrote the oldest, and with it the start of a later slot's history.
+        self._sampler.deactivate(ring.ahead(ring.newest[games], self._history - np.arange(length)[:, None]).ravel())
         self._sampler.activate(completed)
         if len(completed):
-            self._newest_complete = completed
+            ages = (ring.newest[completed % ring.games] - completed) % ring.size
+            self._newest_complete = completed[ages == ages[-1]]
 
-    def write_finals(self, step: Transition) -> None:
-        """Any keys that an algorithm added to the step's observations are copied to the final observation."""
-        if step.finals:
-            games = np.flatnonzero(step.timestep.truncated)
-            last = select(step.trajectory, (slice(None), upload(games, self._policy.device)))
-            stacked, starts = last.observations | step.finals.observations, torch.zeros_like(last.starts)
-            self.write(games, replace(last, observations=stacked, states=step.finals.states, starts=starts), final=True)
+    def write_finals(self, segment: Segment) -> None:
+        """Any keys that an algorithm added to the last step's observations are copied to the final observation."""
+        if finals := segment.finals:
+            games = np.flatnonzero(segment.timestep.truncated)
+            last = select(segment.trajectory, (slice(-1, None), upload(games, self._policy.device)))
+            stacked, starts = last.observations | finals.observations, torch.zeros_like(last.starts)
+            self.write(games, replace(last, observations=stacked, states=finals.states, starts=starts), final=True)
 
     def add_reward(self, rewards: Tensor, discounts: Tensor | None = None) -> None:
         """Adds a late reward to each game's newest step."""
@@ -187,19 +196,28 @@ class ReplayBuffer(Stateful):
         taken += torch.arange(self._burn_in, self._burn_in + length, device=device)[:, None]
 
         columns = (each.split(size, 1) for each in (actions, sums, discounts, weights, rows, starts, taken))
-        for first, actions, sums, discounts, weights, rows, starts, taken in zip(firsts, *columns, strict=True):
+        batches = zip(firsts, self._inputs(rows, size), *columns, strict=True)
+        for first, inputs, actions, sums, discounts, weights, rows, starts, taken in batches:
             yield ReplayBatch(
                 slots=first,
                 actions=actions,
                 sums=sums,
                 discounts=discounts,
                 weights=weights,
-                inputs=self._policy.preprocessor(ring.observations(rows)),
+                inputs=inputs,
                 state={name: rows_at(tensor, rows[0]) for name, tensor in ring.stored.states.items()},
                 starts=starts,
                 burn_in=self._burn_in,
                 bootstrap_rows=taken if self._sequences else None,
             )
+
+    def _inputs(self, rows: Tensor, size: int) -> Iterator[Tensors]:
+        """For each `size` columns of the slots `rows`. Small batches are prepared together, which is much cheaper."""
+        numbers = len(rows) * size * self._ring.frames * sum(s.size for s in self._policy.preprocessor.observations)
+        for part in rows.split(size * max(_NUMBERS_AT_ONCE // numbers, 1), 1):
+            inputs = self._policy.preprocessor(self._ring.observations(part))
+            for tensors in zip(*(tensor.split(size, 1) for tensor in inputs.values()), strict=True):
+                yield dict(zip(inputs, tensors, strict=True))
 
     def reprioritise(self, batch: ReplayBatch, errors: Tensor) -> None:
         """From errors [L, B, ...]. A step's priority is their mean magnitude, and a sequence takes its maximum."""

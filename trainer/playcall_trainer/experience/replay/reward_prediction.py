@@ -7,7 +7,7 @@ from torch import Tensor
 from playcall.formats.members import Array
 from playcall_trainer.experience.replay.buffer import ReplayBuffer, ReplaySettings
 from playcall_trainer.experience.replay.samplers import UniformSampler
-from playcall_trainer.experience.trajectory import Transition
+from playcall_trainer.experience.trajectory import Segment
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Tensors
@@ -26,7 +26,8 @@ class RewardPredictionReplay(ReplayBuffer):
         self._rewarded, self._starts = np.zeros(self._ring.size, bool), np.zeros(self._ring.size, bool)
         self._classes: list[Array] | None = None
 
-    def add(self, step: Transition) -> None:
+    def add(self, step: Segment) -> None:
+        """Takes one step at a time, since it reads the raw rewards."""
         slots = self._ring.ahead(self._ring.newest, 1)
         self._rewarded[slots], self._starts[slots] = step.timestep.rewards != 0, download(step.trajectory.starts[0])
         self._classes = None

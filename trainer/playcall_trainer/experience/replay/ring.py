@@ -37,19 +37,26 @@ class RingBuffer(Stateful):
         self._steps: Trajectory | None = None
 
     def write(self, games: Array, steps: Trajectory, *, final: Array | bool = False) -> Array:
-        """Appends a row [1, len(games)] to those games. Returns the slots that this completed."""
+        """Appends rows [T, len(games)] to those games. Returns the slots that this completed, in order of time.
+
+        `final` marks the rows that are not steps. There must be fewer rows than the ring has.
+        """
         steps = replace(
             steps,
             observations={key: t[:, :, 0] if _is_frame_stack(key) else t for key, t in steps.observations.items()},
         )
         if self._steps is None:
             self._steps = map_tensors(lambda tensor: self._allocate(tensor[0]), steps)
-        completed = self.newest[games][self._is_step[games]]
-        slots = self.newest[games] = self.ahead(self.newest[games], 1)
-        self._in_use = max(self._in_use, slots.max() + 1)
-        index = upload(slots, self._device)
-        map_tensors(lambda stored, new: stored.index_copy_(0, index, new[0]), self._steps, steps)
-        self.complete[completed], self.complete[slots], self._is_step[games] = True, False, np.logical_not(final)
+        slots = self.ahead(self.newest[games], np.arange(len(steps.starts) + 1)[:, None])
+        is_step = np.empty(slots.shape, bool)
+        is_step[0], is_step[1:] = self._is_step[games], np.logical_not(final)
+        completed, written = slots[:-1][is_step[:-1]], slots[1:].ravel()
+        self.newest[games], self._is_step[games] = slots[-1], is_step[-1]
+        self._in_use = max(self._in_use, written.max() + 1)
+        index = upload(written, self._device)
+        map_tensors(lambda stored, new: stored.index_copy_(0, index, new.flatten(0, 1)), self._steps, steps)
+        self.complete[written] = False
+        self.complete[completed] = True
         return completed
 
     def ahead(self, slots: Slots, rows: Slots | int) -> Slots:
