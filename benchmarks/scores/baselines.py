@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from contextlib import closing
 from itertools import product
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from benchmarks.scores.playing import Played, episodes_of, play
+from benchmarks.scores.playing import episodes_of, play
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec, Space
 from playcall.games import make_games, make_one
+from playcall.games.episodes import Episodes
 from playcall.games.flappy import game as flappy
 from playcall.games.starcraft import screen
 
@@ -24,7 +24,7 @@ _SCREENING_EPISODES = 800
 """Shared among the constant actions, to find the one that is worth a full score."""
 
 
-def baselines(game: GameSpec, score: Callable[[Played], float], best: Callable[..., Any] = max) -> dict[str, float]:
+def baselines(game: GameSpec, score: Callable[[Episodes], float], best: Callable[..., Any] = max) -> dict[str, float]:
     with closing(make_games(game, 1)) as games:
         spaces = games.actions
     random, episodes = np.random.default_rng(0), episodes_of(game)
@@ -59,7 +59,7 @@ def _constants(space: Space) -> list[Array]:
     return [np.array(each, space.dtype).reshape(space.shape) for each in product(*values)]
 
 
-def _scripted(game: GameSpec, episodes: int) -> Played:
+def _scripted(game: GameSpec, episodes: int) -> Episodes:
     returns, last_infos = [], []
     with make_one(game) as env:
         for seed in range(episodes):
@@ -69,4 +69,4 @@ def _scripted(game: GameSpec, episodes: int) -> Played:
                 total, ended = total + float(reward), over or out_of_time
             returns.append(total)
             last_infos.append(info)
-    return Played(fmean(returns), last_infos)
+    return Episodes(returns, [], last_infos)

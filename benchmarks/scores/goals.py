@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from benchmarks.scores import multi_agent, remote, studies
-from benchmarks.scores.playing import Played
+from benchmarks.scores.playing import mean_info
+from playcall.games.episodes import Episodes
 from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.storage.folder import RunFolder
@@ -56,8 +57,8 @@ class Goal:
     def recipe(self, seed: int = 0) -> Recipe:
         return load_recipe(self.source, [*self.assignments, f"seed={seed}"])
 
-    def score(self, played: Played) -> float:
-        return played.mean(self.counts) if self.counts else played.mean_return
+    def score(self, played: Episodes) -> float:
+        return mean_info(played, self.counts) if self.counts else played.mean_return
 
 
 _NO_MEMORY = "network.memory=[]", "network.last_action=false"

@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 import playcall
-from benchmarks.scores.playing import play_file, play_served
+from benchmarks.scores.playing import mean_info, play_file, play_served
 from playcall.games import make_games
 from playcall_trainer.agents.maml import MamlSettings
 from playcall_trainer.agents.shared.actor_critic import ActorCriticSettings
@@ -131,4 +131,8 @@ def _points(equity: float, against: float) -> float:
 
 def members(run: RunFolder) -> Findings:
     played = play_file(run.policy)
-    return {"score": played.mean_return, "CartPole": played.mean("cartpole"), "Acrobot": played.mean("acrobot")}
+    return {
+        "score": played.mean_return,
+        "CartPole": mean_info(played, "cartpole"),
+        "Acrobot": mean_info(played, "acrobot"),
+    }
