@@ -1,10 +1,14 @@
 import gc
 import json
 import os
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
+
+from tests.support.certificates import issue
+from tests.support.servers import Server
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -18,6 +22,35 @@ gc.set_threshold(50_000, 10, 10)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def keys(tmp_path_factory):
+    """NAME.pem and NAME.key for the self-signed "server", "client" and "stranger"."""
+    folder = tmp_path_factory.mktemp("keys")
+    for name in ("server", "client", "stranger"):
+        issue(folder, name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def serve():
+    """Starts servers that last for the rest of the module's tests. None may log a traceback."""
+    servers = []
+    with ExitStack() as stack:
+
+        def start(*arguments, **options):
+            servers.append(stack.enter_context(Server(*arguments, **options)))
+            return servers[-1]
+
+        yield start
+        assert all("Traceback" not in server.log() for server in servers)
 
 
 @pytest.fixture

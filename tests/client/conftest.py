@@ -1,10 +1,14 @@
+import math
+
 import pytest
 
 import playcall
+import playcall_server
 from playcall.client.core.connection import Connection
+from playcall.formats.releases import Candidate, Release
 from playcall.formats.spec import GameSpec
 from playcall.v1.policy_service_pb2 import PlayRequest
-from tests.client.policies import write_balancer, write_echo
+from tests.client.policies import write_balancer, write_echo, write_picker
 from tests.support.policies import write_adder
 from tests.support.servers import Server
 from tests.support.wire import TRANSPORTS
@@ -19,6 +23,16 @@ def client_policies(tmp_path_factory):
     write_balancer(folder / "balancer.onnx")
     write_balancer(folder / "gambler.onnx", sample="true")
     write_balancer(folder / "importer.onnx", GameSpec("this:CartPole-v1"))
+    write_adder(folder / "sampled.onnx", size=1, sample="true")
+    write_adder(folder / "greedy.onnx", size=1, sample="false")
+    write_adder(folder / "mixed/1.onnx", size=1)
+    write_adder(folder / "mixed/2.onnx", size=1, sample="true")
+    write_picker(folder / "npc/1.onnx", ["coin", "mine"])
+    write_picker(folder / "npc/2.onnx", ["mine", "coin"], bounds=((-math.inf,), (math.inf,)))
+    write_picker(folder / "wider/1.onnx", ["coin", "mine"])
+    write_picker(folder / "wider/2.onnx", ["mine", "coin"], mines=4)
+    for canary in ("mixed", "npc"):
+        (folder / canary / "release.json").write_text(Release(1, Candidate(2, 0.5)).to_json())
     return folder
 
 
@@ -43,6 +57,15 @@ def address(server, transport):
 def client(address):
     with playcall.connect(address) as connected:
         yield connected
+
+
+@pytest.fixture(params=[*TRANSPORTS, "in-process"])
+def any_client(request, server, client_policies):
+    local = request.param == "in-process"
+    with (
+        playcall_server.load(client_policies) if local else playcall.connect(server.address_for(request.param)) as each
+    ):
+        yield each
 
 
 @pytest.fixture

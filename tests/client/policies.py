@@ -29,19 +29,25 @@ def write_echo(path):
     return write_policy(path, spec, graph)
 
 
-def write_mirror(path, size):
-    """Has no state: the action is the observation."""
-    spaces = (Space("", FLOAT, (size,)),)
+def write_picker(path, order, *, bounds=((), ()), mines=3):
+    """`take` is the best coin and `avoid` the best mine, and the logits are those observations, end to end."""
+    seen = {"coin": Space("coin", FLOAT, (2,), *bounds), "mine": Space("mine", FLOAT, (mines,))}
+    done = {"coin": Space("take", CHOICE, (), (0,), (1,), True), "mine": Space("avoid", CHOICE, (), (0,), (2,), True)}
+    logits = (Space("logits", FLOAT, (2 + mines,)),)
+    spec = PolicySpec(tuple(map(seen.get, order)), tuple(map(done.get, order)), outputs=logits)
     graph = f"""
-        mirror (float[batch, {size}] observation) => (float[batch, {size}] action)
+        picker (float[batch, 2] "observation.coin", float[batch, {mines}] "observation.mine")
+            => (int64[batch] "action.take", int64[batch] "action.avoid", float[batch, {2 + mines}] "output.logits")
         {{
-            action = Identity(observation)
+            "action.take" = ArgMax<axis = 1, keepdims = 0>("observation.coin")
+            "action.avoid" = ArgMax<axis = 1, keepdims = 0>("observation.mine")
+            "output.logits" = Concat<axis = 1>("observation.{order[0]}", "observation.{order[1]}")
         }}"""
-    return write_policy(path, PolicySpec(observations=spaces, actions=spaces), graph)
+    write_policy(path, spec, graph)
 
 
-def write_balancer(path, game=CARTPOLE, **about):
-    """Pushes a cart the way its pole is falling. Sampling, it pushes right whenever the noise is above a half."""
+def write_balancer(path, game=CARTPOLE, weights=(0, 0, 1, 1), **about):
+    """Pushes a cart right if the weighted sum of its observation is positive, or if sampled noise is above a half."""
     spec = PolicySpec(
         observations=(Space("", FLOAT, (4,)),),
         actions=(Space("", CHOICE, (), (0.0,), (1.0,), discrete=True),),
@@ -49,15 +55,16 @@ def write_balancer(path, game=CARTPOLE, **about):
         game=game,
         about=about,
     )
-    graph = """
+    graph = f"""
         balancer (float[batch, 4] observation, bool[batch] sample, float[batch, 1] noise) => (int64[batch] action)
-        <float[4] weights = {0.0, 0.0, 1.0, 1.0}, float[1] one = {1.0}, float half = {0.5}, float zero = {0.0}>
-        {
+        <float[4] weights = {{{", ".join(str(float(weight)) for weight in weights)}}},
+         float[1] one = {{1.0}}, float half = {{0.5}}, float zero = {{0.0}}>
+        {{
             lean = MatMul(observation, weights)
             drawn = MatMul(noise, one)
             centred = Sub(drawn, half)
             push = Where(sample, centred, lean)
             right = Greater(push, zero)
             action = Cast<to = 7>(right)
-        }"""
+        }}"""
     return write_policy(path, spec, graph)

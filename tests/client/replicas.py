@@ -2,9 +2,9 @@
 
 import os
 import signal
-import subprocess
 from contextlib import contextmanager, suppress
 
+from tests.support.processes import serving
 from tests.support.servers import free_address, listens
 from tests.support.tools import tool
 from tests.support.wire import wait_until
@@ -96,15 +96,6 @@ def nginx(servers, folder):
         websocket_servers=" ".join(f"server {server.websocket_listen} max_fails=0;" for server in servers),
     )
     (folder / "nginx.conf").write_text(configuration)
-    process = subprocess.Popen([tool("nginx"), "-p", folder, "-c", folder / "nginx.conf", "-e", folder / "nginx.log"])
-
-    def started():
-        assert process.poll() is None, (folder / "nginx.log").read_text()
-        return listens(address) and listens(websocket_address)
-
-    try:
-        until(started)
+    command = [tool("nginx"), "-p", folder, "-c", folder / "nginx.conf", "-e", "stderr"]
+    with serving(command, folder / "nginx.log", lambda: listens(address) and listens(websocket_address)):
         yield {"grpc": address, "websocket": f"ws://{websocket_address}"}
-    finally:
-        process.kill()
-        process.wait()

@@ -1,15 +1,14 @@
 import asyncio
 import json
 import os
-import subprocess
-import sys
 
 import pytest
 
 import playcall
 from tests.client.replicas import once_accepted
+from tests.support.certificates import issue, tls_flags
+from tests.support.processes import python
 from tests.support.servers import Server, free_address
-from tests.support.tools import tool
 
 SECRET = "open-sesame"
 # So long that a retry loop would outlast the test's own limit.
@@ -20,21 +19,14 @@ FOREVER = {"wait": 3600, "failover_timeout": 3600, "timeout": 3600, "hang_timeou
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("access")
     for name in ("server", "client", "stranger"):
-        command = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -addext"
-        names = [f"subjectAltName=DNS:{name}.test,DNS:localhost", "-subj", f"/CN={name}"]
-        output = ["-keyout", f"{name}.key", "-out", f"{name}.pem"]
-        subprocess.run(
-            [tool("openssl"), *command.split(), *names, *output], cwd=folder, check=True, capture_output=True
-        )
+        issue(folder, name, valid_for=f"DNS:{name}.test,DNS:localhost")
     (folder / "tokens").write_text(f"# Games\n\n{SECRET}\nanother\n")
     return folder
 
 
 @pytest.fixture(scope="module")
-def guarded(files, client_policies):
-    tls = "--tls-cert", files / "server.pem", "--tls-key", files / "server.key", "--tls-client-ca", files / "client.pem"
-    with Server(client_policies / "adder.onnx", *tls, "--token-file", files / "tokens") as server:
-        yield server
+def guarded(serve, files, client_policies):
+    return serve(client_policies / "adder.onnx", *tls_flags(files, mutual=True), "--token-file", files / "tokens")
 
 
 def tls(files, ca="server.pem", cert="client.pem", key="client.key", server_name="server.test"):
@@ -162,14 +154,8 @@ def test_the_command_takes_its_credentials_from_flags_and_variables(guarded, tra
         "PLAYCALL_CLIENT_TLS_SERVER_NAME": "server.test",
         "PLAYCALL_CLIENT_TOKEN_FILE": str(files / "tokens"),
     }
-
-    def bench(addresses, *flags):
-        command = [sys.executable, "-m", "playcall", "bench", "adder", "--seconds", "0", "--json", *flags]
-        return subprocess.run(
-            [*command, "--server", addresses], env=os.environ | variables, capture_output=True, text=True
-        )
-
-    assert json.loads(bench(f"{free_address()},{address}").stdout)["calls"] == 1
-    refused = bench(address, "--tls-ca", files / "stranger.pem")
+    bench = "-m", "playcall", "bench", "adder", "--seconds", "0", "--json", "--server"
+    assert json.loads(python(*bench, f"{free_address()},{address}", env=variables).stdout)["calls"] == 1
+    refused = python(*bench, address, "--tls-ca", files / "stranger.pem", env=variables, status=1)
     fault = "has a certificate that has expired or is not trusted; check the TLS authority"
-    assert (refused.returncode, refused.stderr) == (1, f"error: the server at {address} {fault}\n")
+    assert refused.stderr == f"error: the server at {address} {fault}\n"

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,6 +7,7 @@ from numpy.testing import assert_array_equal
 import playcall
 from playcall.client.blocking import driver
 from tests.client.replicas import frozen
+from tests.support.processes import python
 from tests.support.servers import Server, free_address
 
 
@@ -232,4 +231,4 @@ def test_a_starting_server_is_waited_for_and_a_dead_one_is_reported(client_polic
 
 def test_the_library_imports_nothing_heavy():
     code = "import sys, playcall; print(*{'typer', 'rich', 'gymnasium', 'torch', 'onnxruntime'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+    assert python("-c", code).stdout.strip() == ""

@@ -1,5 +1,4 @@
 import itertools
-import subprocess
 import sys
 
 import numpy as np
@@ -10,6 +9,7 @@ from playcall.formats.noise import noise
 from playcall.games import make_games
 from playcall.games.episodes import play_episodes
 from tests.client.policies import CARTPOLE
+from tests.support.processes import python
 from tests.support.servers import free_address
 
 
@@ -69,13 +69,12 @@ def test_bench_counts_the_steps_that_the_server_took(command, server):
 
 def test_a_mistake_is_one_line_and_a_failing_exit():
     address = free_address()
-    arguments = [sys.executable, "-m", "playcall", "list", "--server", address, "--wait", "0.1"]
-    result = subprocess.run(arguments, capture_output=True, text=True)
-    assert (result.returncode, result.stdout) == (1, "")
+    result = python("-m", "playcall", "list", "--server", address, "--wait", "0.1", status=1)
+    assert result.stdout == ""
     assert result.stderr == f"error: no Playcall server answers at {address}; start one with `playcall-server`\n"
 
 
 def test_play_names_a_missing_extra(server):
     code = "import sys; sys.modules['ale_py'] = None; from playcall.__main__ import main; main()"
-    arguments = [sys.executable, "-c", code, "play", "balancer", "--server", server.address]
-    assert 'pip install ".[games]"' in subprocess.run(arguments, capture_output=True, text=True).stderr
+    refusal = python("-c", code, "play", "balancer", "--server", server.address, status=1)
+    assert 'pip install ".[games]"' in refusal.stderr

@@ -9,9 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import playcall
-from tests.client.policies import write_mirror
 from tests.client.replicas import frozen, holder_and_other, nginx, once_accepted, open_games, until
-from tests.support.policies import write_adder
+from tests.support.policies import write_adder, write_doubler
 from tests.support.servers import Server
 
 PATIENT = {"timeout": 120, "failover_timeout": 120}
@@ -25,7 +24,7 @@ def folder(tmp_path_factory, transport):
         write_adder(folder / f"{name}.onnx")
     for name in ("wide", "sparse"):
         write_adder(folder / f"{name}.onnx", size=1000)
-    write_mirror(folder / "stateless.onnx", size=1000)
+    write_doubler(folder / "stateless.onnx", size=1000)
     return folder
 
 
@@ -51,10 +50,6 @@ def client(replicas, transport):
         yield connected
 
 
-def open_until_both_have_games(client, servers):
-    until(lambda: client.agent("adder") and min(open_games(servers)) > 0)
-
-
 def test_every_record_of_a_name_is_used_as_it_appears(folder, transport, monkeypatch):
     records, resolve = ["127.0.0.1"], socket.getaddrinfo
 
@@ -77,7 +72,7 @@ def test_every_record_of_a_name_is_used_as_it_appears(folder, transport, monkeyp
         records.append("127.0.0.1")
         until(lambda: open_games([second]) == [0])
         with playcall.connect(name, **PATIENT) as client:
-            open_until_both_have_games(client, [first, second])
+            until(lambda: client.agent("adder") and min(open_games([first, second])) > 0)
         records.clear()
         with pytest.raises(playcall.Unavailable, match="the name does not resolve"):
             playcall.connect(name)
@@ -114,17 +109,12 @@ def test_idle_games_leave_a_draining_replica_with_snapshots(client, replicas):
             agents.step(np.ones((2, 2)), rows=[0, 2])
         draining, other = holder_and_other(replicas)
         runs = other.metric("playcall_batch_size_count")
-        draining.process.terminate()
-        assert draining.process.wait(120) == 0
+        assert draining.stop() == 0
         assert agents.step(np.ones((3, 2))).action[:, 0].tolist() == [21, 1, 21]
         assert other.metric("playcall_batch_size_count") == runs + 1, "nothing is replayed"
 
 
 def test_each_episode_and_its_last_reward_are_counted_once(client, replicas):
-    def score(server):
-        names = "playcall_episodes_total", "playcall_episode_returns"
-        return [server.metric(name, policy="scored") for name in names]
-
     still = np.zeros((2, 2))
     agents = client.agents("scored", 2)
     agents.step(still)
@@ -132,14 +122,14 @@ def test_each_episode_and_its_last_reward_are_counted_once(client, replicas):
     agents.step(still, [4, 8], [True, False])
     agents.step(still, [16, 32])
     first, second = holder_and_other(replicas)
-    assert score(first) == [1, 1 + 4]
+    assert first.score(policy="scored") == [1, 1 + 4]
     first.kill()
     agents.step(still, [64, 128], [False, True])
-    assert score(second) == [1, 2 + 8 + 32 + 128]
+    assert second.score(policy="scored") == [1, 2 + 8 + 32 + 128]
     second.kill()
     first.start()
     agents.close([256, 512], [True, True])
-    assert score(first) == [2, (16 + 64 + 256) + 512]
+    assert first.score(policy="scored") == [2, (16 + 64 + 256) + 512]
     assert first.metric("playcall_steps_total", policy="scored") == first.metric("playcall_open_games") == 0
 
 

@@ -1,5 +1,4 @@
-import subprocess
-import sys
+from tests.support.processes import python
 
 GAME = """
 import os, sys, playcall
@@ -21,6 +20,6 @@ print(agent.step([1, 2]).action)
 
 
 def test_a_forked_child_cannot_step_or_close_its_parents_games(server):
-    ran = subprocess.run([sys.executable, "-c", GAME, server.websocket_address], capture_output=True, text=True)
+    ran = python("-c", GAME, server.websocket_address)
     refusal = "this client was connected before the process forked; connect again in the child"
     assert ran.stdout.splitlines() == [refusal, refusal, "[2. 4.]"], ran.stderr

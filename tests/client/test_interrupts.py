@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 import pytest
 
 import playcall
-import playcall_server
 from tests.client.replicas import frozen, until
 
 ROUNDS = 60
@@ -22,18 +21,7 @@ def usual_handler():
     """A process that was started in the background ignores SIGINT."""
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
-    signal.signal(signal.SIGINT, before)
-
-
-@pytest.fixture(params=["grpc", "websocket", "in-process"])
-def client(request, server, client_policies):
-    if request.param == "in-process":
-        connected = playcall_server.load(client_policies / "adder.onnx")
-    else:
-        connected = playcall.connect(server.address_for(request.param), timeout=10)
-    with connected:
-        yield connected
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
 
 
 @contextmanager
@@ -64,8 +52,8 @@ def points(lines):
     return enumerate(random.Random(0).sample(range(lines), ROUNDS), start=1)
 
 
-def test_an_interrupted_step_that_is_repeated_is_taken_once(client):
-    with client.agent("adder") as agent:
+def test_an_interrupted_step_that_is_repeated_is_taken_once(any_client):
+    with any_client.agent("adder") as agent:
         for number, line in points(250):
             decisions = []
             with ctrl_c_at(line):
@@ -74,8 +62,8 @@ def test_an_interrupted_step_that_is_repeated_is_taken_once(client):
             assert decision.action.tolist() == [number, number * (number + 1) / 2]
 
 
-def test_a_group_loses_no_decision_to_an_interrupted_poll(client):
-    with client.group("adder") as group:
+def test_a_group_loses_no_decision_to_an_interrupted_poll(any_client):
+    with any_client.group("adder") as group:
         for number, line in points(900):
             group.submit("old", [1, 1])
             group.finish(number - 1)
@@ -88,17 +76,17 @@ def test_a_group_loses_no_decision_to_an_interrupted_poll(client):
             assert {key: each.action[0] for key, each in decisions.items()} == {"old": number, number: number}
 
 
-def test_interrupted_opens_snapshots_and_closes_leave_the_client_working(client, server):
+def test_interrupted_opens_snapshots_and_closes_leave_the_client_working(any_client, server):
     for _, line in points(900):
         opened = []
         with ctrl_c_at(line):
-            opened.append(client.agents("adder", 2))
+            opened.append(any_client.agents("adder", 2))
             opened[0].step([[1, 1], [2, 2]])
             opened[0].snapshot()
             opened[0].close([1, 1], [True, True])
         for agents in opened:
             agents.close()
-    with client.agent("adder") as agent:
+    with any_client.agent("adder") as agent:
         assert agent.step([3, 3]).action[0] == 3
     until(lambda: server.metric("playcall_open_games", policy="adder") == 0)
 

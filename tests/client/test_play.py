@@ -5,15 +5,14 @@ from statistics import fmean
 
 import pytest
 
-from playcall.formats.recordings import Recording
 from playcall.formats.releases import Candidate, Release
 from playcall.formats.spec import GameSpec, PolicySpec, Space
 from tests.client.policies import CHOICE, write_balancer
 from tests.games.teams import TICTACTOE
 from tests.support.policies import FLOAT, write_policy
-from tests.support.servers import Server
+from tests.support.recordings import episodes_in
 from tests.support.wire import wait_until
-from tests.trainer.commands import trainer
+from tests.trainer.commands import evaluated, trainer
 
 # Random play lasts about 22 steps, so some episodes are terminated and some truncated.
 SHORT = GameSpec("CartPole-v1", {"max_episode_steps": 25})
@@ -57,15 +56,12 @@ def root(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(root):
-    with Server(root / "policies", "--record", root / "episodes") as running:
-        yield running
+def server(serve, root):
+    return serve(root / "policies", "--record", root / "episodes")
 
 
 def counted(server, policy, **labels):
-    episodes, returns = (
-        server.metric(name, policy=policy, **labels) for name in ("playcall_episodes_total", "playcall_episode_returns")
-    )
+    episodes, returns = server.score(policy=policy, **labels)
     return {"episodes": episodes, "mean_return": pytest.approx(returns / episodes)}
 
 
@@ -73,11 +69,11 @@ def test_the_server_counts_and_records_exactly_the_printed_episodes(command, ser
     played = command("play", "gambler", "--episodes", 20, "--json")
     assert counted(server, "gambler") == {"episodes": 20, "mean_return": played["mean_return"]}
     assert server.metric("playcall_steps_total", policy="gambler") == sum(played["lengths"])
-    scored = json.loads(trainer("eval", root / "policies/gambler.onnx", "--episodes", 20, "--json").stdout)
+    scored = evaluated(root / "policies/gambler.onnx", "--episodes", 20)
     assert played["returns"] == scored["returns"]
 
     wait_until(lambda: server.metric("playcall_recorded_episodes_total", policy="gambler") >= 20)
-    recorded = [each for path in root.glob("episodes/gambler/*.npz") for each in Recording.load(path).episodes()]
+    recorded = episodes_in(root / "episodes/gambler")
     assert sorted(episode.rewards.sum() for episode in recorded) == sorted(played["returns"])
     assert {len(episode.rewards) for episode in recorded if episode.truncated[-1]} == {25}
 

@@ -7,7 +7,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.deploy.programs import answers, serving
+from tests.deploy.programs import answers
+from tests.support.processes import serving
 
 
 class Node:
@@ -30,7 +31,7 @@ class Node:
     def serve(self, pod):
         """The pod's process, once it has passed its startup probe."""
         command, env = self._start(pod["spec"], {})
-        with serving(command, self.root / "log", lambda: passes(pod, "startupProbe"), env) as process:
+        with serving(command, self.root / "log", lambda: passes(pod, "startupProbe"), env=env) as process:
             yield process
 
     def _start(self, spec, addresses):

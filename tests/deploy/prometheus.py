@@ -6,7 +6,8 @@ from urllib.request import urlopen
 
 import yaml
 
-from tests.deploy.programs import answers, serving
+from tests.deploy.programs import answers
+from tests.support.processes import serving
 from tests.support.servers import free_address
 from tests.support.tools import tool
 

@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from tests.deploy.chart import CHART, EVERY_OPTION, GPU, HERE
-from tests.deploy.programs import answers, run, serving
+from tests.deploy.programs import answers, run
+from tests.support.processes import serving
 from tests.support.servers import free_address
 from tests.support.tools import tool
 

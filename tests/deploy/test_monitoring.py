@@ -17,7 +17,6 @@ from tests.deploy.chart import CHART, EVERY_OPTION, HERE, RenderedChart
 from tests.deploy.programs import run
 from tests.deploy.prometheus import Prometheus
 from tests.support.policies import write_adder
-from tests.support.servers import Server
 from tests.support.wire import wait_until
 
 DASHBOARD = json.loads((CHART / "dashboards/playcall.json").read_text())
@@ -37,14 +36,13 @@ def rules(release):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(serve, tmp_path_factory):
     folder = tmp_path_factory.mktemp("policies")
     for number in (1, 2):
         write_adder(folder / f"adder/{number}.onnx")
     # A candidate that no episode here plays.
     (folder / "adder/release.json").write_text(Release(1, Candidate(2, 1e-12)).to_json())
-    with Server(folder) as server:
-        yield server
+    return serve(folder)
 
 
 @pytest.fixture(scope="module")

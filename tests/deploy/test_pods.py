@@ -13,7 +13,7 @@ from playcall.formats.opening import open_store
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 from tests.deploy.chart import EVERY_OPTION, RenderedChart
 from tests.deploy.node import Node, address, passes
-from tests.deploy.programs import run
+from tests.support.certificates import issue
 from tests.support.policies import write_adder
 from tests.support.s3 import s3_server
 from tests.support.servers import free_address
@@ -37,9 +37,7 @@ def node(tmp_path):
 
 
 def write_tls_secret(folder, name):
-    key = ("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", folder / "tls.key")
-    subject = ("-subj", f"/CN={name}", "-addext", f"subjectAltName=DNS:{name}")
-    run("openssl", "req", "-x509", *key, *subject, "-out", folder / "tls.crt")
+    issue(folder, "tls", subject=name, valid_for=f"DNS:{name}").replace(folder / "tls.crt")
     shutil.copy(folder / "tls.crt", folder / "ca.crt")
 
 

@@ -6,14 +6,10 @@ from pathlib import Path
 from statistics import fmean
 
 from playcall_server.repository.sources import BUNDLED
+from tests.support.checkout import ROOT, blocks
+from tests.support.processes import python
 from tests.support.servers import Server, free_address
 from tests.trainer.commands import torchrun, trainer
-
-ROOT = Path(__file__).parents[2]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def test_the_readmes_game_is_trained_served_and_run_in_process(tmp_path, monkeypatch):
@@ -63,13 +59,13 @@ def test_the_training_guides_commands_run_in_order(tmp_path, monkeypatch):
 def test_a_script_trains_its_own_game_and_the_served_policy_plays_it_well(tmp_path):
     train, play = blocks("docs/extending.md", "python")
     (tmp_path / "catch.py").write_text(train)
-    trained = subprocess.run([sys.executable, "catch.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert (trained.returncode, trained.stderr) == (0, "")
+    trained = python("catch.py", cwd=tmp_path)
+    assert trained.stderr == ""
     policy, steps, score = trained.stdout.split()
     assert int(steps) < 30_000
     with Server(f"catch={policy}") as server:
-        command = [sys.executable, "-c", play.replace("localhost:50051", server.address)]
-        assert float(subprocess.check_output(command, cwd=tmp_path)) == float(score) > 0.95
+        played = python("-c", play.replace("localhost:50051", server.address), cwd=tmp_path)
+        assert float(played.stdout) == float(score) > 0.95
 
 
 def anchors(page):

@@ -1,7 +1,3 @@
-import json
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 import torch
@@ -13,8 +9,7 @@ from playcall_server.repository.sources import BUNDLED
 from playcall_trainer.evaluation.episodes import LocalPlayer
 from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
-from tests.support.servers import Server
-from tests.trainer.commands import trainer
+from tests.trainer.commands import evaluated
 from tests.trainer.learners import learner, trained
 
 
@@ -29,14 +24,8 @@ def clumsy(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(clumsy):
-    with Server(BUNDLED, clumsy) as server:
-        yield server
-
-
-def play(server, *arguments):
-    command = [sys.executable, "-m", "playcall", "play", *map(str, arguments), "--server", server.address, "--json"]
-    return json.loads(subprocess.check_output(command))
+def server(serve, clumsy):
+    return serve(BUNDLED, clumsy)
 
 
 @pytest.mark.parametrize("sample", [False, True])
@@ -60,14 +49,14 @@ def test_64_interleaved_games_act_as_the_policy_file_does_on_each_alone(server, 
     assert taken == {0, 1}
 
 
-def test_play_and_eval_give_the_same_returns(server, clumsy):
+def test_play_and_eval_give_the_same_returns(command, clumsy):
     options = ["--episodes", 20, "--seed", 3, "--sample"]
-    returns = play(server, "clumsy", *options)["returns"]
-    assert returns == json.loads(trainer("eval", clumsy, *options, "--json").stdout)["returns"]
+    returns = command("play", "clumsy", *options, "--json")["returns"]
+    assert returns == evaluated(clumsy, *options)["returns"]
     assert len(set(returns)) > 5
 
 
-def test_the_bundled_policies_are_small_and_play_well(server):
+def test_the_bundled_policies_are_small_and_play_well(command):
     assert sum(path.stat().st_size for path in BUNDLED.glob("*.onnx")) < 5_000_000
-    assert play(server, "cartpole-memory")["mean_return"] >= 475
-    assert play(server, "pong", "--episodes", 1)["mean_return"] >= 17
+    assert command("play", "cartpole-memory", "--json")["mean_return"] >= 475
+    assert command("play", "pong", "--episodes", 1, "--json")["mean_return"] >= 17

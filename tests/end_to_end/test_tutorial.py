@@ -8,12 +8,12 @@ import sysconfig
 from contextlib import suppress
 from pathlib import Path
 
+from tests.support.checkout import ROOT, blocks
 from tests.support.servers import free_address
 from tests.support.tools import tool
 
-ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/tutorial.md").read_text()
-INSTALL, *COMMANDS = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+INSTALL, *COMMANDS = blocks("docs/tutorial.md", "sh")
 
 
 def test_the_install_command_takes_a_git_url(tmp_path):

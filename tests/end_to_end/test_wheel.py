@@ -6,6 +6,7 @@ from importlib.metadata import Distribution
 
 import pytest
 
+from tests.support.processes import python
 from tests.support.servers import Server
 
 
@@ -35,8 +36,5 @@ def test_only_the_trainer_extra_brings_torch(installed):
 )
 def test_a_command_names_its_missing_extra(package, arguments, missing, extra):
     without = f"import sys; sys.modules['{missing}'] = None; from {package}.__main__ import main; main()"
-    result = subprocess.run([sys.executable, "-c", without, *arguments], capture_output=True, text=True)
-    assert result.returncode == 1
-    assert (
-        result.stderr == f'error: {missing} is not installed; in a clone of Playcall, run: pip install ".[{extra}]"\n'
-    )
+    refusal = python("-c", without, *arguments, status=1).stderr
+    assert refusal == f'error: {missing} is not installed; in a clone of Playcall, run: pip install ".[{extra}]"\n'

@@ -20,19 +20,23 @@ def model(text, opset=17):
     return onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : {opset}]> foreign {text}')
 
 
+class Noise(gymnasium.Env):
+    """Shows random observations for ever."""
+
+    def __init__(self, observations, actions):
+        self.observation_space, self.action_space = observations, actions
+        observations.seed(0)
+
+    def reset(self, *, seed=None, options=None):
+        return self.observation_space.sample(), {}
+
+    def step(self, action):
+        return self.observation_space.sample(), float(np.sum(action)), False, False, {}
+
+
 def game(name, observations, actions):
-    """Registers a game of these spaces in which nothing happens, and returns the flag for it."""
-
-    class Spaces(gymnasium.Env):
-        observation_space, action_space = observations, actions
-
-        def reset(self, *, seed=None, options=None):
-            return observations.sample(), {}
-
-        def step(self, action):
-            return observations.sample(), 0.0, True, False, {}
-
-    gymnasium.register(f"foreign/{name}-v0", Spaces)
+    """Registers a game of these spaces, and returns the flag for it."""
+    gymnasium.register(f"foreign/{name}-v0", lambda: Noise(observations, actions))
     return f"--game=foreign/{name}-v0"
 
 

@@ -15,6 +15,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNorm
 import playcall_server
 from playcall.errors import BadInput
 from playcall_trainer import import_sb3
+from tests.foreign.graphs import Noise
 
 VECTOR = Box(40, 60, (3,))
 FORCES = Box(np.float32([0, -4]), np.float32([0.5, 4]))
@@ -29,17 +30,7 @@ def off_policy():
     return {"buffer_size": 16, "learning_starts": 8, "batch_size": 4, "policy_kwargs": {"net_arch": [8]}}
 
 
-class Noise(gymnasium.Env):
-    def __init__(self, observations, actions):
-        self.observation_space, self.action_space = observations, actions
-        observations.seed(0)
-
-    def reset(self, *, seed=None, options=None):
-        return self.observation_space.sample(), {}
-
-    def step(self, action):
-        return self.observation_space.sample(), float(np.sum(action)), False, False, {}
-
+class MaskedNoise(Noise):
     def action_masks(self):
         return np.ones(self.action_space.nvec.sum(), bool)
 
@@ -63,7 +54,7 @@ MODELS = {
     "TD3": lambda: TD3("MlpPolicy", Noise(Box(-9, 9, (3,), np.float64), FORCES), **off_policy()),
     "RecurrentPPO": recurrent,
     "MaskablePPO": lambda: MaskablePPO(
-        "MlpPolicy", Noise(Box(-9, 9, (3,)), MultiDiscrete([3, 2])), batch_size=8, **on_policy()
+        "MlpPolicy", MaskedNoise(Box(-9, 9, (3,)), MultiDiscrete([3, 2])), batch_size=8, **on_policy()
     ),
 }
 

@@ -1,8 +1,6 @@
 """The five sample models, imported, served by a real server and verified against their recorded episodes."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import onnx
@@ -10,7 +8,7 @@ import pytest
 
 import playcall
 from tests.foreign.graphs import SAMPLES, model
-from tests.support.servers import Server
+from tests.support.processes import python
 from tests.trainer.commands import trainer
 
 WITH_GAME = {
@@ -33,7 +31,7 @@ EARNINGS = """(float[B,1] obs, float[B,1] reward, float[B,1] sum_in) => (float[B
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(serve, tmp_path_factory):
     folder, earnings = tmp_path_factory.mktemp("policies"), tmp_path_factory.mktemp("models") / "earnings.onnx"
     onnx.save(model(EARNINGS), earnings)
     imports = [(name, name, flags) for name, flags in WITH_GAME.items()]
@@ -43,8 +41,7 @@ def server(tmp_path_factory):
     for name, sample, flags in imports:
         trainer("import", SAMPLES / f"{sample}.onnx", "-o", folder / f"{name}.onnx", *flags)
     trainer("import", earnings, "-o", folder / "earnings.onnx")
-    with Server(folder) as running:
-        yield running
+    return serve(folder)
 
 
 @pytest.fixture
@@ -87,8 +84,7 @@ def test_an_imported_policy_carries_its_game_and_hidden_elements(command):
 
 def test_swapping_h_and_c_fails_with_one_line_and_a_non_zero_exit(server):
     arguments = ["verify", "swapped", SAMPLES / "sb3_lstm_cartpole_novel.npz", "--server", server.address, "--json"]
-    result = subprocess.run([sys.executable, "-m", "playcall", *arguments], capture_output=True, text=True)
-    assert result.returncode == 1
+    result = python("-m", "playcall", *arguments, status=1)
     found = json.loads(result.stdout)["difference"]
     assert found["step"] > 0
     assert result.stderr == (

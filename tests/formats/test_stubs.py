@@ -10,11 +10,10 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from tests.support.checkout import ROOT
 from tests.support.policies import write_adder
 from tests.support.servers import Server
 from tests.support.tools import tool
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,6 @@
 """Names that users chose reach the terminal, pictures and file names uninterpreted."""
 
-import os
-import subprocess
-import sys
+from functools import partial
 
 import imageio.v2 as imageio
 import numpy as np
@@ -12,18 +10,17 @@ from playcall.formats.spec import GameSpec
 from playcall.games.canvas import Canvas
 from tests.client.policies import write_balancer
 from tests.games.playing import make
-from tests.support.servers import Server
+from tests.support.processes import python
 
 ODD, SHOWN = "=[b]$x$\n\x1b[2J", r"=[b]$x$\n\x1b[2J"
 PRICES = "Date,Close\n" + "".join(f"2024-01-{day:02},{day}\n" for day in range(1, 29))
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(serve, tmp_path_factory):
     folder = tmp_path_factory.mktemp("policies")
     write_balancer(folder / "odd.onnx", GameSpec(ODD), **{ODD: ODD})
-    with Server(folder) as running:
-        yield running
+    return serve(folder)
 
 
 def test_what_a_policy_says_of_itself_stays_in_its_row(command):
@@ -43,14 +40,11 @@ def test_a_video_is_written_under_any_name(command, tmp_path, monkeypatch, name)
 
 
 def test_an_assets_name_is_one_line_in_results_and_errors_whatever_the_terminals_encoding(tmp_path):
-    def prices():
-        command, env = [sys.executable, "-m", "playcall", "prices", tmp_path], {"PYTHONIOENCODING": "ascii"}
-        return subprocess.run(command, capture_output=True, text=True, env=os.environ | env)
-
+    prices = partial(python, "-m", "playcall", "prices", tmp_path, env={"PYTHONIOENCODING": "ascii"})
     (tmp_path / f"{ODD}€.csv").write_text(PRICES)
     assert prices().stdout == rf"{SHOWN}\u20ac: 28 rows from 2024-01-01 to 2024-01-28, last close 28" + "\n"
     (tmp_path / f"{ODD}€.csv").write_text("")
-    assert prices().stderr == rf"error: {tmp_path}/{SHOWN}\u20ac.csv: the file is empty" + "\n"
+    assert prices(status=1).stderr == rf"error: {tmp_path}/{SHOWN}\u20ac.csv: the file is empty" + "\n"
 
 
 def test_pictures_draw_a_name_as_it_is_spelled(tmp_path):

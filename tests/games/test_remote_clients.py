@@ -1,9 +1,6 @@
 """The example clients, each in its own process against a real server."""
 
-import subprocess
-import sys
 from importlib.resources import files
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,10 +10,10 @@ from playcall.formats.spec import GameSpec, PolicySpec
 from playcall.games import make_games
 from playcall.games.starcraft.screen import scripted_action
 from tests.games.playing import make, play
+from tests.support.checkout import ROOT
 from tests.support.policies import write_policy
-from tests.support.servers import Server
+from tests.support.processes import python
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 STOCKS = GameSpec("playcall/Trading-v0", {"prices": "stocks", "window": 8, "commission": 0.002, "split": "2012-10-01"})
 
 
@@ -59,20 +56,18 @@ def write_trader(path):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(serve, tmp_path_factory):
     folder = tmp_path_factory.mktemp("policies")
     write_seeker(folder / "seeker.onnx")
     write_trader(folder / "trader.onnx")
-    with Server(folder, f"pong={files('playcall_server') / 'policies' / 'pong.onnx'}") as running:
-        yield running
+    return serve(folder, f"pong={files('playcall_server') / 'policies' / 'pong.onnx'}")
 
 
 @pytest.fixture
 def run(server):
     def printed_lines(name, *arguments):
-        command = [sys.executable, EXAMPLES / f"{name}_client.py", *arguments, "--server", server.address]
         episodes = server.metric("playcall_episodes_total")
-        printed = subprocess.check_output(command, text=True)
+        printed = python(ROOT / f"examples/{name}_client.py", *arguments, "--server", server.address).stdout
         assert server.metric("playcall_episodes_total") == episodes + 1
         return printed.splitlines()
 

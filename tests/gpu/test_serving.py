@@ -1,18 +1,16 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
+from tests.support.processes import python
 from tests.support.servers import Server
 
 pytestmark = pytest.mark.gpu
 
 
 def returns(server, policy, episodes):
-    command = [sys.executable, "-m", "playcall", "play", policy, "--server", server.address, "--json"]
-    played = subprocess.run([*command, "--episodes", str(episodes), "--seed", "0"], capture_output=True, text=True)
-    assert played.returncode == 0, played.stderr
+    command = "-m", "playcall", "play", policy, "--server", server.address, "--json"
+    played = python(*command, "--episodes", episodes, "--seed", 0)
     return json.loads(played.stdout)["returns"]
 
 

@@ -4,12 +4,11 @@ import pytest
 
 import playcall_server
 from tests.languages import builds
-from tests.languages.agents_driver import AgentsDriver, as_json, as_numbers
-from tests.languages.driver import GroupDriver
+from tests.languages.driver import AgentsDriver, GroupDriver
 from tests.languages.miner import write_miner
+from tests.support.certificates import tls_flags
 from tests.support.policies import write_adder, write_chooser, write_recurrent
 from tests.support.servers import Server
-from tests.support.tools import tool
 
 TOKEN = "open-sesame"
 SMALL_MESSAGES = ("--max-message-bytes", 2048)
@@ -45,29 +44,26 @@ def group(language, transport, idle_drivers):
 
 
 @pytest.fixture
-def new_group(language, transport):
-    """Starts a driver for this test alone, which inherits the test's environment and its standard error."""
-    with ExitStack() as drivers:
+def start_driver():
+    """Starts drivers for this test alone, which inherit its environment and standard error. Each must exit cleanly."""
+    drivers = []
 
-        def start():
-            driver = GroupDriver(builds.programs(language).driver(), transport)
-            drivers.callback(driver.stop)
-            return driver
-
-        yield start
-
-
-@pytest.fixture
-def new_agents(language):
-    """Starts clients of one language, which must all exit cleanly after the test."""
-    command, drivers = builds.programs(language).agents_driver(), []
-
-    def start():
-        drivers.append(AgentsDriver(command, as_json if language == "node" else as_numbers))
+    def start(kind, language, transport="grpc"):
+        drivers.append(kind(builds.programs(language).driver(), transport))
         return drivers[-1]
 
     yield start
     assert [driver.stop() for driver in drivers] == [0] * len(drivers)
+
+
+@pytest.fixture
+def new_group(start_driver, language, transport):
+    return lambda: start_driver(GroupDriver, language, transport)
+
+
+@pytest.fixture
+def new_agents(start_driver, language):
+    return lambda: start_driver(AgentsDriver, language)
 
 
 @pytest.fixture
@@ -93,33 +89,15 @@ def server(policies):
         yield server
 
 
-@pytest.fixture(scope="session")
-def bundled():
-    with Server() as server:
-        yield server
-
-
-@pytest.fixture(scope="session")
-def secrets(tmp_path_factory):
-    """A token, and a self-signed certificate with its key for each of the server, the game and a stranger."""
-    folder = tmp_path_factory.mktemp("secrets")
-    (folder / "token").write_text(TOKEN)
-    for name in ("server", "game", "stranger"):
-        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
-        names = ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
-        builds.run(tool("openssl"), "req", "-x509", *key, *names, "-out", f"{name}.crt", cwd=folder)
-    return folder
-
-
 @pytest.fixture
-def pems(secrets):
-    return tuple(secrets / name for name in ("server.crt", "game.crt", "game.key"))
+def pems(keys):
+    return tuple(keys / name for name in ("server.pem", "client.pem", "client.key"))
 
 
 @pytest.fixture(scope="session")
-def flags(secrets):
-    identity = ["--tls-cert", secrets / "server.crt", "--tls-key", secrets / "server.key"]
-    return [*identity, "--tls-client-ca", secrets / "game.crt", "--token-file", secrets / "token"]
+def flags(keys):
+    (keys / "token").write_text(TOKEN)
+    return [*tls_flags(keys, mutual=True), "--token-file", keys / "token"]
 
 
 @pytest.fixture(scope="session")

@@ -20,12 +20,12 @@ class Life:
 
 
 class Reference:
-    """For the policy of `write_recurrent`, sampling."""
+    """For the policy of `write_recurrent`."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, sample=True):
         self.lives = {}
         self.episodes, self.returns = Counter(), Counter()
-        self._seed = seed
+        self._seed, self._sample = seed, sample
         self._sessions = {}
 
     def publish(self, version, path):
@@ -47,10 +47,15 @@ class Reference:
         life.episode_return += reward
         inputs = {f"state.{name}": state for name, state in life.state.items()}
         inputs |= {"observation": np.float32([observation]), "reward": np.float32([reward])}
-        inputs |= {"sample": np.array([True]), "noise": noise([life.seed], [life.steps], 4)}
+        inputs |= {"sample": np.array([self._sample]), "noise": noise([life.seed], [life.steps], 4)}
         names = ["action", "output.logits", "next_state.hidden", "next_state.cell"]
         action, logits, life.state["hidden"], life.state["cell"] = self._sessions[life.version].run(names, inputs)
         return action.tolist(), logits[0].tolist(), life.version
+
+    def forget(self, key):
+        """The next step begins an episode in the same session, whose seed and step numbers go on."""
+        life = self.lives[key]
+        life.state, life.unsent_reward = Life(life.seed).state, 0
 
     def finish(self, key, reward):
         life = self.lives.pop(key)

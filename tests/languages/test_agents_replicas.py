@@ -3,12 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.languages.agents_driver import ClientError, Turn
-from tests.languages.twins import GAMES, Twins, actions
+from tests.languages.driver import DriverError
+from tests.languages.twins import GAMES, ONES, Twins, actions
 from tests.support.servers import free_address
 from tests.support.wire import wait_until
-
-ONES = Turn({"": [1, 1]})
 
 
 def test_games_move_off_a_replica_that_drains_while_they_play(client, new_agents, new_server, server):
@@ -32,8 +30,7 @@ def test_idle_games_move_too(client, agents, new_server):
     leaving, staying = new_server(), new_server()
     twins = Twins(client, agents, "recurrent", [leaving.address, staying.address])
     twins.agree_for(20)
-    leaving.process.terminate()
-    assert leaving.process.wait() == 0
+    assert leaving.stop() == 0
     wait_until(lambda: staying.metric("playcall_open_games") == GAMES)
     twins.agree_for(20)
 
@@ -42,8 +39,7 @@ def test_games_wait_for_their_only_server_to_come_back(client, agents, new_serve
     only = new_server()
     twins = Twins(client, agents, "recurrent", [only.address])
     twins.agree_for(20)
-    only.process.terminate()
-    assert only.process.wait() == 0
+    assert only.stop() == 0
     with ThreadPoolExecutor() as pool:
         playing = pool.submit(twins.agree_for, 20)
         only.start()
@@ -70,5 +66,5 @@ def test_open_skips_a_replica_that_is_absent_or_full(agents, new_server, server)
 
 
 def test_a_server_that_never_answers_is_given_up(agents):
-    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(ClientError, match="no answer in 200 ms"):
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(DriverError, match="no answer in 200 ms"):
         agents.open("adder", [f"127.0.0.1:{silent.getsockname()[1]}"], timeout_ms=200)

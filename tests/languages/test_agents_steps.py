@@ -5,12 +5,10 @@ import pytest
 
 from playcall.formats.tensors import decode
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceServicer, add_PolicyServiceServicer_to_server
-from tests.languages.agents_driver import ClientError, Ending, Turn
-from tests.languages.twins import Twins, actions
+from tests.languages.driver import DriverError, Ending, Turn
+from tests.languages.twins import ONES, Twins, actions
 from tests.support import wire
 from tests.support.servers import free_address
-
-ONES = Turn({"": [1, 1]})
 
 
 class Tap(PolicyServiceServicer):
@@ -50,17 +48,17 @@ def test_a_dictionary_observation_goes_by_name(agents, server):
     masks = [bytes([1, 1, 1]), bytes([1, 0, 1])]
     turns = [Turn({"level": [4], "scores": [1, 3, 2], "action_mask": mask}) for mask in masks]
     assert actions(agents.step(turns)) == [[1], [2]]
-    with pytest.raises(ClientError, match=r'BAD_INPUT: observation "action_mask" in row 1 is missing'):
+    with pytest.raises(DriverError, match=r'BAD_INPUT: observation "action_mask" in row 1 is missing'):
         agents.step([turns[0], Turn({"level": [4], "scores": [1, 3, 2]})])
-    with pytest.raises(ClientError, match=r"BAD_INPUT: .*level"):
+    with pytest.raises(DriverError, match=r"BAD_INPUT: .*level"):
         agents.step([turns[0], Turn(turns[1].observation | {"level": [1.5]})])
 
 
 def test_step_numbers_truncations_and_endings_reach_the_server(agents, tap):
     agents.open("adder", [tap.address], count=2)
     agents.step([ONES, ONES])
-    agents.step([ONES, Turn({"": [0, 0]}, 2, episode_start=True, final_observation={"": [3, 4]})])
-    agents.close([Ending(5, episode_end=True, final_observation={"": [6, 7]}), Ending(8)])
+    agents.step([ONES, Turn([0, 0], 2, episode_start=True, final_observation=[3, 4])])
+    agents.close([Ending(5, episode_end=True, final_observation=[6, 7]), Ending(8)])
 
     first, second, close = tap.requests[0].step, tap.requests[1].step, tap.requests[2].close
     assert (first.step_numbers, second.step_numbers) == ([1, 1], [2, 2])
@@ -75,12 +73,12 @@ def test_step_numbers_truncations_and_endings_reach_the_server(agents, tap):
 def test_a_refused_step_says_why_and_advances_nothing(agents, server):
     agents.open("adder", [server.address], count=2)
     agents.step([ONES, ONES])
-    with pytest.raises(ClientError, match="BAD_INPUT: the observation in row 1 has 3 numbers") as refusal:
-        agents.step([ONES, Turn({"": [1, 2, 3]})])
+    with pytest.raises(DriverError, match="BAD_INPUT: the observation in row 1 has 3 numbers") as refusal:
+        agents.step([ONES, Turn([1, 2, 3])])
     assert refusal.value.rows == [1]
-    with pytest.raises(ClientError, match="BAD_INPUT: expected one entry for each of 2 games, not 1"):
+    with pytest.raises(DriverError, match="BAD_INPUT: expected one entry for each of 2 games, not 1"):
         agents.step([ONES])
-    with pytest.raises(ClientError, match=r"BAD_INPUT: .*wisdom"):
+    with pytest.raises(DriverError, match=r"BAD_INPUT: .*wisdom"):
         agents.step([ONES, ONES], ["wisdom"])
     assert actions(agents.step([ONES, ONES])) == [[2, 2], [2, 2]]
 
@@ -88,7 +86,7 @@ def test_a_refused_step_says_why_and_advances_nothing(agents, server):
 def test_the_server_names_the_rows_at_fault(agents, server):
     agents.open("chooser", [server.address], count=2)
     turns = [Turn({"level": [level], "scores": [1, 3, 2], "action_mask": [1, 1, 1]}) for level in (1, 9)]
-    with pytest.raises(ClientError, match=r"BAD_INPUT: .*level") as refusal:
+    with pytest.raises(DriverError, match=r"BAD_INPUT: .*level") as refusal:
         agents.step(turns)
     assert refusal.value.rows == [1]
 
@@ -96,17 +94,17 @@ def test_the_server_names_the_rows_at_fault(agents, server):
 def test_closed_agents_take_no_step(agents, server):
     agents.open("adder", [server.address])
     agents.close([Ending()])
-    with pytest.raises(ClientError, match="UNKNOWN_HANDLE: these agents have been closed"):
+    with pytest.raises(DriverError, match="UNKNOWN_HANDLE: these agents have been closed"):
         agents.step([ONES])
 
 
 def test_a_failed_open_says_why(agents, server):
     nowhere = [free_address(), free_address()]
-    with pytest.raises(ClientError, match=f"UNAVAILABLE: no Playcall server .*{nowhere[0]}.*{nowhere[1]}"):
+    with pytest.raises(DriverError, match=f"UNAVAILABLE: no Playcall server .*{nowhere[0]}.*{nowhere[1]}"):
         agents.open("adder", nowhere)
-    with pytest.raises(ClientError, match='UNKNOWN_POLICY: there is no policy "chess"'):
+    with pytest.raises(DriverError, match='UNKNOWN_POLICY: there is no policy "chess"'):
         agents.open("chess", [server.address])
-    with pytest.raises(ClientError, match="BAD_INPUT: `addresses`"):
+    with pytest.raises(DriverError, match="BAD_INPUT: `addresses`"):
         agents.open("adder", [])
-    with pytest.raises(ClientError, match="BAD_INPUT: `count`"):
+    with pytest.raises(DriverError, match="BAD_INPUT: `count`"):
         agents.open("adder", [server.address], count=0)

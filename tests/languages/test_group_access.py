@@ -9,9 +9,8 @@ from tests.support.servers import Server
 
 
 @pytest.fixture(scope="module")
-def unencrypted(policies, secrets):
-    with Server(policies, "--token-file", secrets / "token") as server:
-        yield server
+def unencrypted(serve, policies, flags):
+    return serve(policies, *flags[flags.index("--token-file") :])
 
 
 @pytest.fixture
@@ -21,12 +20,6 @@ def listener():
         listener.setblocking(False)
         address = f"127.0.0.1:{listener.getsockname()[1]}"
         yield SimpleNamespace(address=address, websocket_address=f"ws://{address}", accept=listener.accept)
-
-
-def under(host, server):
-    """The same server by another name. 0.0.0.0 is not a loopback address, though it leads to this machine."""
-    addresses = {kind: getattr(server, kind) for kind in ("address", "websocket_address")}
-    return SimpleNamespace(**{kind: address.replace("127.0.0.1", host) for kind, address in addresses.items()})
 
 
 def failure(group, *arguments, **options):
@@ -46,8 +39,7 @@ def test_agents_play_under_mutual_tls_with_a_token(group, guarded, pems):
     group.open("adder", guarded, pems=pems, token=TOKEN)
     assert group.describe()["name"] == "adder"
     for total in (1, 2):
-        group.submit("orc", [1, 1])
-        assert group.actions() == {"orc": [total, total]}
+        assert group.step("orc", [1, 1]) == {"orc": [total, total]}
 
 
 @pytest.mark.parametrize("token", ["", "open-barley"], ids=["missing", "wrong"])
@@ -58,19 +50,21 @@ def test_a_bad_token_is_refused_and_never_quoted(group, guarded, pems, token):
 
 
 def test_a_token_that_would_pass_loopback_unencrypted_is_refused_before_any_connection(group, listener):
-    remote = under("0.0.0.0", listener)
+    # 0.0.0.0 is not a loopback address, though it leads to this machine.
+    remote = group.address(listener).replace("127.0.0.1", "0.0.0.0")
     with pytest.raises(DriverError, match=r"BAD_INPUT: .*(?i:allow_?plaintext_?token)") as refusal:
         group.open("adder", listener, remote, token=TOKEN, hang_timeout_ms=1000)
-    assert remote.address in refusal.value.message and TOKEN not in refusal.value.message
+    assert remote.removeprefix("ws://") in refusal.value.message and TOKEN not in refusal.value.message
     with pytest.raises(BlockingIOError):
         listener.accept()
 
 
 @pytest.mark.parametrize(("host", "allowed"), [("127.0.0.1", False), ("localhost", False), ("0.0.0.0", True)])
 def test_a_token_goes_unencrypted_to_loopback_or_where_allowed(group, unencrypted, host, allowed):
-    group.open("adder", under(host, unencrypted), token=TOKEN, allow_plaintext_token=allowed)
-    group.submit("orc", [1, 1])
-    assert group.actions() == {"orc": [1, 1]}
+    group.open(
+        "adder", group.address(unencrypted).replace("127.0.0.1", host), token=TOKEN, allow_plaintext_token=allowed
+    )
+    assert group.step("orc", [1, 1]) == {"orc": [1, 1]}
 
 
 def test_an_unencrypted_token_for_loopback_goes_through_no_proxy(new_group, unencrypted, listener, monkeypatch):
@@ -80,14 +74,13 @@ def test_an_unencrypted_token_for_loopback_goes_through_no_proxy(new_group, unen
         monkeypatch.delenv(name, raising=False)
     group = new_group()
     group.open("adder", unencrypted, token=TOKEN, hang_timeout_ms=20_000, failover_timeout_ms=20_000)
-    group.submit("orc", [1, 1])
-    assert group.actions() == {"orc": [1, 1]}
+    assert group.step("orc", [1, 1]) == {"orc": [1, 1]}
     with pytest.raises(BlockingIOError):
         listener.accept()
 
 
-def test_a_server_that_is_not_trusted_is_refused(group, guarded, secrets, pems):
-    pems = (secrets / "stranger.crt", *pems[1:])
+def test_a_server_that_is_not_trusted_is_refused(group, guarded, keys, pems):
+    pems = (keys / "stranger.pem", *pems[1:])
     error = failure(group, "adder", guarded, pems=pems, token=TOKEN, failover_timeout_ms=1000)
     assert error.reason in {"UNAUTHENTICATED", "UNAVAILABLE"}
     assert "certificate" in error.message.lower()

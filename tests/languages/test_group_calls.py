@@ -3,12 +3,13 @@
 import json
 import math
 
+import numpy as np
 import pytest
 
 from playcall import Snapshot
-from playcall.formats.recordings import Recording
 from tests.client.replicas import frozen
 from tests.languages.driver import DriverError
+from tests.support.recordings import episodes_in
 from tests.support.wire import wait_until
 
 SEED = 2**63 + 7
@@ -18,17 +19,15 @@ SIGHT = {"scores": [1, 3, 2], "action_mask": bytes([1, 1, 1]), "level": [4]}
 @pytest.fixture
 def episodes(server):
     """Gives the number of episodes that have finished in this test, and the sum of their returns."""
-    names = ("playcall_episodes_total", "playcall_episode_returns")
-    before = {name: server.metric(name, policy="adder") for name in names}
-    return lambda: pytest.approx([server.metric(name, policy="adder") - before[name] for name in names])
+    before = server.score(policy="adder")
+    return lambda: pytest.approx(np.subtract(server.score(policy="adder"), before).tolist())
 
 
 @pytest.fixture
 def orc(group, server):
     """A group in which one agent has taken one step."""
     group.open("adder", server)
-    group.submit("orc", [1, 1])
-    assert group.actions() == {"orc": [1, 1]}
+    assert group.step("orc", [1, 1]) == {"orc": [1, 1]}
     return group
 
 
@@ -94,8 +93,7 @@ def test_a_fault_names_its_agent_and_cause_and_costs_the_others_nothing(group, s
 
 @pytest.mark.in_process
 def test_a_policy_that_fails_for_one_agent_answers_the_others(orc):
-    orc.submit("giant", [3e38, 0])
-    orc.actions()
+    orc.step("giant", [3e38, 0])
     orc.submit("giant", [3e38, 0])
     orc.submit("orc", [1, 1])
     polled = orc.poll()
@@ -109,8 +107,7 @@ def test_a_refused_steps_reward_is_carried_on_unless_it_is_the_fault(orc):
         orc.submit("orc", observation, reward)
         polled = orc.poll()
         assert (polled.decisions, polled.errors["orc"].reason) == ({}, "BAD_INPUT")
-    orc.submit("orc", [1, 1], 40)
-    assert orc.actions() == {"orc": [72, 72]}
+    assert orc.step("orc", [1, 1], 40) == {"orc": [72, 72]}
 
 
 def test_a_poll_that_times_out_loses_nothing_and_is_taken_once(orc, server):
@@ -164,8 +161,7 @@ def test_an_agent_that_took_no_step_has_no_episode(orc, episodes):
 
 @pytest.mark.parametrize("final_observation", [[1, 2, 3], [math.nan, 0]], ids=["shape", "nan"])
 def test_a_bad_final_observation_never_turns_a_time_limit_into_a_death(orc, server, episodes, final_observation):
-    orc.submit("elf", [1, 1])
-    orc.actions()
+    orc.step("elf", [1, 1])
     orc.finish("orc", 10, final_observation=final_observation)
     orc.finish("elf", 20, final_observation=[1, 1])
     assert {key: error.reason for key, error in orc.poll().errors.items()} == {"orc": "BAD_INPUT"}
@@ -174,8 +170,7 @@ def test_a_bad_final_observation_never_turns_a_time_limit_into_a_death(orc, serv
 
 
 def test_leaving_sends_the_finishes_and_ends_no_other_episode(orc, server, episodes):
-    orc.submit("elf", [1, 1])
-    orc.actions()
+    orc.step("elf", [1, 1])
     orc.finish("orc", 10)
     orc.close()
     wait_until(lambda: server.metric("playcall_open_games", policy="adder") == 0)
@@ -183,9 +178,6 @@ def test_leaving_sends_the_finishes_and_ends_no_other_episode(orc, server, episo
 
 
 def test_a_time_limit_is_recorded_as_one_and_a_death_is_not(group, limited, recorded):
-    def recordings():
-        return [Recording.load(path) for path in recorded.glob("timed/*.npz")]
-
     for path in recorded.glob("timed/*.npz"):
         path.unlink()
     group.open("timed", limited)
@@ -197,10 +189,11 @@ def test_a_time_limit_is_recorded_as_one_and_a_death_is_not(group, limited, reco
     group.finish("imp", 3)
     group.actions()
 
-    wait_until(lambda: sum(len(each.rewards) for each in recordings()) == 3)
-    ends = [end for each in recordings() for end in zip(each.rewards, each.terminated, each.truncated, strict=True)]
+    wait_until(lambda: len(episodes_in(recorded / "timed")) == 3)
+    found = episodes_in(recorded / "timed")
+    ends = [(*each.rewards, *each.terminated, *each.truncated) for each in found]
     assert sorted(ends) == [(1, True, False), (2, False, True), (3, True, False)]
-    assert [final for each in recordings() for final in each.final_observations[""].tolist()] == [[6, 7]]
+    assert [each.final_observations[""].tolist() for each in found if each.final_observations] == [[[6, 7]]]
 
 
 def test_an_observation_that_fits_no_message_is_its_agents_error(group, limited):
@@ -219,8 +212,7 @@ def test_a_saved_game_is_pythons_and_resumes_either_way(group, server, client, t
     ):
         group.open("adder", server, sample=True, seed=SEED)
         for reward in range(3):
-            group.submit("orc", [1, 2], reward)
-            assert group.actions() == {"orc": agent.step([1, 2], reward).action.tolist()}
+            assert group.step("orc", [1, 2], reward) == {"orc": agent.step([1, 2], reward).action.tolist()}
         group.save("orc", tmp_path / "theirs.json")
         agent.snapshot().save(tmp_path / "pythons.json")
         assert Snapshot.load(tmp_path / "theirs.json") == agent.snapshot()
@@ -240,8 +232,7 @@ def test_a_saved_game_resumes_after_an_editor_has_saved_it_again(orc, tmp_path, 
     edited = json.loads(saved.read_bytes()) | {"note": "dragón 🐉"}
     text = "\ufeff" + json.dumps(edited, indent=2, ensure_ascii=False)
     saved.write_text(text, encoding=encoding, newline="\r\n")
-    orc.submit("twin", [1, 1], snapshot=saved)
-    assert orc.actions() == {"twin": [2, 2]}
+    assert orc.step("twin", [1, 1], snapshot=saved) == {"twin": [2, 2]}
 
 
 @pytest.mark.in_process

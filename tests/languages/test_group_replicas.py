@@ -131,8 +131,7 @@ def test_a_difference_of_two_is_evened_out_with_no_waiting_period(group, server,
         on_limited = []
         for key in "abcd":
             before = games(limited)
-            group.submit(key, [0, 0])
-            group.actions()
+            group.step(key, [0, 0])
             if games(limited) > before:
                 on_limited.append(key)
         for key in on_limited:
@@ -199,8 +198,7 @@ def test_a_full_replica_is_skipped(group, new_server, server):
 def test_an_agent_outlives_a_time_with_no_replica(group, new_server):
     only = new_server()
     group.open("adder", only, failover_timeout_ms=1000)
-    group.submit("orc", [1, 1])
-    assert group.actions() == {"orc": [1, 1]}
+    assert group.step("orc", [1, 1]) == {"orc": [1, 1]}
     only.kill()
     group.submit("orc", [1000, 1000], 10)
     error = group.poll().errors["orc"]
@@ -224,8 +222,7 @@ def test_an_agent_whose_file_is_gone_says_so_until_it_is_finished(group, tmp_pat
     first = write_adder(tmp_path / "adder/1.onnx")
     with Server(tmp_path) as only:
         group.open("adder", only)
-        group.submit("orc", [1, 1])
-        assert group.actions() == {"orc": [1, 1]}
+        assert group.step("orc", [1, 1]) == {"orc": [1, 1]}
         only.kill()
         first.unlink()
         write_adder(tmp_path / "adder" / successor, gain=10)
@@ -237,8 +234,7 @@ def test_an_agent_whose_file_is_gone_says_so_until_it_is_finished(group, tmp_pat
             assert polled.actions == {"elf": [total, total]}
             assert polled.errors["orc"].reason == "VERSION_GONE" and "orc" in polled.errors["orc"].message
         group.finish("orc")
-        group.submit("orc", [1, 1])
-        assert group.actions() == {"orc": [10, 10]}
+        assert group.step("orc", [1, 1]) == {"orc": [10, 10]}
         group.close()
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import playcall
-from tests.languages.agents_driver import ClientError, Ending, Turn
+from tests.languages.driver import DriverError, Ending, Turn
 from tests.languages.miner import SIGHT, expected, step, write_miner
 from tests.support.servers import Server
 from tests.support.wire import wait_until
@@ -58,7 +58,7 @@ def test_a_vector_refuses_an_unknown_member_in_every_call(agents, server):
         lambda: agents.close([Ending(), Ending(episode_end=True, final_observation=bad)]),
     ]
     for call in calls:
-        with pytest.raises(ClientError, match=r'BAD_INPUT: .*"stats.mana" in row 1 is not one that the policy takes'):
+        with pytest.raises(DriverError, match=r'BAD_INPUT: .*"stats.mana" in row 1 is not one that the policy takes'):
             call()
 
 

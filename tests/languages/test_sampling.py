@@ -5,8 +5,7 @@ import json
 import pytest
 
 from playcall import Snapshot
-from tests.languages.agents_driver import Turn
-from tests.languages.driver import DriverError
+from tests.languages.driver import DriverError, Turn
 from tests.languages.miner import SIGHT, expected, step
 
 GREEDY = {"gold": [1, 2], "harm": [30, 40]}
@@ -18,8 +17,7 @@ def test_a_group_samples_as_its_policy_was_scored(group, server, client):
     assert step(group, "orc")["orc"] == expected(client, 1, sample=True) != GREEDY
     group.close()
     group.open("adder", server)
-    group.submit("orc", [1, 2])
-    assert group.actions() == {"orc": [1, 2]}
+    assert group.step("orc", [1, 2]) == {"orc": [1, 2]}
 
 
 @pytest.mark.parametrize(("sample", "samples"), [(None, True), (False, False)])

@@ -34,12 +34,10 @@ def returns(trainer):
 
 def test_a_trainer_learns_from_a_group_and_hears_its_rewards(group, trainer, pems):
     group.open("npc", trainer, pems=pems, token=TOKEN)
-    group.submit("orc", [0, 0])
-    group.actions()
+    group.step("orc", [0, 0])
     before = len(returns(trainer))
     for step in range(1, 49):
         if step == 24:
             group.finish("orc", 1)
-        group.submit("orc", [step, 0], int(step < 24))
-        assert group.actions()["orc"] in ([0], [1], [2])
+        assert group.step("orc", [step, 0], int(step < 24))["orc"] in ([0], [1], [2])
     wait_until(lambda: 24 in returns(trainer)[before:])

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from tests.languages.agents_driver import Turn
+from tests.languages.driver import Turn
 
 GAMES = 5
+ONES = Turn([1, 1])
 SEED = 2**63 + 7
 
 
@@ -15,7 +16,7 @@ class Twins:
         spec = client.describe(policy).spec
         self._shape, self._output = (GAMES, *spec.observations[0].shape), spec.outputs[0].name
         self._random = np.random.default_rng(0)
-        driver.open(policy, addresses, count=GAMES, sample=sample, seed=str(SEED), **options)
+        driver.open(policy, addresses, count=GAMES, sample=sample, seed=SEED, **options)
 
     def agree_for(self, steps):
         """Plays on, with rewards and episode starts, and checks that each action and output is exactly Python's."""
@@ -24,18 +25,16 @@ class Twins:
             rewards = self._random.normal(size=GAMES).astype(np.float32)
             starts = self._random.random(GAMES) < 0.1
             games = zip(observations.tolist(), rewards.tolist(), starts.tolist(), strict=True)
-            decisions = self._driver.step([Turn({"": seen}, *rest) for seen, *rest in games], [self._output])
+            decisions = self._driver.step([Turn(*game) for game in games], [self._output])
             expected = self._agents.step(observations, rewards, starts, outputs=[self._output])
             assert actions(decisions) == _rows(expected.action)
             outputs = [decision["outputs"][self._output] for decision in decisions]
-            assert _rows(outputs) == _rows(expected.outputs[self._output])
+            assert outputs == _rows(expected.outputs[self._output])
             assert [decision["version"] for decision in decisions] == list(expected.version)
 
 
 def actions(decisions):
-    """One flat list for each game. C++ keeps a single action under the empty name, where Node unwraps it."""
-    found = [decision["action"] for decision in decisions]
-    return _rows([action[""] if isinstance(action, dict) else action for action in found])
+    return [decision["action"][""] for decision in decisions]
 
 
 def _rows(values):

@@ -1,7 +1,6 @@
 """A bucket that loses replies or holds stray keys. SeaweedFS does neither, so this is a small S3 server of its own."""
 
 import hashlib
-import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -15,7 +14,7 @@ from playcall_trainer.runs.publishing import Publisher
 from tests.releasing.commands import release, status
 from tests.server.test_files import Watching
 from tests.support.policies import write_adder
-from tests.support.s3 import environment
+from tests.support.s3 import environment, lead_to
 
 URL, RELEASE = "s3://games/live", "live/npc/release.json"
 CANARY = Release(2, Candidate(3, 0.05), previous=(1,))
@@ -80,10 +79,7 @@ def bucket(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), S3) as server:
         server.objects = {f"live/npc/{n}.onnx": write_adder(tmp_path / "file", gain=n).read_bytes() for n in (1, 2, 3)}
         server.objects[RELEASE], server.rivals, server.loses_replies = CANARY.to_json().encode(), [], False
-        for name in [name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")]:
-            monkeypatch.delenv(name)
-        for name, value in environment(f"127.0.0.1:{server.server_port}").items():
-            monkeypatch.setenv(name, value)
+        lead_to(environment(f"127.0.0.1:{server.server_port}"), monkeypatch)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()

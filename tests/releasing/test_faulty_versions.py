@@ -37,13 +37,6 @@ DAMAGE = {
 }
 
 
-@pytest.fixture
-def folder(tmp_path):
-    for number in (1, 2, 3):
-        write_adder(tmp_path / f"npc/{number}.onnx", gain=number)
-    return tmp_path
-
-
 def write_release(folder, content):
     (folder / "npc/release.json").write_text(content.to_json())
 

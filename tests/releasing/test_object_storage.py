@@ -1,12 +1,9 @@
 """Policies in a real S3 server."""
 
-import os
-import signal
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -16,12 +13,14 @@ import playcall
 import playcall_server
 from playcall.errors import BadInput, UnknownPolicy
 from playcall.formats.opening import open_store
-from playcall.formats.spec import PolicySpec, Space
 from playcall_trainer.runs.publishing import Publisher
+from tests.client.policies import write_balancer
+from tests.client.replicas import frozen
 from tests.releasing.commands import release, status
 from tests.releasing.test_release_file import reject_at_once
-from tests.support.policies import FLOAT, write_adder, write_policy
-from tests.support.s3 import s3_server
+from tests.support.policies import write_adder
+from tests.support.processes import python
+from tests.support.s3 import lead_to, s3_server
 from tests.support.servers import Server
 from tests.support.wire import wait_until
 from tests.trainer.commands import trainer
@@ -29,27 +28,10 @@ from tests.trainer.commands import trainer
 
 @pytest.fixture(scope="module", autouse=True)
 def s3(tmp_path_factory):
-    """The S3 server's process. Meanwhile the environment leads to it, and to no other store."""
+    """The S3 server. Meanwhile the environment leads to it, and to no other store."""
     with s3_server(tmp_path_factory.mktemp("s3")) as (process, variables), pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")]:
-            patch.delenv(name)
-        for name, value in variables.items():
-            patch.setenv(name, value)
-        yield process
-
-
-def write_balancer(path, weights):
-    """A CartPole policy that pushes right where the weighted sum of its observation is positive."""
-    push = Space("", np.dtype(np.int64), (), (0,), (1,), discrete=True)
-    graph = f"""
-        balancer (float[batch, 4] observation) => (int64[batch] action)
-        <float[4] weights = {{{", ".join(map(str, map(float, weights)))}}}, float zero = {{0.0}}>
-        {{
-            lean = MatMul(observation, weights)
-            right = Greater(lean, zero)
-            action = Cast<to = 7>(right)
-        }}"""
-    return write_policy(path, PolicySpec(observations=(Space("", FLOAT, (4,)),), actions=(push,)), graph)
+        lead_to(variables, patch)
+        yield SimpleNamespace(process=process)
 
 
 @contextmanager
@@ -81,7 +63,7 @@ def test_auto_rolls_back_a_worse_policy_and_promotes_a_better_one(tmp_path):
     url, flags = "s3://games/live", ("--watch-interval", 0.2)
 
     def publish(weights):
-        return Publisher(url, "pole").publish(write_balancer(tmp_path / "policy.onnx", weights))
+        return Publisher(url, "pole").publish(write_balancer(tmp_path / "policy.onnx", weights=weights))
 
     with Server(url, *flags) as first, Server(url, *flags) as second:
         assert (first.probe("/healthz"), first.probe("/readyz")) == (200, 503) and "no policy yet" in first.log()
@@ -104,17 +86,12 @@ def test_auto_rolls_back_a_worse_policy_and_promotes_a_better_one(tmp_path):
 
 def test_a_store_that_hangs_holds_up_neither_games_nor_other_sources_nor_the_exit(s3, tmp_path):
     Publisher("s3://games/hanging", "adder").publish(write_adder(tmp_path / "local/near/1.onnx"))
-    with Server("s3://games/hanging", tmp_path / "local", "--watch-interval", 0.05) as server:
-        s3.send_signal(signal.SIGSTOP)
-        try:
-            write_adder(tmp_path / "local/near/2.onnx")
-            wait_until(lambda: server.metric("playcall_current_version", policy="near") == 2)
-            with playcall.connect(server.address) as client, client.agent("adder") as agent:
-                assert agent.step([1, 2]).action.tolist() == [1, 2]
-            server.process.terminate()
-            assert server.process.wait(8) == 0
-        finally:
-            s3.send_signal(signal.SIGCONT)
+    with Server("s3://games/hanging", tmp_path / "local", "--watch-interval", 0.05) as server, frozen(s3):
+        write_adder(tmp_path / "local/near/2.onnx")
+        wait_until(lambda: server.metric("playcall_current_version", policy="near") == 2)
+        with playcall.connect(server.address) as client, client.agent("adder") as agent:
+            assert agent.step([1, 2]).action.tolist() == [1, 2]
+        assert server.stop(8) == 0
 
 
 def test_a_store_that_refuses_is_named_and_a_server_waits_for_it(monkeypatch):
@@ -153,8 +130,8 @@ def test_the_trainer_publishes_to_a_bucket_and_one_file_can_be_loaded_from_it(tm
 
 def test_a_url_is_never_taken_for_a_local_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    command = [sys.executable, "-m", "playcall_server", "--record", "s3://games/recorded"]
-    assert "takes a local path, not a URL" in subprocess.run(command, capture_output=True, text=True, timeout=60).stderr
+    refusal = python("-m", "playcall_server", "--record", "s3://games/recorded", status=1, timeout=60)
+    assert "takes a local path, not a URL" in refusal.stderr
     for flag in ("--out", "--from"):
         with pytest.raises(BadInput, match="takes a local path"):
             trainer("train", "cartpole-clone", flag, "s3://games/run")

@@ -3,15 +3,11 @@
 import re
 import shlex
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
-import onnx
 import pytest
 
 from playcall.errors import BadInput
-from playcall.formats.policy_files import read_spec
-from playcall.formats.spec import METADATA_KEY
 from playcall_trainer import train
 from playcall_trainer.runs.publishing import Publisher
 from tests.releasing.commands import release, status
@@ -36,10 +32,7 @@ def publish(tmp_path, policies):
     """Publishes an adder that names its run."""
 
     def publish(run, gain, **options):
-        model = onnx.load(path := write_adder(tmp_path / f"{run}-{gain}.onnx", gain=gain))
-        spec = replace(read_spec(path.read_bytes()), about={"run": run} if run else {})
-        onnx.helper.set_model_props(model, {METADATA_KEY: spec.to_json()})
-        onnx.save(model, path)
+        path = write_adder(tmp_path / f"{run}-{gain}.onnx", gain=gain, **{"run": run} if run else {})
         return Publisher(policies, "npc", **options).publish(path)
 
     return publish

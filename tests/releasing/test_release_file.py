@@ -23,13 +23,6 @@ JSON = st.recursive(
 )
 
 
-@pytest.fixture
-def folder(tmp_path):
-    for number in (1, 2, 3):
-        write_adder(tmp_path / f"npc/{number}.onnx")
-    return tmp_path
-
-
 def opens_or_is_refused(content):
     with suppress(BadInput):
         opened = Release.from_bytes(content)

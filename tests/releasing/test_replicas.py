@@ -10,7 +10,6 @@ import playcall
 from playcall.errors import BadInput, PolicyFailed, UnknownPolicy
 from tests.releasing.commands import release, status
 from tests.support.policies import write_adder
-from tests.support.servers import Server
 from tests.support.wire import wait_until
 
 
@@ -20,10 +19,8 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def replicas(folder):
-    with Server(folder, "--watch-interval", 0.05) as first, Server(folder, "--watch-interval", 0.05) as second:
-        yield first, second
-        assert "Traceback" not in first.log() + second.log()
+def replicas(serve, folder):
+    return [serve(folder, "--watch-interval", 0.05) for _ in range(2)]
 
 
 def publish(folder, name, number, gain=None):

@@ -1,10 +1,8 @@
-import subprocess
-
 import pytest
 
+from tests.server.engines import adder_engine
 from tests.support.policies import write_adder, write_chooser, write_dawdler, write_recurrent
 from tests.support.servers import Server
-from tests.support.tools import tool
 from tests.support.wire import TRANSPORTS, connect
 
 
@@ -41,19 +39,11 @@ def stub(server, transport):
     return connect(server, transport)
 
 
+@pytest.fixture
+def engine(policies):
+    return adder_engine(policies)
+
+
 @pytest.fixture(scope="session")
 def grpc_stub(server):
     return connect(server)
-
-
-@pytest.fixture(scope="session")
-def keys(tmp_path_factory):
-    """NAME.pem and NAME.key for the self-signed "server", "client" and "stranger", and the encrypted locked.key."""
-    folder = tmp_path_factory.mktemp("keys")
-    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -addext subjectAltName=IP:127.0.0.1"
-    commands = [
-        f"{make} -subj /CN={name} -out {name}.pem -keyout {name}.key" for name in ("server", "client", "stranger")
-    ]
-    for command in [*commands, "pkey -in server.key -aes128 -passout pass:hidden -out locked.key"]:
-        subprocess.run([tool("openssl"), *command.split()], cwd=folder, check=True, capture_output=True)
-    return folder

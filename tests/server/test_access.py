@@ -1,6 +1,5 @@
 import shutil
 import subprocess
-import sys
 from functools import partial
 from types import SimpleNamespace
 
@@ -15,14 +14,13 @@ from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
 from playcall_server.transport.address import Address
 from playcall_server.transport.listeners import ListenSettings
 from playcall_server.transport.security import Security
+from tests.support.certificates import tls_flags
+from tests.support.processes import python
 from tests.support.servers import Server
+from tests.support.tools import tool
 from tests.support.wire import Play, connect, step_request, wait_until
 
 OPEN = wire.OpenRequest(policy="adder")
-
-
-def tls_flags(keys):
-    return "--tls-cert", keys / "server.pem", "--tls-key", keys / "server.key"
 
 
 def tls_channel(server, keys, identity=None):
@@ -42,7 +40,7 @@ def outcome(channel, authorization=None):
 
 
 def test_mutual_tls_admits_only_known_certificates(policies, keys):
-    with Server(policies / "adder.onnx", *tls_flags(keys), "--tls-client-ca", keys / "client.pem") as server:
+    with Server(policies / "adder.onnx", *tls_flags(keys, mutual=True)) as server:
         assert outcome(tls_channel(server, keys, "client")) == "OK"
         assert outcome(tls_channel(server, keys, "stranger")) == outcome(tls_channel(server, keys)) == "UNAVAILABLE"
         assert server.probe("/readyz") == 200
@@ -106,9 +104,7 @@ def test_new_connections_get_renewed_tls_files_once_they_are_sound(policies, key
         return grpc.secure_channel(server.address, grpc.ssl_channel_credentials(*files), own_connection)
 
     live = shutil.copytree(keys, tmp_path / "live")
-    with Server(
-        policies / "adder.onnx", *tls_flags(live), "--tls-client-ca", live / "client.pem", "--grace-period", 0
-    ) as server:
+    with Server(policies / "adder.onnx", *tls_flags(live, mutual=True), "--grace-period", 0) as server:
         shutil.copy(keys / "stranger.pem", live / "server.pem")
         early = connecting("server", "client")
         assert outcome(early) == outcome(connecting("server", "client")) == "OK"
@@ -117,8 +113,7 @@ def test_new_connections_get_renewed_tls_files_once_they_are_sound(policies, key
         assert outcome(connecting("stranger", "server")) == outcome(early) == "OK"
         assert outcome(connecting("server", "server")) == outcome(connecting("stranger", "client")) == "UNAVAILABLE"
         assert server.log().count("keeping the TLS files") == 1
-        server.process.terminate()
-        assert server.process.wait(60) == 0
+        assert server.stop(60) == 0
 
 
 @pytest.mark.parametrize(
@@ -137,6 +132,8 @@ def test_new_connections_get_renewed_tls_files_once_they_are_sound(policies, key
 )
 def test_a_wrong_file_is_explained(keys, names, words):
     (keys / "empty").touch()
+    lock = "pkey -in server.key -aes128 -passout pass:hidden -out locked.key"
+    subprocess.run([tool("openssl"), *lock.split()], cwd=keys, check=True)
     with pytest.raises(BadInput, match=words):
         Security(*(name and keys / name for name in names))
 
@@ -165,10 +162,9 @@ def test_either_port_is_refused_beyond_loopback_until_callers_are_checked_or_all
 
 def test_the_server_refuses_anonymous_callers_beyond_loopback_unless_told(tmp_path):
     # There is no such policy or recipe, so a command that is allowed stops before it listens.
-    command = [sys.executable, "-m", "playcall_server", "absent", "--listen", "0.0.0.0:0"]
+    command = ["-m", "playcall_server", "absent", "--listen", "0.0.0.0:0"]
     for flags, words in (([], "or pass --allow-anonymous"), (["--allow-anonymous"], "absent")):
-        result = subprocess.run([*command, *flags], cwd=tmp_path, capture_output=True, text=True, timeout=120)
-        assert result.returncode == 1 and words in result.stderr
+        assert words in python(*command, *flags, cwd=tmp_path, status=1, timeout=120).stderr
 
 
 def test_the_trainer_refuses_them_too_as_a_command_and_from_python(tmp_path):

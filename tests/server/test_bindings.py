@@ -1,7 +1,5 @@
 """Bound buffers. Without a GPU, its path runs on buffers in main memory."""
 
-from importlib.resources import files
-
 import numpy as np
 import pytest
 
@@ -11,12 +9,13 @@ from playcall_server.engine.model import ModelInputs, Sampling
 from playcall_server.engine.onnx_model import OnnxModel
 from playcall_server.engine.runtime import Device
 from playcall_server.engine.version import take
+from playcall_server.repository.sources import BUNDLED
 
 DEVICES = [Device.CPU, pytest.param(Device.CUDA, marks=pytest.mark.gpu)]
 
 
 def content(name):
-    return (files("playcall_server") / "policies" / f"{name}.onnx").read_bytes()
+    return (BUNDLED / f"{name}.onnx").read_bytes()
 
 
 def inputs(spec, games, random):

@@ -17,6 +17,11 @@ def health_of(server, service):
     return health_pb2.HealthCheckResponse.ServingStatus.Name(status)
 
 
+@pytest.mark.parametrize("service", ["", "playcall.v1.PolicyService"])
+def test_health_says_serving(server, service):
+    assert health_of(server, service) == "SERVING"
+
+
 def test_sigterm_tells_games_to_move_and_exits_when_they_have(policies, stub, transport):
     with (
         Server(policies / "adder.onnx", "--grace-period", FOR_EVER) as server,

@@ -20,9 +20,9 @@ from tests.support.wire import wait_until
 
 
 class Watching:
-    def __init__(self, folder, **options):
+    def __init__(self, *sources, **options):
         self.engine, self._runner = Engine(Limits(), loop=None), asyncio.Runner()
-        self.repository = Repository(self.engine, [str(folder)], Device.CPU, **options)
+        self.repository = Repository(self.engine, list(map(str, sources)), Device.CPU, **options)
 
     def __enter__(self):
         self._runner.run(self.repository.load())
@@ -54,8 +54,7 @@ def test_a_file_that_hangs_holds_up_no_other_policy_and_not_the_exit(tmp_path):
             write_adder(tmp_path / "quick/2.onnx")
             wait_until(lambda: server.metric("playcall_current_version", policy="quick") == 2)
             assert "still being read" not in server.log()
-            server.process.terminate()
-            assert server.process.wait(8) == 0
+            assert server.stop(8) == 0
 
 
 @pytest.mark.usefixtures("impatient")

@@ -12,7 +12,6 @@ from playcall_server.engine.calls import StepCall
 from tests.server.engines import adder_engine, step_together
 from tests.server.engines import open_games as open_engine_games
 from tests.support.policies import write_dawdler
-from tests.support.servers import Server
 from tests.support.wire import (
     Play,
     WebSocketStub,
@@ -31,12 +30,10 @@ LIMITS = {"games": 50, "state-bytes": 2_000_000, "message-bytes": 500_000, "queu
 
 
 @pytest.fixture(scope="module")
-def tight(policies, tmp_path_factory):
+def tight(serve, policies, tmp_path_factory):
     fickle = write_dawdler(tmp_path_factory.mktemp("fickle") / "fickle.onnx", threshold=1)
     flags = [f"--max-{name}={value}" for name, value in LIMITS.items()]
-    with Server(*(policies / f"{name}.onnx" for name in ("adder", "wide", "dawdler")), fickle, *flags) as server:
-        yield server
-        assert "Traceback" not in server.log()
+    return serve(*(policies / f"{name}.onnx" for name in ("adder", "wide", "dawdler")), fickle, *flags)
 
 
 def names_its_flag(error, name):

@@ -1,4 +1,3 @@
-import asyncio
 from dataclasses import replace
 
 import numpy as np
@@ -7,11 +6,8 @@ import pytest
 
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec, Space
-from playcall_server.engine.admission import Limits
-from playcall_server.engine.engine import Engine
-from playcall_server.engine.runtime import Device
 from playcall_server.repository.cores import usable_cores
-from playcall_server.repository.watcher import Repository
+from tests.server.test_files import Watching
 from tests.support.policies import FLOAT, write_adder, write_policy
 
 PAIR = Space("", FLOAT, (2,))
@@ -22,9 +18,8 @@ POOLED += "{ action = ReduceSum(observation, first) }"
 
 
 def load(*sources):
-    engine = Engine(Limits(), loop=None)
-    asyncio.run(Repository(engine, [str(source) for source in sources], Device.CPU).load())
-    return engine.policies
+    with Watching(*sources) as watching:
+        return watching.engine.policies
 
 
 @pytest.mark.parametrize(

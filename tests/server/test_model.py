@@ -44,14 +44,11 @@ class GamesMachine(RuleBasedStateMachine):
         self.saves = [(wire.Snapshot(seed=seed), Game(seed, sample=True)) for seed in range(3)]
         for save in self.saves:
             self.restore(save)
-        self.score = np.array(self.counted())
-
-    def counted(self):
-        return [self.server.metric(f"playcall_{name}") for name in ("episodes_total", "episode_returns")]
+        self.score = np.array(self.server.score())
 
     def teardown(self):
         with self.play:
-            assert self.counted() == self.score.tolist()
+            assert self.server.score() == self.score.tolist()
 
     def send_step(self, handles, offset, seen=1, **fields):
         numbers = [self.open[handle].number + offset if handle in self.open else 1 for handle in handles]

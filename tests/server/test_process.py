@@ -8,10 +8,10 @@ import sys
 import grpc
 import psutil
 import pytest
-from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
+from tests.support.processes import python
 from tests.support.servers import Server
 from tests.support.tools import tool
 from tests.support.wire import Play, actions, connect, open_games, refusal, step, step_request, wait_until
@@ -22,9 +22,7 @@ ANY_PORTS = {"PLAYCALL_LISTEN": "127.0.0.1:0", "PLAYCALL_METRICS_LISTEN": "127.0
 
 def failure(*arguments, **variables):
     """The one line that a server prints when it refuses to start."""
-    env = os.environ | ANY_PORTS | variables
-    result = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=env, timeout=60)
-    assert result.returncode == 1
+    result = python("-m", "playcall_server", *arguments, env=ANY_PORTS | variables, status=1, timeout=60)
     assert len(result.stderr.splitlines()) == 1, result.stderr
     return result.stderr
 
@@ -36,12 +34,6 @@ def test_grpcurl_plays_with_plain_numbers(server):
 
     request = {"handles": call("Open", {"policy": "adder"})["handles"], "observations": [{"values": [1, 2.5]}]}
     assert [call("Step", request)["actions"][0]["values"] for _ in range(2)] == [[1, 2.5], [2, 5]]
-
-
-@pytest.mark.parametrize("service", ["", "playcall.v1.PolicyService"])
-def test_health_says_serving(server, service):
-    health = health_pb2_grpc.HealthStub(grpc.insecure_channel(server.address))
-    assert health.Check(health_pb2.HealthCheckRequest(service=service)).status == health_pb2.HealthCheckResponse.SERVING
 
 
 def test_metrics_count_steps_batches_and_errors(server, stub):

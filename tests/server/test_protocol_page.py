@@ -2,20 +2,12 @@
 
 import json
 import re
-from pathlib import Path
 
-import pytest
 from websockets.sync.client import connect
 
-from tests.support.servers import Server
+from tests.support.checkout import ROOT, blocks
 
-PAGE = (Path(__file__).parents[2] / "docs" / "protocol.md").read_text()
-
-
-@pytest.fixture(scope="module")
-def bundled():
-    with Server() as server:
-        yield server
+PAGE = (ROOT / "docs/protocol.md").read_text()
 
 
 def shortened(reply, shown):
@@ -41,6 +33,6 @@ def test_the_frames_shown_get_the_replies_shown(bundled):
 
 
 def test_the_client_shown_balances_the_pole(bundled, capsys):
-    before, (code,) = returns(bundled), re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    before, (code,) = returns(bundled), blocks("docs/protocol.md", "python")
     exec(code.replace("ws://localhost:50052", bundled.websocket_address).replace("reset()", "reset(seed=0)"), {})
     assert float(capsys.readouterr().out) == returns(bundled) - before == 500

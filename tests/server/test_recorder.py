@@ -18,16 +18,12 @@ from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.losses import LossLog
 from playcall_server.recording.recorder import Recorder
 from playcall_server.recording.stats import DropCause, RecordingStats
-from tests.server.engines import adder_engine, open_games, step_together
+from tests.server.engines import open_games, step_together
+from tests.support.recordings import episodes_in
 
 ROW_BYTES = 33
 ONE = {"": np.zeros((1, 2), np.float32)}
 RECORDING = Recording(ONE, ONE, np.zeros(1), np.ones(1, bool), np.zeros(1, bool), {})
-
-
-@pytest.fixture
-def engine(policies):
-    return adder_engine(policies)
 
 
 @pytest.fixture
@@ -40,16 +36,8 @@ def step(handle, seen, start=False, final=None):
     return StepCall([handle], [("", np.float32([[seen, 0]]))], [0.0], [start], truncations=cut)
 
 
-def run(engine, *steps):
-    step_together(engine, steps)
-
-
 def dropped(recorder, cause):
     return recorder.stats["adder"].dropped[cause]
-
-
-def written(folder):
-    return [episode for path in sorted(folder.glob("*/*.npz")) for episode in Recording.load(path).episodes()]
 
 
 def seen_in(episodes):
@@ -61,9 +49,9 @@ def test_merged_calls_keep_their_own_final_observations(engine, policy, tmp_path
     with recorder:
         recorder.add(policy)
         a, b, c = open_games(engine, 3)
-        run(engine, step(a, 1), step(b, 2), step(c, 3))
-        run(engine, step(c, 0, True, final=30), step(a, 0, True), step(b, 0, True, final=20))
-    episodes = written(tmp_path)
+        step_together(engine, [step(a, 1), step(b, 2), step(c, 3)])
+        step_together(engine, [step(c, 0, True, final=30), step(a, 0, True), step(b, 0, True, final=20)])
+    episodes = episodes_in(tmp_path)
     assert seen_in(episodes) == [[1], [2], [3]]
     assert episodes[0].terminated.tolist() == [True]
     assert [episode.final_observations[""][0, 0] for episode in episodes[1:]] == [20, 30]
@@ -75,14 +63,14 @@ def test_a_backlog_drops_whole_episodes_and_counts_each_once(engine, policy, tmp
     (game,) = open_games(engine, 1)
     # Nothing takes from the step log yet, so it has room only for 1, 2, an end, 3 and 4.
     for seen in range(1, 8):
-        run(engine, step(game, seen, start=seen in (3, 6)))
+        step_together(engine, [step(game, seen, start=seen in (3, 6))])
     (recorded,) = recorder._policies.values()
     recorder._record(recorded)
-    run(engine, step(game, 8))
-    run(engine, step(game, 9, start=True))
+    step_together(engine, [step(game, 8)])
+    step_together(engine, [step(game, 9, start=True)])
     engine.close(CloseCall([game], episode_ends=[True]), lambda _: None)
     recorder._record(recorded)
-    assert seen_in(written(tmp_path)) == [[1, 2], [9]]
+    assert seen_in(episodes_in(tmp_path)) == [[1, 2], [9]]
     assert dropped(recorder, "backlog") == 2
 
 
@@ -92,7 +80,7 @@ def test_an_endless_episode_is_dropped_and_its_game_is_recorded_again_from_the_n
     (game,) = open_games(engine, 1)
     finished, drops = [], []
     for seen in range(34):
-        run(engine, step(game, seen, start=seen in (30, 33)))
+        step_together(engine, [step(game, seen, start=seen in (30, 33))])
         finished += assembler.add(policy.observer.take()[0])
         drops.append(dropped(recorder, "memory"))
     assert drops == [0] * 10 + [1] * 24
@@ -146,11 +134,11 @@ def test_with_no_budget_recording_pauses_before_the_disk_is_full(engine, policy,
     (recorder := Recorder(RecordingFolder(tmp_path, None), 10**6)).add(policy)
     (recorded,) = recorder._policies.values()
     (game,) = open_games(engine, 1)
-    run(engine, step(game, 0))
+    step_together(engine, [step(game, 0)])
     for seen, disk.free in enumerate([2 * 2**30, 2**29, 2**29, 2 * 2**30], 1):
-        run(engine, step(game, seen, start=True))
+        step_together(engine, [step(game, seen, start=True)])
         recorder._record(recorded)
-    assert seen_in(written(tmp_path)) == [[0], [3]] and dropped(recorder, "disk") == 2
+    assert seen_in(episodes_in(tmp_path)) == [[0], [3]] and dropped(recorder, "disk") == 2
     assert caplog.text.count("the disk is nearly full") == 1
 
 

@@ -4,8 +4,6 @@ import itertools
 import re
 import shutil
 import signal
-import subprocess
-import sys
 import threading
 from contextlib import suppress
 
@@ -13,11 +11,11 @@ import grpc
 import numpy as np
 import pytest
 
-from playcall.formats.recordings import Recording
 from playcall.formats.tensors import encode
 from playcall.v1 import policy_service_pb2 as wire
 from playcall_server.repository.sources import BUNDLED
 from tests.support.policies import write_adder, write_chooser
+from tests.support.recordings import episodes_in
 from tests.support.servers import Server
 from tests.support.wire import Play, connect, floats, open_games, refusal, step_request, wait_until
 
@@ -42,10 +40,6 @@ def cut(row, seen):
     return wire.Truncations(rows=[row], final_observations=[floats([[seen, 0]])])
 
 
-def load(folder):
-    return [episode for path in sorted(folder.glob("*.npz")) for episode in Recording.load(path).episodes()]
-
-
 def outline(episode):
     """What was seen, done and earned, and the final observation if there is one."""
     columns = (episode.observations[""][:, 0], episode.actions[""][:, 0], episode.rewards)
@@ -64,21 +58,19 @@ def root(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(root):
+def server(serve, root):
     for name in NAMES:
         write_adder(root / f"policies/{name}/1.onnx")
     write_chooser(root / "policies/chooser.onnx")
     shutil.copy(BUNDLED / "cartpole-memory.onnx", root / "policies")
-    with Server(root / "policies", "--record", root / "episodes", "--watch-interval", 0.1) as running:
-        yield running
-        assert "Traceback" not in running.log()
+    return serve(root / "policies", "--record", root / "episodes", "--watch-interval", 0.1)
 
 
 @pytest.fixture
 def recorded(server, root):
     def episodes(policy, count):
         wait_until(lambda: server.metric("playcall_recorded_episodes_total", policy=policy) >= count)
-        return load(root / "episodes" / policy)
+        return episodes_in(root / "episodes" / policy)
 
     return episodes
 
@@ -169,9 +161,8 @@ def test_members_keep_their_names_and_types_beside_the_spec(server, recorded):
     np.testing.assert_array_equal(episode.actions[""], np.int64([2]), strict=True)
 
 
-def test_playcall_play_tells_of_time_limits_up_to_its_last_episode(server, recorded):
-    options = f"--server {server.address} --games 2 --episodes 4 --game-option max_episode_steps=5"
-    subprocess.run([sys.executable, "-m", "playcall", "play", "cartpole-memory", *options.split()], check=True)
+def test_playcall_play_tells_of_time_limits_up_to_its_last_episode(command, recorded):
+    command("play", "cartpole-memory", "--games", 2, "--episodes", 4, "--game-option", "max_episode_steps=5")
     episodes = recorded("cartpole-memory", 4)
     assert [episode.truncated.tolist() for episode in episodes] == [[False] * 4 + [True]] * 4
     assert [episode.rewards.sum() for episode in episodes] == [5] * 4
@@ -200,7 +191,7 @@ def test_sigterm_writes_what_has_finished(policies, tmp_path):
         games.step(2, rewards=[5], episode_starts=[True])
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(60) == 0
-    assert list(map(outline, load(tmp_path / "adder"))) == [([1], [1], [5], None)]
+    assert list(map(outline, episodes_in(tmp_path / "adder"))) == [([1], [1], [5], None)]
 
 
 def test_sigkill_in_the_middle_of_writing_leaves_only_whole_episodes(policies, tmp_path):
@@ -219,7 +210,7 @@ def test_sigkill_in_the_middle_of_writing_leaves_only_whole_episodes(policies, t
         wait_until(lambda: any(folder.glob("*.npz")) and any(folder.glob(".*")))
     for player in players:
         player.join()
-    episodes = load(folder)
+    episodes = episodes_in(folder)
     assert episodes
     assert all(outline(episode) == ([1, 1, 1], [1, 2, 3], [0, 0, 0], None) for episode in episodes)
 
@@ -234,10 +225,9 @@ def test_recordings_are_deleted_only_under_a_given_budget_and_the_log_says_which
         games = AdderGames(server, "adder")
         games.step(1)
         games.step(2, episode_starts=[True])
-        server.process.terminate()
-        server.process.wait(60)
+        server.stop(60)
         log = server.log()
-    assert (len(list(tmp_path.glob("other/*"))), len(load(tmp_path / "adder"))) == (kept, 1)
+    assert (len(list(tmp_path.glob("other/*"))), len(episodes_in(tmp_path / "adder"))) == (kept, 1)
     deletions = re.findall(
         r"deleted (\d+) of the oldest recordings of (\w+), up to \d+T0000(\d\d).*--record-max-bytes", log
     )

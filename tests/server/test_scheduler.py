@@ -4,12 +4,7 @@ import pytest
 
 from playcall.errors import BadInput, OutOfStep, PolicyFailed, UnknownHandle
 from playcall_server.engine.calls import CloseCall, StepCall
-from tests.server.engines import adder_engine, open_games, step_together
-
-
-@pytest.fixture
-def engine(policies):
-    return adder_engine(policies)
+from tests.server.engines import open_games, step_together
 
 
 @pytest.fixture

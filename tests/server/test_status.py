@@ -73,8 +73,7 @@ def test_refusals_are_logged_with_their_cause_and_peer_but_not_all_of_a_flood(po
         stub = connect(server)
         for _ in range(50):
             refusal("INVALID_ARGUMENT", stub.Step, wire.StepRequest())
-        server.process.terminate()
-        server.process.wait()
+        server.stop()
         log = server.log()
     assert re.search(r"from 127\.0\.0\.1:\d+ with RESOURCE_EXHAUSTED: .*--max-games", log)
     assert re.search(r"from a WebSocket handshake by Python.* the origin https://other.example.com is not allowed", log)

@@ -1,31 +1,11 @@
 import numpy as np
-import onnxruntime
 import pytest
 
 from playcall.formats.noise import noise
 from playcall.formats.tensors import decode, encode
 from playcall.v1 import policy_service_pb2 as wire
+from tests.languages.reference import Reference
 from tests.support.wire import Play, actions, floats, open_games, refusal, step, step_request
-
-
-def play_alone(session, seed, sample, observations, rewards, starts):
-    chosen, logits = [], []
-    for number, (observation, reward, start) in enumerate(zip(observations, rewards, starts, strict=True), 1):
-        if start:
-            hidden = cell = np.zeros((1, 4), np.float32)
-        feeds = {
-            "observation": observation[None],
-            "state.hidden": hidden,
-            "state.cell": cell,
-            "reward": np.float32([0 if start else reward]),
-            "sample": np.array([sample]),
-            "noise": noise([seed], [number], 4),
-        }
-        names = ["action", "output.logits", "next_state.hidden", "next_state.cell"]
-        action, output, hidden, cell = session.run(names, feeds)
-        chosen.append(action.item())
-        logits.append(output[0])
-    return chosen, logits
 
 
 @pytest.mark.parametrize("sample", [False, True])
@@ -59,11 +39,16 @@ def test_64_interleaved_games_act_as_each_does_alone(stub, policies, sample):
                 logits[rows, taken[rows]] = decode(response.step.outputs[0])
                 taken[rows] += 1
 
-    session = onnxruntime.InferenceSession(policies / "recurrent.onnx")
-    for game in range(games):
-        alone, alone_logits = play_alone(session, game, sample, observations[game], rewards[game], starts[game])
-        assert chosen[game].tolist() == alone
-        np.testing.assert_allclose(logits[game], alone_logits, atol=1e-5)
+    alone = Reference(0, sample)
+    alone.publish(1, policies / "recurrent.onnx")
+    for now in np.ndindex(games, length):
+        game = now[0]
+        alone.submit(game, rewards[now])
+        if starts[now]:
+            alone.forget(game)
+        action, alone_logits, _ = alone.step(game, observations[now])
+        assert [chosen[now]] == action
+        np.testing.assert_allclose(logits[now], alone_logits, atol=1e-5)
     assert (chosen != logits.argmax(axis=-1)).any() == sample
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from threading import Event
 
 import numpy as np
@@ -59,10 +60,8 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def watching(folder):
-    with Server(folder, "--watch-interval", 0.03) as server:
-        yield server
-        assert "Traceback" not in server.log()
+def watching(serve, folder):
+    return serve(folder, "--watch-interval", 0.03)
 
 
 @pytest.fixture
@@ -208,22 +207,20 @@ def test_a_policy_without_files_sees_its_games_out_and_goes(policy):
 
 
 def test_episodes_count_once_for_the_version_that_played_them(policy):
-    def score(version):
-        return policy.metric("episodes_total", version=version), policy.metric("episode_returns", version=version)
-
+    score = partial(policy.server.score, policy=policy.name)
     handles = policy.open(count=2)
     policy.step(handles, start=True, rewards=[100, 100])
     policy.step(handles, rewards=[1, 2])
     policy.publish(2)
     ending = {"start": True, "rewards": [-10, -20], "step_numbers": [3, 3]}
     refusal("INTERNAL", step, policy.stub, handles, [[3e38, 0]] * 2, rewards=[3e38, 0], episode_starts=[False, True])
-    assert score("1") == (0, 0)
+    assert score(version="1") == [0, 0]
     assert policy.step(handles, **ending) == policy.step(handles, **ending)
     policy.step(handles, start=True, rewards=[7, 7], replay=True)
     closing = wire.CloseRequest(handles=handles, rewards=[5, 6], episode_ends=[True, False])
     for _ in range(2):
         policy.stub.Close(closing)
-    assert (score("1"), score("2")) == ((2, -27), (1, 5))
+    assert (score(version="1"), score(version="2")) == ([2, -27], [1, 5])
 
 
 def test_a_kubernetes_volume_is_followed_through_its_swaps(tmp_path):

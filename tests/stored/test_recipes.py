@@ -1,14 +1,12 @@
 """What a recipe leaves out is part of its format, so a stored recipe resolves as it did."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.sweeps import study_name
-
-STORED = Path(__file__).parent
+from tests.support.checkout import STORED
 
 
 @pytest.mark.parametrize(

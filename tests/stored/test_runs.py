@@ -14,9 +14,9 @@ from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import read_metrics
-from tests.trainer.commands import learn, trainer
+from tests.support.checkout import STORED
+from tests.trainer.commands import evaluated, learn, trainer
 
-STORED = Path(__file__).parent
 EXPECTED = json.loads((STORED / "expected.json").read_text())
 
 
@@ -46,7 +46,7 @@ def test_a_stored_run_scores_as_it_did_and_resumes(tmp_path, name):
     run = copy_of(name, tmp_path)
     assert load_recipe(str(run.config)) == run.load_last().recipe
     for source in (run.best, run.policy):
-        assert json.loads(trainer("eval", source, "--json").stdout)["returns"] == EXPECTED[name]["returns"]
+        assert evaluated(source)["returns"] == EXPECTED[name]["returns"]
     assert "warning" not in trainer("train", "--out", run.path, "--resume", "--steps", 512).output
     assert run.load_last().steps == 512
 

@@ -1,7 +1,6 @@
 """Stored policy files, saved games, recordings and release files open whole."""
 
 from hashlib import sha256
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,18 +9,17 @@ import playcall
 from playcall.formats.recordings import Recording
 from playcall.formats.releases import Candidate, Release
 from playcall_server.repository.sources import BUNDLED
-from tests.support.servers import Server
+from tests.support.checkout import STORED
 
-STORED = Path(__file__).parent
 # One episode of the bundled `cartpole-memory`, sampled with seed 1. It was recorded, and saved after five steps.
 OBSERVATIONS = np.random.default_rng(0).normal(0, 0.05, (20, 3, 4))[:, 0]
 ACTIONS = [1, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 1, 0, 1, 0, 0]
 
 
 @pytest.fixture(scope="module")
-def client():
+def client(serve):
     policies = BUNDLED / "cartpole-memory.onnx", f"stored={STORED / 'checkpoint-1/ppo-exported/policy.onnx'}"
-    with Server(*policies) as server, playcall.connect(server.address) as client:
+    with playcall.connect(serve(*policies).address) as client:
         yield client
 
 

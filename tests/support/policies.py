@@ -18,7 +18,7 @@ def write_policy(path, spec, graph):
     return path
 
 
-def write_adder(path, *, gain=1.0, size=2):
+def write_adder(path, *, gain=1.0, size=2, **about):
     """A policy whose action is the sum of all it has seen this episode, so any slip in state is a wrong number.
 
         total = total + gain * observation + reward + (noise if sampling)
@@ -32,6 +32,7 @@ def write_adder(path, *, gain=1.0, size=2):
         outputs=(Space("value", FLOAT),),
         noise_size=size,
         uses_reward=True,
+        about=about,
     )
     graph = f"""
         adder (float[batch, {size}] observation, float[batch, {size}] "state.total", float[batch] reward,
@@ -52,12 +53,11 @@ def write_adder(path, *, gain=1.0, size=2):
     return write_policy(path, spec, graph)
 
 
-def write_doubler(path):
+def write_doubler(path, size=2):
     """Has the adder's observations and actions, but no state, outputs or noise. Its action is twice what it sees."""
-    pair = Space("", FLOAT, (2,))
-    graph = """
-        doubler (float[batch, 2] observation) => (float[batch, 2] action) { action = Add(observation, observation) }"""
-    return write_policy(path, PolicySpec(observations=(pair,), actions=(pair,)), graph)
+    spaces, tensor = (Space("", FLOAT, (size,)),), f"float[batch, {size}]"
+    graph = f"doubler ({tensor} observation) => ({tensor} action) {{ action = Add(observation, observation) }}"
+    return write_policy(path, PolicySpec(observations=spaces, actions=spaces), graph)
 
 
 def write_chooser(path):

@@ -1,13 +1,13 @@
 """A real S3 server on loopback: SeaweedFS."""
 
 import json
-import subprocess
+import os
 import urllib.request
 from contextlib import contextmanager
 
+from tests.support.processes import serving
 from tests.support.servers import free_address, listens
 from tests.support.tools import tool
-from tests.support.wire import wait_until
 
 KEY, SECRET = "playcall-tests", "not-a-secret"
 
@@ -16,6 +16,14 @@ def environment(address):
     """With keys and an endpoint, a client asks no cloud's metadata address."""
     keys = {"AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": SECRET, "AWS_REGION": "us-east-1"}
     return keys | dict.fromkeys(("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"), f"http://{address}")
+
+
+def lead_to(variables, monkeypatch):
+    """Makes this process's environment lead to that store, and to no other."""
+    for name in [name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
 
 
 @contextmanager
@@ -40,12 +48,7 @@ def s3_server(folder):
         "s3.port.iceberg": 0,
     }
     command = [tool("weed"), "server", "-s3", *(f"-{flag}={value}" for flag, value in flags.items())]
-    with (folder / "log").open("w") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process:
-        try:
-            wait_until(lambda: process.poll() is not None or listens(addresses["s3.port"]))
-            assert process.poll() is None, (folder / "log").read_text()[-4000:]
-            make_bucket = urllib.request.Request(f"http://{addresses['filer.port']}/buckets/games/", method="POST")
-            urllib.request.urlopen(make_bucket).close()
-            yield process, environment(addresses["s3.port"])
-        finally:
-            process.kill()
+    with serving(command, folder / "log", lambda: listens(addresses["s3.port"]), cwd=folder) as process:
+        make_bucket = urllib.request.Request(f"http://{addresses['filer.port']}/buckets/games/", method="POST")
+        urllib.request.urlopen(make_bucket).close()
+        yield process, environment(addresses["s3.port"])

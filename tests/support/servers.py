@@ -74,6 +74,11 @@ class Server:
         self.process.kill()
         self.process.wait()
 
+    def stop(self, seconds: float = 120) -> int:
+        """Sends SIGTERM, and gives the exit status."""
+        self.process.terminate()
+        return self.process.wait(seconds)
+
     def log(self) -> str:
         return self._log.read_text()
 
@@ -88,6 +93,10 @@ class Server:
     def metric(self, name: str, **labels: str) -> float:
         """The sum of the samples of that name which have these labels."""
         return sum(sample.value for sample in self.samples(name, **labels))
+
+    def score(self, **labels: str) -> list[float]:
+        """How many episodes have finished, and the sum of their returns."""
+        return [self.metric(name, **labels) for name in ("playcall_episodes_total", "playcall_episode_returns")]
 
     def samples(self, name: str, **labels: str) -> list[Sample]:
         with urllib.request.urlopen(f"http://{self.metrics_address}/metrics") as reply:

@@ -1,6 +1,6 @@
 """The `trainer` command, in this process or in one of its own."""
 
-import os
+import json
 import subprocess
 import sys
 import time
@@ -13,14 +13,19 @@ from playcall_trainer.cli import app
 from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.training import TrainingRun
+from tests.support.processes import python
 
-TRAINER = [sys.executable, "-m", "playcall_trainer"]
+TRAINER = "-m", "playcall_trainer"
 
 
 def trainer(*arguments):
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result
+
+
+def evaluated(*arguments):
+    return json.loads(trainer("eval", *arguments, "--json").stdout)
 
 
 def learn(arguments, path, resume=False):
@@ -39,7 +44,8 @@ def settings(**values):
 @contextmanager
 def running(*arguments, until, **options):
     """A trainer process that has got as far as `until` says. It is killed when the block ends."""
-    with subprocess.Popen([*TRAINER, *map(str, arguments)], stderr=subprocess.PIPE, text=True, **options) as process:
+    command = [sys.executable, *TRAINER, *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options) as process:
         try:
             while not until():
                 assert process.poll() is None, process.stderr.read()
@@ -52,13 +58,11 @@ def running(*arguments, until, **options):
 def torchrun(folder, *arguments):
     """The ranks meet through files, as torch's own store would listen on every interface."""
     meeting = ["--rdzv-backend=c10d", "--rdzv-conf=store_type=file", f"--rdzv-endpoint={folder / 'agents'}"]
-    command = [sys.executable, "-m", "torch.distributed.run", "--local-addr=127.0.0.1", *meeting]
+    command = ["-m", "torch.distributed.run", "--local-addr=127.0.0.1", *meeting]
     env = {
         "PLAYCALL_RENDEZVOUS": f"file://{folder / 'ranks'}",
         "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1",
         "GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0",
     }
     folder.mkdir(exist_ok=True)
-    result = subprocess.run([*command, *map(str, arguments)], env=os.environ | env, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    return result.stderr
+    return python(*command, *arguments, env=env).stderr

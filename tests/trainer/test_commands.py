@@ -1,9 +1,6 @@
 import csv
 import json
-import os
 import shutil
-import subprocess
-import sys
 
 import imageio.v2 as imageio
 import pytest
@@ -19,7 +16,8 @@ from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import read_metrics
 from tests.games.toys import COUNTER, PLAYABLE, STRICT
 from tests.support.policies import write_adder
-from tests.trainer.commands import settings, trainer
+from tests.support.processes import python
+from tests.trainer.commands import evaluated, settings, trainer
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +34,7 @@ def test_a_run_learns_and_leaves_its_files(run):
         rows = list(csv.DictReader(file))
     assert int(rows[-1]["steps"]) <= 12_000
     assert float(rows[0]["return"]) < 40
-    assert json.loads(trainer("eval", run, "--json").stdout)["mean_return"] > 150
+    assert evaluated(run)["mean_return"] > 150
 
 
 def test_the_best_weights_are_the_ones_exported(run, tmp_path):
@@ -65,7 +63,7 @@ def test_any_game_trains_untuned_and_gets_only_legal_actions(tmp_path, spaces):
     options = ["--set", f"game.options.spaces={spaces}", "--set", "game.copies=2", "--set", "agent.epochs=1"]
     trainer("train", "--game", STRICT, "--steps", 512, "--out", tmp_path, *options)
     for how in ("--sample", "--greedy"):
-        assert len(json.loads(trainer("eval", tmp_path, how, "--json").stdout)["returns"]) == 10
+        assert len(evaluated(tmp_path, how)["returns"]) == 10
     with pytest.raises(BadInput, match="would import a module"):
         trainer("eval", tmp_path / "policy.onnx")
 
@@ -142,11 +140,8 @@ def test_a_damaged_file_is_named(run, tmp_path):
 
 
 def test_cuda_without_a_gpu_is_one_clear_line(tmp_path):
-    command = [sys.executable, "-m", "playcall_trainer", "train", "cartpole-ppo", "--device", "cuda"]
-    result = subprocess.run(
-        command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}
-    )
-    assert result.returncode == 1
+    command = "-m", "playcall_trainer", "train", "cartpole-ppo", "--device", "cuda"
+    result = python(*command, cwd=tmp_path, env={"CUDA_VISIBLE_DEVICES": ""}, status=1)
     assert result.stderr.startswith("error: --device cuda cannot be used") and result.stderr.count("\n") == 1
     assert not list(tmp_path.iterdir())
 

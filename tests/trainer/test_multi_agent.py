@@ -21,8 +21,7 @@ from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.storage.folder import RunFolder
 from tests.games.teams import HUNT, TICTACTOE
 from tests.games.toys import PLAYABLE, SPACES
-from tests.support.servers import Server
-from tests.trainer.commands import trainer
+from tests.trainer.commands import evaluated, trainer
 
 SMALL = {"network": {"units": [16]}, "agent": {"rollout": 8, "epochs": 2}}
 
@@ -92,9 +91,8 @@ def runs(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(runs):
-    with Server(runs[0] / "policies") as server:
-        yield server
+def server(serve, runs):
+    return serve(runs[0] / "policies")
 
 
 def test_self_play_is_rated_and_the_best_rating_is_exported_and_its_pool_is_resumed(runs):
@@ -135,7 +133,7 @@ def test_each_of_several_policies_is_its_own_run_and_file(runs):
     result = runs[2]
     assert [each.evaluate(2)["mean_return"] for each in result.policies.values()] == [21, 63]
     assert all("policy_loss" in each.metrics[-1] for each in result.policies.values())
-    assert json.loads(trainer("eval", result.folder / "rest", "--json").stdout)["mean_return"] == 63
+    assert evaluated(result.folder / "rest")["mean_return"] == 63
     with pytest.raises(BadInput, match="use the folder that holds them all"):
         playcall_trainer.train(out=result.folder / "rest", resume=True)
 

@@ -1,4 +1,3 @@
-import json
 import re
 import shutil
 import sys
@@ -17,7 +16,7 @@ from playcall_trainer.runs.learner import Learner
 from tests.games.teams import HUNT
 from tests.games.wrappers import Levelled
 from tests.trainer import own
-from tests.trainer.commands import trainer
+from tests.trainer.commands import evaluated, trainer
 from tests.trainer.own import OWN
 from tests.trainer.test_remote import listener, playing
 
@@ -44,12 +43,12 @@ def test_an_own_encoder_memory_and_agent_train_and_export(run):
 
 def test_a_file_outside_its_run_imports_only_what_the_user_allows(run, tmp_path):
     expected = run.evaluate(episodes=10)
-    assert json.loads(trainer("eval", run.folder, "--json").stdout) == expected
+    assert evaluated(run.folder) == expected
     for path in run.policy, max(run.folder.glob("checkpoints/*.pt")):
         copy = shutil.copy(path, tmp_path)
         with pytest.raises(BadInput, match=r'--allow-import "tests\.'):
             trainer("eval", copy)
-        assert json.loads(trainer("eval", copy, "--allow-import", "tests", "--json").stdout) == expected
+        assert evaluated(copy, "--allow-import", "tests") == expected
     with pytest.raises(BadInput, match="--allow-import"):
         trainer("train", "cartpole-ppo", "--out", tmp_path / "next", "--set", f"start_from={copy}")
 

@@ -145,8 +145,7 @@ def test_a_later_run_knows_what_its_starting_weights_were_trained_on(trained, tm
 def test_a_policy_from_recordings_does_not_claim_to_be_new_to_a_period(trained, tmp_path):
     with Server(f"trader={trained[0] / 'policy.onnx'}", "--record", tmp_path / "recorded") as server:
         CliRunner().invoke(playcall_app, ["play", "trader", "--server", server.address, "--episodes", "2"])
-        server.process.terminate()
-        server.process.wait()
+        server.stop()
     learn(["cartpole-clone", *settings(game="null", episodes=tmp_path / "recorded", steps=64)], tmp_path / "run")
     assert "does not say which bars it learnt on" in trainer("eval", tmp_path / "run", "--episodes", 1).stdout
 

@@ -1,4 +1,3 @@
-import json
 from contextlib import closing
 
 import optuna
@@ -12,7 +11,7 @@ from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.runs.storage.folder import RunFolder
 from tests.trainer import one_update
-from tests.trainer.commands import running, settings, torchrun, trainer
+from tests.trainer.commands import evaluated, running, settings, torchrun, trainer
 
 TWO = "--nproc-per-node=2"
 
@@ -40,7 +39,7 @@ def test_two_ranks_reach_the_cartpole_score_with_one_writer_and_resume_exactly(t
     ]
     assert torchrun(tmp_path / "first", *train).count("Exported") == 1
     assert len(list(run.path.glob("events.*"))) == 1
-    assert json.loads(trainer("eval", run.path, "--episodes", 100, "--json").stdout)["mean_return"] >= 495
+    assert evaluated(run.path, "--episodes", 100)["mean_return"] >= 495
 
     unbroken = run.load_last()
     first, second = (state["source"]["_observations"][""] for state in unbroken.ranks)
@@ -104,9 +103,7 @@ def test_a_sweep_survives_being_killed_and_improves_a_poor_recipe(tmp_path):
     scores = []
     for each in (recipe, out / "best.yaml"):
         trainer("train", each, "--out", tmp_path / each.stem)
-        scores.append(
-            json.loads(trainer("eval", tmp_path / each.stem, "--episodes", 30, "--json").stdout)["mean_return"]
-        )
+        scores.append(evaluated(tmp_path / each.stem, "--episodes", 30)["mean_return"])
     assert scores[1] > max(2 * scores[0], 100)
 
 

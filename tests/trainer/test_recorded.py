@@ -1,7 +1,4 @@
-import json
 import shutil
-import subprocess
-import sys
 from contextlib import closing
 
 import numpy as np
@@ -14,8 +11,9 @@ from playcall.games import make_games
 from playcall_trainer.recipe.files import parse_recipe
 from playcall_trainer.runs.learner import Learner
 from playcall_trainer.tensors import concatenate
+from tests.support.processes import python
 from tests.support.servers import Server
-from tests.trainer.commands import settings, trainer
+from tests.trainer.commands import evaluated, settings, trainer
 
 
 def learner(**document):
@@ -31,13 +29,12 @@ def save(path, **arrays):
 def test_cloning_recorded_play_balances_the_pole_with_no_game_in_the_trainer(tmp_path, monkeypatch):
     with Server("--record", tmp_path / "recorded") as server:
         play = ["play", "cartpole-memory", "--episodes=64", "--games=64", "--seed=1000", "--sample"]
-        subprocess.run([sys.executable, "-m", "playcall", *play, "--server", server.address], check=True)
-        server.process.terminate()
-        server.process.wait()
+        python("-m", "playcall", *play, "--server", server.address)
+        server.stop()
     with monkeypatch.context() as patch:
         patch.delattr("gymnasium.make")
         trainer("train", "cartpole-clone", "--from", tmp_path / "recorded", "--out", tmp_path / "clone")
-    score = json.loads(trainer("eval", tmp_path / "clone", "--episodes", 100, "--json").stdout)["mean_return"]
+    score = evaluated(tmp_path / "clone", "--episodes", 100)["mean_return"]
     assert score >= 450
 
 
@@ -117,7 +114,7 @@ def test_arrays_alone_train_with_no_recipe_and_a_damaged_file_is_skipped(tmp_pat
     shutil.copy(tmp_path / "data/half.npz", tmp_path / "data/.being-written.npz")
     said = trainer("train", "--from", tmp_path / "data", "--steps", 15_000, "--out", tmp_path / "run").output
     assert "half.npz: it is damaged" in said and "being-written" not in said and "choices from 0 to 1" in said
-    assert json.loads(trainer("eval", tmp_path / "run", "--game", "CartPole-v1", "--json").stdout)["mean_return"] > 300
+    assert evaluated(tmp_path / "run", "--game", "CartPole-v1")["mean_return"] > 300
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import resource
 import shutil
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from playcall.games import capped
 from playcall_trainer.runs.storage.checkpoints import Checkpoint
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import read_metrics
+from tests.support.processes import python
 from tests.trainer.commands import TRAINER, learn, running, settings, trainer
 
 COMMON = settings(evaluation="{episodes: 2, every: 1000}", checkpoints="{every: 500, keep: 9}", steps=3000)
@@ -105,13 +105,11 @@ def test_a_damaged_checkpoint_falls_back_to_the_one_before(unbroken, copy, capsy
 
 def test_a_full_disk_loses_nothing_already_saved(copy):
     before = {path: path.read_bytes() for path in copy.best.parent.iterdir()}
-    result = subprocess.run(
-        [*TRAINER, "train", "--out", copy.path, "--resume", "--steps=4000", *settings(evaluation__episodes=0)],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
-        capture_output=True,
-        text=True,
+    command = *TRAINER, "train", "--out", copy.path, "--resume", "--steps=4000", *settings(evaluation__episodes=0)
+    result = python(
+        *command, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
     )
-    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert "Traceback" not in result.stderr
     assert "File too large" in result.stderr and "checkpoints/step-" in result.stderr
     assert {path: path.read_bytes() for path in copy.best.parent.iterdir()} == before
 

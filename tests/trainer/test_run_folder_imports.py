@@ -1,6 +1,5 @@
 """A run's folder vouches only for what its config.yaml names, whatever its other files say."""
 
-import json
 import shutil
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from playcall.errors import BadInput
 from playcall_trainer.recipe.files import load_recipe, recipe_text
 from playcall_trainer.runs.storage.folder import RunFolder
 from tests.trainer import own
-from tests.trainer.commands import learn, trainer
+from tests.trainer.commands import evaluated, learn, trainer
 
 BRIEF = {"agent.rollout": 8, "evaluation.episodes": 1, "evaluation.every": 64}
 ASSIGNMENTS = [f"{key}={value}" for key, value in BRIEF.items()]
@@ -37,7 +36,7 @@ def disguised(named, tmp_path):
 
 def test_a_folder_vouches_for_what_its_config_names(named, tmp_path):
     for source in [named.path], [named.best], [named.path, "--checkpoint", "all"]:
-        assert json.loads(trainer("eval", *source, "--episodes", 1, "--json").stdout)["mean_return"] > 0
+        assert evaluated(*source, "--episodes", 1)["mean_return"] > 0
     trainer("adapt", named.path, "-o", tmp_path / "a.onnx", "--game-option", "max_episode_steps=5", "--shots", 0)
 
 

@@ -1,7 +1,6 @@
 """A user's script may have set torch up before it trains. Such settings cannot all be undone, hence the process."""
 
-import subprocess
-import sys
+from tests.support.processes import python
 
 SCRIPT = """
 import torch
@@ -14,5 +13,4 @@ assert torch.backends.cudnn.conv.fp32_precision == "ieee"
 
 
 def test_training_works_under_torchs_newer_precision_flags(tmp_path):
-    done = subprocess.run([sys.executable, "-c", SCRIPT], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    python("-c", SCRIPT, cwd=tmp_path)

@@ -16,7 +16,7 @@ set_target_properties(playcall PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 
 add_library(hosts MODULE hosts.cc)
 target_link_libraries(hosts PRIVATE ${CMAKE_DL_LIBS})
 
-foreach(source agents_driver.cc api_checks.cc driver.cc ../../../benchmarks/npcs/game.cc)
+foreach(source api_checks.cc driver.cc ../../../benchmarks/npcs/game.cc)
   cmake_path(GET source STEM program)
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE playcall::playcall)

@@ -1,4 +1,4 @@
-// Checks the calls that neither driver makes, against the adder policy: api_checks CHECK ADDRESS FOLDER
+// Checks the calls that the driver does not make, against the adder policy: api_checks CHECK ADDRESS FOLDER
 
 #include <functional>
 #include <iostream>

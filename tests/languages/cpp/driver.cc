@@ -1,5 +1,6 @@
-// Lets a test work an AgentGroup. ../README.md describes the lines that go in and out.
+// Lets a test work an AgentGroup or an Agents. ../README.md describes the lines that go in and out.
 
+#include <algorithm>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -22,13 +23,21 @@ class Fields {
 
   double number() { return std::stod(text()); }
   bool flag() { return text() == "1"; }
-  std::chrono::milliseconds milliseconds() { return std::chrono::milliseconds(std::stoll(text())); }
 
-  std::vector<std::string> texts() {
-    std::vector<std::string> items(std::stoul(text()));
-    for (std::string& item : items) item = text();
+  std::chrono::milliseconds milliseconds(std::chrono::milliseconds unset = {}) {
+    const std::string field = text();
+    return field.empty() ? unset : std::chrono::milliseconds(std::stoll(field));
+  }
+
+  template <class Item>
+  std::vector<Item> list(Item (Fields::*read)()) {
+    std::vector<Item> items(std::stoul(text()));
+    for (Item& item : items) item = (this->*read)();
     return items;
   }
+
+  playcall::Turn turn() { return {observation(), static_cast<float>(number()), flag(), observation()}; }
+  playcall::Ending ending() { return {static_cast<float>(number()), flag(), observation()}; }
 
   playcall::Observation observation() {
     playcall::Observation members;
@@ -47,12 +56,13 @@ class Fields {
 
   playcall::Options options() {
     playcall::Options options;
-    options.addresses = texts();
+    options.addresses = list(&Fields::text);
     if (const std::string sample = text(); !sample.empty()) options.sample = sample == "1";
     options.seed = std::stoull(text());
-    options.hang_timeout = milliseconds();
-    options.failover_timeout = milliseconds();
+    options.hang_timeout = milliseconds(options.hang_timeout);
+    options.failover_timeout = milliseconds(options.failover_timeout);
     options.token = text();
+    std::replace(options.token.begin(), options.token.end(), '\v', '\n');
     const playcall::Tls tls{file_contents(), file_contents(), file_contents()};
     if (!tls.ca.empty()) options.tls = tls;
     options.allow_plaintext_token = flag();
@@ -91,10 +101,7 @@ std::string json(double number) {
 std::string json(const playcall::Key& key) { return json(key.text()); }
 std::string json(const playcall::Space& space);
 std::string json(const playcall::Decision& decision);
-
-std::string json(const playcall::Error& error) {
-  return R"({"reason":)" + json(error.reason) + R"(,"message":)" + json(std::string(error.what())) + '}';
-}
+std::string json(const playcall::Error& error);
 
 template <class Item>
 std::string json(const std::vector<Item>& items) {
@@ -108,6 +115,11 @@ std::string json(const std::map<Name, Value>& entries) {
   std::string out;
   for (const auto& [name, value] : entries) out.append(out.empty() ? "" : ",") += json(name) + ':' + json(value);
   return '{' + out + '}';
+}
+
+std::string json(const playcall::Error& error) {
+  return R"({"reason":)" + json(error.reason) + R"(,"message":)" + json(std::string(error.what())) + R"(,"rows":)" +
+         json(error.rows) + '}';
 }
 
 std::string json(const playcall::Space& space) {
@@ -136,7 +148,7 @@ std::string call(playcall::AgentGroup& group, const std::string& command, Fields
   if (command == "submit") {
     const auto observation = fields.observation();
     const double reward = fields.number();
-    const auto outputs = fields.texts();
+    const auto outputs = fields.list(&Fields::text);
     const std::string path = fields.text();
     const auto snapshot = path.empty() ? std::nullopt : std::optional(playcall::Snapshot::load(path));
     group.submit(key, observation, reward, outputs, snapshot);
@@ -157,6 +169,7 @@ std::string call(playcall::AgentGroup& group, const std::string& command, Fields
 
 int main() try {
   std::unique_ptr<playcall::AgentGroup> group;
+  std::unique_ptr<playcall::Agents> agents;
   for (std::string line; std::getline(std::cin, line);) {
     std::string reply = "{}";
     try {
@@ -164,6 +177,18 @@ int main() try {
       if (const std::string command = fields.text(); command == "open") {
         const std::string policy = fields.text();
         group = std::make_unique<playcall::AgentGroup>(policy, fields.options());
+      } else if (command == "open_agents") {
+        const std::string policy = fields.text();
+        playcall::Options options = fields.options();
+        options.count = std::stoi(fields.text());
+        options.snapshot_every_step = fields.flag();
+        options.timeout = fields.milliseconds();
+        agents = std::make_unique<playcall::Agents>(policy, options);
+      } else if (command == "step") {
+        const auto turns = fields.list(&Fields::turn);
+        reply = json(agents->step(turns, fields.list(&Fields::text)));
+      } else if (command == "close_agents") {
+        agents->close(fields.list(&Fields::ending));
       } else {
         reply = call(*group, command, fields);
       }

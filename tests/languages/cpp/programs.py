@@ -30,9 +30,5 @@ def npcs():
     return [build("Release", "game") / "game"]
 
 
-def agents_driver():
-    return [build() / "agents_driver"]
-
-
 def cartpole():
     return [build() / "playcall/cartpole"]

@@ -1,15 +1,14 @@
-import re
-
 import pytest
 
 from playcall import Snapshot
-from tests.languages.builds import ROOT, run
+from tests.languages.builds import run
 from tests.languages.cpp.programs import build, grpc_prefix
+from tests.support.checkout import blocks
 from tests.support.tools import tool
 
 
 @pytest.mark.parametrize("check", ["keys", "describe", "bad_options"])
-def test_calls_that_the_drivers_do_not_make(check, server, tmp_path):
+def test_calls_that_the_driver_does_not_make(check, server, tmp_path):
     run(build() / "api_checks", check, server.address, tmp_path)
 
 
@@ -20,11 +19,11 @@ def test_a_saved_vector_resumes_and_python_reads_it(server, tmp_path):
 
 
 def test_the_manuals_game_builds_from_the_installed_package_and_its_npcs_move(bundled, tmp_path):
-    cmake, page = tool("cmake"), (ROOT / "docs/cpp.md").read_text()
+    cmake = tool("cmake")
     run(cmake, "--install", build(), "--prefix", tmp_path / "installed")
     assert [path.name for path in (tmp_path / "installed").rglob("*.h")] == ["agents.h"]
     for name, language in [("CMakeLists.txt", "cmake"), ("game.cc", "cpp")]:
-        (tmp_path / name).write_text(re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1])
+        (tmp_path / name).write_text(blocks("docs/cpp.md", language)[0])
     run(cmake, "-B", "build", f"-DCMAKE_PREFIX_PATH={tmp_path / 'installed'};{grpc_prefix()}", cwd=tmp_path)
     run(cmake, "--build", "build", cwd=tmp_path)
 

@@ -1,7 +1,6 @@
 """DNS names, answered by hosts.cc."""
 
 import os
-from types import SimpleNamespace
 
 import pytest
 
@@ -33,7 +32,7 @@ def npcs(tmp_path, publish):
 
 
 def named(server):
-    return SimpleNamespace(address=server.address.replace("127.0.0.1", "replicas.test"))
+    return server.address.replace("127.0.0.1", "replicas.test")
 
 
 def test_polls_return_while_a_lookup_blocks_and_a_new_record_takes_half(npcs, publish, server, policies):
@@ -54,11 +53,11 @@ def test_polls_return_while_a_lookup_blocks_and_a_new_record_takes_half(npcs, pu
 @pytest.mark.parametrize("host", ["replicas.test", "localhost.replicas.test", "127.0.0.1.replicas.test"])
 def test_a_name_is_not_trusted_with_an_unencrypted_token(npcs, server, host):
     with pytest.raises(DriverError, match="allow_plaintext_token"):
-        npcs.open("adder", SimpleNamespace(address=server.address.replace("127.0.0.1", host)), token="secret")
+        npcs.open("adder", server.address.replace("127.0.0.1", host), token="secret")
 
 
 def test_a_name_that_does_not_resolve_is_named(npcs, publish, server):
     publish()
     npcs.open("adder", named(server), failover_timeout_ms=300)
     npcs.submit("orc", [1, 1])
-    assert f"{named(server).address}: the name did not resolve" in npcs.poll().errors["orc"].message
+    assert f"{named(server)}: the name did not resolve" in npcs.poll().errors["orc"].message

@@ -1,35 +1,28 @@
 """What the shared tests leave out: the C# API's own parts, and its own handshake."""
 
 import json
-from types import SimpleNamespace
 
 import pytest
 
 from playcall import Snapshot
 from tests.languages.builds import run
 from tests.languages.conftest import TOKEN
-from tests.languages.csharp.programs import driver, program
+from tests.languages.csharp.programs import program
 from tests.languages.driver import DriverError, GroupDriver
+from tests.support.certificates import issue
 from tests.support.policies import write_adder
 from tests.support.servers import Server
-from tests.support.tools import tool
 from tests.support.wire import wait_until
 
 
 @pytest.fixture
-def game():
-    game = GroupDriver(driver(), "websocket")
-    yield game
-    assert game.stop() == 0
+def game(start_driver):
+    return start_driver(GroupDriver, "csharp", "websocket")
 
 
 @pytest.fixture
 def scene(server):
     return lambda name: json.loads(run(*program("api"), server.websocket_address, name))
-
-
-def at(address):
-    return SimpleNamespace(websocket_address=address)
 
 
 def test_a_steady_frame_allocates_nothing_for_each_agent(server):
@@ -85,26 +78,20 @@ def test_an_address_of_the_wrong_kind_says_which_to_use(game, server, guarded):
     }
     for address, advice in mistakes.items():
         with pytest.raises(DriverError, match=f"UNAVAILABLE.*{advice}"):
-            game.open("adder", at(address), hang_timeout_ms=5000)
+            game.open("adder", address, hang_timeout_ms=5000)
 
 
-def test_a_missing_client_certificate_is_named(game, guarded, secrets):
+def test_a_missing_client_certificate_is_named(game, guarded, keys):
     with pytest.raises(DriverError, match=r"UNAUTHENTICATED.*certificate"):
-        game.open("adder", guarded, pems=(secrets / "server.crt", "", ""), token=TOKEN)
+        game.open("adder", guarded, pems=(keys / "server.pem", "", ""), token=TOKEN)
 
 
 @pytest.fixture
 def certificates(tmp_path):
     """An authority, a stranger of the same name, and a server's certificate followed by its intermediate."""
-
-    def issue(name, subject, *flags):
-        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
-        run(tool("openssl"), "req", "-x509", *key, "-subj", subject, *flags, "-out", f"{name}.crt", cwd=tmp_path)
-        return tmp_path / f"{name}.crt"
-
-    root, namesake = issue("root", "/CN=root"), issue("namesake", "/CN=root")
-    middle = issue("middle", "/CN=middle", "-CA", "root.crt", "-CAkey", "root.key")
-    leaf = issue("leaf", "/CN=leaf", "-CA", middle, "-CAkey", "middle.key", "-addext", "subjectAltName=DNS:localhost")
+    root, namesake = issue(tmp_path, "root"), issue(tmp_path, "namesake", subject="root")
+    middle = issue(tmp_path, "middle", "-CA", root, "-CAkey", "root.key")
+    leaf = issue(tmp_path, "leaf", "-CA", middle, "-CAkey", "middle.key", valid_for="DNS:localhost")
     leaf.write_text(leaf.read_text() + middle.read_text())
     return root, namesake, leaf
 
@@ -112,7 +99,7 @@ def certificates(tmp_path):
 def test_a_certificate_needs_the_authoritys_signature_and_the_servers_name(game, policies, certificates, tmp_path):
     root, namesake, leaf = certificates
     with Server(policies, "--tls-cert", leaf, "--tls-key", tmp_path / "leaf.key") as server:
-        named = at(server.websocket_address.replace("127.0.0.1", "localhost"))
+        named = server.websocket_address.replace("127.0.0.1", "localhost")
         with pytest.raises(DriverError, match=r"UNAUTHENTICATED.*not signed by a trusted authority"):
             game.open("adder", named, pems=(namesake, "", ""))
         with pytest.raises(DriverError, match=r'UNAUTHENTICATED.*not for "127\.0\.0\.1"'):
@@ -128,8 +115,7 @@ def test_an_intermediate_certificate_is_found_where_unity_puts_it(certificates):
 
 def test_a_saved_game_that_is_cut_short_or_newer_is_refused(game, server, tmp_path):
     game.open("adder", server)
-    game.submit("orc", [1, 1])
-    game.actions()
+    game.step("orc", [1, 1])
     game.save("orc", path := tmp_path / "orc.json")
     whole, saved = path.read_bytes().strip(), Snapshot.load(path)
     damages = [whole[:length] for length in range(len(whole))]
@@ -144,10 +130,8 @@ def test_a_game_that_never_polls_lets_a_replica_drain_and_a_lost_version_is_name
     write_adder(first := tmp_path / "adder/1.onnx")
     with Server(tmp_path, "--grace-period", 3600) as server:
         game.open("adder", server)
-        game.submit("orc", [1, 1])
-        game.actions()
-        server.process.terminate()
-        assert server.process.wait(60) == 0
+        game.step("orc", [1, 1])
+        assert server.stop(60) == 0
         server.start()
         game.submit("orc", [1, 1])
         game.submit("elf", [1, 1])
@@ -167,6 +151,5 @@ def test_a_game_that_never_polls_lets_a_replica_drain_and_a_lost_version_is_name
             "elf": "VERSION_GONE",
         }
         game.finish("orc")
-        game.submit("orc", [1, 1])
-        assert game.actions() == {"orc": [2, 2]}
+        assert game.step("orc", [1, 1]) == {"orc": [2, 2]}
         wait_until(lambda: server.metric("playcall_open_games") == 2)

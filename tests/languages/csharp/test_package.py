@@ -4,6 +4,7 @@ import shlex
 from playcall.v1 import policy_service_pb2, policy_spec_pb2, tensor_pb2
 from tests.languages.builds import ROOT
 from tests.languages.csharp.programs import CLIENT, build, dotnet
+from tests.support.checkout import blocks
 
 
 def test_the_sources_pass_dotnet_format():
@@ -26,9 +27,8 @@ def test_the_field_numbers_are_the_protos():
 
 
 def test_the_pages_first_npc_plays_outside_the_checkout(bundled, tmp_path):
-    page = (ROOT / "docs/csharp.md").read_text()
-    _, install, play = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
-    program = re.findall(r"```csharp\n(.*?)```", page, re.DOTALL)[0]
+    _, install, play = blocks("docs/csharp.md", "sh")
+    program = blocks("docs/csharp.md", "csharp")[0]
     (tmp_path / "nuget.config").write_text((CLIENT / "nuget.config").read_text())
 
     def run(line):

@@ -1,11 +1,11 @@
-// Lets a test work an AgentGroup. ../README.md describes the lines that go in and out.
+// Lets a test work an AgentGroup or an Agents. ../README.md describes the lines that go in and out.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-import { connect, PlaycallError, Snapshot } from "../../../clients/node/dist/index.js";
+import { Agents, connect, PlaycallError, Snapshot } from "../../../clients/node/dist/index.js";
 
-let fields, client, group, policy;
+let fields, client, group, policy, agents;
 
 const text = () => fields.shift();
 const number = () => Number(text());
@@ -14,15 +14,27 @@ const optionalFlag = () => ({ 0: false, 1: true })[text()];
 const list = (read) => Array.from({ length: number() }, read);
 const file = (path) => (path ? readFileSync(path) : undefined);
 
-function observation() {
-  const members = list(() => [text(), (flag() ? Uint8Array : Float32Array).from(list(number))]);
+function observation(Floats = Float32Array) {
+  const members = list(() => [text(), (flag() ? Uint8Array : Floats).from(list(number))]);
   if (!members.length) return undefined;
   return members[0][0] === "" ? members[0][1] : Object.fromEntries(members);
 }
 
+function options() {
+  const [addresses, sample, seed] = [list(text), optionalFlag(), BigInt(text())];
+  const [hangTimeoutMs, failoverTimeoutMs] = [number() || undefined, number() || undefined];
+  const token = text().replace("\v", "\n");
+  const tls = { ca: file(text()), cert: file(text()), key: file(text()) };
+  const access = { token, tls: tls.ca && tls, allowPlaintextToken: flag() };
+  return { addresses, sample, seed, hangTimeoutMs, failoverTimeoutMs, ...access };
+}
+
+const ending = (flagName) => ({ reward: number(), [flagName]: flag(), finalObservation: observation(Array) });
+const turn = () => ({ observation: observation(Array), ...ending("episodeStart") });
+
 const mapValues = (entries, change) => Object.fromEntries(Array.from(entries, ([key, value]) => [key, change(value)]));
 const flatLists = (members) => mapValues(Object.entries(members), (numbers) => [numbers].flat());
-const writeError = ({ reason, message }) => ({ reason, message });
+const writeError = ({ reason, message, rows }) => ({ reason, message, rows });
 
 function writeDecision({ action, outputs, version }) {
   const members = typeof action === "number" || Array.isArray(action) ? { "": action } : action;
@@ -32,11 +44,8 @@ function writeDecision({ action, outputs, version }) {
 const commands = {
   async open() {
     policy = text();
-    const [addresses, sample, seed] = [list(text), optionalFlag(), BigInt(text())];
-    const [hangTimeoutMs, failoverTimeoutMs, token] = [number(), number(), text()];
-    const tls = { ca: file(text()), cert: file(text()), key: file(text()) };
-    const access = { token, tls: tls.ca && tls, allowPlaintextToken: flag() };
-    client = await connect(addresses, { hangTimeoutMs, failoverTimeoutMs, ...access });
+    const { addresses, sample, seed, ...settings } = options();
+    client = await connect(addresses, settings);
     group = client.group(policy, { sample, seed });
   },
   async describe() {
@@ -57,6 +66,16 @@ const commands = {
     writeFileSync(text(), JSON.stringify(snapshot));
   },
   close: () => client.close(),
+  async open_agents() {
+    agents = await Agents.open(text(), {
+      ...options(),
+      count: number(),
+      snapshotEveryStep: flag(),
+      timeoutMs: number(),
+    });
+  },
+  step: async () => (await agents.step(list(turn), list(text))).map(writeDecision),
+  close_agents: () => agents.close(list(() => ending("episodeEnd"))),
 };
 
 for await (const line of createInterface(process.stdin)) {
@@ -69,3 +88,4 @@ for await (const line of createInterface(process.stdin)) {
   }
 }
 await client?.close();
+await agents?.close();

@@ -37,9 +37,5 @@ def npcs():
     return [node(), ROOT / "benchmarks/npcs/game.mjs"]
 
 
-def agents_driver():
-    return [node(), HERE / "agents_driver.mjs"]
-
-
 def cartpole():
     return [node(), NODE_CLIENT / "examples/play.js"]

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 
 import playcall_trainer
 from examples.arena import serve
-from playcall.formats.recordings import Recording
 from tests.languages.builds import run
 from tests.languages.node.programs import node
+from tests.support.recordings import episodes_in
 from tests.support.servers import Server, free_address, listens
 from tests.support.wire import wait_until
 
@@ -56,11 +56,8 @@ def test_the_bundled_policy_is_a_match_for_the_script_and_its_lives_are_episodes
     gap = scores["scripted"] - scores["random"]
     assert gap > 0.5 and scores["scripted"] - scores["arena"] < gap / 3
 
-    def recordings():
-        return [Recording.load(path) for path in recorded.glob("arena/*.npz")]
-
-    wait_until(lambda: any(each.truncated.any() for each in recordings()))
-    deaths = [reward for each in recordings() for reward in each.rewards[each.terminated]]
+    wait_until(lambda: any(each.truncated.any() for each in episodes_in(recorded)))
+    deaths = [each.rewards[-1] for each in episodes_in(recorded) if each.terminated[-1]]
     assert deaths.count(-1) > 0.8 * len(deaths) > 0
 
 

@@ -8,9 +8,10 @@ from threading import Thread
 
 import pytest
 
-from tests.languages.builds import ROOT, run
+from tests.languages.builds import run
 from tests.languages.node.programs import NODE_CLIENT, node, npm
 from tests.languages.test_examples import mean_return
+from tests.support.checkout import blocks
 from tests.support.servers import Server
 from tests.support.wire import wait_until
 
@@ -41,9 +42,8 @@ def game(tmp_path_factory):
     (tarball,) = folder.glob("*.tgz")
     (folder / "package.json").write_text(json.dumps({"type": "module"}), encoding="ascii")
     npm("install", "--ignore-scripts", tarball, cwd=folder)
-    page = (ROOT / "docs/javascript.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"```(?:js|html)\n(.*?)```", page, re.DOTALL)
-    for name, block in zip(("cart.mjs", "game.mjs", "index.html", "vector.mjs"), blocks, strict=True):
+    names = "cart.mjs", "game.mjs", "index.html", "vector.mjs"
+    for name, block in zip(names, blocks("docs/javascript.md", "js|html"), strict=True):
         (folder / name).write_text(block, encoding="utf-8")
     return folder
 
