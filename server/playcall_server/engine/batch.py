@@ -12,7 +12,7 @@ from playcall.formats.noise import noise
 from playcall.formats.spec import PolicySpec
 from playcall_server.engine.checks import failing_rows, label, may_not_be_finite, name_rows
 from playcall_server.engine.model import ModelInputs, ModelOutputs, Sampling
-from playcall_server.engine.version import Version
+from playcall_server.engine.version import Version, as_index
 
 
 class ModelRun:
@@ -77,13 +77,14 @@ def copied(arrays: ArrayDict) -> ArrayDict:
     return {name: array.copy() for name, array in arrays.items()}
 
 
-def start_episodes(inputs: ModelInputs, rows: Sequence[int]) -> None:
+def start_episodes(inputs: ModelInputs, rows: list[int]) -> None:
     """At an episode's first step the model sees zeros for the state and the reward. The state must be a copy."""
     inputs.rewards = rewards = list(inputs.rewards)
     for row in rows:
         rewards[row] = 0.0
-        for array in inputs.state.values():
-            array[row] = 0
+    index = as_index(rows)
+    for array in inputs.state.values():
+        array[index] = 0
 
 
 def sampling(spec: PolicySpec, mask: Sequence[bool], seeds: Sequence[int], step_numbers: Sequence[int]) -> Sampling:

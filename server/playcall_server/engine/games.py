@@ -127,7 +127,7 @@ class GameTable:
     def sampling(self, version: Version, slots: Index, step_numbers: Sequence[int]) -> Sampling | None:
         """For a step of the games in these slots. It is None if none of them samples."""
         mask = self._samples[version.scored_by_sampling][slots]
-        if True not in mask.tobytes():
+        if not np.count_nonzero(mask):
             return None
         return Sampling(mask, keyed_noise(self._noise_keys[slots], step_numbers, version.spec.noise_size))
 

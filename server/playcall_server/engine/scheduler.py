@@ -26,7 +26,7 @@ from playcall_server.engine.tensors import count_games
 from playcall_server.engine.version import Version
 
 # Below this, the trip to a thread and back costs more than the other callers would gain.
-_LOOP_SECONDS = 0.001
+_LOOP_SECONDS = 0.002
 # Some inputs can make a model far slower than at warm-up. One stall keeps it off the loop for a while.
 _STALL_SECONDS = 0.05
 _RUNS_OFF_THE_LOOP = 100
@@ -69,16 +69,16 @@ class Scheduler:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=policy.name)
 
     def submit_step(self, call: StepCall, games: list[OpenGame], reply: Reply[StepReply]) -> None:
-        version = self.policy.current
+        version, count = self.policy.current, len(games)
         step = read_step(call, games, version.spec)
-        reply_bytes = len(games) * (version.action_bytes + (version.output_bytes if call.outputs else 0))
+        reply_bytes = count * (version.action_bytes + (version.output_bytes if call.outputs else 0))
         state_bytes = reply_bytes * _PLAIN_FACTOR if call.plain else 0
-        if not self._busy_games.isdisjoint(games):
+        if self._busy_games and not self._busy_games.isdisjoint(games):
             self._check_is_repeat(games, call.step_numbers)
-            state_bytes += len(games) * self.policy.bytes_per_game
-        self._admit(len(games), state_bytes)
-        check_reply(len(games) * self.policy.bytes_per_game if call.want_snapshots else reply_bytes)
-        self._enqueue(step.replay, _QueuedCall(step, games, len(games), reply, time.perf_counter(), state_bytes))
+            state_bytes += count * self.policy.bytes_per_game
+        self._admit(count, state_bytes)
+        check_reply(count * self.policy.bytes_per_game if call.want_snapshots else reply_bytes)
+        self._enqueue(step.replay, _QueuedCall(step, games, count, reply, time.perf_counter(), state_bytes))
 
     def submit_act(self, call: ActCall, version: Version, reply: Reply[ActReply], *, pinned: bool) -> None:
         games = count_games(call.observations, version.spec.observations)
