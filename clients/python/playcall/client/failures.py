@@ -61,6 +61,10 @@ class ConnectionFailures:
             return self._token_refused()
         if status == 403:
             return AccessDenied(f"{self._server} refused the connection with HTTP 403")
+        if status == 503:
+            return ConnectionLost(
+                f"{self._server} answered with HTTP 503; it is unavailable, or at its --max-connections"
+            )
         answer = f"answered with HTTP {status}" if status else "does not speak WebSocket"
         return ConnectionLost(f"{self._server} {answer}; give the address of its --websocket-listen")
 
