@@ -98,7 +98,7 @@ class GroupTask(Task[None]):
             else:
                 self._send_again(positions, routes, error)
         else:
-            prefixes = result.digest_prefixes or [None] * len(positions)
+            prefixes: Sequence[int | None] = result.digest_prefixes or [None] * len(positions)
             for log, position, version, prefix in zip(logs, positions, result.versions, prefixes, strict=True):
                 log.add_packed(step.spaces, step.observations[position], step.rewards[position], version, prefix)
             for log, snapshot in zip(logs, result.snapshots, strict=False):
