@@ -5,6 +5,7 @@ import torch
 
 from playcall_trainer.runs.storage.folder import RunFolder
 from tests.trainer.commands import settings, trainer
+from tests.trainer.compiling import COMPILED, assert_follows_eager
 from tests.trainer.kinds import CASES
 from tests.trainer.learners import learner
 
@@ -40,6 +41,17 @@ def test_an_update_never_synchronises(name):
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert report and all(value.isfinite() for value in report.values())
+
+
+@pytest.mark.parametrize("name", COMPILED)
+def test_a_cuda_graph_follows_the_eager_update_as_schedules_and_normalisers_move(name):
+    assert_follows_eager(name, "cuda")
+
+
+def test_cartpole_is_learnt_through_cuda_graphs(tmp_path):
+    result = trainer("train", "cartpole-ppo", "--device", "cuda", "--out", tmp_path, "--set=compile=true")
+    assert "updates are compiled" in result.output
+    assert json.loads(trainer("eval", tmp_path, "--json").stdout)["mean_return"] > 450
 
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])

@@ -11,6 +11,7 @@ import torch
 from playcall.errors import BadInput
 from playcall_trainer.agents.compiled import segment
 from playcall_trainer.recipe.files import load_recipe
+from playcall_trainer.runs.compiling import compile_as_asked
 from playcall_trainer.runs.learner import Learner
 from tests.trainer.commands import learn, settings
 from tests.trainer.compiling import COMPILED, assert_follows_eager
@@ -36,7 +37,7 @@ def rounds_of(name, *assignments, rounds=1):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["cartpole-ppo", "steps=50000"], "updates are compiled"),
+        (["cartpole-ppo", "steps=100000"], "updates are compiled"),
         (["cartpole-ppo", "steps=1000"], "too short"),
         (["cartpole-ppo", "steps=1000", "compile=true"], "Acting and updates are compiled"),
         (["cartpole-ppo", "compile=false"], '"compile" is false'),
@@ -53,6 +54,15 @@ def test_a_run_says_once_what_it_chose(arguments, said, capsys):
     assert bool(step and step.compiled) == ("are compiled" in said)
 
 
+def test_auto_leaves_a_gpu_eager(capsys):
+    """The meta device stands in for the GPU, since the choice is made before anything runs."""
+    agent = learner("CartPole-v1", device="meta")
+    agent.gradient_step.obstacle = None  # Only the meta device lacks a fused Adam.
+    compile_as_asked(load_recipe("cartpole-ppo"), agent, predates_compile=False)
+    assert not agent.gradient_step.compiled
+    assert "updates are eager (CUDA graphs have not been tested" in capsys.readouterr().err
+
+
 def test_compile_takes_only_its_three_values():
     with pytest.raises(BadInput, match=r"compile.*auto"):
         load_recipe("cartpole-ppo", ["compile=fast"])
@@ -65,7 +75,7 @@ def cannot_build(monkeypatch):
 
 
 def test_auto_goes_on_eagerly_and_loses_nothing_if_the_update_cannot_be_built(cannot_build, capsys):
-    arguments = "cartpole-ppo", "steps=50000"
+    arguments = "cartpole-ppo", "steps=100000"
     fallen_back = rounds_of(*arguments)
     assert "warning: updates run eagerly, because they could not be compiled" in capsys.readouterr().err
     eager = rounds_of(*arguments, "compile=false")

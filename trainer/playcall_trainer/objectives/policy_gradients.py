@@ -12,9 +12,7 @@ def policy_gradient_loss(log_probs: Tensor, advantages: Tensor) -> Tensor:
     return -log_probs * advantages.detach()
 
 
-def clipped_surrogate_loss(
-    log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor, clip_range: Tensor | float
-) -> Tensor:
+def clipped_surrogate_loss(log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor, clip_range: float) -> Tensor:
     """PPO's clipped surrogate loss [T, B] (Schulman et al., 2017).
 
     log_probs: [T, B], of the actions taken, under the current policy.
@@ -31,7 +29,7 @@ def actor_critic_loss(
     entropy: Tensor,
     policy_weight: float,
     value_weight: float,
-    entropy_weight: Tensor | float | None,
+    entropy_weight: float | None,
 ) -> Tensor:
     """The weighted sum of scalar policy and value losses, less an entropy bonus (Mnih et al., 2016).
 

@@ -1,5 +1,6 @@
 """One process's share of a run: its source of experience, its algorithm and its random streams."""
 
+import gc
 import math
 from collections.abc import Callable
 from typing import Any
@@ -87,6 +88,8 @@ class Learner:
         if not self._begun:
             self._begun = True
             compile_as_asked(self._recipe, self.agent, predates_compile=self._predates_compile)
+            # Torch's many objects make each full collection take a tenth of a second, and many games cause one often.
+            gc.freeze()
         with self.policy.parameter_noise(), encoding_in(self._recipe.precision):
             report = self.agent.update(self.agent.collect())
         if not report:
@@ -135,6 +138,7 @@ class Learner:
             self.agent.restart()
 
     def close(self) -> None:
+        gc.unfreeze()
         self.agent.close()
         self.source.close()
 

@@ -30,6 +30,7 @@ from playcall_trainer.runs.training import TrainingRun
 _DONE = (TrialState.COMPLETE, TrialState.PRUNED)
 _HEARTBEAT_SECONDS = 10
 _LATER_KEYS = {
+    "compile",
     "image_layout",
     "policies",
     "policy",
