@@ -29,6 +29,8 @@ from playcall_trainer.runs.storage.earlier_weights import in_the_order_of, load_
 from playcall_trainer.schedules import Clock
 from playcall_trainer.tensors import Tensors
 
+_LONG_RUN = 100_000
+
 
 class Learner:
     def __init__(
@@ -88,8 +90,8 @@ class Learner:
         if not self._begun:
             self._begun = True
             compile_as_asked(self._recipe, self.agent, predates_compile=self._predates_compile)
-            # Torch's many objects make each full collection take a tenth of a second, and many games cause one often.
-            gc.freeze()
+            if self.clock.total >= _LONG_RUN:
+                _freeze_live_objects()
         with self.policy.parameter_noise(), encoding_in(self._recipe.precision):
             report = self.agent.update(self.agent.collect())
         if not report:
@@ -149,6 +151,12 @@ class Learner:
                     f"{name} stopped being finite by step {self.clock.steps:,}, though the game's numbers were; "
                     'lower "agent.learning_rate", or rescale with "agent.rewards"'
                 )
+
+
+def _freeze_live_objects() -> None:
+    """Torch's many objects make each full collection take a tenth of a second, and many games cause one often."""
+    gc.collect()  # Otherwise the garbage of a sweep's earlier trials would be frozen too, and pile up.
+    gc.freeze()
 
 
 def _say_image_layouts(policy: TorchPolicy) -> None:
