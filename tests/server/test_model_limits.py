@@ -1,8 +1,10 @@
 """Policy files that would take a server's memory or time, and folders of many versions."""
 
+import gc
 import math
 import os
 import threading
+from contextlib import suppress
 from importlib.resources import files
 
 import numpy as np
@@ -56,6 +58,20 @@ def test_a_graph_that_needs_gigabytes_is_refused(tmp_path, source):
     path = write_graph(tmp_path / "npc.onnx", nodes, "int64[1] size = {200000000}")
     with pytest.raises(BadInput, match="needs more memory than --max-run-bytes, which is 134217728"):
         playcall_server.load(path)
+
+
+def test_refused_files_give_their_memory_back_at_once(tmp_path):
+    doublings = "".join(f"x{n + 1} = Concat<axis = 1>(x{n}, x{n}) " for n in range(30))
+    nodes = f"x0 = Identity(observation) {doublings} extra = ReduceMin<keepdims = 0>(x30)"
+    content, before = write_graph(tmp_path / "npc.onnx", nodes).read_bytes(), resident_mib()
+    gc.disable()
+    try:
+        for _ in range(5):
+            with suppress(PolicyFailed):
+                OnnxModel(content, Device.CPU)
+        assert resident_mib() - before < 256
+    finally:
+        gc.enable()
 
 
 def test_many_constants_do_not_add_up_at_load(tmp_path):

@@ -3,17 +3,17 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import TypeVar
 
 import onnxruntime
 
-from playcall.errors import OverLimit
+from playcall.errors import OverLimit, PolicyFailed
+from playcall.formats.members import Array
 from playcall_server.engine.runtime import FATAL_ONLY
-
-T = TypeVar("T")
 
 # The wait is made in slices, so that a process which was suspended or starved loses only one of them.
 _SLICES = 20
+# A run that ends while Python is exiting aborts the process, so a stopped run is given time to free its tensors.
+_STOPPING_SECONDS = 1.0
 _MAX_ABANDONED_RUNS = 2
 
 
@@ -27,29 +27,32 @@ class Deadline:
         self._seconds = seconds
         self._abandoned: list[threading.Thread] = []
 
-    def run(self, call: Callable[[onnxruntime.RunOptions], T]) -> T:
+    def run(self, call: Callable[[onnxruntime.RunOptions], list[Array]]) -> list[Array]:
         """`call` must pass the options on to its session."""
         limit = f"--max-run-seconds, which is {self._seconds:g}"
         self._abandoned = [thread for thread in self._abandoned if thread.is_alive()]
         if len(self._abandoned) >= _MAX_ABANDONED_RUNS:
             raise OverLimit(f"earlier runs took longer than {limit}, and have not stopped yet")
-        options, result = onnxruntime.RunOptions(), Future[T]()
+        options, result = onnxruntime.RunOptions(), Future[list[Array] | str]()
         options.log_severity_level = FATAL_ONLY
 
         def work() -> None:
             try:
                 result.set_result(call(options))
             except Exception as error:
-                result.set_exception(error)
+                # Only its text is kept. The error would hold the session's memory in a reference cycle.
+                result.set_result(str(error))
 
         thread = threading.Thread(target=work, name="playcall-run", daemon=True)
         thread.start()
         try:
             for _ in range(_SLICES):
                 if wait([result], self._seconds / _SLICES).done:
-                    return result.result()
+                    if isinstance(outcome := result.result(), str):
+                        raise PolicyFailed(outcome)
+                    return outcome
         finally:
             options.terminate = True
+            thread.join(_STOPPING_SECONDS)
         self._abandoned.append(thread)
-        thread.join(self._seconds / _SLICES)
         raise OverLimit(f"a run took longer than {limit}; look for an endless loop in its graph, or raise that limit")

@@ -36,7 +36,7 @@ _ONNX_TYPES = {"float32": "float", "float64": "double"}
 _MAX_GAMES = PADDED_SIZES[-1]
 _MAX_RUN_BYTES = 2**24
 # Above this, copying a batch into bound buffers costs more than binding saves.
-_BOUND_BYTES = 2**19
+_BOUND_BYTES = 2**20
 _WARM_UP_GAMES = 16
 # A run is given only as many games as should take this share of the time limit, which leaves room for a busy machine.
 _SHARE_OF_TIME_LIMIT = 0.1
