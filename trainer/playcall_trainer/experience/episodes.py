@@ -42,7 +42,7 @@ def collect_episodes(source: ExperienceSource, explore: Explorer, each: int) -> 
     steps: list[Trajectory] = []
     numbers = []
     while not steps or (finished.min() < each and source.clock.steps + games <= source.clock.total):
-        step = source.step(explore)
+        (step,) = source.segments(explore, 1)
         steps.append(step.trajectory)
         numbers.append(finished)
         finished = finished + step.timestep.ended

@@ -1,9 +1,9 @@
 """The actor loop of sources whose games all step together."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -25,14 +25,21 @@ from playcall_trainer.transfers import download, upload
 
 
 @dataclass(frozen=True)
-class _Played:
+class Played:
     """A round's steps [T, B]."""
 
     trajectory: Trajectory
-    log_probs: Tensor | None
+    choice: Tensors
+    """With `log_probs`, if the steps ran the critics."""
     outputs: Tensors
-    ends: list[tuple[int, TimeStep, FinalObservations | None]]
-    """The steps that met a time limit, and the last step, each with its time."""
+
+
+class _End(NamedTuple):
+    """A step that met a time limit, or a round's last step."""
+
+    time: int
+    timestep: TimeStep
+    finals: FinalObservations | None
 
 
 class _Columns:
@@ -99,43 +106,49 @@ class LockstepSource(ExperienceSource):
         }
 
     def step(self, explore: Explorer) -> Transition:
-        return self._transitions(explore, 1)[1][0]
+        return self._play_transitions(explore, 1)[1][0]
 
     def segments(self, explore: Explorer, length: int) -> list[Segment]:
-        played = self._play(self._acting.begin(self._executed(explore), length * self.count), length)
+        played, ends = self._play(self._acting.begin(self._executed(explore), length * self.count), length)
         segments, first = [], 0
-        for time, timestep, finals in played.ends:
-            steps = played.trajectory if len(played.ends) == 1 else select(played.trajectory, slice(first, time + 1))
+        for time, timestep, finals in ends:
+            steps = played.trajectory if len(ends) == 1 else select(played.trajectory, slice(first, time + 1))
             segments.append(Segment(trajectory=steps, finals=finals, timestep=timestep))
             first = time + 1
         return segments
 
     @torch.no_grad()
     def rollout(self, explore: Explorer, length: int, on_step: Callable[[Transition], None] | None = None) -> Rollout:
+        ends: Sequence[Transition | _End]
         if on_step:
-            played, transitions = self._transitions(explore, length)
-            for transition in transitions:
+            played, ends = self._play_transitions(explore, length)
+            for transition in ends:
                 on_step(transition)
         else:
-            played = self._play(self._acting.begin(self._executed(explore), length * self.count), length)
-        steps, log_probs, outputs = played.trajectory, played.log_probs, played.outputs
+            played, ends = self._play(self._acting.begin(self._executed(explore), length * self.count), length)
+        last = self._successors(ends[-1].finals, played.trajectory.truncations[-1])
+        finals = concatenate([*(end.finals for end in ends[:-1] if end.finals), last], dim=1)
+        return self._rollout(played, finals, explore)
+
+    def peek(self) -> FinalObservations:
+        """The observation that every game will act on next."""
+        return self._finals(self._observations, self._rewards.copy(), as_tensors(self._state, self._device))
+
+    def _rollout(self, played: Played, finals: FinalObservations, explore: Explorer) -> Rollout:
+        """`finals` followed each time limit, and each game's last step."""
+        steps, log_probs, outputs = played.trajectory, played.choice.get("log_probs"), played.outputs
         if log_probs is None:
             prediction = self.policy.predict(steps.observations, steps.first_state, steps.starts)
             log_probs, outputs = prediction.distribution.log_prob(steps.actions), prediction.outputs
-
-        *earlier, last = (finals for _, _, finals in played.ends)
-        finals = concatenate([*filter(None, earlier), self._successors(last, steps.truncations[-1])], dim=1)
         truncations = torch.cat([steps.truncations[:-1], torch.ones_like(steps.truncations[:1])])
         bootstrap = self.policy.predict(finals.observations, select(finals.states, 0))
         no_starts = truncations.new_zeros(bootstrap.features.shape[:2])
         steps = replace(steps, truncations=truncations)
         return Rollout(steps, log_probs, outputs, bootstrap, bootstrap_actions=explore(bootstrap, no_starts))
 
-    def peek(self) -> FinalObservations:
-        """The observation that every game will act on next."""
-        return self._finals(self._observations, self._rewards.copy(), as_tensors(self._state, self._device))
-
-    def _play(self, step: Step, length: int, on_timestep: Callable[[TimeStep], None] | None = None) -> _Played:
+    def _play(
+        self, step: Step, length: int, on_timestep: Callable[[TimeStep], None] | None = None
+    ) -> tuple[Played, list[_End]]:
         """The loop touches only arrays, and what torch has to do is done once, for all the steps."""
         observations, choices, outputs, states = (_Columns(length) for _ in range(4))
         rewards, recurring = np.empty((length, self.count), np.float32), np.empty(length, np.float32)
@@ -156,7 +169,7 @@ class LockstepSource(ExperienceSource):
             terminal[time], truncated[time] = timestep.terminated | timestep.life_lost, timestep.truncated
             finals = self._advance_to(timestep, acted)
             if finals or time == length - 1:
-                ends.append((time, timestep, finals))
+                ends.append(_End(time, timestep, finals))
             if on_timestep:
                 on_timestep(timestep)
         device, discount = self._device, np.float32(self._discount)
@@ -175,7 +188,7 @@ class LockstepSource(ExperienceSource):
             discounts=upload(discount * ~terminal, device),
             truncations=upload(truncated, device),
         )
-        return _Played(trajectory, chosen.get("log_probs"), as_tensors(outputs.rows, device), ends)
+        return Played(trajectory, chosen, as_tensors(outputs.rows, device)), ends
 
     def _advance_to(self, timestep: TimeStep, acted: Acted) -> FinalObservations | None:
         """Returns the final observations of any time limits."""
@@ -199,7 +212,7 @@ class LockstepSource(ExperienceSource):
         self._state = reset_state(state, upload(ended, self._device))
         return finals
 
-    def _transitions(self, explore: Explorer, length: int) -> tuple[_Played, list[Transition]]:
+    def _play_transitions(self, explore: Explorer, length: int) -> tuple[Played, list[Transition]]:
         """Plays through torch, which can give each step's whole prediction."""
         explore = self._executed(explore)
         predictions: list[Prediction] = []
@@ -210,8 +223,8 @@ class LockstepSource(ExperienceSource):
             predictions.append(prediction)
             return acted._replace(outputs={})
 
-        played = self._play(step, length, timesteps.append)
-        finals = {time: each for time, _, each in played.ends}
+        played, ends = self._play(step, length, timesteps.append)
+        finals = {end.time: end.finals for end in ends}
         return played, [
             Transition(
                 trajectory=select(played.trajectory, slice(time, time + 1)) if length > 1 else played.trajectory,

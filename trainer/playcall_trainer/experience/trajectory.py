@@ -44,7 +44,7 @@ class FinalObservations:
 
 @dataclass(frozen=True, kw_only=True)
 class Segment:
-    """Consecutive steps of every game, in which only the last step may meet a time limit."""
+    """Consecutive steps of every game, in which only the last step may be followed by `finals`."""
 
     trajectory: Trajectory
     """[T, B]. Only time limits are marked as truncations."""
@@ -53,6 +53,8 @@ class Segment:
     """Of the last step."""
     resumed: Array | None = None
     """The games whose first step is from the middle of another episode than their last. That one was truncated."""
+    resting: Array | bool = False
+    """The rows [T, B] that are not steps, and only hold the final observation of the step before them."""
 
 
 @dataclass(frozen=True, kw_only=True)

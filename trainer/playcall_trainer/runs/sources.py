@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,10 +18,10 @@ from playcall_trainer.experience.actors.multi_agent import MultiAgentSource, Sha
 from playcall_trainer.experience.actors.remote import RemoteSource
 from playcall_trainer.experience.actors.self_play import SelfPlaySource
 from playcall_trainer.experience.actors.sequence_source import SequenceSettings
-from playcall_trainer.experience.actors.vector import RestingVectorSource
 from playcall_trainer.experience.games import GameSource
 from playcall_trainer.experience.processes import open_games
 from playcall_trainer.experience.recorded.source import RecordingSource
+from playcall_trainer.experience.resting import RestingVectorSource
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.recipe.schema import Recipe
@@ -57,9 +56,8 @@ def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) ->
         games = open_games(game.spec, game.copies // ranks.count(), game.processes, game.timeout)
     try:
         if games and rests(games):
-            _require_sequences(recipe)
-            settings = replace(_sequence_settings(recipe), count=games.count)
-            return RestingVectorSource(games, policy, clock, seed, settings)
+            _require_whole_rounds(recipe)
+            return RestingVectorSource(games, policy, clock, seed, agent.discount, agent.rewards)
         if episodes is None:
             assert games, "a recipe has a game or episodes"
             return GameSource(games, policy, clock, seed, agent.discount, agent.rewards)
@@ -103,8 +101,8 @@ def playing_in(games: SharedGames) -> SourceFactory:
     return open_agents
 
 
-def _require_sequences(recipe: Recipe) -> None:
-    """Only a source of sequences can leave out the step in which a copy rests."""
+def _require_whole_rounds(recipe: Recipe) -> None:
+    """Leaving out a copy's rest takes what remote games take: an algorithm that treats each round as complete."""
     with suppress(ValueError):
         recipe.agent.check_source("remote games")
         if "remote games" in recipe.agent.learns_from and not recipe.episodes and ranks.count() == 1:

@@ -134,7 +134,7 @@ class ReplayBuffer(Stateful):
             self._history_missing = self._history * segment.resumed
         steps, games = segment.trajectory, np.arange(self._ring.games)
         length, most = len(steps.starts), self._rows_at_once
-        final = self._history_missing > np.arange(length)[:, None]
+        final = (self._history_missing > np.arange(length)[:, None]) | segment.resting
         for first in range(0, length, most):
             rows = slice(first, first + most)
             self.write(games, select(steps, rows) if length > most else steps, final=final[rows])

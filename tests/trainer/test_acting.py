@@ -1,0 +1,149 @@
+"""Acting through onnxruntime follows torch, and storing a round at once equals storing each step."""
+
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+
+from playcall_trainer.experience.actors.actor import Actor
+from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
+from playcall_trainer.export.live import LiveGraph
+from playcall_trainer.tensors import concatenate, map_tensors
+from tests.trainer.learners import learner, strict, trained
+
+ROUNDS = 12
+
+
+def falling(start):
+    return {"start": start, "floor": start / 10, "steps": 300}
+
+
+MOVING = {"learning_rate": falling(1e-2), "rewards": {"normalise": True}}
+PPO = MOVING | {"rollout": 10, "epochs": 1, "minibatches": 2}
+REPLAY = MOVING | {"start": 40, "rollout": 10, "updates": 2, "replay": {"batch": 8, "sequence_length": 3}}
+DQN = REPLAY | {"kind": "dqn", "exploration": {"kind": "epsilon_greedy", "epsilon": falling(1)}}
+BOLTZMANN = DQN | {"exploration": {"kind": "boltzmann", "temperature": falling(2)}}
+DDPG = REPLAY | {"kind": "ddpg", "exploration": {"kind": "ornstein_uhlenbeck", "std": falling(0.5)}}
+REMEMBERING = {"memory": "lstm", "frames": 2, "last_action": True, "last_reward": True}
+NORMED = {"encoder": {"kind": "conv2d", "layers": [{"channels": 4, "stride": 4, "batch_norm": True}]}}
+# So many steps make each round take a copy of a convolutional network's weights, where the others share them.
+LONG = PPO | {"shared_trunk": True, "rollout": 86, "optimiser": {"kind": "sgd"}}
+CASES = {
+    "recurrent ppo": (strict("tuple"), PPO, REMEMBERING),
+    "ppo on images": (strict("channels-last"), LONG, NORMED),
+    "noisy dqn": (strict("masked"), DQN, {"noisy": True}),
+    "dqn on images": (strict("channels-last"), BOLTZMANN, NORMED | {"frames": 2}),
+    "ddpg": ({"id": "Pendulum-v1", "copies": 1}, DDPG, {}),
+}
+
+
+@pytest.fixture
+def graph_runs(monkeypatch):
+    runs, run = [], LiveGraph.run
+    monkeypatch.setattr(LiveGraph, "run", lambda graph, inputs: runs.append(graph) or run(graph, inputs))
+    return runs
+
+
+def experience(name, *, exported):
+    game, settings, network = CASES[name]
+    torch.manual_seed(0)
+    agent, found = learner(game, settings, units=[16], **network), []
+    if exported:
+        assert agent.source.export_acting(agent.explore) is None
+    for _ in range(ROUNDS):
+        with agent.policy.parameter_noise():
+            agent.update(collected := agent.collect())
+        if hasattr(agent, "replay"):
+            found.append(map_tensors(lambda slots: slots[:400].clone(), vars(agent.replay._ring.stored)))
+        else:
+            found.append(vars(collected.trajectory) | collected.outputs | {"log_probs": collected.log_probs})
+    return found, agent.source.episode_returns
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_exported_acting_follows_torch_as_weights_normalisers_and_schedules_move(name, graph_runs):
+    expected = experience(name, exported=False)
+    assert not graph_runs
+    assert_close(experience(name, exported=True), expected, rtol=1e-3, atol=1e-3)
+    assert len(graph_runs) > 6 * ROUNDS
+
+
+def test_an_actor_follows_each_load_for_any_number_of_agents_and_a_copy_keeps_its_own_weights(graph_runs):
+    agent = learner({"id": "CartPole-v1", "copies": 3}, PPO, units=[16], noisy=True, **REMEMBERING)
+    policy, random = agent.policy, np.random.default_rng(0)
+    eager, exported, eager_past, exported_past = (Actor(policy, critics=True) for _ in range(4))
+    assert exported.acting.export(policy.sample) is None
+    exported_past.acting.share_export(exported.acting)
+    exported_past.load(policy, policy.sample)
+
+    def act(actor, *given):
+        torch.manual_seed(0)
+        step, outputs = actor.act(*given)
+        return vars(step.inputs), step.actions, step.log_probs, vars(outputs)
+
+    graph_runs.clear()
+    for count in range(1, ROUNDS):
+        trained(agent, rounds=1)
+        # A weight that has moved to other memory must be followed too.
+        for parameter in exported.policy.parameters():
+            parameter.data = parameter.data.clone() if count % 4 == 0 else parameter.data
+        with policy.parameter_noise():
+            for actor in (eager, exported):
+                actor.load(policy, policy.sample)
+        state = {space.name: random.normal(size=(count, *space.shape)).astype("f") for space in policy.state_spaces}
+        given = {"": random.normal(size=(count, 4)).astype("f")}, random.normal(size=count).tolist(), state
+        assert_close(act(exported, *given), act(eager, *given), rtol=1e-4, atol=1e-4)
+        assert_close(act(exported_past, *given), act(eager_past, *given), rtol=1e-4, atol=1e-4)
+    assert len(graph_runs) == 2 * (ROUNDS - 1)
+
+
+def test_a_users_explorer_is_called_at_every_step_even_beside_an_export():
+    source, calls = learner({"id": "CartPole-v1", "copies": 2}).source, []
+
+    def push_right(prediction, starts):
+        calls.append(starts)
+        return torch.ones_like(prediction.distribution.mode())
+
+    assert "explorer of its own" in source.export_acting(push_right)
+    assert source.export_acting(source.policy.sample) is None
+    steps = concatenate([segment.trajectory for segment in source.segments(push_right, 30)])
+    assert steps.actions.all() and steps.starts[1:].any() and torch.equal(torch.cat(calls), steps.starts)
+
+
+def test_a_step_that_cannot_be_exported_stays_in_torch_and_draws_the_same_numbers():
+    def actions(*, export):
+        torch.manual_seed(0)
+        agent = learner(strict("discrete"), PPO)
+        agent.policy.network.head.register_forward_pre_hook(lambda _, given: None if given[0].sum() < 1e9 else given)
+        if export:
+            assert "the export failed" in agent.source.export_acting(agent.explore)
+        return agent.collect().trajectory.actions
+
+    assert torch.equal(actions(export=True), actions(export=False))
+
+
+@pytest.mark.parametrize("capacity", [9, 60, 1000])
+@pytest.mark.parametrize("network", [{"frames": 3}, {"memory": "gru"}])
+def test_a_round_that_is_stored_at_once_leaves_the_replay_as_its_single_steps_would(capacity, network):
+    def replay(play):
+        torch.manual_seed(0)
+        settings = {"capacity": capacity, "burn_in": 1, "prioritised": capacity == 60}
+        agent = learner(strict("masked"), {"kind": "dqn", "replay": settings}, **network)
+        for _ in range(3):
+            for segment in play(agent):
+                agent.replay.add(segment)
+        return agent.replay.state_dict()
+
+    at_once = replay(lambda agent: agent.source.segments(agent.explore, 25))
+    assert at_once["_ring"]["steps"]["truncations"].any() or capacity == 9
+    assert_close(at_once, replay(lambda agent: [agent.source.step(agent.explore) for _ in range(25)]))
+
+
+def test_a_rounds_rewards_are_normalised_as_its_single_steps_would_be():
+    torch.manual_seed(0)
+    rewards, discounts = 1000 + torch.randn(3, 20, 4), 0.9 * (torch.rand(3, 20, 4) < 0.8)
+    by_round, by_step = (RewardShaper(RewardSettings(normalise=True, scale=2), 4) for _ in range(2))
+    for steps in zip(rewards, discounts, strict=True):
+        expected = torch.stack([by_step(*step) for step in zip(*steps, strict=True)])
+        assert_close(by_round.shape_steps(*steps, recurring=torch.zeros(20)), expected)
+    assert_close(by_round.state_dict(), by_step.state_dict(), rtol=1e-5, atol=0)
