@@ -39,8 +39,15 @@ def name(replicas, folder, request):
     release("hold", folder, name)
     wait_for(replicas, name, "current_version", 1)
     publish(folder, name, 2)
-    wait_until(lambda: all(server.samples("playcall_steps_total", policy=name, version="2") for server in replicas))
+    wait_until(lambda: all(lists_two_versions(server, name) for server in replicas))
     return name
+
+
+def lists_two_versions(server, name):
+    """A held version is not kept loaded, but the refusal of an unknown version names it."""
+    with playcall.connect(server.address) as client, pytest.raises(UnknownPolicy) as refusal:
+        client.agent(f"{name}@99").step([0, 0])
+    return "it has [1, 2]" in str(refusal.value)
 
 
 def new_episodes(server, name, count=2000):
