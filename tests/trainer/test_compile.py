@@ -3,6 +3,7 @@
 import gc
 import shutil
 import weakref
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from playcall.errors import BadInput
 from playcall_trainer.agents.compiled import segment
 from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.compiling import compile_as_asked
+from playcall_trainer.runs.devices import preserved_torch_state
 from playcall_trainer.runs.learner import Learner
 from tests.trainer.commands import learn, settings
 from tests.trainer.compiling import COMPILED, assert_follows_eager
@@ -45,6 +47,7 @@ def rounds_of(name, *assignments, rounds=1):
         (["cartpole-ppo", "agent.optimiser.kind=rmsprop"], "not rmsprop"),
         (["cartpole-ppo", "compile=true", "precision=bfloat16"], "only float32"),
         (["cartpole-ppo", "compile=true", "agent.kind=tests.trainer.own:Patient"], "own:Patient"),
+        (["fourrooms-nec", "compile=true"], "at each step"),
         (["cartpole-sarsa", "steps=1000"], "sarsa has no compiled update"),
     ],
 )
@@ -61,6 +64,16 @@ def test_auto_leaves_a_gpu_eager(capsys):
     compile_as_asked(load_recipe("cartpole-ppo"), agent, predates_compile=False)
     assert not agent.gradient_step.compiled
     assert "updates are eager (CUDA graphs have not been tested" in capsys.readouterr().err
+
+
+def test_a_compiled_run_takes_torchs_threads_only_until_it_ends(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    with preserved_torch_state("cpu"):
+        torch.set_num_threads(2)
+        with closing(Learner(load_recipe("cartpole-ppo"), torch.device("cpu"))) as run:
+            run.train_round()
+            assert torch.get_num_threads() == 1
+        assert torch.get_num_threads() == 2
 
 
 def test_compile_takes_only_its_three_values():

@@ -13,6 +13,7 @@ from playcall_trainer.agents.shared.base import Algorithm
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.acting import repays_an_export
 from playcall_trainer.recipe.schema import Recipe
+from playcall_trainer.runs.devices import leave_threads_to_onnxruntime
 
 # Recording takes up to about a second, and a replay saves half a millisecond or more.
 _STEPS_THAT_REPAY = 2000
@@ -51,6 +52,8 @@ def _reason_against_both(recipe: Recipe, *, predates_compile: bool) -> str | Non
 
 def _compile_acting(recipe: Recipe, agent: Algorithm[Any, Any]) -> str | None:
     """Returns None, or the reason why acting stays eager."""
+    if agent.takes_single_steps:
+        return f"this {recipe.agent.kind} stores what torch computes at each step"
     if recipe.compile == "auto" and not repays_an_export(recipe.steps, agent.source.count * ranks.count()):
         return _TOO_SHORT
     return agent.source.export_acting(agent.explore)
@@ -70,6 +73,8 @@ def _compile_updates(recipe: Recipe, agent: Algorithm[Any, Any]) -> str | None:
     if recipe.compile == "auto" and step.planned < _STEPS_THAT_REPAY:
         return _TOO_SHORT
     step.compile(partial(_report_failure, required=recipe.compile is True))
+    if not recipe.multi_agent:  # Its other policies share torch's threads, and may need them.
+        leave_threads_to_onnxruntime(agent.policy)
     return None
 
 

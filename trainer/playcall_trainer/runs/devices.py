@@ -80,6 +80,12 @@ def configure_torch(policy: TorchPolicy) -> None:
         turn_off_tf32()
 
 
+def leave_threads_to_onnxruntime(policy: TorchPolicy) -> None:
+    """In a compiled update of plain layers torch has little to do, and its idle threads would slow onnxruntime's."""
+    if policy.device.type == "cpu" and not (policy.recurrent or _convolves(policy)):
+        torch.set_num_threads(1)
+
+
 @contextmanager
 def preserved_torch_state(wanted: str) -> Iterator[None]:
     """Puts back the threads, the random streams and the TF32 setting that a run changes."""

@@ -66,6 +66,7 @@ class Learner:
         if ranks.rank() == 0:
             _say_image_layouts(self.policy)
         configure_torch(self.policy)
+        self._threads = torch.get_num_threads()
         keep_freed_memory()
         if custom := recipe.custom_classes:
             require_exportable(self.policy, " or ".join(f'"{key}" ({kind})' for kind, key in custom.items()))
@@ -141,6 +142,7 @@ class Learner:
 
     def close(self) -> None:
         gc.unfreeze()
+        torch.set_num_threads(self._threads)  # Compiling may have given them to onnxruntime.
         self.agent.close()
         self.source.close()
 

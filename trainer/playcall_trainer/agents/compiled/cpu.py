@@ -23,13 +23,15 @@ from playcall_trainer.agents.compiled.segment import Segment, allocate
 _IMAGE_AXES, _IMAGE_SIZE = 4, 2**13
 
 
-def record(step: Callable[..., list[Tensor]], inputs: Sequence[Tensor]) -> tuple[Callable[[], None], list[Tensor]]:
+def record(
+    step: Callable[..., list[Tensor]], inputs: Sequence[Tensor], threads: int
+) -> tuple[Callable[[], None], list[Tensor]]:
     """Runs the step twice. Returns a function that runs it again on what `inputs` then hold, and its outputs."""
     rules = torch.export.default_decompositions()
     traced = make_fx(step, {each: rules[each] for each in list(rules.keys()) if _name(each) in DECOMPOSED})(*inputs)
     traced.graph.eliminate_dead_code()
     program = _Program(traced, inputs)
-    replay = program.build()
+    replay = program.build(threads)
     replay()  # Whatever can fail must fail now, while the run can still go on eagerly.
     return replay, program.outputs
 
@@ -57,11 +59,11 @@ class _Program:
         outputs: Any = traced.graph.output_node().args[0]
         self.outputs = [self._tensor(node) for node in outputs]
 
-    def build(self) -> Callable[[], None]:
+    def build(self, threads: int) -> Callable[[], None]:
         self._close_segment()
         for segment, call in self._segments:
             if segment.outputs:
-                segment.build()
+                segment.build(threads)
             else:
                 self._calls.erase_node(call)
         self._calls.output(None)

@@ -41,7 +41,7 @@ class Segment:
             name = self.graph.add("Identity", name)
         return self.outputs.setdefault(name, allocate(node))
 
-    def build(self) -> None:
+    def build(self, threads: int) -> None:
         inputs, outputs = (
             [helper.make_tensor_value_info(name, onnx_type(each.dtype), each.shape) for name, each in side.items()]
             for side in (self.inputs, self.outputs)
@@ -49,9 +49,11 @@ class Segment:
         graph = helper.make_graph(self.graph.nodes, "step", inputs, outputs, self.graph.constants)
         model = helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=[helper.make_opsetid("", _OPSET)])
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
+        options.intra_op_num_threads = threads
         # Its threads must leave the cores to torch and to the games as soon as the graph has run.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # An arena for each segment would hold memory that the others, and torch, could reuse.
+        options.enable_cpu_mem_arena = False
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
         self._binding = self._session.io_binding()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, Generic, ParamSpec, TypeVar
 from weakref import WeakMethod
 
@@ -44,6 +45,7 @@ class GradientStep(Generic[Arguments, Result]):
         self.planned = planned
         self.obstacle = obstacle or next((each.obstacle for each in optimisers if each.obstacle), None)
         self._on_failure: Callable[[Exception], None] | None = None
+        self._threads = 1
         self._recordings: dict[Hashable, _Recording] = {}
 
     @property
@@ -53,12 +55,10 @@ class GradientStep(Generic[Arguments, Result]):
     def compile(self, on_failure: Callable[[Exception], None]) -> None:
         """From now on, each shape of batch is recorded when it is first met, and then replayed.
 
-        If that fails, `on_failure` is told. Unless it raises, this step and all later ones run eagerly.
+        On a CPU, a replay uses as many threads as torch has now.
+        If recording fails, `on_failure` is told. Unless it raises, this step and all later ones run eagerly.
         """
-        self._on_failure, self._recordings = on_failure, {}
-
-    def run_eagerly(self) -> None:
-        self._on_failure, self._recordings = None, {}
+        self._on_failure, self._threads = on_failure, torch.get_num_threads()
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         method = self._method()
@@ -71,10 +71,10 @@ class GradientStep(Generic[Arguments, Result]):
         _flatten(args, inputs, form)
         if (key := tuple(form)) not in self._recordings:
             try:
-                self._recordings[key] = _Recording(method, args, inputs, self._optimisers)
+                self._recordings[key] = _Recording(method, args, inputs, self._optimisers, self._threads)
             except Exception as error:  # Neither torch's tracer nor onnxruntime has a base class for its errors.
                 self._on_failure(error)
-                self.run_eagerly()
+                self._on_failure, self._recordings = None, {}
                 return method(*args, **kwargs)
         result: Result = self._recordings[key].replay(inputs)
         return result
@@ -84,7 +84,12 @@ class _Recording:
     """A step for arguments of one form. Making it leaves the weights, optimisers and random streams as they were."""
 
     def __init__(
-        self, method: Callable[..., Any], args: Any, inputs: list[Tensor | float], optimisers: Sequence[Optimiser]
+        self,
+        method: Callable[..., Any],
+        args: Any,
+        inputs: list[Tensor | float],
+        optimisers: Sequence[Optimiser],
+        threads: int,
     ) -> None:
         device = optimisers[0].device
         self._optimisers = optimisers
@@ -103,7 +108,8 @@ class _Recording:
             stack.enter_context(torch.random.fork_rng([device] if on_gpu else []))
             for optimiser in optimisers:
                 stack.enter_context(optimiser.recording())
-            self._replay, outputs = (cuda if on_gpu else cpu).record(step, self._inputs)
+            record = cuda.record if on_gpu else partial(cpu.record, threads=threads)
+            self._replay, outputs = record(step, self._inputs)
         self._norms, self._outputs = outputs[: len(optimisers)], outputs[len(optimisers) :]
 
     def replay(self, inputs: list[Tensor | float]) -> Any:

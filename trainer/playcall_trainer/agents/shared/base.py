@@ -122,6 +122,11 @@ class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
     def update(self, experience: ExperienceT) -> Tensors:
         """Learns from it, and returns the scalars to log."""
 
+    @property
+    def takes_single_steps(self) -> bool:
+        """Whether it collects through the source's `step`, whose whole predictions only torch can give."""
+        return False
+
     def make_optimiser(self, parameters: Iterable[nn.Parameter], learning_rate: Schedule | None = None) -> Optimiser:
         return Optimiser(parameters, self.settings.optimiser, learning_rate or self.settings.learning_rate, self.clock)
 

@@ -38,9 +38,14 @@ class OffPolicyAlgorithm(ReplayAlgorithm[SettingsT, ReplayBatch]):
     def build_replay(self) -> ReplayBuffer:
         return ReplayBuffer(self.settings.replay, self.policy, self.source.count, self.settings.n_step, self.clock)
 
+    @property
+    def takes_single_steps(self) -> bool:
+        """A subclass that has a `store` of its own must see every step."""
+        return type(self).store is not OffPolicyAlgorithm.store
+
     def play(self, explore: Explorer, length: int) -> list[Tensors]:
-        """Stores many steps at once, unless a subclass has a `store` of its own, which must see every step."""
-        if type(self).store is not OffPolicyAlgorithm.store:
+        """Stores many steps at once, if it may."""
+        if self.takes_single_steps:
             return super().play(explore, length)
         fresh = []
         for segment in self.source.segments(explore, length):

@@ -43,6 +43,10 @@ class ReplayAlgorithm(Algorithm[SettingsT, Tensors], Generic[SettingsT, SampleT]
     @abstractmethod
     def store(self, step: Transition) -> None: ...
 
+    @property
+    def takes_single_steps(self) -> bool:
+        return True
+
     def play(self, explore: Explorer, length: int) -> list[Tensors]:
         """Stores each step before the next is played, with its prediction. Returns their observations."""
         fresh = []
