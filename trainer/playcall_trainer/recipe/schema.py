@@ -33,7 +33,7 @@ from playcall_trainer.networks.weight_limit import WeightLimit
 from playcall_trainer.recipe.stated_spaces import StatedSpaces
 from playcall_trainer.settings import MAX_PROCESSES, Copies, Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 Document = dict[str, Any]
 """A recipe as plain data, which may leave keys out."""
 
