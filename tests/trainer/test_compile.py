@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from playcall.errors import BadInput
-from playcall_trainer.agents.compiled import segment
+from playcall_trainer.agents.shared.compiled import segment
 from playcall_trainer.recipe.files import load_recipe
 from playcall_trainer.runs.compiling import compile_as_asked
 from playcall_trainer.runs.devices import preserved_torch_state

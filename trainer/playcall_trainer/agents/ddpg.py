@@ -6,8 +6,8 @@ import torch
 from pydantic import PositiveFloat
 from torch import Tensor
 
-from playcall_trainer.agents.compiled.step import GradientStep
 from playcall_trainer.agents.shared.action_critics import ActionCriticSettings, Critics
+from playcall_trainer.agents.shared.compiled.step import GradientStep
 from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm
 from playcall_trainer.agents.shared.targets import TargetNetwork
 from playcall_trainer.experience.explorers import ContinuousExploration, OrnsteinUhlenbeckExploration

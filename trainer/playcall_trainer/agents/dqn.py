@@ -5,8 +5,8 @@ from typing import ClassVar, Literal, Self, TypeVar
 from pydantic import model_validator
 from torch import Tensor
 
-from playcall_trainer.agents.compiled.step import GradientStep
 from playcall_trainer.agents.shared.base import ANY_GAMES, Defaults, SourceKind
+from playcall_trainer.agents.shared.compiled.step import GradientStep
 from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm, OffPolicySettings
 from playcall_trainer.agents.shared.q_settings import QSettings
 from playcall_trainer.agents.shared.targets import TargetNetwork

@@ -11,10 +11,10 @@ from pydantic import PositiveFloat, PositiveInt, model_validator
 from torch import Tensor
 
 from playcall_trainer import ranks
-from playcall_trainer.agents.compiled.step import GradientStep
 from playcall_trainer.agents.shared.actor_critic import IMAGE_DEFAULTS, ON_POLICY_DEFAULTS, ActorCriticSettings
 from playcall_trainer.agents.shared.addons import OnPolicyAlgorithm
 from playcall_trainer.agents.shared.base import ANY_GAMES, Defaults, SourceKind
+from playcall_trainer.agents.shared.compiled.step import GradientStep
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Rollout, Trajectory, as_sequences
 from playcall_trainer.objectives.diagnostics import approximate_kl, clip_fraction, explained_variance

@@ -7,9 +7,9 @@ import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
-from playcall_trainer.agents.compiled.step import GradientStep
 from playcall_trainer.agents.shared.action_critics import ActionCriticSettings, Critics
 from playcall_trainer.agents.shared.base import ANY_GAMES, SourceKind
+from playcall_trainer.agents.shared.compiled.step import GradientStep
 from playcall_trainer.agents.shared.off_policy import OffPolicyAlgorithm
 from playcall_trainer.experience.replay.buffer import ReplayBatch
 from playcall_trainer.experience.source import ExperienceSource

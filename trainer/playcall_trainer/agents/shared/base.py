@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from torch import nn
 
-from playcall_trainer.agents.compiled.step import GradientStep
+from playcall_trainer.agents.shared.compiled.step import GradientStep
 from playcall_trainer.agents.shared.optimiser import Optimiser, OptimiserSettings
 from playcall_trainer.experience.rewards import RewardSettings
 from playcall_trainer.experience.source import ExperienceSource, Explorer

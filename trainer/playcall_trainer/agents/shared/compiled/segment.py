@@ -9,7 +9,7 @@ from onnx import helper
 from torch import Tensor
 from torch.fx import Node
 
-from playcall_trainer.agents.compiled.operators import Graph, example, onnx_type
+from playcall_trainer.agents.shared.compiled.operators import Graph, example, onnx_type
 
 _OPSET, _IR_VERSION = 20, 10
 

@@ -16,8 +16,8 @@ from torch import Tensor, fx
 from torch.fx import Node, map_arg
 from torch.fx.experimental.proxy_tensor import make_fx
 
-from playcall_trainer.agents.compiled.operators import DECOMPOSED, TRANSLATIONS, VIEWS, example
-from playcall_trainer.agents.compiled.segment import Segment, allocate
+from playcall_trainer.agents.shared.compiled.operators import DECOMPOSED, TRANSLATIONS, VIEWS, example
+from playcall_trainer.agents.shared.compiled.segment import Segment, allocate
 
 # Torch keeps images in the layout that its convolutions are fastest in. Passing them to onnxruntime would undo that.
 _IMAGE_AXES, _IMAGE_SIZE = 4, 2**13

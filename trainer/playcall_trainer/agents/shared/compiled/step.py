@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from playcall_trainer.agents.compiled import cpu, cuda
+from playcall_trainer.agents.shared.compiled import cpu, cuda
 from playcall_trainer.agents.shared.optimiser import Optimiser
 
 Arguments = ParamSpec("Arguments")
