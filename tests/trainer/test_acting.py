@@ -1,5 +1,7 @@
 """Acting through onnxruntime follows torch, and storing a round at once equals storing each step."""
 
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -9,7 +11,10 @@ from playcall_trainer.experience.actors.actor import Actor
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
 from playcall_trainer.export.live import LiveGraph
 from playcall_trainer.tensors import concatenate, map_tensors
+from tests.trainer.commands import learn, settings
 from tests.trainer.learners import learner, strict, trained
+from tests.trainer.test_remote import LSTM, MASKED, listener, log_ratios, playing
+from tests.trainer.test_resume import assert_same_run
 
 ROUNDS = 12
 
@@ -45,9 +50,9 @@ def graph_runs(monkeypatch):
 
 
 def experience(name, *, exported):
-    game, settings, network = CASES[name]
+    game, keys, network = CASES[name]
     torch.manual_seed(0)
-    agent, found = learner(game, settings, units=[16], **network), []
+    agent, found = learner(game, keys, units=[16], **network), []
     if exported:
         assert agent.source.export_acting(agent.explore) is None
     for _ in range(ROUNDS):
@@ -97,6 +102,18 @@ def test_an_actor_follows_each_load_for_any_number_of_agents_and_a_copy_keeps_it
     assert len(graph_runs) == 2 * (ROUNDS - 1)
 
 
+def test_an_exported_memory_and_its_frames_resume_to_the_same_weights(tmp_path):
+    network = "{memory: gru, units: [8], frames: 2, last_action: true, last_reward: true}"
+    brief = settings(compile="true", steps=640, evaluation="{episodes: 1, every: 640}", checkpoints="{every: 320}")
+    arguments = ["cartpole-a2c", *brief, *settings(network=network, game__copies=4)]
+    whole = learn(arguments, tmp_path / "whole")
+    shutil.copytree(whole.path, tmp_path / "broken")
+    for each in (whole.checkpoints()[-1], whole.best):
+        (tmp_path / "broken" / each.relative_to(whole.path)).unlink()
+    assert len(whole.checkpoints()) == 2
+    assert_same_run(learn(arguments, tmp_path / "broken", resume=True), whole)
+
+
 def test_a_users_explorer_is_called_at_every_step_even_beside_an_export():
     source, calls = learner({"id": "CartPole-v1", "copies": 2}).source, []
 
@@ -127,8 +144,8 @@ def test_a_step_that_cannot_be_exported_stays_in_torch_and_draws_the_same_number
 def test_a_round_that_is_stored_at_once_leaves_the_replay_as_its_single_steps_would(capacity, network):
     def replay(play):
         torch.manual_seed(0)
-        settings = {"capacity": capacity, "burn_in": 1, "prioritised": capacity == 60}
-        agent = learner(strict("masked"), {"kind": "dqn", "replay": settings}, **network)
+        keys = {"capacity": capacity, "burn_in": 1, "prioritised": capacity == 60}
+        agent = learner(strict("masked"), {"kind": "dqn", "replay": keys}, **network)
         for _ in range(3):
             for segment in play(agent):
                 agent.replay.add(segment)
@@ -147,3 +164,16 @@ def test_a_rounds_rewards_are_normalised_as_its_single_steps_would_be():
         expected = torch.stack([by_step(*step) for step in zip(*steps, strict=True)])
         assert_close(by_round.shape_steps(*steps, recurring=torch.zeros(20)), expected)
     assert_close(by_round.state_dict(), by_step.state_dict(), rtol=1e-5, atol=0)
+
+
+def test_a_listening_trainer_answers_its_games_through_onnxruntime_with_each_rounds_weights(graph_runs):
+    ppo = {"rollout": 8, "learning_rate": 0.02}
+    with listener(ppo, MASKED, LSTM, copies=4, max_lag=0, wait=True) as (own, address):
+        assert own.source.export_acting(own.agent.explore) is None
+        with playing(address, masked=True) as game:
+            for _ in range(ROUNDS):
+                rollout = own.agent.collect()
+                assert log_ratios(own.policy, rollout).max() < 1e-4
+                own.agent.update(rollout)
+                assert log_ratios(own.policy, rollout).max() > 1e-3
+    assert len(graph_runs) > 8 * ROUNDS and all(action != age % 3 for age, action in game.decisions)

@@ -236,6 +236,7 @@ def test_a_game_outlives_a_restart_and_is_told_when_training_has_finished(tmp_pa
     command += ["--out", run.path, "--token-file", tmp_path / "token", "--set", "checkpoints.every=500"]
     with running(*command, until=lambda: listens(address)) as process:
         assert "Training ppo" in process.stderr.readline()
+        assert process.stderr.readline() == "Acting and updates are compiled\n"
         assert process.stderr.readline() == f'Waiting for games that play "npc" at {address} and ws://{websocket}\n'
         with pytest.raises(AccessDenied):
             playcall.connect(address)

@@ -1,6 +1,6 @@
 """One step of a policy that is being trained. It is written once, and either torch or onnxruntime runs it.
 
-A small network's step is nearly all dispatch, which takes onnxruntime a tenth of torch's time.
+A small network's step is nearly all dispatch, which takes onnxruntime a fraction of torch's time.
 """
 
 from abc import ABC, abstractmethod
@@ -123,7 +123,8 @@ class Acting:
             with torch.random.fork_rng(devices=()):
                 self._load(self._trace(pure))
         except Exception as error:  # The exporter's and onnxruntime's errors share no base class.
-            return f"the export failed: {str(error.__cause__ or error).strip().partition(chr(10))[0]}"
+            cause, _, _ = str(error.__cause__ or error).strip().partition("\n")
+            return f"the export failed: {cause}"
         return None
 
     def share_export(self, other: "Acting") -> None:
@@ -238,7 +239,7 @@ def _noisy_layers(policy: TorchPolicy) -> list[NoisyLinear]:
 
 def _layer_noise(layers: list[NoisyLinear]) -> Rows:
     """A layer that holds no noise uses its mean weights, as it does with a noise of zeros."""
-    noise = {}
+    noise: Rows = {}
     for number, layer in enumerate(layers):
         before, after = layer.noise or (torch.zeros(layer.in_features), torch.zeros(layer.out_features))
         noise |= {f"before_{number}": before.numpy(), f"after_{number}": after.numpy()}

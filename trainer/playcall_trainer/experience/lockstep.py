@@ -1,4 +1,4 @@
-"""The actor loop of sources whose games all step together."""
+"""The loop that plays for sources whose games all step together."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -52,6 +52,9 @@ class _Columns:
     def write(self, time: int, members: Rows) -> None:
         """`members` are [1, B, ...]."""
         for name, member in members.items():
+            if self._length == 1:
+                self.rows[name] = member.copy() if isinstance(member, np.ndarray) else member.clone()
+                continue
             if not time:
                 shape = (self._length, *member.shape[1:])
                 self.rows[name] = member.new_empty(shape) if torch.is_tensor(member) else np.empty(shape, member.dtype)
@@ -121,9 +124,11 @@ class LockstepSource(ExperienceSource):
     def rollout(self, explore: Explorer, length: int, on_step: Callable[[Transition], None] | None = None) -> Rollout:
         ends: Sequence[Transition | _End]
         if on_step:
-            played, ends = self._play_transitions(explore, length)
-            for transition in ends:
+            played, transitions = self._play_transitions(explore, length)
+            for transition in transitions:
                 on_step(transition)
+            log_probs = [each.prediction.distribution.log_prob(each.trajectory.actions) for each in transitions]
+            played, ends = replace(played, choice={"log_probs": torch.cat(log_probs)}), transitions
         else:
             played, ends = self._play(self._acting.begin(self._executed(explore), length * self.count), length)
         last = self._successors(ends[-1].finals, played.trajectory.truncations[-1])
@@ -221,7 +226,7 @@ class LockstepSource(ExperienceSource):
         def step(*given: Any) -> Acted:
             acted, prediction = self._predicting.in_torch(explore, *given)
             predictions.append(prediction)
-            return acted._replace(outputs={})
+            return acted
 
         played, ends = self._play(step, length, timesteps.append)
         finals = {end.time: end.finals for end in ends}

@@ -58,6 +58,10 @@ class OnPolicyAlgorithm(Algorithm[SettingsT, Rollout]):
         self.addons = Addons(settings, source)
         super().__init__(settings, source, self.addons.parameters())
 
+    @property
+    def takes_single_steps(self) -> bool:
+        return self.settings.replays
+
     def collect(self) -> Rollout:
         return self.source.rollout(self.explore, self.settings.rollout, self.addons.on_step)
 

@@ -229,7 +229,8 @@ class SequenceSource(ExperienceSource):
     def _finals(self, steps: Sequence[AgentStep], truncations: Tensor) -> FinalObservations:
         inputs, rows = zip(*(step.successor for step in compress(steps, truncations.flatten().tolist())), strict=True)
         batches, index = _indexed(inputs, rows, lambda each: next(iter(each.observations.values())))
-        return map_tensors(lambda tensor: tensor[:, index].to(self.policy.device), concatenate(batches, dim=1))
+        joined: FinalObservations = concatenate(batches, dim=1)
+        return map_tensors(lambda tensor: tensor[:, index].to(self.policy.device), joined)
 
 
 def _by_time(sequences: list[list[AgentStep]]) -> list[AgentStep]:

@@ -148,9 +148,11 @@ class ReplayBuffer(Stateful):
         # Each new row overwrote the oldest, and with it the start of a later slot's history.
         self._sampler.deactivate(ring.ahead(ring.newest[games], self._history - np.arange(length)[:, None]).ravel())
         self._sampler.activate(completed)
-        if len(completed):
+        if len(completed) and length > 1:
             ages = (ring.newest[completed % ring.games] - completed) % ring.size
-            self._newest_complete = completed[ages == ages[-1]]
+            completed = completed[ages == ages[-1]]
+        if len(completed):
+            self._newest_complete = completed
 
     def write_finals(self, segment: Segment) -> None:
         """Any keys that an algorithm added to the last step's observations are copied to the final observation."""
