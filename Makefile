@@ -61,7 +61,8 @@ lint: install
 
 bench: install tools .peers/installed
 	$(BIN)/python -m benchmarks.serving --keep
-	$(BIN)/python -m benchmarks.serving.capacity --keep
+	$(BIN)/python -m benchmarks.groups --seconds 0.5 --keep
+	$(BIN)/python -m benchmarks.serving.capacity idle growth --keep
 	$(BIN)/python -m benchmarks.training --keep
 	$(BIN)/python -m benchmarks.npcs --keep
 	$(BIN)/python -m benchmarks.scaling

@@ -31,12 +31,14 @@ def draw_chart(found: dict[str, Any]) -> None:
         for name, case in CASES.items()
         if "sb3" in found["training"].get(name, {})
     }
-    panels = [("Serving", serving, _SERVERS, "triton"), ("Training", training, _TRAINERS, "sb3")]
+    back_ends = {each["triton"]["back_end"] for each in found["serving"].values() if "triton" in each}
+    serving_title = f"Serving, beside Triton's {' or '.join(sorted(back_ends))} back end"
+    panels = [(serving_title, serving, _SERVERS, "triton"), ("Training", training, _TRAINERS, "sb3")]
     panels = [panel for panel in panels if panel[1]]
     figure = Figure(figsize=(12, 6), layout="constrained")
     for number, panel in enumerate(panels, 1):
         _bars(figure.add_subplot(1, len(panels), number), *panel)
-    hardware = dict.fromkeys(found["hardware"][title.lower()] for title, *_ in panels)
+    hardware = dict.fromkeys(found["hardware"][section] for section in ("serving", "training"))
     figure.supxlabel(f"Medians and ranges over the rounds, on {' and '.join(hardware)}", fontsize=9, color="0.35")
     figure.savefig(DOCS / "performance.png", dpi=110)
 

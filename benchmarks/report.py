@@ -7,7 +7,6 @@ from typing import Any
 from benchmarks import findings
 from benchmarks.chart import draw_chart
 from benchmarks.npcs.__main__ import LANGUAGES
-from benchmarks.serving.capacity import REAL_TIME
 from benchmarks.serving.contenders import CONTENDERS
 from benchmarks.serving.workloads import WORKLOADS
 from benchmarks.tables import write_table
@@ -41,7 +40,7 @@ def cells(found: Found, names: Sequence[str], cell: Callable[[Any], str]) -> lis
 
 def serving_tables(serving: Found) -> list[Table]:
     titles = [CONTENDERS[name] for name in _SERVERS]
-    ratios: Table = [("Speed, times Triton's", *titles[:2])]
+    ratios: Table = [("Speed, times Triton's", *titles[:2], "Triton's back end")]
     latencies: Table = [("Milliseconds per step", *titles)]
     rates: Table = [("Steps per second", *titles)]
     shares: Table = [("Share of bare onnxruntime's speed", "Bare steps per second", *titles[:2])]
@@ -50,7 +49,8 @@ def serving_tables(serving: Found) -> list[Table]:
     for name, found in serving.items():
         work = WORKLOADS[name]
         title, speeds = f"{work.model}, {work.title}", {side: work.speeds(each) for side, each in found.items()}
-        ratios.append((title, *(ratio(speeds, side, "triton") for side in _TRANSPORTS)))
+        back_end = cells(found, ["triton"], lambda each: each["back_end"])
+        ratios.append((title, *(ratio(speeds, side, "triton") for side in _TRANSPORTS), *back_end))
         if work.by_latency:
             latencies.append((title, *cells(found, _SERVERS, lambda each: spread(each["median_ms"], ".3f"))))
         else:
@@ -76,6 +76,13 @@ def in_process_table(in_process: Found) -> Iterator[Row]:
         yield title, spread(found["playcall"]), spread(found["limit"]), ratio(found, "playcall", "limit", ".0%")
 
 
+def group_table(groups: Found) -> Iterator[Row]:
+    yield "Microseconds per frame", "Group", "Vector", "Ratio"
+    titles = CONTENDERS | {"in-process": "In-process"}
+    for name, found in groups.items():
+        yield titles[name], spread(found["group"]), spread(found["vector"]), ratio(found, "group", "vector")
+
+
 def npc_table(npcs: Found) -> Iterator[Row]:
     columns = {
         "missed": ("Late decisions", ".2%"),
@@ -90,13 +97,6 @@ def npc_table(npcs: Found) -> Iterator[Row]:
         language, transport = name.split("-")
         figures = (format(found[key], form) for key, (_, form) in columns.items())
         yield f"{LANGUAGES[language]}, {CONTENDERS[transport]}", *figures
-
-
-def real_time_table(real_time: Found) -> Iterator[Row]:
-    yield "Sessions held at 60 Hz", "gRPC", "WebSocket"
-    for name, found in real_time.items():
-        work = REAL_TIME[name]
-        yield f"{work.model}, {work.title}", *cells(found, _TRANSPORTS, lambda each: f"{each['games']:,}")
 
 
 def idle_table(found: Found) -> Iterator[Row]:
@@ -129,8 +129,8 @@ def main() -> None:
     for columns, *rows in (
         *serving_tables(found["serving"]),
         in_process_table(found["in-process"]),
+        group_table(found["groups"]),
         npc_table(found["npcs"]),
-        real_time_table(found["60 Hz"]),
         idle_table(found["capacity"]["idle"]),
         growth_table(found["capacity"]["growth"]),
         training_table(found["training"]),
