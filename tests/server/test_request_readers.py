@@ -1,5 +1,6 @@
 """Whatever arrives, the readers agree with protobuf's own, and a stream answers without an internal error."""
 
+import asyncio
 import json
 
 import pytest
@@ -13,7 +14,7 @@ from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.tensor_pb2 import Tensor
 from playcall_server.engine.admission import Limits
 from playcall_server.transport.buffers import Account, BufferBudget
-from playcall_server.transport.fields import UNCOUNTED_BYTES, parse, read_id
+from playcall_server.transport.fields import UNCOUNTED_BYTES, count_fields, parse, read_id
 from playcall_server.transport.json_requests import parse_json
 from playcall_server.transport.stream import PlayStream
 from tests.server.engines import adder_engine, open_games
@@ -30,11 +31,17 @@ def engine(policies):
     return adder_engine(policies, Limits())
 
 
+async def receive(stream, message, as_json):
+    stream.receive(message, as_json=as_json)
+    while stream.congested and not stream.responses:
+        await asyncio.sleep(0)
+
+
 def answer(engine, message, as_json=False):
     """The one response to a message, once the stream has given back all of its memory."""
     budget = BufferBudget(engine.limits.buffer_bytes)
     stream = PlayStream(engine, Account(budget), "a test", lambda: None)
-    stream.receive(message, as_json=as_json)
+    asyncio.run(receive(stream, message, as_json))
     engine.flush()
     content = stream.next_response()
     stream.written()
@@ -43,6 +50,11 @@ def answer(engine, message, as_json=False):
     response = json_format.Parse(content, wire.PlayResponse()) if as_json else wire.PlayResponse.FromString(content)
     assert "its log has the cause" not in response.error.message
     return response
+
+
+def count_and_parse(request_type, content, rows):
+    list(count_fields(request_type, content, rows))
+    return parse(request_type, content)
 
 
 def damaged(content, edits):
@@ -62,7 +74,7 @@ def places(value):
 @given(request=requests(), edits=EDITS, padded=st.booleans())
 def test_damaged_protobuf_is_answered_and_sound_protobuf_is_read_whole(engine, request, edits, padded):
     sound = aimed_at(open_games(engine, 1)[0], request).SerializeToString()
-    assert parse(wire.PlayRequest, sound + PADDING, 10) == wire.PlayRequest.FromString(sound + PADDING)
+    assert count_and_parse(wire.PlayRequest, sound + PADDING, 10) == wire.PlayRequest.FromString(sound + PADDING)
     content = damaged(sound, edits) + PADDING * padded
     response = answer(engine, content)
     try:
@@ -125,13 +137,36 @@ MANY = UNCOUNTED_BYTES
 )
 def test_a_request_that_would_expand_is_refused_by_its_field(content, words):
     with pytest.raises((BadInput, OverLimit), match=words):
-        parse(wire.PlayRequest, content, 1000)
+        count_and_parse(wire.PlayRequest, content, 1000)
 
 
 def test_a_request_at_every_limit_is_read():
     tensors = [Tensor(shape=[1] * 32, data=bytes(64))] * 4096
     step = wire.StepRequest(handles=["h"] * 1000, step_numbers=[2**64 - 1] * 1000, observations=tensors)
-    assert parse(wire.StepRequest, step.SerializeToString(), 1000) == step
+    assert count_and_parse(wire.StepRequest, step.SerializeToString(), 1000) == step
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_long_request_is_counted_between_other_calls_and_gives_its_memory_back(engine, closed):
+    message = wire.PlayRequest(id=9, close=wire.CloseRequest(handles=["stranger"] * 50_000)).SerializeToString()
+    budget = BufferBudget(engine.limits.buffer_bytes)
+
+    async def count_turns():
+        stream, turns = PlayStream(engine, Account(budget), "a test", lambda: None), 0
+        stream.receive(message)
+        assert stream.congested and budget.used > len(message)
+        if closed:
+            stream.close()
+        while stream.congested:
+            turns += 1
+            await asyncio.sleep(0)
+        engine.flush()
+        assert [wire.PlayResponse.FromString(each).id for each in stream.responses] == ([] if closed else [9])
+        stream.close()
+        return turns
+
+    assert (asyncio.run(count_turns()) > 10) != closed
+    assert budget.used == 0
 
 
 def test_the_id_is_found_before_or_after_the_call():

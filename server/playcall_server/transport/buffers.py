@@ -60,7 +60,7 @@ class Account:
     def reserve(self, size: int) -> None:
         """Takes `size` bytes, or raises OverLimit."""
         budget = self._budget
-        if budget.used + size > budget.limit and self.held + size > FREE_BYTES:
+        if budget.used + size > budget.limit and size and self.held + size > FREE_BYTES:
             budget.make_room(self, size)
         self.add(size)
 

@@ -1,9 +1,10 @@
-"""Parses protobuf requests, and first counts the fields of a large one.
+"""Parses protobuf requests, and counts the fields of a large one before it is parsed.
 
 Two bytes on the wire can become a hundred in memory, and protobuf's parser has no limit of its own.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple, TypeVar
 
@@ -22,6 +23,8 @@ UNCOUNTED_BYTES = 2**18
 """A request up to this size parses in a few milliseconds and megabytes, whatever it holds."""
 # Unknown fields, and repeats of a single field, which a parser must accept but which no encoder writes in bulk.
 _MAX_STRAY_FIELDS = 4096
+# A slice of this many fields takes a millisecond or two.
+_SLICE_FIELDS = 4096
 _VARINT, _FIXED64, _LENGTH, _FIXED32 = 0, 1, 2, 5
 _MAX_VARINT_BYTES = 10
 _FIXED_BYTES = {FieldDescriptor.TYPE_DOUBLE: 8, FieldDescriptor.TYPE_FLOAT: 4}
@@ -35,14 +38,24 @@ class _Field(NamedTuple):
     """The most that one element of a packed list takes, or 0 if the field cannot be packed."""
 
 
-def parse(request_type: type[Request], content: bytes | memoryview, rows: int) -> Request:
-    """`rows` is the limit on a list with one entry for each game."""
+def count_fields(request_type: type[Message], content: bytes | memoryview, rows: int) -> Iterator[bool]:
+    """Raises if the request would expand too far. It yields True after each slice, so that other calls can run.
+
+    `rows` is the limit on a list with one entry for each game.
+    """
     try:
         if len(content) > UNCOUNTED_BYTES:
-            _FieldCounter(content, rows).count(request_type.DESCRIPTOR, 0, len(content))  # type: ignore[arg-type]
-        return request_type.FromString(content)  # type: ignore[arg-type]
+            yield from _FieldCounter(content, rows).count(request_type.DESCRIPTOR, 0, len(content))  # type: ignore[arg-type]
     except (DecodeError, IndexError):
-        raise BadInput(f"the message is not a valid {request_type.__name__}") from None
+        raise _invalid(request_type) from None
+
+
+def parse(request_type: type[Request], content: bytes | memoryview) -> Request:
+    """A request over UNCOUNTED_BYTES must have passed `count_fields`."""
+    try:
+        return request_type.FromString(content)  # type: ignore[arg-type]
+    except DecodeError:
+        raise _invalid(request_type) from None
 
 
 def read_id(content: bytes | memoryview) -> int:
@@ -70,13 +83,16 @@ class _FieldCounter:
         self._limits = {"shape": MAX_AXES, "values": MAX_VALUES}
         self._limits |= dict.fromkeys(("observations", "final_observations", "state", "outputs"), MAX_TENSORS)
         self._totals: Counter[str] = Counter()
-        self._strays = 0
+        self._fields = self._strays = 0
 
-    def count(self, message: Descriptor, position: int, end: int) -> None:
+    def count(self, message: Descriptor, position: int, end: int) -> Iterator[bool]:
         content, fields, totals, limits, seen = self._content, _fields(message), self._totals, self._limits, 0
-        if "shape" in message.fields_by_name:
-            totals["shape"] = 0
+        # Axes are limited in each tensor, and not over the whole request.
+        totals["shape"] = 0
         while position < end:
+            self._fields += 1
+            if not self._fields % _SLICE_FIELDS:
+                yield True
             if (tag := content[position]) < 128:
                 position += 1
             else:
@@ -108,12 +124,16 @@ class _FieldCounter:
                 self._count_stray()
             seen |= 1 << number
             if inner and size and kind == _LENGTH:
-                self.count(inner, start, position)
+                yield from self.count(inner, start, position)
 
     def _count_stray(self) -> None:
         self._strays += 1
         if self._strays > _MAX_STRAY_FIELDS:
             raise BadInput(f"the message has unknown or duplicate fields, over the limit of {_MAX_STRAY_FIELDS}")
+
+
+def _invalid(request_type: type[Message]) -> BadInput:
+    return BadInput(f"the message is not a valid {request_type.__name__}")
 
 
 def _too_many(name: str, most: int, *, per_game: bool) -> PlaycallError:

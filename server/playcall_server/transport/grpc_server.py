@@ -20,7 +20,7 @@ from playcall_server.engine.engine import Engine
 from playcall_server.transport.address import Address
 from playcall_server.transport.buffers import Account, BufferBudget
 from playcall_server.transport.costs import request_bytes
-from playcall_server.transport.fields import parse
+from playcall_server.transport.fields import count_fields, parse
 from playcall_server.transport.responses import Response, write_unary
 from playcall_server.transport.security import Security
 from playcall_server.transport.service import Service
@@ -118,7 +118,15 @@ class GrpcServer:
                 raise BadInput(f"the call has no {method}Request")
             caller.size = len(content)
             limits.check_message(caller.size)
-            call(parse(getattr(wire, f"{method}Request"), content, limits.rows), caller)
+            request_type = getattr(wire, f"{method}Request")
+            for _ in count_fields(request_type, content, limits.rows):
+                caller.reserve(0, 0)
+                await asyncio.sleep(0)
+            call(parse(request_type, content), caller)
+        except asyncio.CancelledError:
+            # The engine has not taken the call, so nothing else would give its memory back.
+            caller({})
+            raise
         except PlaycallError as error:
             # A copy, because the error's traceback holds the request.
             caller(type(error)(str(error), error.rows))
@@ -165,8 +173,8 @@ class GrpcServer:
         try:
             # A client that has sent its last call is still owed the responses.
             while not evictions and (not reader.done() or (reader.result() is None and stream.unanswered)):
+                can_read.set()
                 if stream.responses:
-                    can_read.set()
                     await context.write(stream.next_response())
                     stream.written()
                 else:
@@ -198,7 +206,7 @@ class _UnaryCall:
         self._release()
 
     def reserve(self, waiting_bytes: int, reply_bytes: int) -> None:
-        self._account.reserve(request_bytes(self.size) + waiting_bytes + reply_bytes)
+        self._account.reserve(request_bytes(self.size) + waiting_bytes + reply_bytes - self._account.held)
 
     def end(self) -> None:
         self._ended = True

@@ -1,5 +1,6 @@
 """One Play stream, whatever carries its messages."""
 
+import asyncio
 import logging
 import time
 from collections import deque
@@ -12,7 +13,7 @@ from playcall.v1 import policy_service_pb2 as wire
 from playcall_server.engine.engine import Engine
 from playcall_server.transport.buffers import FREE_BYTES, Account
 from playcall_server.transport.costs import request_bytes
-from playcall_server.transport.fields import parse, read_id
+from playcall_server.transport.fields import UNCOUNTED_BYTES, count_fields, parse, read_id
 from playcall_server.transport.json_requests import parse_json
 from playcall_server.transport.responses import Response, write_play
 from playcall_server.transport.service import Service
@@ -34,7 +35,10 @@ class PlayStream:
     def __init__(
         self, engine: Engine, account: Account, peer: str, on_response: Callable[[], None], *, as_json: bool = False
     ) -> None:
-        """`on_response` is called when `responses` has grown. `as_json` is for the one that answers no request."""
+        """`on_response` is called when `responses` has grown, or the stream may have stopped being congested.
+
+        `as_json` is for the one response that answers no request.
+        """
         self.responses: deque[bytes | str] = deque()
         self.unanswered = 0
         """The responses that are owed or still queued."""
@@ -48,30 +52,38 @@ class PlayStream:
         self._on_response = on_response
         self._writing_bytes = 0
         self._closed = False
+        self._counting: asyncio.Task[None] | None = None
         self._id = engine.open_stream(partial(self._announce_drain, as_json))
         self._service = Service(engine, self._id)
 
     @property
     def congested(self) -> bool:
-        """Responses, even refusals, would pile up for a client that never reads. Its transport must stop reading."""
+        """Whether its transport must stop reading.
+
+        Responses, even refusals, would pile up for a client that never reads. And calls must start in the order that
+        they were sent, so none may pass a request whose fields are still being counted.
+        """
         if self.owed_bytes > FREE_BYTES and (self.owed_bytes > MAX_OWED_BYTES or self.account.overdrawn):
             return True
-        return self.unanswered > 2 * self._limits.calls_per_stream
+        return self._counting is not None or self.unanswered > 2 * self._limits.calls_per_stream
 
     def receive(self, message: bytes | memoryview, *, as_json: bool = False) -> None:
         self.unanswered += 1
         call = _Call(self, len(message), as_json)
+        if as_json or len(message) <= UNCOUNTED_BYTES:
+            self._start(call, message)
+            return
         try:
-            request = self._parse(message, call)
-            if (name := request.WhichOneof("call")) is None:
-                raise BadInput(f"a PlayRequest needs one of {_CALLS}")
-            call.name = name
-            getattr(self._service, name)(getattr(request, name), call)
+            self._limits.check_message(len(message), self.unanswered)
+            if next(count_fields(wire.PlayRequest, message, self._rows), False):
+                # The count begins again on a copy, because the transport reuses its buffer.
+                call.reserve(0, 0)
+                self._counting = asyncio.create_task(self._count_and_start(call, bytes(message)))
+            else:
+                self._start(call, message)
         except PlaycallError as error:
+            call.id = read_id(message)
             call(error)
-        except Exception:
-            log.exception("a call from %s failed", self._peer)
-            call(PolicyFailed("the server failed; its log has the cause"))
 
     def next_response(self) -> bytes | str:
         """It stays in the account until `written`."""
@@ -112,6 +124,35 @@ class PlayStream:
         call.reserved = call.reply_bytes = 0
         self._on_response()
 
+    async def _count_and_start(self, call: "_Call", message: bytes) -> None:
+        try:
+            for _ in count_fields(wire.PlayRequest, message, self._rows):
+                await asyncio.sleep(0)
+                if self._closed:
+                    # Nothing is sent, but the call's memory is given back.
+                    call({})
+                    return
+            self._start(call, message)
+        except PlaycallError as error:
+            call.id = read_id(message)
+            call(error)
+        finally:
+            self._counting = None
+            self._on_response()
+
+    def _start(self, call: "_Call", message: bytes | memoryview) -> None:
+        try:
+            request = self._parse(message, call)
+            if (name := request.WhichOneof("call")) is None:
+                raise BadInput(f"a PlayRequest needs one of {_CALLS}")
+            call.name = name
+            getattr(self._service, name)(getattr(request, name), call)
+        except PlaycallError as error:
+            call(error)
+        except Exception:
+            log.exception("a call from %s failed", self._peer)
+            call(PolicyFailed("the server failed; its log has the cause"))
+
     def _parse(self, message: bytes | memoryview, call: "_Call") -> wire.PlayRequest:
         """Gives the call its id, even if it is refused."""
         if call.as_json:
@@ -124,7 +165,7 @@ class PlayStream:
             return request
         try:
             self._limits.check_message(len(message), self.unanswered)
-            request = parse(wire.PlayRequest, message, self._rows)
+            request = parse(wire.PlayRequest, message)
         except PlaycallError:
             call.id = read_id(message)
             raise
@@ -159,7 +200,8 @@ class _Call:
                 f"the reply would need {reply_bytes} bytes, over the limit of {_MAX_JSON_REPLY_BYTES} for JSON; "
                 "send binary, or fewer games"
             )
-        self._stream.account.reserve(size := request_bytes(self._size) + waiting_bytes + reply_bytes)
-        self._stream.account.waiting += size
+        size = request_bytes(self._size) + waiting_bytes + reply_bytes
+        self._stream.account.reserve(more := size - self.reserved)
+        self._stream.account.waiting += more
         self._stream.owed_bytes += reply_bytes
         self.reserved, self.reply_bytes = size, reply_bytes
