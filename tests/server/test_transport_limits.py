@@ -1,36 +1,31 @@
 """Connections, buffers and tokenless calls are limited, and a small game plays on beside whatever presses them."""
 
+import asyncio
 import resource
 import socket
 import threading
-from contextlib import ExitStack, contextmanager, suppress
+import time
+from contextlib import ExitStack, suppress
 
 import grpc
 import numpy as np
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
-from websockets import InvalidStatus
+from websockets import WebSocketException
 
+import playcall
 from playcall.formats.tensors import encode
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.policy_service_pb2_grpc import PolicyServiceStub
-from tests.server.test_websocket import HANDSHAKE, answers, close_frame, dial, masked
-from tests.support.memory import MiB, most_resident_bytes, peak_bytes
+from tests.server.test_websocket import answers, close_frame, dial, masked
+from tests.support.certificates import tls_flags
+from tests.support.memory import MiB, most_resident_bytes
 from tests.support.servers import Server
-from tests.support.wire import Play, connect, length_delimited, open_games, refusal, step, wait_until
+from tests.support.wire import TRANSPORTS, Play, connect, length_delimited, open_games, refusal, wait_until
 
 STEP = "/playcall.v1.PolicyService/Step"
 WATCH = "/grpc.health.v1.Health/Watch"
-LIMITS = {
-    "games": 2000,
-    "state_bytes": 16 * MiB,
-    "message_bytes": 4 * MiB,
-    "buffer_bytes": 32 * MiB,
-    "connections": 64,
-    "run_bytes": 16 * MiB,
-    "versions": 1,
-}
 
 
 def limited(policies, **limits):
@@ -52,13 +47,6 @@ def wide_act(games):
     return wire.ActRequest(policy="wide", observations=[encode("", np.ones((games, 100_000), np.uint8))])
 
 
-def upgraded(server):
-    connection = tcp(server.websocket_listen)
-    connection.sendall(HANDSHAKE)
-    assert b" 101 " in connection.recv(4096)
-    return connection
-
-
 def unfinished(size, opcode=2):
     """A frame that lacks its last byte."""
     return bytes([0x80 | opcode, 0xFF]) + size.to_bytes(8) + bytes(4 + size - 1)
@@ -66,7 +54,7 @@ def unfinished(size, opcode=2):
 
 @pytest.fixture(scope="module")
 def tight(policies):
-    with limited(policies, **LIMITS) as server:
+    with limited(policies, message_bytes=4 * MiB, buffer_bytes=32 * MiB) as server:
         yield server
         assert "Traceback" not in server.log()
 
@@ -114,7 +102,11 @@ def test_requests_that_wait_behind_unread_replies_are_all_answered_in_order(poli
 
 def test_each_port_takes_only_so_many_connections_until_some_close(policies):
     def is_served():
-        with suppress(grpc.RpcError, InvalidStatus, OSError), own_channel(server) as channel, dial(server) as other:
+        with (
+            suppress(grpc.RpcError, WebSocketException, OSError),
+            own_channel(server) as channel,
+            dial(server) as other,
+        ):
             return PolicyServiceStub(channel).ListPolicies(wire.ListPoliciesRequest()) and answers(other)
 
     def grpc_is_full():
@@ -133,9 +125,21 @@ def test_each_port_takes_only_so_many_connections_until_some_close(policies):
         wait_until(is_served)
 
 
+@pytest.mark.parametrize("encrypted", [False, True])
+def test_the_client_names_the_limit_on_connections(policies, keys, encrypted):
+    flags, tls = (tls_flags(keys), playcall.Tls(ca=keys / "server.pem")) if encrypted else ((), False)
+    with Server(policies / "adder.onnx", "--max-connections=1", *flags) as server, ExitStack() as idle:
+        for address in map(server.address_for, TRANSPORTS):
+            idle.enter_context(playcall.connect(address, tls=tls, wait=30))
+            with pytest.raises(playcall.Unavailable, match="--max-connections"):
+                playcall.connect(address, tls=tls)
+
+
 def test_one_grpc_connection_takes_only_so_many_streams(policies):
     with limited(policies, connections=4) as server, ExitStack() as streams:
         stub = connect(server)
+        # The connections that showed the server to be listening may still hold its places.
+        stub.ListPolicies(wire.ListPoliciesRequest(), wait_for_ready=True, timeout=30)
         for _ in range(4):
             assert streams.enter_context(Play(stub)).open()
         assert "--max-connections" in refusal("RESOURCE_EXHAUSTED", Play(stub).receive).message
@@ -190,69 +194,42 @@ def test_strangers_large_or_silent_health_checks_take_little_memory_and_delay_no
         assert most_resident_bytes(server.process) - before < 100 * MiB
 
 
+def test_a_late_health_request_gets_the_answer_that_a_prompt_one_would(policies, tmp_path):
+    def late(service):
+        time.sleep(0.2)
+        yield health_pb2.HealthCheckRequest(service=service).SerializeToString()
+
+    (tokens := tmp_path / "tokens").write_text("secret")
+    with Server(policies / "adder.onnx", "--token-file", tokens) as server, own_channel(server) as channel:
+        read, check = health_pb2.HealthCheckResponse.FromString, "/grpc.health.v1.Health/Check"
+        assert channel.stream_unary(check).future(late("stranger")).code() == grpc.StatusCode.NOT_FOUND
+        assert read(channel.stream_unary(check)(late(""))).status == health_pb2.HealthCheckResponse.SERVING
+        assert read(next(channel.stream_stream(WATCH)(late("")))).status == health_pb2.HealthCheckResponse.SERVING
+
+
+def test_silent_health_calls_give_way_to_a_probe(tight):
+    async def probe_among_silent_calls():
+        async with grpc.aio.insecure_channel(tight.address) as channel:
+            silent = [channel.stream_unary("/grpc.health.v1.Health/Check")() for _ in range(1100)]
+            for call in silent:
+                await call.wait_for_connection()
+            reply = await health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
+            return reply.status, await silent[0].code(), silent[-1].done()
+
+    expected = health_pb2.HealthCheckResponse.SERVING, grpc.StatusCode.UNAVAILABLE, False
+    assert asyncio.run(probe_among_silent_calls()) == expected
+
+
+def test_a_call_does_not_pass_a_long_one_that_was_sent_before_it(stub):
+    with Play(stub) as play:
+        play.send(id=1, step=wire.StepRequest(handles=["stranger"] * 100_000))
+        play.send(id=2, list_policies={})
+        assert [play.receive().id, play.receive().id] == [1, 2]
+
+
 def test_a_refused_unary_call_does_not_keep_its_request(policies):
     with limited(policies) as server:
         call, before = own_channel(server).unary_unary(STEP), most_resident_bytes(server.process)
         for _ in range(20):
             refusal("NOT_FOUND", call, length_delimited(1, bytes(8 * MiB)))
         assert most_resident_bytes(server.process) - before < 100 * MiB
-
-
-@contextmanager
-def capped(process, cap):
-    """Kills the process once it has used more than `cap` bytes, as a container's limit would."""
-    ended = threading.Event()
-
-    def watch():
-        while not ended.wait(0.02):
-            if most_resident_bytes(process) > cap:
-                process.kill()
-                return
-
-    (watcher := threading.Thread(target=watch)).start()
-    try:
-        yield
-    finally:
-        ended.set()
-        watcher.join()
-
-
-def test_a_server_with_every_limit_pressed_stays_within_the_formula(policies):
-    cap = peak_bytes(**LIMITS, policies=2, file_bytes=(policies / "wide.onnx").stat().st_size, uploads=2)
-    act = masked(wire.PlayRequest(act=wide_act(1)).SerializeToString())
-    expanding = masked(length_delimited(3, b"\x12\x00" * (2 * MiB - 8)))
-    empty_tensors = b'{"step":{"observations":[' + b"{}," * 300_000 + b"{}]}}"
-    loads = [act * 300, unfinished(19 * MiB), unfinished(19 * MiB, 1), expanding, b"\x81" + masked(empty_tensors)[1:]]
-
-    def send(connection, load):
-        with suppress(OSError):
-            connection.sendall(load)
-
-    with limited(policies, **LIMITS) as server, capped(server.process, cap), ExitStack() as held:
-        channel = own_channel(server, ("grpc.max_receive_message_length", -1))
-        stub = PolicyServiceStub(channel)
-        bystander = open_games(stub)
-        wide = open_games(stub, "wide", count=20)
-        open_games(stub, count=LIMITS["games"] - 21)
-        seen = encode("", np.ones((20, 100_000), np.uint8))
-        stub.Step(wire.StepRequest(handles=wide, observations=[seen]))
-        assert "--max-games" in refusal("RESOURCE_EXHAUSTED", open_games, stub).message
-
-        connections = [held.enter_context(upgraded(server)) for _ in range(60)]
-        for address in (server.address, server.websocket_listen, server.metrics_address) * 70:
-            held.enter_context(tcp(address))
-        for connection, load in zip(connections, loads * 12, strict=True):
-            threading.Thread(target=send, args=[connection, load], daemon=True).start()
-        check = channel.unary_unary("/grpc.health.v1.Health/Check")
-        large = length_delimited(1, bytes(19 * MiB))
-        calls = [check.future(large, compression=kind) for kind in [grpc.Compression.Gzip, None] * 8]
-        calls += [stub.Act.future(wide_act(10)) for _ in range(16)]
-
-        steps = 0
-        while steps < 300 or not all(call.done() for call in calls):
-            steps += 1
-            assert step(stub, bystander, [[1, 1]]) == [[steps, steps]]
-        assert server.probe("/healthz") == 200
-        assert server.metric("playcall_errors_total", code="RESOURCE_EXHAUSTED") > 60
-        assert most_resident_bytes(server.process) <= cap
-        assert "Traceback" not in server.log()

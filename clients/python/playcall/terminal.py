@@ -19,10 +19,13 @@ from playcall.formats.stores import local_path
 from playcall.formats.text import printable
 
 _EXTRAS = {
-    "server": ("onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "picows", "prometheus_client", "uvloop"),
+    "server": (
+        "onnxruntime", "grpc_health", "grpc_reflection", "grpc_status", "picows", "prometheus_client", "psutil",
+        "uvloop",
+    ),
     "games": ("gymnasium", "ale_py", "imageio", "PIL", "pygame", "pettingzoo", "dateutil"),
-    "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna", "psutil"),
-}
+    "trainer": ("torch", "onnx", "onnxscript", "yaml", "tensorboard", "matplotlib", "optuna"),
+}  # fmt: skip
 
 
 def _print_version(asked: bool) -> None:

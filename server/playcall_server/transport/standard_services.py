@@ -1,36 +1,31 @@
 """gRPC's health and reflection services, within limits. Health checks need no token, so anyone may make them."""
 
-import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager, nullcontext
-from typing import Any, NoReturn, TypeVar
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import grpc
 from google.protobuf.message import DecodeError, Message
 from grpc_health.v1 import health, health_pb2
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
+from playcall_server.transport.health_reads import HealthReads
+
 Request = TypeVar("Request", bound=Message)
 _Context = grpc.aio.ServicerContext[Any, Any]
 
 _MAX_REQUEST_BYTES = 4096
-# For each method, so that idle watchers cannot keep a probe out.
+# For each of the methods that stream their replies.
 _MAX_CALLS = 1024
-_READ_SECONDS = 1.0
-# A real request comes with its call's headers, and little of a large one arrives in this time.
-_BRIEF_READ_SECONDS = 0.02
 
 
 class StandardServices:
     def __init__(self, service: str, *, guarded: bool) -> None:
-        """`guarded` says that other calls need a token, so that health checks are all that a stranger can send."""
-        self._guarded = guarded
-        self._ready = False
+        self._reads = HealthReads(guarded=guarded)
         self._service = service
         self._health = health.aio.HealthServicer()
         self._reflection = reflection.aio.ReflectionServicer((service, health.SERVICE_NAME, reflection.SERVICE_NAME))
-        self._calls = {"check": 0, "watch": 0, "reflect": 0}
-        self._reading = asyncio.Lock()
+        self._calls = {"watch": 0, "reflect": 0}
 
     def handlers(self) -> list[grpc.GenericRpcHandler]:
         """Each is declared as taking a stream, because gRPC reads a unary request before it calls the handler."""
@@ -49,24 +44,16 @@ class StandardServices:
 
     async def report_ready(self, ready: bool) -> None:
         """The unnamed service stands for liveness, and stays up."""
-        self._ready = ready
         statuses = health_pb2.HealthCheckResponse
         await self._health.set(self._service, statuses.SERVING if ready else statuses.NOT_SERVING)
 
     async def _check(self, _: object, context: _Context) -> Any:
-        await self._admit("check", context)
-        with self._counted("check"):
-            request = await self._read_health_request(context)
-            # While the server is ready, both of its services are serving, so it need not learn which one was meant.
-            if request is None and not self._ready:
-                await _ask_again(context)
-            return await self._health.Check(request or health_pb2.HealthCheckRequest(), context)
+        return await self._health.Check(await self._read_health_request(context), context)
 
     async def _watch(self, _: object, context: _Context) -> None:
+        request = await self._read_health_request(context)
         await self._admit("watch", context)
         with self._counted("watch"):
-            if (request := await self._read_health_request(context)) is None:
-                await _ask_again(context)
             await self._health.Watch(request, context)
 
     async def _reflect(self, _: object, context: _Context) -> None:
@@ -79,18 +66,12 @@ class StandardServices:
             async for response in self._reflection.ServerReflectionInfo(requests(), context):
                 await context.write(response.SerializeToString())
 
-    async def _read_health_request(self, context: _Context) -> health_pb2.HealthCheckRequest | None:
-        """gRPC has one size limit for all methods, which suits a batch of steps. So strangers are read one at a time.
-
-        It gives None if the request is late. The call must then end, because nothing else stops gRPC's read.
-        """
-        brief = self._guarded and self._ready
+    async def _read_health_request(self, context: _Context) -> health_pb2.HealthCheckRequest:
         try:
-            async with asyncio.timeout(_BRIEF_READ_SECONDS if brief else _READ_SECONDS):
-                async with self._reading if self._guarded else nullcontext():
-                    content = await _read(context)
+            async with self._reads.limit():
+                content = await _read(context)
         except TimeoutError:
-            return None
+            await context.abort(grpc.StatusCode.UNAVAILABLE, "the request did not arrive in time; try again")
         request = await _parse(health_pb2.HealthCheckRequest, content or b"", context)
         # The library keeps each name that is watched for good.
         if request.service not in ("", self._service):
@@ -108,10 +89,6 @@ class StandardServices:
             yield
         finally:
             self._calls[method] -= 1
-
-
-async def _ask_again(context: _Context) -> NoReturn:
-    await context.abort(grpc.StatusCode.UNAVAILABLE, "the request did not arrive in time; try again")
 
 
 async def _read(context: _Context) -> bytes | None:

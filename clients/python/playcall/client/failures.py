@@ -23,6 +23,7 @@ _TLS_FAULTS = {
 _HANG_UPS = ("Socket closed", "reset by peer", "Broken pipe")
 _DENIALS = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
 _TOKEN_REFUSED = 4401
+_OR_FULL = "it may also be at its --max-connections"
 
 
 class ConnectionFailures:
@@ -41,9 +42,14 @@ class ConnectionFailures:
             return NoServer(f"{self._server} is not Playcall's")
         if not details.startswith("failed to connect"):
             return self.lost(details)
-        if any(words in details for words in _HANG_UPS) and "handshake" not in details.lower():
+        hung_up = any(words in details for words in _HANG_UPS)
+        if hung_up and "handshake" not in details.lower():
             return self.hung_up(encrypted=self._access.tls is not None)
-        return self._of_tls(details) or NoServer(f"nothing answers at {self._address}")
+        if fault := self._of_tls(details):
+            return fault
+        if hung_up:
+            return ConnectionLost(f"{self._server} hung up in the TLS handshake; it may not use TLS, and {_OR_FULL}")
+        return NoServer(f"nothing answers at {self._address}")
 
     def of_socket(self, error: BaseException) -> PlaycallError:
         """A failure to connect, or in the TLS handshake."""
@@ -52,7 +58,8 @@ class ConnectionFailures:
         if isinstance(error, ssl.SSLError) and (fault := self._of_tls(str(error))):
             return fault
         if isinstance(error, ssl.SSLEOFError | ConnectionResetError):
-            return ConnectionLost(f"{self._server} hung up in the TLS handshake; if it does not use TLS, write ws://")
+            advice = f"if it does not use TLS, write ws://; {_OR_FULL}"
+            return ConnectionLost(f"{self._server} hung up in the TLS handshake; {advice}")
         return NoServer(f"nothing answers at {self._address}")
 
     def of_upgrade(self, status: int | None) -> PlaycallError:
@@ -77,7 +84,8 @@ class ConnectionFailures:
         """A TLS server that dislikes its caller may say nothing more than this."""
         if not encrypted:
             otherwise = ", and otherwise give the address of its --websocket-listen" * is_websocket(self._address)
-            return ConnectionLost(f"{self._server} hung up at once; if it uses TLS, this client must too{otherwise}")
+            advice = f"if it uses TLS, this client must too{otherwise}; {_OR_FULL}"
+            return ConnectionLost(f"{self._server} hung up at once; {advice}")
         return AccessDenied(f"{self._server} hung up after the TLS handshake: it {self._certificate_fault()}")
 
     def _of_tls(self, details: str) -> PlaycallError | None:
