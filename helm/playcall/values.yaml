@@ -46,7 +46,7 @@ server:
   maxBufferBytes: 134217728
   maxConnections: 2048
   maxPolicyBytes: null
-  maxRunBytes: 33554432
+  maxRunBytes: 25165824
   maxRunSeconds: null
   maxVersions: 3
 

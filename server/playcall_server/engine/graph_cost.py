@@ -38,16 +38,18 @@ class GraphCost:
     """What onnxruntime may add by giving each node its own rearranged copy of its weights. None if it is unknown."""
     folded_tensors: int | None = None
     """At most this many results are computed at load and kept. None if that might take long."""
+    collects: bool = False
+    """A run may keep any number of tensors, as a loop's outputs or in a sequence."""
 
 
 def graph_cost(content: bytes) -> GraphCost:
     if not (outline := read_outline(content)) or not outline.nodes:
-        return GraphCost(len(content))
+        return GraphCost(len(content), collects=True)
     weights = outline.weights
     copied = sum(weights.get(name, 0) for node in outline.nodes for name in node.inputs) - sum(weights.values())
     weight_bytes = max(len(content), sum(weights.values()))
     if not (outline.is_flat and _is_sorted(outline)):
-        return GraphCost(weight_bytes, copied_bytes=copied)
+        return GraphCost(weight_bytes, copied_bytes=copied, collects=any(map(_collects, outline.nodes)))
     # The tensors whose values come from the weights and from shapes. An empty name stands for an omitted input.
     known, foldable, is_fixed = {b"", *weights}, [], True
     for node in outline.nodes:
@@ -67,6 +69,11 @@ def _has_fixed_cost(node: Node, known: set[bytes]) -> bool:
     if node.operator in _SIZED_BY_LATER_INPUTS or node.operator in ("Resize", "TopK"):
         return known.issuperset(node.inputs[1:])
     return node.operator in _LINEAR or node.operator in _HEAVY
+
+
+def _collects(node: Node) -> bool:
+    """After its first two, a Loop has an input for each output that it carries. It collects its other outputs."""
+    return "Sequence" in node.operator or (node.operator == "Loop" and len(node.outputs) > len(node.inputs) - 2)
 
 
 def _is_sorted(outline: GraphOutline) -> bool:

@@ -96,9 +96,13 @@ class OnnxModel:
         # Nothing is bound until the model has run, so that a wrong output shape is reported by name.
         self._host: HostBindings | None = None
         self._padded: DeviceBindings | None = None
-        self._deadline: Deadline | None = Deadline(limits.run_seconds + _CUDA_START_SECONDS * (device == Device.CUDA))
+        # The arena may fill during a run. A first run on a GPU also takes whatever its libraries need.
+        growth_bytes = 2 * (limits.run_bytes + self._cost.weight_bytes) if self._cost.collects else math.inf
+        self._deadline: Deadline | None = Deadline(limits.run_seconds, growth_bytes)
+        if device == Device.CUDA:
+            self._deadline = Deadline(limits.run_seconds + _CUDA_START_SECONDS, math.inf)
         many, seconds_for_many = self._try_out()
-        self._deadline = None if self._cost.is_fixed else Deadline(limits.run_seconds)
+        self._deadline = None if self._cost.is_fixed else Deadline(limits.run_seconds, growth_bytes)
         # A graph with a deadline gets no bound buffers, since a run that was abandoned could still write to them.
         if self._cost.is_fixed:
             if pad or device == Device.CUDA:
