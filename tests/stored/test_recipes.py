@@ -27,3 +27,17 @@ def test_a_version_2_recipe_keeps_its_meaning():
         {"id": "gymnasium.wrappers:RecordEpisodeStatistics", "options": {}},
         {"id": "gymnasium.wrappers:TimeLimit", "options": {"max_episode_steps": 20}},
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("recipe-2/acrobot", (8, 128, 10, 1e-3)),
+        ("recipe-3/acrobot", (16, 32, 4, 2.5e-3)),
+        ("recipe-3/four-rooms", (8, 64, 3, 2.5e-3)),
+    ],
+)
+def test_a_recipe_keeps_the_ppo_defaults_of_its_version(name, expected):
+    recipe = load_recipe(str(STORED / f"{name}.yaml"))
+    agent = recipe.agent
+    assert (recipe.game.copies, agent.rollout, agent.epochs, agent.learning_rate.start) == expected

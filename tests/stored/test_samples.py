@@ -3,11 +3,13 @@ from pathlib import Path
 import pytest
 
 from playcall.formats import recordings, releases
+from playcall_trainer.recipe import schema
 from playcall_trainer.runs.storage import checkpoints
 
 
 @pytest.mark.parametrize(
-    ("name", "module"), [("checkpoint", checkpoints), ("recording", recordings), ("release-file", releases)]
+    ("name", "module"),
+    [("checkpoint", checkpoints), ("recipe", schema), ("recording", recordings), ("release-file", releases)],
 )
 def test_every_version_up_to_the_current_one_has_a_folder_of_samples(name, module):
     found = {folder.name for folder in Path(__file__).parent.glob(f"{name}-*")}

@@ -12,6 +12,7 @@ from playcall_trainer.export.graphs import open_policy_file
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.recipe.defaults import default_document
 from playcall_trainer.recipe.files import parse_recipe
+from playcall_trainer.recipe.schema import FORMAT_VERSION
 from playcall_trainer.schedules import Clock, constant
 from tests.games.toys import COUNTER, PLAYABLE
 from tests.trainer.learners import learner, strict, trained
@@ -112,7 +113,8 @@ def test_each_further_part_trains_and_exports(tmp_path, option):
 def test_every_agents_defaults_learn_from_any_space_or_name_what_they_cannot_play(kind):
     refused = {}
     for spaces in PLAYABLE:
-        document = default_document(parse_recipe({"game": strict(spaces), "agent": {"kind": kind}}, "test"))
+        stated = {"game": strict(spaces), "agent": {"kind": kind}}
+        document = default_document(parse_recipe(stated, "test"), stated, FORMAT_VERSION)
         try:
             trained(learner(strict(spaces), {"kind": kind} | document["agent"] | BRIEF[kind], **document["network"]))
         except BadInput as error:

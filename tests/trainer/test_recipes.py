@@ -5,14 +5,12 @@ import pytest
 import torch
 
 from playcall.errors import BadInput
-from playcall_trainer import train
 from playcall_trainer.recipe.files import (
     bundled_recipes,
     load_recipe,
     parse_recipe,
     recipe_text,
     resolve_recipe,
-    stored_recipe,
 )
 from playcall_trainer.recipe.spaces import game_spaces
 from playcall_trainer.runs.learner import Learner
@@ -40,7 +38,7 @@ def load(tmp_path):
         CLEAN.replace("0.0003", "3e-4").replace("1000000", "1e6"),
         CLEAN.replace("0.0003", "3.0E-4").replace("1000000", "1_000_000"),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
-        CLEAN.replace("1000000", '"1000000"') + 'format_version: "2"',
+        CLEAN.replace("1000000", '"1000000"') + 'format_version: "3"',
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
         CLEAN.replace("  ", "\N{NO-BREAK SPACE}" * 2),
@@ -76,9 +74,9 @@ def test_set_reaches_nested_keys_lists_and_shorthands():
         (CLEAN.replace("game", "gmae"), 'did you mean "game"?'),
         (CLEAN + "zzz: 1", 'unknown key "zzz"; the keys are format_version,'),
         (CLEAN + "  discount: 1.5", '"agent.discount" is 1.5, but should be less than or equal to 1'),
-        (CLEAN + "  sequence_length: 7", 'in "agent", a sequence_length of 7 does not divide a rollout of 128'),
+        (CLEAN + "  sequence_length: 7", 'in "agent", a sequence_length of 7 does not divide a rollout of 32'),
         (CLEAN + "steps: 5", 'recipe.yaml, line 7: the key "steps" is given twice'),
-        (CLEAN + "format_version: 3", '"format_version" is 3, but should be 1 or 2'),
+        (CLEAN + "format_version: 4", '"format_version" is 4, but should be 1, 2 or 3'),
         (CLEAN + "network: {units: 64}", '"network.units" is 64, but should be a list'),
         (CLEAN.replace("ppo", "pop"), "\"agent.kind\" is 'pop', but should be one of"),
         (CLEAN.replace("0.0003", ".nan"), '"agent.learning_rate" is nan'),
@@ -130,13 +128,6 @@ def test_a_recipe_takes_the_defaults_that_suit_its_game_unless_it_is_of_version_
 )
 def test_a_default_gives_way_to_what_the_user_chose(stated, expected):
     assert meant(game="playcall/FourRooms-v0", agent=stated).agent.model_dump(include=set(expected)) == expected
-
-
-def test_a_run_that_was_begun_when_no_version_meant_1_resumes_with_its_recipe(tmp_path):
-    recipe = {"game": "CartPole-v1", "agent": {"rollout": 4, "epochs": 1}, "evaluation": {"episodes": 0}}
-    begun = train(recipe | {"format_version": 1}, out=tmp_path, steps=32)
-    assert train(recipe, out=tmp_path, steps=64, resume=True).steps == 64
-    assert not stored_recipe(begun.folder / "config.yaml").agent.rewards.normalise
 
 
 @pytest.mark.parametrize(

@@ -104,14 +104,18 @@ def is_image(shape: Shape, layout: ImageLayout) -> bool:
     return len(shape) >= 3 and _image_side(shape, layout) >= 5
 
 
+def is_large_image(shape: Shape, layout: ImageLayout) -> bool:
+    """Whether it is a screen, which strided convolutions shrink, rather than a board or a grid."""
+    return is_image(shape, layout) and _image_side(shape, layout) >= 20
+
+
 def default_encoder(shape: Shape, layout: ImageLayout = None) -> MlpEncoder | ConvolutionalEncoder:
     """Convolutions that suit the size of an image, and plain flattening for anything else."""
     if not is_image(shape, layout):
         return MlpEncoder()
-    side = _image_side(shape, layout)
-    if side >= 64:
+    if _image_side(shape, layout) >= 64:
         plan = [(32, 8, 4), (64, 4, 2), (64, 3, 1)]  # Mnih et al., 2015
-    elif side >= 20:
+    elif is_large_image(shape, layout):
         plan = [(16, 4, 2), (32, 4, 2)]
     else:
         plan = [(16, 3, 1), (32, 3, 1)]

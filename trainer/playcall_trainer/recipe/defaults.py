@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from playcall.games import is_atari
-from playcall_trainer.networks.encoders import has_channels_last, is_image
+from playcall_trainer.networks.encoders import has_channels_last, is_image, is_large_image
 from playcall_trainer.recipe.schema import Document, Recipe
 from playcall_trainer.recipe.spaces import game_spaces
+
+_OWN_NETWORK_KEYS = ("encoder", "encoders", "units", "memory", "head_units")
 
 
 def outline_of(document: Document) -> Document:
@@ -18,11 +20,12 @@ def outline_of(document: Document) -> Document:
     return document | {"agent": {"kind": kind}, "network": layout}
 
 
-def default_document(outline: Recipe) -> Document:
-    """The defaults for the environment or recordings, and the algorithm, that `outline` names."""
+def default_document(outline: Recipe, stated: Document, version: int) -> Document:
+    """The defaults of a format `version` for the recipe `stated`, whose source and algorithm `outline` names."""
     spaces = game_spaces(outline)
     shapes = [space.shape for space in spaces.observations]
-    images = any(is_image(shape, outline.network.image_layout or "auto") for shape in shapes)
+    layout = outline.network.image_layout or "auto"
+    images = any(is_image(shape, layout) for shape in shapes)
     network: Document = {"activation": outline.agent.default_activation}
     agent = outline.agent.defaults_for(images=images)
     document: Document = {"network": network, "agent": agent}
@@ -39,7 +42,29 @@ def default_document(outline: Recipe) -> Document:
     if outline.self_play:
         # A rating needs far more episodes than a mean return does.
         document["evaluation"] = {"episodes": 200}
+    large_images = any(is_large_image(shape, layout) for shape in shapes)
+    if version >= 3 and not large_images and _suits_short_rounds(outline, stated):
+        copies, rollout = _short_round(outline, stated)
+        document["game"] = {"copies": copies}
+        agent |= {"rollout": rollout, "epochs": 3 if images else 4, "learning_rate": {"start": 2.5e-3}}
     return document
+
+
+def _suits_short_rounds(outline: Recipe, stated: Document) -> bool:
+    """Short rounds and a high learning rate were measured only for PPO on the default networks, from fresh weights."""
+    network = stated.get("network")
+    own_network = isinstance(network, dict) and any(network.get(key) for key in _OWN_NETWORK_KEYS)
+    local = bool(outline.game and not outline.multi_agent and not is_atari(outline.game.id))
+    return outline.agent.kind == "ppo" and local and not own_network and not outline.start_from
+
+
+def _short_round(outline: Recipe, stated: Document) -> tuple[int, int]:
+    """The copies and the rollout of a round of about 512 steps. A recipe that sets its rollout gets no more copies."""
+    assert outline.game
+    agent = stated.get("agent")
+    keeps_copies = "copies" in outline.game.model_fields_set or (isinstance(agent, dict) and "rollout" in agent)
+    copies = outline.game.copies if keeps_copies else 16
+    return copies, min(max(512 // copies, 32), 128)
 
 
 def lacking_one(defaults: Document) -> Iterator[Document]:

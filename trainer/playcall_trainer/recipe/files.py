@@ -95,10 +95,10 @@ def resolve_recipe(document: Document, source: str, published_as: str | None = N
         return recipe
 
     check_size(document, source)
-    document, takes_defaults = migrated(document, source)
-    if not takes_defaults:
+    document, defaults_version = migrated(document, source)
+    if defaults_version == 1:
         return parsed(document)
-    defaults = default_document(parsed(outline_of(document)))
+    defaults = default_document(parsed(outline_of(document)), document, defaults_version)
     try:
         return parsed(overlaid(defaults, document))
     except BadInput:
@@ -109,17 +109,25 @@ def resolve_recipe(document: Document, source: str, published_as: str | None = N
         raise
 
 
-def with_version_of_run(document: Document, source: str, stored: Recipe) -> Document:
-    """A recipe that gives no version once meant version 1. It keeps that meaning for a run that was begun with it."""
+def with_keys_of_run(document: Document, source: str, stored: Recipe) -> Document:
+    """`document` with each key that it leaves out taken from the run that it resumes, since defaults can change."""
+    check_size(document, source)
+    document = migrated(document, source).document
+    begun = _without_other_kinds(stored.model_dump(mode="json"), document)
+    if "spaces" in document:
+        del begun["spaces"]  # A member that is left out is a change of the spaces.
+    return overlaid(begun, document)
 
-    def matches(candidate: Document) -> bool:
-        with suppress(BadInput):
-            recipe = resolve_recipe(candidate, source)
-            return (recipe.network, recipe.agent, recipe.sample) == (stored.network, stored.agent, stored.sample)
-        return False
 
-    as_version_1 = {"format_version": 1} | document
-    return as_version_1 if matches(as_version_1) and not matches(document) else document
+def _without_other_kinds(base: Document, document: Any) -> Document:
+    """`base` without each section that `document` gives another `kind`, which would not know its keys."""
+    stated = {"kind": document} if isinstance(document, str) else document if isinstance(document, dict) else {}
+    if "kind" in base and stated.get("kind", base["kind"]) != base["kind"]:
+        return {}
+    return {
+        key: _without_other_kinds(value, stated.get(key)) if isinstance(value, dict) else value
+        for key, value in base.items()
+    }
 
 
 def parse_recipe(document: Document, source: str, assignments: Iterable[str] = ()) -> Recipe:
@@ -162,7 +170,7 @@ def overlaid(base: Document, document: Document) -> Document:
     merged = dict(base)
     for key, value in document.items():
         under = base.get(key)
-        if key == "agent" and isinstance(value, str):
+        if key in ("agent", "game", "episodes") and isinstance(value, str) and isinstance(under, dict):
             value = _longhand(key, value)
         if isinstance(value, dict) and isinstance(under, str | int | float):
             under = _longhand(key, under)

@@ -14,8 +14,8 @@ class Stated(NamedTuple):
     """What a recipe's author wrote."""
 
     document: Document
-    takes_defaults: bool = True
-    """If false, a key that is left out keeps the value that its field declares, whatever the environment is."""
+    defaults_version: int
+    """The version whose defaults it takes. With 1, a key that is left out has the value that its field declares."""
 
 
 def migrated(document: Document, source: str) -> Stated:
@@ -23,8 +23,9 @@ def migrated(document: Document, source: str) -> Stated:
     found = document.get("format_version", FORMAT_VERSION)
     versions = [str(version) for version in range(1, FORMAT_VERSION + 1)]
     if str(found) not in versions:
-        raise BadInput(f'{source}: "format_version" is {found!r:.40}, but should be {" or ".join(versions)}')
-    stated = Stated(document)
+        known = f"{', '.join(versions[:-1])} or {versions[-1]}"
+        raise BadInput(f'{source}: "format_version" is {found!r:.40}, but should be {known}')
+    stated = Stated(document, int(found))
     for migrate in MIGRATIONS[int(found) - 1 :]:
         stated = migrate(stated)
     return stated._replace(document=stated.document | {"format_version": FORMAT_VERSION})
@@ -36,8 +37,13 @@ def from_version_1(stated: Stated) -> Stated:
     game = document.get("game")
     multi_agent = is_multi_agent(str(game.get("id") if isinstance(game, dict) else game))
     remote = bool(document.get("spaces") and not document.get("episodes"))
-    return Stated(document, takes_defaults=multi_agent or remote)
+    return Stated(document, 2 if multi_agent or remote else 1)
 
 
-MIGRATIONS = (from_version_1,)
+def from_version_2(stated: Stated) -> Stated:
+    """Version 3 has the same keys, and changed only defaults."""
+    return stated
+
+
+MIGRATIONS = (from_version_1, from_version_2)
 """In order, from the first version on."""

@@ -27,7 +27,7 @@ from playcall_trainer.recipe.files import (
     read_document,
     resolve_recipe,
     stored_recipe,
-    with_version_of_run,
+    with_keys_of_run,
 )
 from playcall_trainer.recipe.limits import check_size
 from playcall_trainer.recipe.schema import Document, game_factory
@@ -164,7 +164,7 @@ def train(
         folder = RunFolder(Path(out)) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
         document = overridden(document, changes)
         if resume and folder.config.exists():
-            document = with_version_of_run(document, source, stored_recipe(folder.config))
+            document = with_keys_of_run(document, source, stored_recipe(folder.config))
         settings = resolve_recipe(document, source, name or title if publish else None)
         chosen_device = choose_device(device, settings)
         title, policies = name or title, policies_of(settings)

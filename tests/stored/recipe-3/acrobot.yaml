@@ -1,0 +1,2 @@
+format_version: 3
+game: Acrobot-v1
