@@ -211,12 +211,13 @@ def test_silent_health_calls_give_way_to_a_probe(tight):
     async def probe_among_silent_calls():
         async with grpc.aio.insecure_channel(tight.address) as channel:
             silent = [channel.stream_unary("/grpc.health.v1.Health/Check")() for _ in range(1100)]
-            for call in silent:
-                await call.wait_for_connection()
+            ended, waiting = await asyncio.wait(
+                [asyncio.create_task(call.code()) for call in silent], return_when=asyncio.FIRST_COMPLETED
+            )
             reply = await health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
-            return reply.status, await silent[0].code(), silent[-1].done()
+            return reply.status, ended.pop().result(), sum(not each.done() for each in waiting) > 1000
 
-    expected = health_pb2.HealthCheckResponse.SERVING, grpc.StatusCode.UNAVAILABLE, False
+    expected = health_pb2.HealthCheckResponse.SERVING, grpc.StatusCode.UNAVAILABLE, True
     assert asyncio.run(probe_among_silent_calls()) == expected
 
 

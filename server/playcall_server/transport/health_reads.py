@@ -5,6 +5,7 @@ request is whole. A large request and a slow network therefore look alike, excep
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from itertools import islice
@@ -14,15 +15,22 @@ import psutil
 _READ_SECONDS = 10.0
 _MAX_READS = 1024
 _MAX_GROWTH_BYTES = 16 * 2**20
-_POLL_SECONDS = 0.01
+# Over loopback, a request can grow by several megabytes in this time.
+_POLL_SECONDS = 0.002
+# Lateness is counted in polls, so that a server which was itself held up does not blame the caller.
+_LATE_POLLS = 4
+# The next large request would reuse the memory of the last and show no growth, so for a while none may be late.
+_STRICT_SECONDS = 10.0
 
 
 class HealthReads:
     def __init__(self, *, guarded: bool) -> None:
         """`guarded` says that other calls need a token, so that health calls are all that a stranger can send."""
         self._process = psutil.Process() if guarded else None
-        self._waiting: dict[asyncio.Timeout, None] = {}
-        """The oldest is first."""
+        self._waiting: dict[asyncio.Timeout, int] = {}
+        """The poll at which each read began. The oldest is first."""
+        self._polls = 0
+        self._strict_until = 0.0
         self._watcher: asyncio.Task[None] | None = None
 
     @asynccontextmanager
@@ -33,7 +41,7 @@ class HealthReads:
         if self._process and (self._watcher is None or self._watcher.done()):
             self._watcher = asyncio.create_task(self._watch(self._process))
         async with asyncio.timeout(_READ_SECONDS) as deadline:
-            self._waiting[deadline] = None
+            self._waiting[deadline] = self._polls
             try:
                 yield
             finally:
@@ -42,10 +50,14 @@ class HealthReads:
     async def _watch(self, process: psutil.Process) -> None:
         """Gives up the late reads if the server's memory grows while they wait."""
         ceiling = process.memory_info().rss + _MAX_GROWTH_BYTES
-        while earlier := list(self._waiting):
+        while self._waiting:
             await asyncio.sleep(_POLL_SECONDS)
-            if process.memory_info().rss > ceiling:
-                self._give_up([deadline for deadline in earlier if deadline in self._waiting])
+            self._polls += 1
+            late = [deadline for deadline, began in self._waiting.items() if self._polls - began >= _LATE_POLLS]
+            if late and process.memory_info().rss > ceiling:
+                self._strict_until = time.monotonic() + _STRICT_SECONDS
+            if time.monotonic() < self._strict_until:
+                self._give_up(late)
 
     def _give_up(self, deadlines: list[asyncio.Timeout]) -> None:
         for deadline in deadlines:
