@@ -33,7 +33,7 @@ def test_a_version_2_recipe_keeps_its_meaning():
     ("name", "expected"),
     [
         ("recipe-2/acrobot", (8, 128, 10, 1e-3)),
-        ("recipe-3/acrobot", (16, 32, 4, 2.5e-3)),
+        ("recipe-3/acrobot", (16, 32, 4, 1.5e-3)),
         ("recipe-3/four-rooms", (8, 64, 3, 2.5e-3)),
     ],
 )

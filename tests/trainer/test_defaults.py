@@ -45,12 +45,13 @@ def test_ppos_copies_and_rollout_suit_each_other_in_a_recipe_with_no_version(sta
         {"game": "CartPole-v1", "network": {"memory": "lstm"}},
         {"game": "CartPole-v1", "network": {"units": [512, 512]}},
         {"game": "CartPole-v1", "start_from": "runs/clone"},
-        {"game": "CarRacing-v3"},
+        {"game": "Pendulum-v1"},
+        {"game": {"id": "CarRacing-v3", "options": {"continuous": False}}},
         {"game": "pettingzoo:pettingzoo.classic.tictactoe_v3:raw_env"},
         {"spaces": {"observations": {"shape": [4]}, "actions": {"choices": 2}}},
     ],
 )
-def test_what_short_rounds_were_not_measured_on_has_the_defaults_of_version_2(stated):
+def test_whatever_short_rounds_are_not_known_to_suit_has_the_defaults_of_version_2(stated):
     assert meant(**stated) == meant(**stated, format_version=2)
 
 

@@ -7,6 +7,9 @@ from playcall_trainer.networks.encoders import has_channels_last, is_image, is_l
 from playcall_trainer.recipe.schema import Document, Recipe
 from playcall_trainer.recipe.spaces import game_spaces
 
+# With a higher rate and no entropy bonus, some seeds settled early on a poor policy.
+_SHORT_ROUNDS = {"epochs": 4, "learning_rate": {"start": 1.5e-3}, "entropy_weight": {"start": 0.01}}
+_SHORT_ROUNDS_ON_IMAGES = {"learning_rate": {"start": 2.5e-3}}
 _OWN_NETWORK_KEYS = ("encoder", "encoders", "units", "memory", "head_units")
 
 
@@ -43,10 +46,11 @@ def default_document(outline: Recipe, stated: Document, version: int) -> Documen
         # A rating needs far more episodes than a mean return does.
         document["evaluation"] = {"episodes": 200}
     large_images = any(is_large_image(shape, layout) for shape in shapes)
-    if version >= 3 and not large_images and _suits_short_rounds(outline, stated):
+    discrete = all(space.discrete for space in spaces.actions)
+    if version >= 3 and discrete and not large_images and _suits_short_rounds(outline, stated):
         copies, rollout = _short_round(outline, stated)
         document["game"] = {"copies": copies}
-        agent |= {"rollout": rollout, "epochs": 3 if images else 4, "learning_rate": {"start": 2.5e-3}}
+        agent |= {"rollout": rollout} | (_SHORT_ROUNDS_ON_IMAGES if images else _SHORT_ROUNDS)
     return document
 
 
