@@ -18,7 +18,8 @@ from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.recipe.spaces import game_spaces
 
 _CORES = torch.get_num_threads()
-_WEIGHTS_PER_THREAD = 30_000
+# Two layers of 256 units, which have under 70,000 weights, train faster on one thread than on two.
+_WEIGHTS_PER_THREAD = 50_000
 # Below this, launching a step's kernels is likely to take longer than a CPU's arithmetic.
 _WEIGHTS_FOR_A_GPU = 500_000
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
