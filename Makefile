@@ -59,7 +59,12 @@ lint: install
 	.peers/bin/pip install --quiet --no-compile --constraint constraints.txt --requirement $<
 	touch $@
 
-bench: install tools .peers/installed
+.peers/trainers/installed: benchmarks/training/peers.txt constraints.txt
+	$(PYTHON) -m venv .peers/trainers
+	.peers/trainers/bin/pip install --quiet --no-compile --constraint constraints.txt --requirement $<
+	touch $@
+
+bench: install tools .peers/installed .peers/trainers/installed
 	$(BIN)/python -m benchmarks.serving --keep
 	$(BIN)/python -m benchmarks.groups --seconds 0.5 --keep
 	$(BIN)/python -m benchmarks.serving.capacity idle growth --keep

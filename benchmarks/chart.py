@@ -9,12 +9,11 @@ from matplotlib.figure import Figure
 from benchmarks.serving.contenders import CONTENDERS
 from benchmarks.serving.workloads import WORKLOADS
 from benchmarks.tables import DOCS
-from benchmarks.training.cases import CASES
-from benchmarks.training.speed import TRAINERS
+from benchmarks.training.cases import CASES, TRAINERS
 
 _TITLES = CONTENDERS | TRAINERS | {"websocket": "Playcall, WebSocket", "grpc": "Playcall, gRPC"}
 _SERVERS = {"websocket": "#123f8c", "grpc": "#2a6fdb", "triton": "#5f9e3a", "plain": "#a0a6b0"}
-_TRAINERS = {"playcall": "#2a6fdb", "sb3": "#e08a2e"}
+_TRAINERS = {"playcall": "#2a6fdb", "sbx": "#8e5bb5", "sb3": "#e08a2e"}
 
 Speeds = dict[str, list[float]]
 """Each contender's steps per second, round by round."""
@@ -27,13 +26,16 @@ def draw_chart(found: dict[str, Any]) -> None:
         if "triton" in found["serving"].get(name, {})
     }
     training = {
-        case.title.replace(" on ", "\n"): found["training"][name]
+        case.title.replace(" on ", "\n"): speeds
         for name, case in CASES.items()
-        if "sb3" in found["training"].get(name, {})
+        if "sb3" in (speeds := _at_their_fastest(found["training"].get(name, {})))
     }
     back_ends = {each["triton"]["back_end"] for each in found["serving"].values() if "triton" in each}
     serving_title = f"Serving, beside Triton's {' or '.join(sorted(back_ends))} back end"
-    panels = [(serving_title, serving, _SERVERS, "triton"), ("Training", training, _TRAINERS, "sb3")]
+    panels = [
+        (serving_title, serving, _SERVERS, "triton"),
+        ("Training, each on its faster number of cores", training, _TRAINERS, "sb3"),
+    ]
     panels = [panel for panel in panels if panel[1]]
     figure = Figure(figsize=(12, 6), layout="constrained")
     for number, panel in enumerate(panels, 1):
@@ -41,6 +43,11 @@ def draw_chart(found: dict[str, Any]) -> None:
     hardware = dict.fromkeys(found["hardware"][section] for section in ("serving", "training"))
     figure.supxlabel(f"Medians and ranges over the rounds, on {' and '.join(hardware)}", fontsize=9, color="0.35")
     figure.savefig(DOCS / "performance.png", dpi=110)
+
+
+def _at_their_fastest(by_cores: dict[str, Speeds]) -> Speeds:
+    sides = next(iter(by_cores.values()), {})
+    return {side: max((speeds[side] for speeds in by_cores.values()), key=median) for side in sides}
 
 
 def _bars(axes: Axes, title: str, groups: dict[str, Speeds], colours: dict[str, str], baseline: str) -> None:

@@ -10,8 +10,7 @@ from benchmarks.npcs.__main__ import LANGUAGES
 from benchmarks.serving.contenders import CONTENDERS
 from benchmarks.serving.workloads import WORKLOADS
 from benchmarks.tables import write_table
-from benchmarks.training.cases import CASES
-from benchmarks.training.speed import TRAINERS
+from benchmarks.training.cases import CASES, TRAINERS
 
 _TRANSPORTS = "grpc", "websocket"
 _SERVERS = *_TRANSPORTS, "triton", "plain"
@@ -113,9 +112,21 @@ def growth_table(found: Found) -> Iterator[Row]:
 
 
 def training_table(training: Found) -> Iterator[Row]:
-    yield "Training steps per second", *TRAINERS.values(), "Ratio"
-    for name, found in training.items():
-        yield CASES[name].title, *cells(found, list(TRAINERS), spread), ratio(found, "playcall", "sb3")
+    yield "Training steps per second", "Cores", *TRAINERS.values(), "Times SBX", "Times Stable-Baselines3"
+    for name, by_cores in training.items():
+        for cores, found in by_cores.items():
+            ratios = ratio(found, "playcall", "sbx"), ratio(found, "playcall", "sb3")
+            yield CASES[name].title, cores, *cells(found, list(TRAINERS), spread), *ratios
+
+
+def race_table(races: Found) -> Iterator[Row]:
+    yield "Seconds to a score, by seed", "Score", *TRAINERS.values()
+    for name, found in races.items():
+        yield CASES[name].title, f"{CASES[name].score:g}", *cells(found, list(TRAINERS), _seconds_by_seed)
+
+
+def _seconds_by_seed(runs: list[Found]) -> str:
+    return ", ".join(f"{run['seconds']:.1f}" if run["reached"] else "never" for run in runs)
 
 
 def recipe_table(recipes: Found) -> Iterator[Row]:
@@ -135,6 +146,7 @@ def main() -> None:
         growth_table(found["capacity"]["growth"]),
         training_table(found["training"]),
         recipe_table(found["recipes"]),
+        race_table(found["race"]),
     ):
         write_table("performance.md", columns, rows)
     draw_chart(found)

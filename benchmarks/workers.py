@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 ROOT = Path(__file__).parents[1]
 PEERS = ROOT / ".peers"
+PEER_TRAINERS = PEERS / "trainers"
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,15 @@ class WorkerProcess:
 
 
 @contextmanager
-def worker(module: str, *arguments: str, peer: bool = False) -> Iterator[WorkerProcess]:
-    """Runs `module` in this Python, or with `peer` in the one that has Triton and Stable-Baselines3."""
-    python = PEERS / "bin" / "python" if peer else Path(sys.executable)
+def worker(
+    module: str, *arguments: str, venv: Path | None = None, cores: Sequence[int] = ()
+) -> Iterator[WorkerProcess]:
+    """Runs `module` in this Python, or in that of `venv`. If `cores` are given, it can use no others."""
+    python = venv / "bin" / "python" if venv else Path(sys.executable)
     if not python.exists():
         raise FileNotFoundError(f"{python} is missing; `make bench` installs the peers")
-    command, pipe = [str(python), "-m", module, *arguments], subprocess.PIPE
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores))] if cores else []
+    command, pipe = [*pinned, str(python), "-m", module, *arguments], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=ROOT) as process:
         try:
             yield WorkerProcess(process)

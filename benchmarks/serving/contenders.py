@@ -13,7 +13,7 @@ from benchmarks.serving.plain import plain_server
 from benchmarks.serving.rounds import LOAD, Round, run_round
 from benchmarks.serving.triton import settings_for, triton_server
 from benchmarks.serving.workloads import Workload
-from benchmarks.workers import WorkerProcess, worker
+from benchmarks.workers import PEERS, WorkerProcess, worker
 from tests.support.servers import Server
 
 CONTENDERS = {
@@ -57,8 +57,8 @@ def start_contenders(names: Collection[str], work: Workload, *, device: str = "c
     with ExitStack() as stack:
         start = stack.enter_context
 
-        def workers(peer: bool = False) -> list[WorkerProcess]:
-            return [start(worker(LOAD, peer=peer)) for _ in range(work.processes)]
+        def workers(venv: Path | None = None) -> list[WorkerProcess]:
+            return [start(worker(LOAD, venv=venv)) for _ in range(work.processes)]
 
         def add_transports(grpc: str, websocket: str, *flags: object, ca: str = "") -> None:
             server = start(Server(*arguments, *flags, websocket=websocket in names))
@@ -75,7 +75,7 @@ def start_contenders(names: Collection[str], work: Workload, *, device: str = "c
         if "triton" in names:
             address, pid = start(triton_server(policy, work))
             models = list(settings_for(work))
-            found["triton"] = Contender(address, pid, workers(peer=True), models, "triton", can_stream=True)
+            found["triton"] = Contender(address, pid, workers(venv=PEERS), models, "triton", can_stream=True)
         if "plain" in names:
             found["plain"] = Contender(*start(plain_server(policy)), ours, [work.model], "plain")
         yield {name: found[name] for name in names if name in found}

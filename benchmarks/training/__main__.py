@@ -1,11 +1,10 @@
 """Run it as `python -m benchmarks.training`."""
 
-from benchmarks import findings
 from benchmarks.options import parse_options
-from benchmarks.training.cases import CASES
+from benchmarks.training.cases import CASES, TRAINERS
 from benchmarks.training.race import race
 from benchmarks.training.recipes import RECIPES, time_recipe
-from benchmarks.training.speed import TRAINERS, compare_speeds
+from benchmarks.training.speed import compare_speeds
 
 
 def main() -> None:
@@ -17,10 +16,9 @@ def main() -> None:
         if kind == "speed":
             options.record("training", name, compare_speeds(name, "cpu", options.contenders, options.rounds))
         elif kind == "recipe":
-            options.record("recipes", name, time_recipe(RECIPES[name], options.rounds))
+            options.record("recipes", name, time_recipe(RECIPES[name], "cpu", options.rounds))
         else:
-            threads = findings.load().get("training", {}).get(name, {}).get("threads", 1)
-            options.record("race", name, race(name, threads))
+            options.record("race", name, race(name, options.contenders, options.rounds))
 
 
 if __name__ == "__main__":

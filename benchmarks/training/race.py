@@ -1,36 +1,48 @@
-"""The time that each side takes to reach a score, with its own tuned recipe."""
+"""The time that each trainer takes to reach a score, with its own tuned recipe."""
 
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 from typing import Any
 
-from benchmarks.training.cases import CASES, Case
-from benchmarks.training.speed import OURS, THEIRS
-from benchmarks.workers import worker
+from benchmarks.training.cases import CASES
+from benchmarks.training.speed import CORES, OURS, THEIRS
+from benchmarks.workers import PEER_TRAINERS, worker
 
-SEEDS = 3
-
-
-def race(name: str, threads: int) -> dict[str, list[dict[str, Any]]]:
-    """`threads` are those of Stable-Baselines3."""
-    runs = [_race_once(name, threads, seed) for seed in range(SEEDS)]
-    return {side: [run[side] for run in runs] for side in runs[0]}
+Run = dict[str, Any]
 
 
-def _race_once(name: str, threads: int, seed: int) -> dict[str, dict[str, Any]]:
-    """The sides take turns, and the clock stops while they are evaluated."""
+def race(name: str, trainers: Collection[str], seeds: int) -> dict[str, list[Run]]:
+    """Each run has one core to itself, and two go on at a time."""
+    trainers = [each for each in CASES[name].trainers if each in trainers]
+    free: SimpleQueue[int] = SimpleQueue()
+    for core in CORES[:2]:
+        free.put(core)
+
+    def on_a_free_core(trainer: str, seed: int) -> Run:
+        core = free.get()
+        try:
+            return train_to_score(name, trainer, seed, core)
+        finally:
+            free.put(core)
+
+    with ThreadPoolExecutor(free.qsize()) as pool:
+        runs = [{each: pool.submit(on_a_free_core, each, seed) for each in trainers} for seed in range(seeds)]
+    return {trainer: [each[trainer].result() for each in runs] for trainer in trainers}
+
+
+def train_to_score(name: str, trainer: str, seed: int, core: int) -> Run:
+    """The clock counts compiling, and stops during evaluation. A run that uses up its steps has not reached it."""
     case = CASES[name]
-    with (
-        worker(OURS, "cpu", case.tuned, f"seed={seed}") as ours,
-        worker(THEIRS, name, "cpu", str(seed), str(threads), peer=True) as theirs,
-    ):
-        sides = {"playcall": ours, "sb3": theirs}
-        runs = {title: {"steps": 0, "seconds": 0.0, "best": -1e9} | side.receive() for title, side in sides.items()}
-        while racing := [title for title, run in runs.items() if _unfinished(run, case)]:
-            for title in racing:
-                run, trained = runs[title], sides[title].ask(case.evaluate_every)
-                run |= {key: run[key] + trained[key] for key in trained}
-                run["best"] = max(run["best"], sides[title].ask("evaluate"))
-    return runs
-
-
-def _unfinished(run: dict[str, Any], case: Case) -> bool:
-    return bool(run["best"] < case.score and run["steps"] + case.evaluate_every < run["most_steps"])
+    if trainer == "playcall":
+        started = worker(OURS, "cpu", case.tuned, f"seed={seed}", cores=[core])
+    else:
+        started = worker(THEIRS, trainer, "race", name, "cpu", str(seed), venv=PEER_TRAINERS, cores=[core])
+    steps, seconds, reached = 0, 0.0, False
+    with started as side:
+        most_steps = side.receive()["most_steps"]
+        while not reached and steps + case.evaluate_every < most_steps:
+            trained = side.ask(case.evaluate_every)
+            steps, seconds = steps + trained["steps"], seconds + trained["seconds"]
+            reached = side.ask("evaluate") >= case.score
+    return {"steps": steps, "seconds": seconds, "reached": reached}

@@ -7,7 +7,7 @@ from typing import Any
 
 import gymnasium
 
-from benchmarks.training.speed import OURS, steps_per_second
+from benchmarks.training.speed import OURS, take_turns
 from benchmarks.workers import worker
 
 
@@ -31,6 +31,7 @@ class TimedRecipe:
 
 _SLOW = "cartpole-ppo", f"game.wrappers=[{__name__}:Slow]"
 RECIPES = {
+    "vector": TimedRecipe(16_384, {"`cartpole-ppo`": ("cartpole-ppo",), "`cartpole-vector`": ("cartpole-vector",)}),
     "pong": TimedRecipe(2048, {"`pong-ppo`": ("pong-ppo",)}),
     "processes": TimedRecipe(
         1024,
@@ -42,12 +43,9 @@ RECIPES = {
 }
 
 
-def time_recipe(recipe: TimedRecipe, rounds: int) -> dict[str, list[float]]:
-    """The variants take turns, after a round to warm up."""
+def time_recipe(recipe: TimedRecipe, device: str, rounds: int) -> dict[str, list[float]]:
     with ExitStack() as stack:
-        sides = {title: stack.enter_context(worker(OURS, "cpu", *each)) for title, each in recipe.variants.items()}
+        sides = {title: stack.enter_context(worker(OURS, device, *each)) for title, each in recipe.variants.items()}
         for side in sides.values():
             side.receive()
-            side.ask(recipe.steps)
-        rates = [{title: steps_per_second(side, recipe.steps) for title, side in sides.items()} for _ in range(rounds)]
-    return {title: [each[title] for each in rates] for title in sides}
+        return take_turns(sides, recipe.steps, rounds)

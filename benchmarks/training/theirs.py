@@ -1,8 +1,10 @@
-"""Stable-Baselines3's side, with the Zoo's tuned settings.
+"""The side of Stable-Baselines3 or of SBX, its JAX twin, with the Zoo's tuned settings.
 
-Usage: python -m benchmarks.training.theirs CASE DEVICE SEED THREADS
+Usage: python -m benchmarks.training.theirs sb3|sbx speed|race CASE DEVICE SEED
 """
 
+import importlib
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -13,15 +15,14 @@ import gymnasium
 import numpy as np
 import torch
 from sb3_contrib import RecurrentPPO
-from stable_baselines3 import DQN, PPO, SAC
 from stable_baselines3.common.env_util import make_atari_env, make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize, sync_envs_normalization
 
-from benchmarks.training.cases import EVALUATION_EPISODES
+from benchmarks.training.cases import CASES, EVALUATION_EPISODES
 from benchmarks.workers import answer, messages
 
-MOST_STEPS = {"ppo": 100_000, "recurrent": 100_000, "pong": 10_000_000, "dqn": 50_000, "sac": 20_000}
+_MODULES = {"sb3": "stable_baselines3", "sbx": "sbx"}
 
 
 def games(case: str, count: int) -> Any:
@@ -33,7 +34,7 @@ def games(case: str, count: int) -> Any:
     return make_vec_env("Pendulum-v1" if case == "sac" else "CartPole-v1", count, seed=0)
 
 
-def build(case: str, device: str, seed: int) -> Any:
+def build(library: Any, contest: str, case: str, device: str, seed: int) -> Any:
     common: dict[str, Any] = {"seed": seed, "device": device}
     cartpole: dict[str, Any] = {
         "n_steps": 32,
@@ -44,17 +45,17 @@ def build(case: str, device: str, seed: int) -> Any:
     } | common
     falling: dict[str, Any] = {"learning_rate": _falling(1e-3), "clip_range": _falling(0.2)}
     match case:
-        case "ppo":
-            return PPO("MlpPolicy", games(case, 8), **cartpole, **falling)
+        case "ppo" | "longer":
+            return library.PPO("MlpPolicy", games(case, 8), **cartpole, **falling)
         case "recurrent":
             layers = {"lstm_hidden_size": 64, "net_arch": [64], "activation_fn": torch.nn.ReLU, "ortho_init": False}
             return RecurrentPPO("MlpLstmPolicy", games(case, 8), policy_kwargs=layers, **cartpole, **falling)
         case "pong":
             falling = {"learning_rate": _falling(2.5e-4), "clip_range": _falling(0.1)}
             atari: dict[str, Any] = {"n_steps": 128, "n_epochs": 4, "batch_size": 256, "ent_coef": 0.01} | common
-            return PPO("CnnPolicy", games(case, 8), **atari, **falling)
+            return library.PPO("CnnPolicy", games(case, 8), **atari, **falling)
         case "dqn":
-            return DQN(
+            return library.DQN(
                 "MlpPolicy",
                 games(case, 1),
                 learning_rate=2.3e-3,
@@ -65,18 +66,21 @@ def build(case: str, device: str, seed: int) -> Any:
                 train_freq=256,
                 gradient_steps=128,
                 exploration_fraction=0.16,
+                # A random action skips the network, so speed is measured at the rate that most of a run explores at.
+                exploration_initial_eps=0.04 if contest == "speed" else 1,
                 exploration_final_eps=0.04,
                 policy_kwargs={"net_arch": [256, 256]},
                 **common,
             )
-    return SAC("MlpPolicy", games(case, 1), learning_rate=1e-3, **common)
+    return library.SAC("MlpPolicy", games(case, 1), learning_rate=1e-3, **common)
 
 
-def main(case: str, device: str, seed: str, threads: str) -> None:
-    torch.set_num_threads(int(threads))
-    model = build(case, device, int(seed))
-    acting = model.q_net if case == "dqn" else model.actor if case == "sac" else model.policy
-    answer({"weights": sum(each.numel() for each in acting.parameters()), "most_steps": MOST_STEPS[case]})
+def main(trainer: str, contest: str, case: str, device: str, seed: str) -> None:
+    # SBX uses torch only to pass batches along, and more threads would spin against JAX's.
+    torch.set_num_threads(1 if trainer == "sbx" else len(os.sched_getaffinity(0)))
+    model = build(importlib.import_module(_MODULES[trainer]), contest, case, device, int(seed))
+    most_steps = CASES[case].recipe["steps"]
+    answer({"weights": (_jax_weights if trainer == "sbx" else _torch_weights)(model, case), "most_steps": most_steps})
     orders = messages()
     wanted, before, began = next(orders), 0, time.perf_counter()
 
@@ -92,7 +96,18 @@ def main(case: str, device: str, seed: str, threads: str) -> None:
             began = time.perf_counter()
         return True
 
-    model.learn(MOST_STEPS[case], callback=pause)
+    model.learn(most_steps, callback=pause)
+
+
+def _torch_weights(model: Any, case: str) -> int:
+    acting = model.q_net if case == "dqn" else model.actor if case == "sac" else model.policy
+    return sum(each.numel() for each in acting.parameters())
+
+
+def _jax_weights(model: Any, case: str) -> int:
+    states = {"dqn": ["qf_state"], "sac": ["actor_state"]}.get(case, ["actor_state", "vf_state"])
+    layers = (layer for state in states for layer in getattr(model.policy, state).params["params"].values())
+    return sum(each.size for layer in layers for each in layer.values())
 
 
 def _score(model: Any, case: str) -> float:
