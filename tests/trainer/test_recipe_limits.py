@@ -126,3 +126,9 @@ def test_a_recipe_with_any_value_anywhere_trains_or_is_refused_in_one_line(sound
             learner.train_round()
     except (BadInput, PolicyFailed) as refusal:
         assert "\n" not in str(refusal)
+
+
+@pytest.mark.parametrize("key", ["rewards.clip", "optimiser.clip_value", "learning_rate.start", "value_weight"])
+def test_a_number_that_float32_cannot_hold_is_refused_by_its_key(key):
+    with pytest.raises(BadInput, match=f'"{key}" is 1e.308, which is too large for float32'):
+        load_recipe("cartpole-ppo", [f"agent.{key}=1e308"])

@@ -2,10 +2,12 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
+import torch
+from pydantic import BaseModel, model_validator
 from torch import nn
 
 from playcall_trainer.agents.shared.compiled.step import GradientStep
@@ -64,6 +66,13 @@ class AgentSettings(Settings, ABC):
             chosen |= {key: value for key, value in getattr(cls, table).items() if key not in declared}
         return chosen
 
+    @model_validator(mode="after")
+    def _numbers_fit_float32(self) -> Self:
+        for key, value in _numbers(self):
+            if abs(value) > torch.finfo(torch.float32).max:
+                raise ValueError(f'"{key}" is {value:g}, which is too large for float32')
+        return self
+
     @classmethod
     def built_in_kind(cls) -> str:
         """The `kind` of the built-in algorithm that this class is or extends, or "" if there is none."""
@@ -87,6 +96,14 @@ class AgentSettings(Settings, ABC):
 
     @abstractmethod
     def build(self, source: ExperienceSource) -> "Algorithm[Any, Any]": ...
+
+
+def _numbers(settings: BaseModel, prefix: str = "") -> Iterator[tuple[str, float]]:
+    for name, value in settings:
+        if isinstance(value, BaseModel):
+            yield from _numbers(value, f"{prefix}{name}.")
+        elif isinstance(value, float):
+            yield prefix + name, value
 
 
 SettingsT = TypeVar("SettingsT", bound=AgentSettings)
