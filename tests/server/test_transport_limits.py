@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
-from websockets import WebSocketException
 
 import playcall
 from playcall.formats.tensors import encode
@@ -101,14 +100,6 @@ def test_requests_that_wait_behind_unread_replies_are_all_answered_in_order(poli
 
 
 def test_each_port_takes_only_so_many_connections_until_some_close(policies):
-    def is_served():
-        with (
-            suppress(grpc.RpcError, WebSocketException, OSError),
-            own_channel(server) as channel,
-            dial(server) as other,
-        ):
-            return PolicyServiceStub(channel).ListPolicies(wire.ListPoliciesRequest()) and answers(other)
-
     def grpc_is_full():
         idle.enter_context(tcp(server.address))
         with own_channel(server) as channel:
@@ -122,7 +113,9 @@ def test_each_port_takes_only_so_many_connections_until_some_close(policies):
             refused = idle.enter_context(tcp(server.websocket_listen)).recv(4096)
             assert refused.startswith(b"HTTP/1.1 503") and b"--max-connections" in refused
             wait_until(grpc_is_full, seconds=5)
-        wait_until(is_served)
+        for address in map(server.address_for, TRANSPORTS):
+            with playcall.connect(address, wait=30) as client:
+                assert len(client.policies()) == 2
 
 
 @pytest.mark.parametrize("encrypted", [False, True])
