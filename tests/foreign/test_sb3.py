@@ -140,10 +140,18 @@ def test_a_model_that_is_loaded_without_its_statistics_is_refused(kind, observat
     assert not (tmp_path / "policy.onnx").exists()
 
 
+@pytest.mark.parametrize("env", [None, "CartPole-v1"])
+def test_a_loaded_off_policy_model_must_be_told_whether_it_was_normalised(env, tmp_path):
+    DQN("MlpPolicy", "CartPole-v1", seed=0, **off_policy()).learn(16).save(tmp_path / "model.zip")
+    model = DQN.load(tmp_path / "model.zip", env=env and gymnasium.make(env))
+    with pytest.raises(BadInput, match="or False if its observations were raw"):
+        import_sb3(model, tmp_path / "policy.onnx")
+    assert import_sb3(model, tmp_path / "policy.onnx", vec_normalize=False).exists()
+
+
 def test_a_loaded_model_whose_observations_were_raw_needs_no_statistics(tmp_path):
-    plain = reloaded(DQN("MlpPolicy", "CartPole-v1", seed=0, **off_policy()), tmp_path)
-    with pytest.warns(UserWarning, match="a saved DQN does not always show"):
-        assert import_sb3(plain, tmp_path / "a.onnx").exists()
+    plain = reloaded(A2C("MlpPolicy", "CartPole-v1", seed=0, **on_policy()), tmp_path)
+    assert import_sb3(plain, tmp_path / "a.onnx").exists()
     only_rewards = A2C("MlpPolicy", normalised(VECTOR, FORCES, norm_obs=False), **on_policy())
     assert import_sb3(reloaded(only_rewards, tmp_path), tmp_path / "b.onnx", vec_normalize=False).exists()
 

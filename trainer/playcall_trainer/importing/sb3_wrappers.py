@@ -1,6 +1,5 @@
 """Works out how a Stable-Baselines3 model's wrappers changed its observations during training."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -17,11 +16,7 @@ from stable_baselines3.common.vec_env import (
 )
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array
 from playcall_trainer.importing.statistics import ObservationStatistics
-
-# Two consecutive raw observations seldom differ in magnitude by more than this factor.
-_MAX_RATIO = 8
 
 
 def members_of(value: Any) -> dict[str, Any]:
@@ -41,16 +36,10 @@ def find_normaliser(model: Any, given: Any) -> VecNormalize | None:
             "VecNormalize, or pass vec_normalize=False if the served game applies the same, frozen statistics itself"
         )
     found = model.get_vec_normalize_env() if given is None else given
-    if found is None and _was_normalised(model):
+    if found is None and _may_have_been_normalised(model):
         raise BadInput(
-            "the model's saved observations suggest that it was trained in VecNormalize, whose statistics are saved "
+            f"this saved {type(model).__name__} may have been trained in VecNormalize, whose statistics are saved "
             "apart from it; pass vec_normalize=VecNormalize.load(path, env), or False if its observations were raw"
-        )
-    if found is None and model.get_env() is None and isinstance(model, OffPolicyAlgorithm):
-        warnings.warn(
-            f"a saved {type(model).__name__} does not always show whether it was trained in VecNormalize, and this one "
-            "is taken not to have been; pass vec_normalize= its VecNormalize, or False to confirm",
-            stacklevel=4,
         )
     return found
 
@@ -63,32 +52,17 @@ def _games_normalise(env: Any) -> bool:
     return any(games.env_is_wrapped(NormalizeObservation)) and any(games.get_attr("update_running_mean"))
 
 
-def _was_normalised(model: Any) -> bool:
-    """Stable-Baselines3 saves no flag for this, so it is inferred from the model's last observations."""
-    original, seen = model._last_original_obs, model._last_obs
-    if original is None or not isinstance(model, OffPolicyAlgorithm):
-        return original is not None
-    # An off-policy model always has both. Without VecNormalize, they are two consecutive raw observations.
-    if seen is None:
+def _may_have_been_normalised(model: Any) -> bool:
+    """Stable-Baselines3 saves no flag for this, but an on-policy model keeps a raw observation only in VecNormalize."""
+    if model._last_original_obs is None:
         return False
-    raws, lasts = members_of(original), members_of(seen)
-    return any(
-        isinstance(space, spaces.Box) and _differ_in_units(raws[key], lasts[key], space)
-        for key, space in members_of(model.observation_space).items()
-    )
-
-
-def _differ_in_units(raw: Array, seen: Array, space: spaces.Box) -> bool:
-    if raw.dtype != seen.dtype:
+    if not isinstance(model, OffPolicyAlgorithm):
         return True
-    if raw.shape != seen.shape or seen.dtype != np.float32:
-        return False
-    raw_fits, seen_fits = ((space.low <= each) & (each <= space.high) for each in (raw, seen))
-    if (raw_fits & ~seen_fits).any():
-        return True
-    raw_size, seen_size = (np.sqrt(np.square(each, dtype=float).mean()) for each in (raw, seen))
-    # Normalised numbers are about 1 in size.
-    return bool(1 / 3 < seen_size < 3 and not 1 / _MAX_RATIO < raw_size / seen_size < _MAX_RATIO)
+    # An off-policy model always keeps one, so only the environment that it was trained in can tell.
+    was_loaded = model.get_env() is None or model._last_obs is None
+    # VecNormalize changes only boxes, and leaves no image space an image space.
+    members = members_of(model.observation_space).values()
+    return was_loaded and any(isinstance(each, spaces.Box) and not is_image_space(each) for each in members)
 
 
 def statistics_of(normaliser: VecNormalize | None, model: Any) -> dict[str, ObservationStatistics]:
