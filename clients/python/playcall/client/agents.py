@@ -133,8 +133,7 @@ class Agents(BaseAgent):
             timeout = seconds("timeout", timeout)
         policy = self._policy
         step = inputs.vector_step(policy, self._options.count, observations, rewards, episode_starts, outputs, rows)
-        if truncated is not None or final_observations is not None:
-            inputs.add_truncations(policy, step, truncated, final_observations)
+        inputs.add_truncations(policy, step, truncated, final_observations)
         return vector_decision(self._backend.run(self._games.step(step), timeout))
 
     def close(
