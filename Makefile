@@ -7,6 +7,7 @@ STUBS ?= clients/python
 
 BIN := $(CURDIR)/.venv/bin
 CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))))
+GDSCRIPT = $(shell git ls-files '*.gd')
 export ORT_DISABLE_TELEMETRY := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # Packages are installed uncompiled. Without cached bytecode, each of the tests' many processes would compile them again.
@@ -24,6 +25,8 @@ install: .venv/installed
 
 # Without a conda client, the tests that need these programs skip and say why.
 tools: $(if $(CONDA),.tools/installed)
+	@# conda-forge has no Godot, so it comes from Debian where that is possible.
+	-command -v apt-get >/dev/null && tests/languages/godot/fetch-godot .tools
 
 .tools/installed: tests/tools.txt
 	rm -rf .tools
@@ -50,6 +53,8 @@ test-learning: install tools
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/gdlint $(GDSCRIPT)
+	$(BIN)/gdformat --check --line-length 120 $(GDSCRIPT)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m tests.support.circles
