@@ -12,7 +12,7 @@ from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.npz import read_npz
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # The first of each is the name that Playcall writes.
 _OBSERVATIONS = ("observations", "observation", "obs")
@@ -22,6 +22,15 @@ _ENDS = ("terminated", "terminals", "terminations", "dones", "done")
 _TRUNCATED = ("truncated", "truncations", "timeouts")
 _NEXT_OBSERVATIONS = ("next_observations", "next_observation", "next_obs")
 _MASKS = ("action_masks", ACTION_MASK)
+# The fields with one entry for each episode, and the kinds of numpy type that each may have.
+_EPISODE_FIELDS = {
+    "keys": "U",
+    "start_times": "f",
+    "seeds": "u",
+    "first_step_numbers": "u",
+    "sampled": "b",
+    "digests": "U",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,20 @@ class Recording:
     spec: PolicySpec | None = None
     """Of the policy that played."""
     versions: Array | None = None
+    demonstrated: Array | None = None
+    """True where a person or a script chose the action."""
+
+    keys: Array | None = None
+    """The agent's key, as text. This field and those below have one entry for each episode."""
+    start_times: Array | None = None
+    """The Unix time of the episode's first step."""
+    seeds: Array | None = None
+    first_step_numbers: Array | None = None
+    """With the seed, this gives the noise of each step."""
+    sampled: Array | None = None
+    """Whether the policy sampled its actions."""
+    digests: Array | None = None
+    """The SHA-256 digest of the policy file that played, in hexadecimal."""
 
     def save(self, file: BinaryIO) -> None:
         arrays = {
@@ -49,7 +72,8 @@ class Recording:
         }
         for prefix in ("observations", "actions", "final_observations"):
             arrays |= {join(prefix, name): array for name, array in getattr(self, prefix).items()}
-        optional = {"rewards": self.rewards, "versions": self.versions, "spec": self.spec and self.spec.to_json()}
+        optional = {name: getattr(self, name) for name in ("rewards", "versions", "demonstrated", *_EPISODE_FIELDS)}
+        optional["spec"] = self.spec and self.spec.to_json()
         arrays |= {name: np.asarray(value) for name, value in optional.items() if value is not None}
         np.savez(file, allow_pickle=False, **arrays)
 
@@ -62,7 +86,8 @@ class Recording:
 
     def episodes(self) -> Iterator[Self]:
         start = cuts = 0
-        for end in (np.flatnonzero(self.terminated | self.truncated) + 1).tolist():
+        known = {name: column for name in _EPISODE_FIELDS if (column := getattr(self, name)) is not None}
+        for index, end in enumerate((np.flatnonzero(self.terminated | self.truncated) + 1).tolist()):
             steps, finals = slice(start, end), slice(cuts, cuts + self.truncated[end - 1])
             yield replace(
                 self,
@@ -73,24 +98,35 @@ class Recording:
                 truncated=self.truncated[steps],
                 final_observations=_rows(self.final_observations, finals) if self.truncated[end - 1] else {},
                 versions=None if self.versions is None else self.versions[steps],
+                demonstrated=None if self.demonstrated is None else self.demonstrated[steps],
+                **{name: column[index : index + 1] for name, column in known.items()},
             )
             start, cuts = end, finals.stop
 
     def fitted(self, observations: tuple[Space, ...], actions: tuple[Space, ...]) -> Self:
-        """With the names, shapes and types of those spaces."""
+        """With the names, shapes and types of those spaces. Critic-only members that were not recorded are zeros."""
+        own = self.spec.for_serving().critic_only if self.spec else ()
+        unwanted = {space.name for space in own} - {space.name for space in observations}
+
+        def fit(kind: str, members: ArrayDict) -> ArrayDict:
+            count = len(next(iter(members.values())))
+            absent = [space for space in observations if space.critic_only and space.name not in members]
+            kept = {name: array for name, array in members.items() if name not in unwanted}
+            return _fit(kind, kept | {space.name: space.zeros(count) for space in absent}, observations)
+
         finals = self.final_observations
         return replace(
             self,
-            observations=_fit("observations", self.observations, observations),
+            observations=fit("observations", self.observations),
             actions=_fit("actions", self.actions, actions),
-            final_observations=_fit("final observations", finals, observations) if finals else {},
+            final_observations=fit("final observations", finals) if finals else {},
         )
 
     @classmethod
     def _from_arrays(cls, arrays: ArrayDict) -> Self:
         version = _members(arrays, ("format_version",)).get("", np.array(FORMAT_VERSION))
-        if version.size != 1 or version != FORMAT_VERSION:
-            raise BadInput(f"it has format version {version}, but this Playcall reads {FORMAT_VERSION}")
+        if version.size != 1 or version.item() not in range(1, FORMAT_VERSION + 1):
+            raise BadInput(f"it has format version {version}, but this Playcall reads 1 and 2")
         observations, actions = _members(arrays, _OBSERVATIONS), _members(arrays, _ACTIONS)
         if not (observations and actions):
             raise BadInput(f'it needs arrays named "observations" and "actions", but has {list(arrays)}')
@@ -111,7 +147,21 @@ class Recording:
             raise BadInput(f'"final_observations" needs one row for each of the {truncated.sum()} truncated episodes')
         spec = PolicySpec.from_json(str(arrays["spec"])) if "spec" in arrays else None
         rewards, versions = _column(arrays, _REWARDS, count), _column(arrays, ("versions",), count)
-        return cls(observations, actions, rewards, terminated, truncated, finals, spec, versions)
+        shown = _column(arrays, ("demonstrated",), count)
+        demonstrated = None if shown is None else shown != 0
+        # A user's own file may have arrays of these names that mean something else.
+        known = _episode_fields(arrays, np.count_nonzero(terminated | truncated)) if "format_version" in arrays else {}
+        return cls(observations, actions, rewards, terminated, truncated, finals, spec, versions, demonstrated, **known)
+
+
+def _episode_fields(arrays: ArrayDict, episodes: int) -> ArrayDict:
+    found = {name: arrays[name] for name in _EPISODE_FIELDS if name in arrays}
+    for name, array in found.items():
+        if array.shape != (episodes,):
+            raise BadInput(f'"{name}" has shape {list(array.shape)}, but there are {episodes} episodes')
+        if array.dtype.kind != _EPISODE_FIELDS[name] or (array.dtype.kind == "f" and not np.isfinite(array).all()):
+            raise BadInput(f'"{name}" is damaged: it cannot hold these values of type {array.dtype}')
+    return found
 
 
 def _members(arrays: ArrayDict, prefixes: tuple[str, ...]) -> ArrayDict:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,12 +11,13 @@ import numpy as np
 from google.protobuf import json_format
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array
+from playcall.formats.members import Array, join
 from playcall.formats.tensors import DTYPES, MAX_AXES, WIRE_TYPES
 from playcall.formats.text import MAX_NESTING, parse_json
 from playcall.v1 import policy_spec_pb2 as wire
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""The newest. A policy with no list and no critic-only member is written as version 1, for older readers."""
 METADATA_KEY = "playcall.spec"
 ACTION_MASK = "action_mask"
 CALLABLE_GAME = "<callable>"
@@ -42,6 +43,9 @@ class Space:
     low: tuple[float, ...] = ()
     high: tuple[float, ...] = ()
     discrete: bool = False
+    count: str = ""
+    """For a list, the name of the observation that holds its number of rows. See `list_members`."""
+    critic_only: bool = False
 
     def __post_init__(self) -> None:
         if len(self.shape) >= MAX_AXES:
@@ -85,9 +89,15 @@ class Space:
         return np.zeros((count, *self.shape), self.dtype)
 
     def to_proto(self) -> wire.Space:
-        dtype = WIRE_TYPES[self.dtype]
         return wire.Space(
-            name=self.name, dtype=dtype, shape=self.shape, low=self.low, high=self.high, discrete=self.discrete
+            name=self.name,
+            dtype=WIRE_TYPES[self.dtype],
+            shape=self.shape,
+            low=self.low,
+            high=self.high,
+            discrete=self.discrete,
+            count=self.count,
+            critic_only=self.critic_only,
         )
 
     @classmethod
@@ -95,7 +105,27 @@ class Space:
         if message.dtype not in DTYPES:
             raise BadInput(f'space "{message.name}" has no known dtype')
         shape, low, high = tuple(message.shape), tuple(message.low), tuple(message.high)
-        return cls(message.name, DTYPES[message.dtype], shape, low, high, message.discrete)
+        dtype = DTYPES[message.dtype]
+        return cls(message.name, dtype, shape, low, high, message.discrete, message.count, message.critic_only)
+
+
+def list_members(row: Space, up_to: int) -> tuple[Space, Space]:
+    """The two observations that hold a list of such rows: the rows, padded with zeros to `up_to`, and their count."""
+    padded = replace(row, shape=(up_to, *row.shape), low=row.low[:1], high=row.high[:1], count=join(row.name, "count"))
+    # Only now that the size is known to be within the limit.
+    low, high = (bound * up_to if len(bound) > 1 else bound for bound in (row.low, row.high))
+    return replace(padded, low=low, high=high), _count_of(padded)
+
+
+def _count_of(padded: Space) -> Space:
+    name, most = join(padded.name, "count"), float(padded.shape[0])
+    return Space(name, np.dtype(np.int32), (), (0.0,), (most,), discrete=True, critic_only=padded.critic_only)
+
+
+def without_counts(observations: Sequence[Space]) -> tuple[Space, ...]:
+    """The members that a game sends. Its client adds each list's count."""
+    counts = {space.count for space in observations if space.count}
+    return tuple(space for space in observations if space.name not in counts)
 
 
 def bytes_of(spaces: Sequence[Space]) -> int:
@@ -160,19 +190,26 @@ class PolicySpec:
     uses_reward: bool = False
     game: GameSpec | None = None
     about: dict[str, str] = field(default_factory=dict)
+    critic_only: tuple[Space, ...] = ()
 
     def __post_init__(self) -> None:
         if not (self.observations and self.actions):
             raise BadInput("a policy needs at least one observation and one action")
-        members = (*self.observations, *self.actions, *self.state, *self.outputs)
+        members = (*self.observations, *self.actions, *self.state, *self.outputs, *self.critic_only)
         _check_limit(len(members), "members", _MOST_MEMBERS)
         _check_limit(sum(space.size for space in members), "elements for one game", _MOST_ELEMENTS_IN_ALL)
         _check_limit(sum(space.size for space in self.actions if space.discrete), "discrete actions", _MOST_BRANCHES)
         _check_limit(self.noise_size, "random numbers for one step", _MOST_ELEMENTS)
-        for spaces in (self.observations, self.actions, self.state, self.outputs):
+        for spaces in (self.observations + self.critic_only, self.actions, self.state, self.outputs):
             names = [space.name for space in spaces]
-            if len(set(names)) < len(names) or ("" in names and len(names) > 1):
+            if len(set(names)) < len(names) or ("" in names and len(without_counts(spaces)) > 1):
                 raise BadInput(f"the members of a space need distinct names, not {names}")
+        for space in (*self.actions, *self.state, *self.outputs):
+            if space.count or space.critic_only:
+                raise BadInput(f'"{space.name}" is not an observation, so it can be neither a list nor critic-only')
+        if all(space.critic_only for space in self.observations):
+            raise BadInput("a policy needs at least one observation that is not critic-only")
+        _check_lists(self.observations)
         for space in self.observations:
             if space.name == ACTION_MASK and space.size != sum(self.branches):
                 raise BadInput(f'"{ACTION_MASK}" has {space.size} elements for {sum(self.branches)} choices')
@@ -187,13 +224,20 @@ class PolicySpec:
         """Whether the policy's score was earned by sampling, which is then how it plays by default."""
         return self.noise_size > 0 and self.about.get("sample") == "true"
 
+    def for_serving(self) -> Self:
+        """The spec of an exported policy, which does not take its critic-only observations, and lists them apart."""
+        taken = tuple(space for space in self.observations if not space.critic_only)
+        ignored = tuple(space for space in self.observations if space.critic_only)
+        return replace(self, observations=taken, critic_only=self.critic_only + ignored)
+
     def differences(self, other: "PolicySpec") -> list[str]:
         """One sentence for each way in which this policy's observations and actions differ from those of `other`.
 
         The list is empty if a game can play both. Members go by name, so their order matters only inside a mask.
+        Critic-only members do not count.
         """
         found = [
-            *_member_differences("observation", self.observations, other.observations),
+            *_member_differences("observation", self.for_serving().observations, other.for_serving().observations),
             *_member_differences("action", self.actions, other.actions),
         ]
         ours, theirs = ([space.name for space in spec.actions if space.discrete] for spec in (self, other))
@@ -204,7 +248,8 @@ class PolicySpec:
 
     def to_proto(self) -> wire.PolicySpec:
         return wire.PolicySpec(
-            format_version=FORMAT_VERSION,
+            # An older client can still play a policy with critic-only members, by leaving them out.
+            format_version=FORMAT_VERSION if any(space.count for space in self.observations) else 1,
             observations=[space.to_proto() for space in self.observations],
             actions=[space.to_proto() for space in self.actions],
             state=[space.to_proto() for space in self.state],
@@ -213,14 +258,13 @@ class PolicySpec:
             uses_reward=self.uses_reward,
             game=self.game.to_proto() if self.game else None,
             about=self.about,
+            critic_only=[space.to_proto() for space in self.critic_only],
         )
 
     @classmethod
     def from_proto(cls, message: wire.PolicySpec) -> Self:
-        if message.format_version != FORMAT_VERSION:
-            raise BadInput(
-                f"the policy has format version {message.format_version}, but this Playcall reads {FORMAT_VERSION}"
-            )
+        if not 1 <= message.format_version <= FORMAT_VERSION:
+            raise BadInput(f"the policy has format version {message.format_version}, but this Playcall reads 1 and 2")
         return cls(
             observations=tuple(map(Space.from_proto, message.observations)),
             actions=tuple(map(Space.from_proto, message.actions)),
@@ -230,10 +274,14 @@ class PolicySpec:
             uses_reward=message.uses_reward,
             game=GameSpec.from_proto(message.game) if message.game.id else None,
             about=dict(message.about),
+            critic_only=tuple(map(Space.from_proto, message.critic_only)),
         )
 
     def to_json(self) -> str:
-        return json_format.MessageToJson(self.to_proto(), preserving_proto_field_name=True, indent=None, sort_keys=True)
+        message = self.to_proto()
+        if self.critic_only or any(space.critic_only for space in self.observations):
+            message.format_version = FORMAT_VERSION
+        return json_format.MessageToJson(message, preserving_proto_field_name=True, indent=None, sort_keys=True)
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -247,8 +295,26 @@ class PolicySpec:
         return cls.from_proto(message)
 
 
+def _check_lists(observations: Sequence[Space]) -> None:
+    by_name = {space.name: space for space in observations}
+    for space in observations:
+        if space.name == ACTION_MASK and (space.count or space.critic_only):
+            raise BadInput(f'"{ACTION_MASK}" can be neither a list nor critic-only')
+        if not space.count:
+            continue
+        if not space.shape:
+            raise BadInput(f'list "{space.name}" has no axis for its rows')
+        count = _count_of(space)
+        if space.count != count.name or by_name.get(count.name) != count:
+            raise BadInput(
+                f'list "{space.name}" needs the observation "{count.name}", a discrete int32 from 0 to {space.shape[0]}'
+            )
+        if space.discrete and not max(space.low) <= 0 <= min(space.high):
+            raise BadInput(f'list "{space.name}" is padded with zeros, so 0 must be one of its choices')
+
+
 def _member_differences(role: str, spaces: Sequence[Space], others: Sequence[Space]) -> Iterator[str]:
-    ours, theirs = ({space.name: space for space in each} for each in (spaces, others))
+    ours, theirs = ({space.name: space for space in without_counts(each)} for each in (spaces, others))
     if ("" in ours) != ("" in theirs):
         now, was = ("one array" if "" in each else f"made of {list(each)}" for each in (ours, theirs))
         yield f"the {role} is {now}, not {was}"
@@ -267,6 +333,8 @@ def _space_differences(space: Space, other: Space) -> Iterator[str]:
         yield f"has type {space.dtype}, not {other.dtype}"
     if space.discrete != other.discrete:
         yield "is discrete, not continuous" if space.discrete else "is continuous, not discrete"
+    if space.count != other.count:
+        yield "is a list, not an array" if space.count else "is an array, not a list"
     if space.shape != other.shape:
         yield f"has shape {list(space.shape)}, not {list(other.shape)}"
         return

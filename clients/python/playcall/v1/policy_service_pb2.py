@@ -15,59 +15,71 @@ from playcall.v1 import policy_spec_pb2 as playcall_dot_v1_dot_policy__spec__pb2
 from playcall.v1 import tensor_pb2 as playcall_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n playcall/v1/policy_service.proto\x12\x0bplaycall.v1\x1a\x1dplaycall/v1/policy_spec.proto\x1a\x18playcall/v1/tensor.proto\"\x15\n\x13ListPoliciesRequest\"=\n\x14ListPoliciesResponse\x12%\n\x08policies\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Policy\"\"\n\x10GetPolicyRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\"S\n\x11GetPolicyResponse\x12#\n\x06policy\x18\x01 \x01(\x0b\x32\x13.playcall.v1.Policy\x12\x19\n\x11max_message_bytes\x18\x02 \x01(\r\"N\n\x06Policy\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12%\n\x04spec\x18\x03 \x01(\x0b\x32\x17.playcall.v1.PolicySpec\"0\n\x0fGetStatsRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12\r\n\x05since\x18\x02 \x01(\x04\"\xf0\x01\n\x10GetStatsResponse\x12\x11\n\tserver_id\x18\x01 \x01(\t\x12\x0e\n\x06period\x18\x02 \x01(\x04\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x11\n\tcandidate\x18\x04 \x01(\r\x12\r\n\x05share\x18\x05 \x01(\x01\x12\x17\n\x0f\x66\x61ulty_versions\x18\x06 \x03(\r\x12+\n\x08\x65pisodes\x18\x07 \x03(\x0b\x32\x19.playcall.v1.EpisodeStats\x12\x0e\n\x06\x64igest\x18\x08 \x01(\t\x12\x18\n\x10\x63\x61ndidate_digest\x18\t \x01(\t\x12\x16\n\x0e\x66\x61ulty_digests\x18\n \x03(\t\"\xc6\x01\n\x0c\x45pisodeStats\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0e\n\x06period\x18\x02 \x01(\x04\x12\r\n\x05\x62\x65gun\x18\x03 \x01(\r\x12\x10\n\x08\x66inished\x18\x04 \x01(\r\x12\x11\n\tabandoned\x18\x05 \x01(\r\x12\x12\n\nreturn_sum\x18\x06 \x01(\x01\x12\x16\n\x0ereturn_squares\x18\x07 \x01(\x01\x12\x10\n\x08\x66\x61ilures\x18\x08 \x01(\r\x12\x13\n\x0bregressions\x18\t \x01(\r\x12\x0e\n\x06\x64igest\x18\n \x01(\t\"\x84\x02\n\nActRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12)\n\x0cobservations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\"\n\x05state\x18\x03 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07rewards\x18\x04 \x03(\x02\x12\x16\n\x0e\x65pisode_starts\x18\x05 \x03(\x08\x12\x0e\n\x06sample\x18\x06 \x01(\x08\x12\r\n\x05seeds\x18\x07 \x03(\x04\x12\x14\n\x0cstep_numbers\x18\x08 \x03(\x04\x12\x0f\n\x07outputs\x18\t \x03(\t\x12\x18\n\x10sample_as_scored\x18\n \x01(\x08\x12\x0e\n\x06\x64igest\x18\x0b \x01(\t\"\x9e\x01\n\x0b\x41\x63tResponse\x12$\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\"\n\x05state\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12$\n\x07outputs\x18\x03 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07version\x18\x04 \x01(\r\x12\x0e\n\x06\x64igest\x18\x05 \x01(\t\"\x8f\x01\n\x0bOpenRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\x12\x0e\n\x06sample\x18\x03 \x01(\x08\x12\r\n\x05seeds\x18\x04 \x03(\x04\x12(\n\tsnapshots\x18\x05 \x03(\x0b\x32\x15.playcall.v1.Snapshot\x12\x18\n\x10sample_as_scored\x18\x06 \x01(\x08\"n\n\x0cOpenResponse\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12#\n\x06policy\x18\x02 \x01(\x0b\x32\x13.playcall.v1.Policy\x12\r\n\x05seeds\x18\x03 \x03(\x04\x12\x19\n\x11max_message_bytes\x18\x04 \x01(\r\"e\n\x08Snapshot\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0c\n\x04seed\x18\x02 \x01(\x04\x12\x13\n\x0bstep_number\x18\x03 \x01(\x04\x12\x16\n\x0e\x65pisode_return\x18\x04 \x01(\x01\x12\r\n\x05state\x18\x05 \x01(\x0c\"\xf0\x01\n\x0bStepRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12)\n\x0cobservations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07rewards\x18\x03 \x03(\x02\x12\x16\n\x0e\x65pisode_starts\x18\x04 \x03(\x08\x12\x14\n\x0cstep_numbers\x18\x05 \x03(\x04\x12\x0f\n\x07outputs\x18\x06 \x03(\t\x12\x16\n\x0ewant_snapshots\x18\x07 \x01(\x08\x12\x0e\n\x06replay\x18\x08 \x01(\x08\x12-\n\x0btruncations\x18\t \x01(\x0b\x32\x18.playcall.v1.Truncations\"L\n\x0bTruncations\x12\x0c\n\x04rows\x18\x01 \x03(\r\x12/\n\x12\x66inal_observations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\"\xc1\x01\n\x0cStepResponse\x12$\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12$\n\x07outputs\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x10\n\x08versions\x18\x03 \x03(\r\x12(\n\tsnapshots\x18\x04 \x03(\x0b\x32\x15.playcall.v1.Snapshot\x12\x10\n\x08\x64raining\x18\x05 \x01(\x08\x12\x17\n\x0f\x64igest_prefixes\x18\x06 \x03(\x07\"\x8d\x01\n\x0c\x43loseRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12\x16\n\x0ewant_snapshots\x18\x02 \x01(\x08\x12\x0f\n\x07rewards\x18\x03 \x03(\x02\x12\x14\n\x0c\x65pisode_ends\x18\x04 \x03(\x08\x12-\n\x0btruncations\x18\x05 \x01(\x0b\x32\x18.playcall.v1.Truncations\"9\n\rCloseResponse\x12(\n\tsnapshots\x18\x01 \x03(\x0b\x32\x15.playcall.v1.Snapshot\"\xec\x02\n\x0bPlayRequest\x12\n\n\x02id\x18\x01 \x01(\x04\x12(\n\x04open\x18\x02 \x01(\x0b\x32\x18.playcall.v1.OpenRequestH\x00\x12(\n\x04step\x18\x03 \x01(\x0b\x32\x18.playcall.v1.StepRequestH\x00\x12*\n\x05\x63lose\x18\x04 \x01(\x0b\x32\x19.playcall.v1.CloseRequestH\x00\x12&\n\x03\x61\x63t\x18\x05 \x01(\x0b\x32\x17.playcall.v1.ActRequestH\x00\x12\x39\n\rlist_policies\x18\x06 \x01(\x0b\x32 .playcall.v1.ListPoliciesRequestH\x00\x12\x33\n\nget_policy\x18\x07 \x01(\x0b\x32\x1d.playcall.v1.GetPolicyRequestH\x00\x12\x31\n\tget_stats\x18\x08 \x01(\x0b\x32\x1c.playcall.v1.GetStatsRequestH\x00\x42\x06\n\x04\x63\x61ll\"\xca\x03\n\x0cPlayResponse\x12\n\n\x02id\x18\x01 \x01(\x04\x12)\n\x04open\x18\x02 \x01(\x0b\x32\x19.playcall.v1.OpenResponseH\x00\x12)\n\x04step\x18\x03 \x01(\x0b\x32\x19.playcall.v1.StepResponseH\x00\x12+\n\x05\x63lose\x18\x04 \x01(\x0b\x32\x1a.playcall.v1.CloseResponseH\x00\x12\'\n\x03\x61\x63t\x18\x05 \x01(\x0b\x32\x18.playcall.v1.ActResponseH\x00\x12\'\n\x05\x65rror\x18\x06 \x01(\x0b\x32\x16.playcall.v1.CallErrorH\x00\x12)\n\x08\x64raining\x18\x07 \x01(\x0b\x32\x15.playcall.v1.DrainingH\x00\x12:\n\rlist_policies\x18\x08 \x01(\x0b\x32!.playcall.v1.ListPoliciesResponseH\x00\x12\x34\n\nget_policy\x18\t \x01(\x0b\x32\x1e.playcall.v1.GetPolicyResponseH\x00\x12\x32\n\tget_stats\x18\n \x01(\x0b\x32\x1d.playcall.v1.GetStatsResponseH\x00\x42\x08\n\x06result\"\n\n\x08\x44raining\"O\n\tCallError\x12#\n\x06reason\x18\x01 \x01(\x0e\x32\x13.playcall.v1.Reason\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0c\n\x04rows\x18\x03 \x03(\r*\xe3\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_BAD_INPUT\x10\x01\x12\x19\n\x15REASON_UNKNOWN_POLICY\x10\x02\x12\x19\n\x15REASON_UNKNOWN_HANDLE\x10\x03\x12\x16\n\x12REASON_OUT_OF_STEP\x10\x04\x12\x17\n\x13REASON_VERSION_GONE\x10\x05\x12\x15\n\x11REASON_OVER_LIMIT\x10\x06\x12\x13\n\x0fREASON_DRAINING\x10\x07\x12\x18\n\x14REASON_POLICY_FAILED\x10\x08\x32\xae\x04\n\rPolicyService\x12S\n\x0cListPolicies\x12 .playcall.v1.ListPoliciesRequest\x1a!.playcall.v1.ListPoliciesResponse\x12J\n\tGetPolicy\x12\x1d.playcall.v1.GetPolicyRequest\x1a\x1e.playcall.v1.GetPolicyResponse\x12G\n\x08GetStats\x12\x1c.playcall.v1.GetStatsRequest\x1a\x1d.playcall.v1.GetStatsResponse\x12\x38\n\x03\x41\x63t\x12\x17.playcall.v1.ActRequest\x1a\x18.playcall.v1.ActResponse\x12;\n\x04Open\x12\x18.playcall.v1.OpenRequest\x1a\x19.playcall.v1.OpenResponse\x12;\n\x04Step\x12\x18.playcall.v1.StepRequest\x1a\x19.playcall.v1.StepResponse\x12>\n\x05\x43lose\x12\x19.playcall.v1.CloseRequest\x1a\x1a.playcall.v1.CloseResponse\x12?\n\x04Play\x12\x18.playcall.v1.PlayRequest\x1a\x19.playcall.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n playcall/v1/policy_service.proto\x12\x0bplaycall.v1\x1a\x1dplaycall/v1/policy_spec.proto\x1a\x18playcall/v1/tensor.proto\"\x15\n\x13ListPoliciesRequest\"=\n\x14ListPoliciesResponse\x12%\n\x08policies\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Policy\"\"\n\x10GetPolicyRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\"\xca\x01\n\x11GetPolicyResponse\x12#\n\x06policy\x18\x01 \x01(\x0b\x32\x13.playcall.v1.Policy\x12\x19\n\x11max_message_bytes\x18\x02 \x01(\r\x12\x42\n\nparameters\x18\x03 \x03(\x0b\x32..playcall.v1.GetPolicyResponse.ParametersEntry\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"N\n\x06Policy\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12%\n\x04spec\x18\x03 \x01(\x0b\x32\x17.playcall.v1.PolicySpec\"0\n\x0fGetStatsRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12\r\n\x05since\x18\x02 \x01(\x04\"\xf0\x01\n\x10GetStatsResponse\x12\x11\n\tserver_id\x18\x01 \x01(\t\x12\x0e\n\x06period\x18\x02 \x01(\x04\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x11\n\tcandidate\x18\x04 \x01(\r\x12\r\n\x05share\x18\x05 \x01(\x01\x12\x17\n\x0f\x66\x61ulty_versions\x18\x06 \x03(\r\x12+\n\x08\x65pisodes\x18\x07 \x03(\x0b\x32\x19.playcall.v1.EpisodeStats\x12\x0e\n\x06\x64igest\x18\x08 \x01(\t\x12\x18\n\x10\x63\x61ndidate_digest\x18\t \x01(\t\x12\x16\n\x0e\x66\x61ulty_digests\x18\n \x03(\t\"\xc6\x01\n\x0c\x45pisodeStats\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0e\n\x06period\x18\x02 \x01(\x04\x12\r\n\x05\x62\x65gun\x18\x03 \x01(\r\x12\x10\n\x08\x66inished\x18\x04 \x01(\r\x12\x11\n\tabandoned\x18\x05 \x01(\r\x12\x12\n\nreturn_sum\x18\x06 \x01(\x01\x12\x16\n\x0ereturn_squares\x18\x07 \x01(\x01\x12\x10\n\x08\x66\x61ilures\x18\x08 \x01(\r\x12\x13\n\x0bregressions\x18\t \x01(\r\x12\x0e\n\x06\x64igest\x18\n \x01(\t\"\x84\x02\n\nActRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12)\n\x0cobservations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\"\n\x05state\x18\x03 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07rewards\x18\x04 \x03(\x02\x12\x16\n\x0e\x65pisode_starts\x18\x05 \x03(\x08\x12\x0e\n\x06sample\x18\x06 \x01(\x08\x12\r\n\x05seeds\x18\x07 \x03(\x04\x12\x14\n\x0cstep_numbers\x18\x08 \x03(\x04\x12\x0f\n\x07outputs\x18\t \x03(\t\x12\x18\n\x10sample_as_scored\x18\n \x01(\x08\x12\x0e\n\x06\x64igest\x18\x0b \x01(\t\"\x9e\x01\n\x0b\x41\x63tResponse\x12$\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\"\n\x05state\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12$\n\x07outputs\x18\x03 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07version\x18\x04 \x01(\r\x12\x0e\n\x06\x64igest\x18\x05 \x01(\t\"\x9d\x01\n\x0bOpenRequest\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\r\x12\x0e\n\x06sample\x18\x03 \x01(\x08\x12\r\n\x05seeds\x18\x04 \x03(\x04\x12(\n\tsnapshots\x18\x05 \x03(\x0b\x32\x15.playcall.v1.Snapshot\x12\x18\n\x10sample_as_scored\x18\x06 \x01(\x08\x12\x0c\n\x04keys\x18\x07 \x03(\t\"n\n\x0cOpenResponse\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12#\n\x06policy\x18\x02 \x01(\x0b\x32\x13.playcall.v1.Policy\x12\r\n\x05seeds\x18\x03 \x03(\x04\x12\x19\n\x11max_message_bytes\x18\x04 \x01(\r\"e\n\x08Snapshot\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0c\n\x04seed\x18\x02 \x01(\x04\x12\x13\n\x0bstep_number\x18\x03 \x01(\x04\x12\x16\n\x0e\x65pisode_return\x18\x04 \x01(\x01\x12\r\n\x05state\x18\x05 \x01(\x0c\"\xd2\x02\n\x0bStepRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12)\n\x0cobservations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x0f\n\x07rewards\x18\x03 \x03(\x02\x12\x16\n\x0e\x65pisode_starts\x18\x04 \x03(\x08\x12\x14\n\x0cstep_numbers\x18\x05 \x03(\x04\x12\x0f\n\x07outputs\x18\x06 \x03(\t\x12\x16\n\x0ewant_snapshots\x18\x07 \x01(\x08\x12\x0e\n\x06replay\x18\x08 \x01(\x08\x12-\n\x0btruncations\x18\t \x01(\x0b\x32\x18.playcall.v1.Truncations\x12\x33\n\x0e\x64\x65monstrations\x18\n \x01(\x0b\x32\x1b.playcall.v1.Demonstrations\x12+\n\nstatistics\x18\x0b \x01(\x0b\x32\x17.playcall.v1.Statistics\"D\n\x0e\x44\x65monstrations\x12\x0c\n\x04rows\x18\x01 \x03(\r\x12$\n\x07\x61\x63tions\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\"9\n\nStatistics\x12\x0c\n\x04rows\x18\x01 \x03(\r\x12\r\n\x05names\x18\x02 \x03(\t\x12\x0e\n\x06values\x18\x03 \x03(\x01\"L\n\x0bTruncations\x12\x0c\n\x04rows\x18\x01 \x03(\r\x12/\n\x12\x66inal_observations\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\"\xb3\x02\n\x0cStepResponse\x12$\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12$\n\x07outputs\x18\x02 \x03(\x0b\x32\x13.playcall.v1.Tensor\x12\x10\n\x08versions\x18\x03 \x03(\r\x12(\n\tsnapshots\x18\x04 \x03(\x0b\x32\x15.playcall.v1.Snapshot\x12\x10\n\x08\x64raining\x18\x05 \x01(\x08\x12\x17\n\x0f\x64igest_prefixes\x18\x06 \x03(\x07\x12=\n\nparameters\x18\x07 \x03(\x0b\x32).playcall.v1.StepResponse.ParametersEntry\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xba\x01\n\x0c\x43loseRequest\x12\x0f\n\x07handles\x18\x01 \x03(\t\x12\x16\n\x0ewant_snapshots\x18\x02 \x01(\x08\x12\x0f\n\x07rewards\x18\x03 \x03(\x02\x12\x14\n\x0c\x65pisode_ends\x18\x04 \x03(\x08\x12-\n\x0btruncations\x18\x05 \x01(\x0b\x32\x18.playcall.v1.Truncations\x12+\n\nstatistics\x18\x06 \x01(\x0b\x32\x17.playcall.v1.Statistics\"9\n\rCloseResponse\x12(\n\tsnapshots\x18\x01 \x03(\x0b\x32\x15.playcall.v1.Snapshot\"\xec\x02\n\x0bPlayRequest\x12\n\n\x02id\x18\x01 \x01(\x04\x12(\n\x04open\x18\x02 \x01(\x0b\x32\x18.playcall.v1.OpenRequestH\x00\x12(\n\x04step\x18\x03 \x01(\x0b\x32\x18.playcall.v1.StepRequestH\x00\x12*\n\x05\x63lose\x18\x04 \x01(\x0b\x32\x19.playcall.v1.CloseRequestH\x00\x12&\n\x03\x61\x63t\x18\x05 \x01(\x0b\x32\x17.playcall.v1.ActRequestH\x00\x12\x39\n\rlist_policies\x18\x06 \x01(\x0b\x32 .playcall.v1.ListPoliciesRequestH\x00\x12\x33\n\nget_policy\x18\x07 \x01(\x0b\x32\x1d.playcall.v1.GetPolicyRequestH\x00\x12\x31\n\tget_stats\x18\x08 \x01(\x0b\x32\x1c.playcall.v1.GetStatsRequestH\x00\x42\x06\n\x04\x63\x61ll\"\xca\x03\n\x0cPlayResponse\x12\n\n\x02id\x18\x01 \x01(\x04\x12)\n\x04open\x18\x02 \x01(\x0b\x32\x19.playcall.v1.OpenResponseH\x00\x12)\n\x04step\x18\x03 \x01(\x0b\x32\x19.playcall.v1.StepResponseH\x00\x12+\n\x05\x63lose\x18\x04 \x01(\x0b\x32\x1a.playcall.v1.CloseResponseH\x00\x12\'\n\x03\x61\x63t\x18\x05 \x01(\x0b\x32\x18.playcall.v1.ActResponseH\x00\x12\'\n\x05\x65rror\x18\x06 \x01(\x0b\x32\x16.playcall.v1.CallErrorH\x00\x12)\n\x08\x64raining\x18\x07 \x01(\x0b\x32\x15.playcall.v1.DrainingH\x00\x12:\n\rlist_policies\x18\x08 \x01(\x0b\x32!.playcall.v1.ListPoliciesResponseH\x00\x12\x34\n\nget_policy\x18\t \x01(\x0b\x32\x1e.playcall.v1.GetPolicyResponseH\x00\x12\x32\n\tget_stats\x18\n \x01(\x0b\x32\x1d.playcall.v1.GetStatsResponseH\x00\x42\x08\n\x06result\"\n\n\x08\x44raining\"O\n\tCallError\x12#\n\x06reason\x18\x01 \x01(\x0e\x32\x13.playcall.v1.Reason\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x0c\n\x04rows\x18\x03 \x03(\r*\xe3\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_BAD_INPUT\x10\x01\x12\x19\n\x15REASON_UNKNOWN_POLICY\x10\x02\x12\x19\n\x15REASON_UNKNOWN_HANDLE\x10\x03\x12\x16\n\x12REASON_OUT_OF_STEP\x10\x04\x12\x17\n\x13REASON_VERSION_GONE\x10\x05\x12\x15\n\x11REASON_OVER_LIMIT\x10\x06\x12\x13\n\x0fREASON_DRAINING\x10\x07\x12\x18\n\x14REASON_POLICY_FAILED\x10\x08\x32\xae\x04\n\rPolicyService\x12S\n\x0cListPolicies\x12 .playcall.v1.ListPoliciesRequest\x1a!.playcall.v1.ListPoliciesResponse\x12J\n\tGetPolicy\x12\x1d.playcall.v1.GetPolicyRequest\x1a\x1e.playcall.v1.GetPolicyResponse\x12G\n\x08GetStats\x12\x1c.playcall.v1.GetStatsRequest\x1a\x1d.playcall.v1.GetStatsResponse\x12\x38\n\x03\x41\x63t\x12\x17.playcall.v1.ActRequest\x1a\x18.playcall.v1.ActResponse\x12;\n\x04Open\x12\x18.playcall.v1.OpenRequest\x1a\x19.playcall.v1.OpenResponse\x12;\n\x04Step\x12\x18.playcall.v1.StepRequest\x1a\x19.playcall.v1.StepResponse\x12>\n\x05\x43lose\x12\x19.playcall.v1.CloseRequest\x1a\x1a.playcall.v1.CloseResponse\x12?\n\x04Play\x12\x18.playcall.v1.PlayRequest\x1a\x19.playcall.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'playcall.v1.policy_service_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
-  _REASON._serialized_start=3314
-  _REASON._serialized_end=3541
+  _GETPOLICYRESPONSE_PARAMETERSENTRY._options = None
+  _GETPOLICYRESPONSE_PARAMETERSENTRY._serialized_options = b'8\001'
+  _STEPRESPONSE_PARAMETERSENTRY._options = None
+  _STEPRESPONSE_PARAMETERSENTRY._serialized_options = b'8\001'
+  _REASON._serialized_start=3834
+  _REASON._serialized_end=4061
   _LISTPOLICIESREQUEST._serialized_start=106
   _LISTPOLICIESREQUEST._serialized_end=127
   _LISTPOLICIESRESPONSE._serialized_start=129
   _LISTPOLICIESRESPONSE._serialized_end=190
   _GETPOLICYREQUEST._serialized_start=192
   _GETPOLICYREQUEST._serialized_end=226
-  _GETPOLICYRESPONSE._serialized_start=228
-  _GETPOLICYRESPONSE._serialized_end=311
-  _POLICY._serialized_start=313
-  _POLICY._serialized_end=391
-  _GETSTATSREQUEST._serialized_start=393
-  _GETSTATSREQUEST._serialized_end=441
-  _GETSTATSRESPONSE._serialized_start=444
-  _GETSTATSRESPONSE._serialized_end=684
-  _EPISODESTATS._serialized_start=687
-  _EPISODESTATS._serialized_end=885
-  _ACTREQUEST._serialized_start=888
-  _ACTREQUEST._serialized_end=1148
-  _ACTRESPONSE._serialized_start=1151
-  _ACTRESPONSE._serialized_end=1309
-  _OPENREQUEST._serialized_start=1312
-  _OPENREQUEST._serialized_end=1455
-  _OPENRESPONSE._serialized_start=1457
-  _OPENRESPONSE._serialized_end=1567
-  _SNAPSHOT._serialized_start=1569
-  _SNAPSHOT._serialized_end=1670
-  _STEPREQUEST._serialized_start=1673
-  _STEPREQUEST._serialized_end=1913
-  _TRUNCATIONS._serialized_start=1915
-  _TRUNCATIONS._serialized_end=1991
-  _STEPRESPONSE._serialized_start=1994
-  _STEPRESPONSE._serialized_end=2187
-  _CLOSEREQUEST._serialized_start=2190
-  _CLOSEREQUEST._serialized_end=2331
-  _CLOSERESPONSE._serialized_start=2333
-  _CLOSERESPONSE._serialized_end=2390
-  _PLAYREQUEST._serialized_start=2393
-  _PLAYREQUEST._serialized_end=2757
-  _PLAYRESPONSE._serialized_start=2760
-  _PLAYRESPONSE._serialized_end=3218
-  _DRAINING._serialized_start=3220
-  _DRAINING._serialized_end=3230
-  _CALLERROR._serialized_start=3232
-  _CALLERROR._serialized_end=3311
-  _POLICYSERVICE._serialized_start=3544
-  _POLICYSERVICE._serialized_end=4102
+  _GETPOLICYRESPONSE._serialized_start=229
+  _GETPOLICYRESPONSE._serialized_end=431
+  _GETPOLICYRESPONSE_PARAMETERSENTRY._serialized_start=382
+  _GETPOLICYRESPONSE_PARAMETERSENTRY._serialized_end=431
+  _POLICY._serialized_start=433
+  _POLICY._serialized_end=511
+  _GETSTATSREQUEST._serialized_start=513
+  _GETSTATSREQUEST._serialized_end=561
+  _GETSTATSRESPONSE._serialized_start=564
+  _GETSTATSRESPONSE._serialized_end=804
+  _EPISODESTATS._serialized_start=807
+  _EPISODESTATS._serialized_end=1005
+  _ACTREQUEST._serialized_start=1008
+  _ACTREQUEST._serialized_end=1268
+  _ACTRESPONSE._serialized_start=1271
+  _ACTRESPONSE._serialized_end=1429
+  _OPENREQUEST._serialized_start=1432
+  _OPENREQUEST._serialized_end=1589
+  _OPENRESPONSE._serialized_start=1591
+  _OPENRESPONSE._serialized_end=1701
+  _SNAPSHOT._serialized_start=1703
+  _SNAPSHOT._serialized_end=1804
+  _STEPREQUEST._serialized_start=1807
+  _STEPREQUEST._serialized_end=2145
+  _DEMONSTRATIONS._serialized_start=2147
+  _DEMONSTRATIONS._serialized_end=2215
+  _STATISTICS._serialized_start=2217
+  _STATISTICS._serialized_end=2274
+  _TRUNCATIONS._serialized_start=2276
+  _TRUNCATIONS._serialized_end=2352
+  _STEPRESPONSE._serialized_start=2355
+  _STEPRESPONSE._serialized_end=2662
+  _STEPRESPONSE_PARAMETERSENTRY._serialized_start=382
+  _STEPRESPONSE_PARAMETERSENTRY._serialized_end=431
+  _CLOSEREQUEST._serialized_start=2665
+  _CLOSEREQUEST._serialized_end=2851
+  _CLOSERESPONSE._serialized_start=2853
+  _CLOSERESPONSE._serialized_end=2910
+  _PLAYREQUEST._serialized_start=2913
+  _PLAYREQUEST._serialized_end=3277
+  _PLAYRESPONSE._serialized_start=3280
+  _PLAYRESPONSE._serialized_end=3738
+  _DRAINING._serialized_start=3740
+  _DRAINING._serialized_end=3750
+  _CALLERROR._serialized_start=3752
+  _CALLERROR._serialized_end=3831
+  _POLICYSERVICE._serialized_start=4064
+  _POLICYSERVICE._serialized_end=4622
 # @@protoc_insertion_point(module_scope)

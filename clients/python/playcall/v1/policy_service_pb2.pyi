@@ -126,21 +126,47 @@ Global___GetPolicyRequest: _TypeAlias = GetPolicyRequest  # noqa: Y015
 class GetPolicyResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ParametersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     POLICY_FIELD_NUMBER: _builtins.int
     MAX_MESSAGE_BYTES_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
     max_message_bytes: _builtins.int
     """The largest request that the server accepts. A client must split a larger call."""
     @_builtins.property
     def policy(self) -> Global___Policy: ...
+    @_builtins.property
+    def parameters(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The same as in a StepResponse, so that a game can set up its first episode."""
+
     def __init__(
         self,
         *,
         policy: Global___Policy | None = ...,
         max_message_bytes: _builtins.int = ...,
+        parameters: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["policy", b"policy"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_message_bytes", b"max_message_bytes", "policy", b"policy"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_message_bytes", b"max_message_bytes", "parameters", b"parameters", "policy", b"policy"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -263,6 +289,7 @@ Global___GetStatsResponse: _TypeAlias = GetStatsResponse  # noqa: Y015
 class EpisodeStats(_message.Message):
     """The episodes of one policy file that began on this replica in one period.
     It leaves out episodes that could play only one version, such as those of a pinned session.
+    An episode leaves these counts at its first demonstrated step, so `begun` can fall.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -436,6 +463,7 @@ class OpenRequest(_message.Message):
     SEEDS_FIELD_NUMBER: _builtins.int
     SNAPSHOTS_FIELD_NUMBER: _builtins.int
     SAMPLE_AS_SCORED_FIELD_NUMBER: _builtins.int
+    KEYS_FIELD_NUMBER: _builtins.int
     policy: _builtins.str
     """With "pong", each new episode plays the current version or a candidate. With "pong@3", the version never changes.
     A session that sets `sample` never switches to a version that was exported without sampling.
@@ -454,6 +482,12 @@ class OpenRequest(_message.Message):
     def snapshots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Snapshot]:
         """Continue the sessions in these snapshots, which may come from any replica, instead of starting new ones."""
 
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The game's own name for each session's agent, by which its episodes can be found in recordings.
+        Keys need not be distinct. The server keeps the first 128 characters of each.
+        """
+
     def __init__(
         self,
         *,
@@ -463,10 +497,11 @@ class OpenRequest(_message.Message):
         seeds: _abc.Iterable[_builtins.int] | None = ...,
         snapshots: _abc.Iterable[Global___Snapshot] | None = ...,
         sample_as_scored: _builtins.bool = ...,
+        keys: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "policy", b"policy", "sample", b"sample", "sample_as_scored", b"sample_as_scored", "seeds", b"seeds", "snapshots", b"snapshots"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "keys", b"keys", "policy", b"policy", "sample", b"sample", "sample_as_scored", b"sample_as_scored", "seeds", b"seeds", "snapshots", b"snapshots"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -528,7 +563,9 @@ class Snapshot(_message.Message):
     episode_return: _builtins.float
     """The sum of the rewards sent so far in this episode."""
     state: _builtins.bytes
-    """The policy's state, in an opaque form that is valid only for the policy file that made it.
+    """The policy's state, which is valid only for the policy file that made it: the first 16 bytes of the file's SHA-256
+    digest, each state array in the order of the file's spec, and the CRC-32 of all that. Numbers are little-endian.
+    The digest identifies the file, even where it has another number than `version`.
     An empty state means the start of an episode. A client can write such a snapshot itself. If its version no longer
     exists, a session that is not pinned continues on the current version.
     """
@@ -564,6 +601,8 @@ class StepRequest(_message.Message):
     WANT_SNAPSHOTS_FIELD_NUMBER: _builtins.int
     REPLAY_FIELD_NUMBER: _builtins.int
     TRUNCATIONS_FIELD_NUMBER: _builtins.int
+    DEMONSTRATIONS_FIELD_NUMBER: _builtins.int
+    STATISTICS_FIELD_NUMBER: _builtins.int
     want_snapshots: _builtins.bool
     """Return a snapshot of each session as it is after this step."""
     replay: _builtins.bool
@@ -600,6 +639,10 @@ class StepRequest(_message.Message):
 
     @_builtins.property
     def truncations(self) -> Global___Truncations: ...
+    @_builtins.property
+    def demonstrations(self) -> Global___Demonstrations: ...
+    @_builtins.property
+    def statistics(self) -> Global___Statistics: ...
     def __init__(
         self,
         *,
@@ -612,14 +655,86 @@ class StepRequest(_message.Message):
         want_snapshots: _builtins.bool = ...,
         replay: _builtins.bool = ...,
         truncations: Global___Truncations | None = ...,
+        demonstrations: Global___Demonstrations | None = ...,
+        statistics: Global___Statistics | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["truncations", b"truncations"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["demonstrations", b"demonstrations", "statistics", b"statistics", "truncations", b"truncations"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["episode_starts", b"episode_starts", "handles", b"handles", "observations", b"observations", "outputs", b"outputs", "replay", b"replay", "rewards", b"rewards", "step_numbers", b"step_numbers", "truncations", b"truncations", "want_snapshots", b"want_snapshots"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["demonstrations", b"demonstrations", "episode_starts", b"episode_starts", "handles", b"handles", "observations", b"observations", "outputs", b"outputs", "replay", b"replay", "rewards", b"rewards", "statistics", b"statistics", "step_numbers", b"step_numbers", "truncations", b"truncations", "want_snapshots", b"want_snapshots"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StepRequest: _TypeAlias = StepRequest  # noqa: Y015
+
+@_typing.final
+class Demonstrations(_message.Message):
+    """The steps in a call whose actions a person or a script chose. The reply has these actions in place of the policy's,
+    and a policy that remembers its last action remembers them. A replay must therefore carry them again.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROWS_FIELD_NUMBER: _builtins.int
+    ACTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each row appears once."""
+
+    @_builtins.property
+    def actions(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]:
+        """One row for each entry of `rows`. An action must be within its space's bounds, and allowed by the row's mask."""
+
+    def __init__(
+        self,
+        *,
+        rows: _abc.Iterable[_builtins.int] | None = ...,
+        actions: _abc.Iterable[_tensor_pb2.Tensor] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Demonstrations: _TypeAlias = Demonstrations  # noqa: Y015
+
+@_typing.final
+class Statistics(_message.Message):
+    """What the game reports about the episodes that end in a call, such as "won". A listening trainer logs these.
+    The three lists have one entry for each number.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROWS_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each is marked in `episode_starts` or `episode_ends`. A row appears once for each of its names, at most 64 times."""
+
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From 1 to 128 bytes each, with no control characters."""
+
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Finite numbers."""
+
+    def __init__(
+        self,
+        *,
+        rows: _abc.Iterable[_builtins.int] | None = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        values: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names", "rows", b"rows", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Statistics: _TypeAlias = Statistics  # noqa: Y015
 
 @_typing.final
 class Truncations(_message.Message):
@@ -657,12 +772,33 @@ Global___Truncations: _TypeAlias = Truncations  # noqa: Y015
 class StepResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ParametersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ACTIONS_FIELD_NUMBER: _builtins.int
     OUTPUTS_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
     SNAPSHOTS_FIELD_NUMBER: _builtins.int
     DRAINING_FIELD_NUMBER: _builtins.int
     DIGEST_PREFIXES_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
     draining: _builtins.bool
     """True if this replica is shutting down. Close these sessions with snapshots, and open them on another replica."""
     @_builtins.property
@@ -681,6 +817,12 @@ class StepResponse(_message.Message):
         episode's first step always has them, so a client can tell if a replay ran on another file of the same version.
         """
 
+    @_builtins.property
+    def parameters(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The settings of the game that a listening trainer's curriculum asks for now. Every reply has all of them.
+        A server has none.
+        """
+
     def __init__(
         self,
         *,
@@ -690,10 +832,11 @@ class StepResponse(_message.Message):
         snapshots: _abc.Iterable[Global___Snapshot] | None = ...,
         draining: _builtins.bool = ...,
         digest_prefixes: _abc.Iterable[_builtins.int] | None = ...,
+        parameters: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "digest_prefixes", b"digest_prefixes", "draining", b"draining", "outputs", b"outputs", "snapshots", b"snapshots", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "digest_prefixes", b"digest_prefixes", "draining", b"draining", "outputs", b"outputs", "parameters", b"parameters", "snapshots", b"snapshots", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -712,6 +855,7 @@ class CloseRequest(_message.Message):
     REWARDS_FIELD_NUMBER: _builtins.int
     EPISODE_ENDS_FIELD_NUMBER: _builtins.int
     TRUNCATIONS_FIELD_NUMBER: _builtins.int
+    STATISTICS_FIELD_NUMBER: _builtins.int
     want_snapshots: _builtins.bool
     @_builtins.property
     def handles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
@@ -725,6 +869,8 @@ class CloseRequest(_message.Message):
     def episode_ends(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]: ...
     @_builtins.property
     def truncations(self) -> Global___Truncations: ...
+    @_builtins.property
+    def statistics(self) -> Global___Statistics: ...
     def __init__(
         self,
         *,
@@ -733,10 +879,11 @@ class CloseRequest(_message.Message):
         rewards: _abc.Iterable[_builtins.float] | None = ...,
         episode_ends: _abc.Iterable[_builtins.bool] | None = ...,
         truncations: Global___Truncations | None = ...,
+        statistics: Global___Statistics | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["truncations", b"truncations"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["statistics", b"statistics", "truncations", b"truncations"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["episode_ends", b"episode_ends", "handles", b"handles", "rewards", b"rewards", "truncations", b"truncations", "want_snapshots", b"want_snapshots"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["episode_ends", b"episode_ends", "handles", b"handles", "rewards", b"rewards", "statistics", b"statistics", "truncations", b"truncations", "want_snapshots", b"want_snapshots"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -56,7 +56,9 @@ class PolicySpec(_message.Message):
     USES_REWARD_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     ABOUT_FIELD_NUMBER: _builtins.int
+    CRITIC_ONLY_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
+    """2 if an observation is a list, and otherwise 1. In a file, critic-only members also make it 2."""
     noise_size: _builtins.int
     """How many uniform random numbers one step of one session uses. It is 0 if the policy cannot sample."""
     uses_reward: _builtins.bool
@@ -81,6 +83,12 @@ class PolicySpec(_message.Message):
     def about(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Descriptive details, such as the algorithm, the steps trained, the evaluation score and the trainer's version."""
 
+    @_builtins.property
+    def critic_only(self) -> _containers.RepeatedCompositeFieldContainer[Global___Space]:
+        """The observations that only the critic read in training. A game may send them or leave them out, and they are ignored.
+        A server also lists those of the policy's other versions. A listening trainer needs them, so it has them in `observations`.
+        """
+
     def __init__(
         self,
         *,
@@ -93,10 +101,11 @@ class PolicySpec(_message.Message):
         uses_reward: _builtins.bool = ...,
         game: Global___Game | None = ...,
         about: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        critic_only: _abc.Iterable[Global___Space] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["about", b"about", "actions", b"actions", "format_version", b"format_version", "game", b"game", "noise_size", b"noise_size", "observations", b"observations", "outputs", b"outputs", "state", b"state", "uses_reward", b"uses_reward"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["about", b"about", "actions", b"actions", "critic_only", b"critic_only", "format_version", b"format_version", "game", b"game", "noise_size", b"noise_size", "observations", b"observations", "outputs", b"outputs", "state", b"state", "uses_reward", b"uses_reward"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -114,10 +123,18 @@ class Space(_message.Message):
     LOW_FIELD_NUMBER: _builtins.int
     HIGH_FIELD_NUMBER: _builtins.int
     DISCRETE_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    CRITIC_ONLY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     dtype: _tensor_pb2.DataType.ValueType
     discrete: _builtins.bool
     """Whether the elements are choices rather than quantities."""
+    count: _builtins.str
+    """Set if this observation is a list: the first axis has room for its rows, and is padded with zeros after the last.
+    It names the int32 observation that holds the number of rows, which is "enemies.count" for the list "enemies".
+    """
+    critic_only: _builtins.bool
+    """Whether only the critic reads this observation. It never affects an action."""
     @_builtins.property
     def shape(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
@@ -137,10 +154,12 @@ class Space(_message.Message):
         low: _abc.Iterable[_builtins.float] | None = ...,
         high: _abc.Iterable[_builtins.float] | None = ...,
         discrete: _builtins.bool = ...,
+        count: _builtins.str = ...,
+        critic_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["discrete", b"discrete", "dtype", b"dtype", "high", b"high", "low", b"low", "name", b"name", "shape", b"shape"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "critic_only", b"critic_only", "discrete", b"discrete", "dtype", b"dtype", "high", b"high", "low", b"low", "name", b"name", "shape", b"shape"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
