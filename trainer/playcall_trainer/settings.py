@@ -21,9 +21,10 @@ class Settings(BaseModel):
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
         given = cls.expand(given)
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                facts = {"key": str(key), "known": ", ".join(cls.model_fields)}
+            if key not in known:
+                facts = {"key": str(key), "known": ", ".join(known)}
                 raise PydanticCustomError("unknown_key", 'unknown key "{key}"', facts)
         return given
 

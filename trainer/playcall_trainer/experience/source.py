@@ -1,17 +1,20 @@
 """The interface between collecting experience and learning from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
 
 from playcall.errors import BadInput
+from playcall.formats.members import Array
+from playcall.formats.recordings import Recording
 from playcall.formats.spec import GameSpec
 from playcall_trainer.experience.acting import Explorer as Explorer
+from playcall_trainer.experience.outcomes import Outcome, Parameters, numbers_in
 from playcall_trainer.experience.rewards import RewardShaper
-from playcall_trainer.experience.trajectory import Rollout, Segment, Transition
+from playcall_trainer.experience.trajectory import Rollout, Segment, Trajectory, Transition
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.stateful import Stateful
@@ -39,6 +42,15 @@ class ExperienceSource(Stateful, ABC):
         self.reward_shaper = reward_shaper.to(policy.device)
         self.episode_returns: list[float] = []
         """The raw return of each episode that has ended. Whoever logs them empties the list."""
+        self.outcomes: list[Outcome] = []
+        """Of the episodes that have ended in this round. The training loop empties the list."""
+        self.parameters: Parameters = {}
+        """The curriculum's, for the episodes that begin from now on."""
+        self.on_played: Callable[[Trajectory, Sequence[int], Array], None] | None = None
+        """Is given all new steps [T, B], a number for each column, and the rewards [T, B] before any shaping.
+
+        A column continues the last one that had its number, which may be an earlier column of the same steps.
+        """
         self.steps_played = 0
         """By this source. The clock also counts the steps of any asynchronous workers."""
         self.interrupted: Callable[[], int] = lambda: 0
@@ -79,6 +91,23 @@ class ExperienceSource(Stateful, ABC):
         played in that way scores them itself.
         """
         return self.reward_shaper.limiter.score(play())
+
+    def end_episode(self, episode_return: float, stats: Mapping[Any, Any] | None, parameters: Parameters) -> None:
+        """A subclass reports each episode, on the learner's thread, with the `parameters` that it began under."""
+        self.episode_returns.append(episode_return)
+        self.outcomes.append(Outcome(episode_return, numbers_in(stats), parameters))
+
+    def set_parameters(self, parameters: Parameters) -> bool:
+        """A subclass passes them on to its games. Returns False if they take effect only after a `restart`."""
+        self.parameters = parameters
+        return True
+
+    def take_demonstrations(self, *, wait: bool = False) -> list[Recording]:
+        """The episodes with demonstrated steps that have come since the last call. Only remote games send any.
+
+        With `wait`, the games play the policy's present weights until there is one, and their other steps are dropped.
+        """
+        return []
 
     def finish(self) -> None:
         """The run has ended, and will ask for no more experience."""

@@ -21,6 +21,7 @@ from playcall_trainer.recipe.schema import Document, Recipe
 from playcall_trainer.recipe.suggestions import suggest
 
 _BUNDLED = Path(__file__).parent.parent / "recipes"
+_SHORTHANDS = {"game": "id", "episodes": "path", "imitate": "from"}
 
 
 class _Loader(yaml.SafeLoader):
@@ -170,7 +171,7 @@ def overlaid(base: Document, document: Document) -> Document:
     merged = dict(base)
     for key, value in document.items():
         under = base.get(key)
-        if key in ("agent", "game", "episodes") and isinstance(value, str) and isinstance(under, dict):
+        if key in ("agent", *_SHORTHANDS) and isinstance(value, str) and isinstance(under, dict):
             value = _longhand(key, value)
         if isinstance(value, dict) and isinstance(under, str | int | float):
             under = _longhand(key, under)
@@ -228,7 +229,7 @@ def _assigned(node: Any, keys: list[str], value: Any) -> Any:
 
 def _longhand(key: str, shorthand: str | float) -> Document:
     """What a bare value stands for, so that setting a key beneath it does not lose it."""
-    return {{"game": "id", "episodes": "path"}.get(key, "kind" if isinstance(shorthand, str) else "start"): shorthand}
+    return {_SHORTHANDS.get(key, "kind" if isinstance(shorthand, str) else "start"): shorthand}
 
 
 def _explain(error: ErrorDetails, document: Document) -> str:

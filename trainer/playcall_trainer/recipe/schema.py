@@ -23,6 +23,8 @@ from playcall.games import is_multi_agent
 from playcall_trainer.agents import BUILT_IN, AnyAgent
 from playcall_trainer.agents.ppo import PpoSettings
 from playcall_trainer.agents.shared.base import SourceKind
+from playcall_trainer.agents.shared.curiosity import CuriositySettings
+from playcall_trainer.agents.shared.imitation.settings import ImitationSettings
 from playcall_trainer.experience.actors.remote import RemoteSettings
 from playcall_trainer.experience.actors.self_play import SelfPlaySettings
 from playcall_trainer.networks.policy import TorchPolicy
@@ -142,6 +144,15 @@ class EvaluationSettings(Settings):
     """These override the game's own options. The policy file names the game as it was evaluated."""
 
 
+class CurriculumLevel(Settings):
+    parameters: dict[str, int | float]
+    """What the game is told."""
+    until: dict[str, float] = {}
+    """The means that end the level once all are reached: of "return", or of any of the game's statistics."""
+    episodes: int = Field(default=100, gt=0, le=100_000)
+    """How many of the level's latest episodes those means are taken over."""
+
+
 class CheckpointSettings(Settings):
     every: PositiveInt | None = None
     """In steps. The default is a tenth of the run."""
@@ -196,6 +207,11 @@ class Recipe(Settings):
         SelfPlaySettings | None,
         BeforeValidator(lambda given: {} if given is True else None if given is False else given),
     ] = None
+    imitate: ImitationSettings | None = None
+    curiosity: Annotated[CuriositySettings | None, BeforeValidator(lambda given: None if given is False else given)] = (
+        None
+    )
+    curriculum: tuple[CurriculumLevel, ...] = Field(default=(), max_length=1000)
     evaluation: EvaluationSettings = EvaluationSettings()
     checkpoints: CheckpointSettings = CheckpointSettings()
     sweep: SweepSettings = SweepSettings()
