@@ -1,0 +1,1 @@
+"""Comparisons of two or more ways to train on one game, each of which shows what a feature is worth."""
