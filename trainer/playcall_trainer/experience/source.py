@@ -51,6 +51,8 @@ class ExperienceSource(Stateful, ABC):
 
         A column continues the last one that had its number, which may be an earlier column of the same steps.
         """
+        self.about: dict[str, str] = {}
+        """Entries for the policy file's `about`."""
         self.steps_played = 0
         """By this source. The clock also counts the steps of any asynchronous workers."""
         self.interrupted: Callable[[], int] = lambda: 0

@@ -115,8 +115,8 @@ def with_keys_of_run(document: Document, source: str, stored: Recipe) -> Documen
     check_size(document, source)
     document = migrated(document, source).document
     begun = _without_other_kinds(stored.model_dump(mode="json"), document)
-    if "spaces" in document:
-        del begun["spaces"]  # A member that is left out is a change of the spaces.
+    for key in {"spaces", "policies"} & document.keys():
+        del begun[key]  # A member that is left out is a change of the spaces.
     return overlaid(begun, document)
 
 

@@ -101,6 +101,16 @@ class GameSettings(Settings):
         return GameSpec(self.id, self.options, wrappers, _factory.get() if self.id == CALLABLE_GAME else None)
 
 
+class RemotePolicy(Settings):
+    """One of a remote game's several roles."""
+
+    spaces: StatedSpaces
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        return {"spaces": given} if isinstance(given, dict) and "observations" in given else given
+
+
 class EpisodeSettings(Settings):
     """Recorded play to learn from. Any game is then only evaluated on, unless `beside_game` is set."""
 
@@ -189,6 +199,8 @@ class Recipe(Settings):
     game: GameSettings | None = None
     episodes: EpisodeSettings | None = None
     spaces: StatedSpaces | None = None
+    policies: dict[PolicyName, RemotePolicy] = Field(default={}, max_length=64)
+    """In place of `spaces`, for a remote game with several roles. Games ask for each policy by its name."""
     remote: RemoteSettings = RemoteSettings()
     steps: PositiveInt = 200_000
     """The maximum, counted over all copies of the game. A run takes at least one round."""
@@ -241,7 +253,12 @@ class Recipe(Settings):
     @property
     def listens(self) -> bool:
         """Whether its games are remote ones, which connect to the trainer."""
-        return bool(self.spaces and not self.episodes)
+        return bool(self.stated_spaces and not self.episodes)
+
+    @property
+    def stated_spaces(self) -> StatedSpaces | None:
+        """Of several policies, the first stands for all where defaults are chosen."""
+        return next((policy.spaces for policy in self.policies.values()), self.spaces)
 
     @property
     def multi_agent(self) -> bool:
@@ -261,6 +278,11 @@ class Recipe(Settings):
     def _parts_suit_each_other(self) -> Self:
         agent, episodes = self.agent, self.episodes
         plays = episodes is None or episodes.beside_game
+        if self.policies and (self.game or self.spaces or episodes):
+            raise ValueError(
+                '"policies" gives each role of a remote game its own spaces, so it takes no "game", "spaces" or '
+                '"episodes"; a PettingZoo game has "game.policies"'
+            )
         if plays and not (self.game or self.listens):
             raise ValueError('"game" is missing')
         if self.game and self.spaces:
@@ -283,8 +305,10 @@ class Recipe(Settings):
         if self.game and self.multi_agent:
             if self.episodes or self.game.processes > 1:
                 raise ValueError('a multi-agent game takes neither "episodes" nor "game.processes"')
-        elif self.self_play or (self.game and self.game.policies):
+        elif (self.self_play and not self.listens) or (self.game and self.game.policies):
             raise ValueError('"self_play" and "game.policies" need a multi-agent game, pettingzoo:MODULE')
+        if self.self_play and self.self_play.team and self.listens:
+            raise ValueError('a remote game chooses its own teams, so it takes no "self_play.team"')
         if self.self_play and not self.evaluation.episodes:
             raise ValueError('"self_play" rates each policy that joins its pool, so it needs "evaluation.episodes"')
         return self

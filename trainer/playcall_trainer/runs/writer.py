@@ -148,7 +148,9 @@ class RunWriter:
     def _checkpoint(self, states: list[dict[str, Any]], **more: str) -> Checkpoint:
         recipe, learner = self._recipe, self._learner
         own = learner.spaces.about if recipe.multi_agent else self._ranges
-        spec = learner.policy.spec(learner.spaces.game, own | about(recipe, learner.clock.steps) | more)
+        spec = learner.policy.spec(
+            learner.spaces.game, own | learner.source.about | about(recipe, learner.clock.steps) | more
+        )
         return Checkpoint(recipe, spec, learner.weights(), learner.source.reward_shaper.state_dict(), states)
 
 
