@@ -12,7 +12,7 @@ _WORKLOADS = "small-lone", "small-vectors", "atari-loops", "atari-vectors"
 # LeanRL's README gives this speed for PPO on Breakout, with the same network and batches as the Zoo's for Pong.
 _LEANRL = {"LeanRL, as published for an H100": 6809}
 _BREAKOUT = "pong", "game.id=ALE/Breakout-v5"
-_ATARI_PPO = TimedRecipe(8192, {"Playcall": _BREAKOUT, "Playcall with CUDA graphs": (*_BREAKOUT, "compile=true")})
+_ATARI_PPO = TimedRecipe(8192, {"Playcall": _BREAKOUT, "Playcall, eager": (*_BREAKOUT, "compile=false")})
 
 
 def main() -> None:

@@ -10,36 +10,13 @@ from torch.testing import assert_close
 from playcall_trainer.experience.actors.actor import Actor
 from playcall_trainer.experience.rewards import RewardSettings, RewardShaper
 from playcall_trainer.export.live import LiveGraph
-from playcall_trainer.tensors import concatenate, map_tensors
+from playcall_trainer.tensors import concatenate
+from tests.trainer.acting import ACTING, PPO, REMEMBERING, experience
 from tests.trainer.commands import learn, settings
+from tests.trainer.compiling import ROUNDS
 from tests.trainer.learners import learner, strict, trained
 from tests.trainer.test_remote import LSTM, MASKED, listener, log_ratios, playing
 from tests.trainer.test_resume import assert_same_run
-
-ROUNDS = 12
-
-
-def falling(start):
-    return {"start": start, "floor": start / 10, "steps": 300}
-
-
-MOVING = {"learning_rate": falling(1e-2), "rewards": {"normalise": True}}
-PPO = MOVING | {"rollout": 10, "epochs": 1, "minibatches": 2}
-REPLAY = MOVING | {"start": 40, "rollout": 10, "updates": 2, "replay": {"batch": 8, "sequence_length": 3}}
-DQN = REPLAY | {"kind": "dqn", "exploration": {"kind": "epsilon_greedy", "epsilon": falling(1)}}
-BOLTZMANN = DQN | {"exploration": {"kind": "boltzmann", "temperature": falling(2)}}
-DDPG = REPLAY | {"kind": "ddpg", "exploration": {"kind": "ornstein_uhlenbeck", "std": falling(0.5)}}
-REMEMBERING = {"memory": "lstm", "frames": 2, "last_action": True, "last_reward": True}
-NORMED = {"encoder": {"kind": "conv2d", "layers": [{"channels": 4, "stride": 4, "batch_norm": True}]}}
-# So many steps make each round take a copy of a convolutional network's weights, where the others share them.
-LONG = PPO | {"shared_trunk": True, "rollout": 86, "optimiser": {"kind": "sgd"}}
-CASES = {
-    "recurrent ppo": (strict("tuple"), PPO, REMEMBERING),
-    "ppo on images": (strict("channels-last"), LONG, NORMED),
-    "noisy dqn": (strict("masked"), DQN, {"noisy": True}),
-    "dqn on images": (strict("channels-last"), BOLTZMANN, NORMED | {"frames": 2}),
-    "ddpg": ({"id": "Pendulum-v1", "copies": 1}, DDPG, {}),
-}
 
 
 @pytest.fixture
@@ -49,27 +26,11 @@ def graph_runs(monkeypatch):
     return runs
 
 
-def experience(name, *, exported):
-    game, keys, network = CASES[name]
-    torch.manual_seed(0)
-    agent, found = learner(game, keys, units=[16], **network), []
-    if exported:
-        assert agent.source.export_acting(agent.explore) is None
-    for _ in range(ROUNDS):
-        with agent.policy.parameter_noise():
-            agent.update(collected := agent.collect())
-        if hasattr(agent, "replay"):
-            found.append(map_tensors(lambda slots: slots[:400].clone(), vars(agent.replay._ring.stored)))
-        else:
-            found.append(vars(collected.trajectory) | collected.outputs | {"log_probs": collected.log_probs})
-    return found, agent.source.episode_returns
-
-
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ACTING)
 def test_exported_acting_follows_torch_as_weights_normalisers_and_schedules_move(name, graph_runs):
-    expected = experience(name, exported=False)
+    expected = experience(name, "cpu", exported=False)
     assert not graph_runs
-    assert_close(experience(name, exported=True), expected, rtol=1e-3, atol=1e-3)
+    assert_close(experience(name, "cpu", exported=True), expected, rtol=1e-3, atol=1e-3)
     assert len(graph_runs) > 6 * ROUNDS
 
 

@@ -12,7 +12,6 @@ import torch
 from playcall.errors import BadInput
 from playcall_trainer.agents.shared.compiled import segment
 from playcall_trainer.recipe.files import load_recipe
-from playcall_trainer.runs.compiling import compile_as_asked
 from playcall_trainer.runs.devices import preserved_torch_state
 from playcall_trainer.runs.learner import Learner
 from tests.trainer.commands import learn, settings
@@ -55,15 +54,6 @@ def test_a_run_says_once_what_it_chose(arguments, said, capsys):
     step = rounds_of(*arguments, rounds=2).agent.gradient_step
     assert capsys.readouterr().err.count(said) == 1
     assert bool(step and step.compiled) == ("are compiled" in said)
-
-
-def test_auto_leaves_a_gpu_eager(capsys):
-    """The meta device stands in for the GPU, since the choice is made before anything runs."""
-    agent = learner("CartPole-v1", device="meta")
-    agent.gradient_step.obstacle = None  # Only the meta device lacks a fused Adam.
-    compile_as_asked(load_recipe("cartpole-ppo"), agent, predates_compile=False)
-    assert not agent.gradient_step.compiled
-    assert "updates are eager (CUDA graphs have not been tested" in capsys.readouterr().err
 
 
 def test_a_compiled_run_takes_torchs_threads_only_until_it_ends(monkeypatch):

@@ -50,11 +50,16 @@ def _reason_against_both(recipe: Recipe, *, predates_compile: bool) -> str | Non
     return None
 
 
+def _must_repay(recipe: Recipe, agent: Algorithm[Any, Any]) -> bool:
+    """A CUDA graph is recorded in the time of a few steps, so on a GPU any run is long enough."""
+    return recipe.compile == "auto" and agent.policy.device.type == "cpu"
+
+
 def _compile_acting(recipe: Recipe, agent: Algorithm[Any, Any]) -> str | None:
     """Returns None, or the reason why acting stays eager."""
     if agent.takes_single_steps:
         return f"this {recipe.agent.kind} stores what torch computes at each step"
-    if recipe.compile == "auto" and not repays_an_export(recipe.steps, agent.source.count * ranks.count()):
+    if _must_repay(recipe, agent) and not repays_an_export(recipe.steps, agent.source.count * ranks.count()):
         return _TOO_SHORT
     return agent.source.export_acting(agent.explore)
 
@@ -68,9 +73,7 @@ def _compile_updates(recipe: Recipe, agent: Algorithm[Any, Any]) -> str | None:
         return step.obstacle
     if ranks.count() > 1:
         return "the processes of torchrun exchange gradients in the middle of each step"
-    if recipe.compile == "auto" and agent.policy.device.type != "cpu":
-        return 'CUDA graphs have not been tested on a GPU; set "compile" to true to try them'
-    if recipe.compile == "auto" and step.planned < _STEPS_THAT_REPAY:
+    if _must_repay(recipe, agent) and step.planned < _STEPS_THAT_REPAY:
         return _TOO_SHORT
     step.compile(partial(_report_failure, required=recipe.compile is True))
     if not recipe.multi_agent:  # Its other policies share torch's threads, and may need them.

@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from playcall_trainer.agents.shared.compiled import cpu, cuda
+from playcall_trainer import cuda_graphs
+from playcall_trainer.agents.shared.compiled import cpu
 from playcall_trainer.agents.shared.optimiser import Optimiser
 
 Arguments = ParamSpec("Arguments")
@@ -108,7 +109,7 @@ class _Recording:
             stack.enter_context(torch.random.fork_rng([device] if on_gpu else []))
             for optimiser in optimisers:
                 stack.enter_context(optimiser.recording())
-            record = cuda.record if on_gpu else partial(cpu.record, threads=threads)
+            record = cuda_graphs.record if on_gpu else partial(cpu.record, threads=threads)
             self._replay, outputs = record(step, self._inputs)
         self._norms, self._outputs = outputs[: len(optimisers)], outputs[len(optimisers) :]
 
