@@ -3,7 +3,7 @@
 import typer
 
 from playcall.terminal import version_option
-from playcall_trainer.cli import adapt, evaluate, export, files, importing, match, train
+from playcall_trainer.cli import adapt, compiling, evaluate, export, files, importing, match, train
 
 app = typer.Typer(
     help="Train policies that play games, and export them as ONNX policy files.",
@@ -16,6 +16,7 @@ app.command()(train.train)
 app.command("eval")(evaluate.evaluate)
 app.command()(match.match)
 app.command()(export.export)
+app.command("compile")(compiling.compile_source)
 app.command("import")(importing.import_model)
 app.command()(files.recipes)
 app.command()(files.plot)

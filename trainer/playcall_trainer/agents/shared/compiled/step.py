@@ -68,7 +68,7 @@ class GradientStep(Generic[Arguments, Result]):
         if not (self._on_failure and all(each.started for each in self._optimisers)):
             return method(*args, **kwargs)
         inputs: list[Tensor | float] = []
-        form: list[Hashable] = []
+        form: list[Hashable] = [each.adds_a_loss for each in self._optimisers]
         _flatten(args, inputs, form)
         if (key := tuple(form)) not in self._recordings:
             try:
