@@ -8,12 +8,10 @@ from contextlib import ExitStack
 import torch
 
 from benchmarks.scores.studies import Findings
-from playcall_server.transport.listeners import ListenSettings
-from playcall_server.transport.security import Security
-from playcall_trainer.experience.actors.endpoint import EndpointSettings
 from playcall_trainer.recipe.files import stored_recipe
 from playcall_trainer.recipe.schema import Recipe
-from playcall_trainer.runs.sources import listening
+from playcall_trainer.runs.endpoints import endpoint_for
+from playcall_trainer.runs.sources import listening, remote_games
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.training import TrainingRun
 from tests.languages import builds
@@ -37,7 +35,7 @@ def arena(recipe: Recipe) -> list[str]:
 
 def train_with_game(recipe: Recipe, folder: RunFolder, game: Command) -> None:
     command, websocket = game(recipe), free_address()
-    source = listening(EndpointSettings(ListenSettings.parse("127.0.0.1:0", websocket, Security()), _NAME))
+    source = listening(remote_games(recipe, endpoint_for(None, websocket_listen=websocket)), _NAME, folder.path)
     with ExitStack() as resources:
         run = TrainingRun(recipe, folder, torch.device("cpu"), resources, source_factory=source)
         process = resources.enter_context(subprocess.Popen([*command, f"ws://{websocket}"]))

@@ -5,6 +5,8 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,12 +17,10 @@ import playcall
 import playcall_trainer
 from playcall.errors import AccessDenied, BadInput, PlaycallError, UnknownPolicy
 from playcall.v1 import policy_service_pb2 as wire
-from playcall_server.transport.address import Address
-from playcall_server.transport.listeners import ListenSettings
-from playcall_trainer.experience.actors.endpoint import EndpointSettings
 from playcall_trainer.recipe.files import resolve_recipe
+from playcall_trainer.runs.endpoints import endpoint_for
 from playcall_trainer.runs.learner import Learner
-from playcall_trainer.runs.sources import listening
+from playcall_trainer.runs.sources import listening, remote_games
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import read_metrics
 from tests.support.servers import free_address, listens
@@ -33,12 +33,13 @@ LSTM = {"memory": {"kind": "lstm", "size": 8}, "units": [8], "last_action": True
 
 
 @contextmanager
-def listener(agent, spaces=PAIR, network=None, **remote):
-    document = {"spaces": spaces, "agent": agent, "network": network or {}, "remote": remote}
+def listener(agent, spaces=PAIR, network=None, folder=None, keys=None, **remote):
+    document = {"spaces": spaces, "agent": agent, "network": network or {}, "remote": remote} | (keys or {})
     recipe, address = resolve_recipe(document, "test"), free_address()
-    endpoint = EndpointSettings(ListenSettings(Address.parse("", address)), "npc")
-    with closing(Learner(recipe, torch.device("cpu"), source_factory=listening(endpoint))) as learner:
-        yield learner, address
+    with TemporaryDirectory() as scratch:
+        source = listening(remote_games(recipe, endpoint_for(None, address)), "npc", folder or Path(scratch))
+        with closing(Learner(recipe, torch.device("cpu"), source_factory=source)) as learner:
+            yield learner, address
 
 
 @contextmanager
@@ -272,10 +273,10 @@ def test_a_signal_stops_a_trainer_that_is_waiting(tmp_path):
 @pytest.mark.parametrize(
     ("recipe", "listen", "message"),
     [
-        ({"spaces": PAIR}, None, "with --listen, or from recordings"),
+        ({"spaces": PAIR}, None, "with `launch` or `listen`, or from recordings, with `episodes`"),
         ("cartpole-ppo", "127.0.0.1:0", 'the recipe has "spaces"'),
         ({"spaces": PAIR, "agent": "sarsa"}, "127.0.0.1:0", "sarsa cannot learn from remote games"),
-        ({"spaces": PAIR}, "50051", "--listen takes HOST:PORT"),
+        ({"spaces": PAIR}, "50051", "`listen` takes HOST:PORT"),
     ],
 )
 def test_a_mistake_is_named_and_leaves_no_folder(tmp_path, recipe, listen, message):

@@ -17,8 +17,13 @@ from playcall.formats.text import printable
 from playcall.games import game_to_play
 from playcall.games.reports import report_lines
 from playcall.terminal import AllowImport, game_options
+from playcall_trainer.cli.launch_flags import Copies, Launch, LaunchTimeout
+from playcall_trainer.evaluation.launched import score_launched
 from playcall_trainer.evaluation.scoring import score_policy
+from playcall_trainer.experience.actors.launcher import LaunchSettings
+from playcall_trainer.experience.actors.remote import PLAYED_AS
 from playcall_trainer.export.graphs import StepGraph, TorchGraph, open_policy_file
+from playcall_trainer.recipe.files import read_document
 from playcall_trainer.runs.storage.checkpoints import Checkpoint
 from playcall_trainer.runs.storage.folder import RunFolder, allowed_imports, load_checkpoint
 
@@ -53,19 +58,46 @@ def evaluate(
     csv_file: Annotated[Path | None, Option("--csv", help="Write a CSV file with a row for each episode.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     allow_import: AllowImport = None,
+    launch: Launch = None,
+    copies: Copies = None,
+    launch_timeout: LaunchTimeout = None,
+    name: Annotated[
+        str | None, Option(help="The name that a launched game asks for.", show_default="the one it was trained under")
+    ] = None,
 ) -> None:
     """Score a policy by playing episodes in this process, without a server."""
     allowed, options = allowed_imports(source, allow_import or ()), game_options(game_option or ())
-    graphs = open_graphs(source, checkpoint, allowed)
-    if video and len(graphs) > 1:
-        raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
-    summaries = {}
-    for name, graph in graphs.items():
-        chosen = game_to_play(graph.spec.game, game, allowed, "the policy")
-        sampling = graph.spec.scored_by_sampling if sample is None else sample
-        summaries[name] = score_policy(graph, chosen, options, episodes, seed, sampling, max_steps, video)
+    launching = LaunchSettings.parse(launch, copies, launch_timeout)
+    if launching and (game or video):
+        raise BadInput("--launch starts a game of its own, so it goes with neither --game nor --video")
+    if name and not launching:
+        raise BadInput("--name is the name that a launched game asks for, so it needs --launch")
+    roles, summaries = _roles(source), {}
+    if roles and not (launching and not name and checkpoint is not Which.ALL):
+        raise BadInput(f"{source} holds several policies; pass --launch, and neither --name nor --checkpoint all")
+    if launching and roles:
+        graphs = _by_name_asked_for(roles, checkpoint, allowed)
+        summaries = score_launched(graphs, launching, options, episodes, seed, sample, max_steps)
+    else:
+        graphs = open_graphs(source, checkpoint, allowed)
+        if video and len(graphs) > 1:
+            raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
+        for title, graph in graphs.items():
+            if launching:
+                # The game's other roles are played by the policies that were trained beside this one.
+                asked = name or graph.spec.about.get(PLAYED_AS) or source.resolve().stem
+                cast = _by_name_asked_for(_roles(source.resolve().parent), None, allowed) | {asked: graph}
+                summaries[title] = score_launched(cast, launching, options, episodes, seed, sample, max_steps)[asked]
+                continue
+            if PLAYED_AS in graph.spec.about and not game:
+                raise BadInput("the policy was trained on a remote game; give that game's command with --launch")
+            chosen = game_to_play(graph.spec.game, game, allowed, "the policy")
+            sampling = graph.spec.scored_by_sampling if sample is None else sample
+            summaries[title] = score_policy(graph, chosen, options, episodes, seed, sampling, max_steps, video)
 
-    if as_json:
+    if as_json and roles:
+        print(json.dumps({"policies": summaries}))
+    elif as_json:
         # Choosing the highest score on held-out data would turn that data into a second validation period.
         held_out = "period" in summaries.get(Which.BEST, ())
         best = Which.BEST if held_out else max(summaries, key=lambda name: summaries[name]["mean_return"])
@@ -74,6 +106,18 @@ def evaluate(
         _print(summaries, episodes)
     if csv_file:
         _write_csv(csv_file, summaries)
+
+
+def _roles(folder: Path) -> list[Path]:
+    """The folders of a remote game's several policies, if this one holds such a run."""
+    config = RunFolder(folder).config
+    policies = read_document(config).get("policies") if config.is_file() else None
+    return [each for each in sorted(folder.iterdir()) if each.name in policies] if isinstance(policies, dict) else []
+
+
+def _by_name_asked_for(roles: list[Path], which: Which | None, allowed: list[str]) -> dict[str, StepGraph]:
+    graphs = {role.name: graph for role in roles for graph in open_graphs(role, which, allowed).values()}
+    return {graph.spec.about.get(PLAYED_AS, role): graph for role, graph in graphs.items()}
 
 
 def _print(summaries: Summaries, episodes: int) -> None:
@@ -86,7 +130,8 @@ def _print(summaries: Summaries, episodes: int) -> None:
         table.add_row(Text(printable(name)), f"{summary['mean_return']:.4g}", *cells)
     Console().print(table)
     for name, summary in summaries.items():
-        if lines := report_lines(summary):
+        means = [f"{key}: {mean:.4g}" for key, mean in summary.get("stats", {}).items()]
+        if lines := report_lines(summary) + means:
             heading = [f"{name}:"] if len(summaries) > 1 else []
             print("", *map(printable, heading + lines), sep="\n")
 

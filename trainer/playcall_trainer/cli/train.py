@@ -5,13 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from playcall.errors import BadInput
 from playcall.formats.text import printable
 from playcall_server import flags
-from playcall_server.host import Limits, ListenSettings, Security
-from playcall_trainer.experience.actors.endpoint import GRACE_SECONDS, EndpointSettings
+from playcall_server.host import Limits
+from playcall_trainer.cli.launch_flags import Copies, Launch, LaunchTimeout
+from playcall_trainer.experience.actors.launcher import LaunchSettings
+from playcall_trainer.experience.actors.remote_games import GRACE_SECONDS
 from playcall_trainer.recipe.files import assigned, find_recipe, parse_assignments, read_document, resolve_recipe
 from playcall_trainer.runs import api
+from playcall_trainer.runs.arguments import naming_flags
 from playcall_trainer.runs.devices import DeviceChoice, choose_device
 from playcall_trainer.runs.interrupts import exit_when_interrupted
 
@@ -59,6 +61,9 @@ def train(
             show_default="the recipe's",
         ),
     ] = None,
+    launch: Launch = None,
+    copies: Copies = None,
+    launch_timeout: LaunchTimeout = None,
     listen: Annotated[
         str | None, Option(metavar="HOST:PORT", help="Learn from remote games, which connect to this address by gRPC.")
     ] = None,
@@ -82,29 +87,13 @@ def train(
     max_connections: flags.MaxConnections = Limits.connections,
 ) -> None:
     """Train a policy, and export it as a policy file."""
-    access = tls_cert, tls_key, tls_client_ca, token_file
-    limits = Limits(
-        max_games,
-        max_state_bytes,
-        max_message_bytes,
-        max_queued_steps,
-        max_calls_per_stream,
-        max_buffer_bytes,
-        max_connections,
-    )
-    endpoint = None
-    if listen:
-        security = Security(*access, allow_origin or (), allow_anonymous=allow_anonymous)
-        ports = ListenSettings.parse(listen, websocket_listen, security)
-        endpoint = EndpointSettings(ports, limits=limits, grace_period=grace_period)
-    elif websocket_listen or allow_anonymous or allow_origin or any(access) or limits != Limits():
-        raise BadInput("--websocket-listen, and the flags for access and limits, need --listen")
-    changes = [f"steps={steps}"] * (steps is not None) + ["episodes.follow=true"] * follow
-    with exit_when_interrupted():
+    changes = [f"steps={steps}"] * (steps is not None)
+    with exit_when_interrupted(), naming_flags():
         api.train(
             recipe,
             game=game,
             episodes=source,
+            follow=follow,
             agent=agent,
             out=out,
             seed=seed,
@@ -114,7 +103,25 @@ def train(
             publish=publish,
             live=live,
             name=name,
-            listen=endpoint,
+            launch=launch,
+            copies=copies,
+            launch_timeout=launch_timeout,
+            listen=listen,
+            websocket_listen=websocket_listen,
+            grace_period=grace_period,
+            tls_cert=tls_cert,
+            tls_key=tls_key,
+            tls_client_ca=tls_client_ca,
+            token_file=token_file,
+            allow_anonymous=allow_anonymous,
+            allow_origin=allow_origin or (),
+            max_games=max_games,
+            max_state_bytes=max_state_bytes,
+            max_message_bytes=max_message_bytes,
+            max_queued_steps=max_queued_steps,
+            max_calls_per_stream=max_calls_per_stream,
+            max_buffer_bytes=max_buffer_bytes,
+            max_connections=max_connections,
             verbose=True,
         )
 
@@ -133,6 +140,12 @@ def sweep(
         str | None, Option(metavar="URL", help="An Optuna database, through which several machines share a sweep.")
     ] = None,
     device: DeviceOption = DeviceChoice.AUTO,
+    launch: Launch = None,
+    copies: Copies = None,
+    launch_timeout: LaunchTimeout = None,
+    name: Annotated[
+        str | None, Option(help="The name that launched games ask for.", show_default="the recipe's")
+    ] = None,
 ) -> None:
     """Search for the best values of the keys in the recipe's `sweep.space`, and write the best recipe."""
     from playcall_trainer.runs.sweeps import Sweep  # Optuna is slow to import, and only this command needs it.
@@ -141,5 +154,6 @@ def sweep(
     folder = out or Path("runs", f"{path.stem}-sweep")
     document = assigned(read_document(path), assignments or ())
     chosen_device = choose_device(device, resolve_recipe(document, path.name))
-    best = Sweep(path.name, document, folder, storage, chosen_device).run(trials, jobs)
+    launching = LaunchSettings.parse(launch, copies, launch_timeout)
+    best = Sweep(path.name, document, folder, storage, chosen_device, launching, name or path.stem).run(trials, jobs)
     print(printable(f"Trial {best.number} is the best, with {best.value:g}. Its recipe is {folder / 'best.yaml'}"))

@@ -3,8 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,14 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 
 from playcall.errors import BadInput
-from playcall.formats.spec import CALLABLE_GAME, GameSpec
+from playcall.formats.spec import CALLABLE_GAME
 from playcall.formats.stores import local_path
-from playcall_server.host import ListenSettings, Security
+from playcall.games.programs import Command
+from playcall_server.host import Limits, Security
 from playcall_trainer import ranks
 from playcall_trainer.console import printing
-from playcall_trainer.evaluation.scoring import score_policy
-from playcall_trainer.experience.actors.endpoint import EndpointSettings
-from playcall_trainer.export.graphs import open_policy_file
+from playcall_trainer.experience.actors.launcher import LaunchSettings
+from playcall_trainer.experience.actors.remote_games import GRACE_SECONDS
 from playcall_trainer.recipe.files import (
     find_recipe,
     overridden,
@@ -34,78 +35,26 @@ from playcall_trainer.recipe.schema import Document, game_factory
 from playcall_trainer.recipe.spaces import policies_of
 from playcall_trainer.recipe.tables import with_tables_saved
 from playcall_trainer.runs import training
+from playcall_trainer.runs.arguments import naming_arguments
 from playcall_trainer.runs.callbacks import Callback
 from playcall_trainer.runs.devices import choose_device, preserved_torch_state
+from playcall_trainer.runs.endpoints import endpoint_for
 from playcall_trainer.runs.publishing import Publisher
-from playcall_trainer.runs.several_policies import train_policies
-from playcall_trainer.runs.sources import listening, open_source
+from playcall_trainer.runs.result import TrainingResult as TrainingResult
+from playcall_trainer.runs.several_policies import train_policies, train_remote_policies
+from playcall_trainer.runs.sources import listening, open_source, remote_games
 from playcall_trainer.runs.storage.folder import RunFolder
-from playcall_trainer.runs.storage.logs import Row, read_metrics
 
 PathLike = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
-class TrainingResult:
-    """What `train` returns:
-
-    result.policy                   # the path of the policy file
-    result.metrics                  # what the run logged
-    result.evaluate(episodes=100)   # play the policy file, and score it
-    """
-
-    folder: Path
-    _game: GameSpec | None = field(repr=False)
-    _sample: bool = field(repr=False)
-    _policies: tuple[str, ...] = field(default=(), repr=False)
-
-    @property
-    def policies(self) -> dict[str, "TrainingResult"]:
-        """The result of each policy, if a multi-agent game has several."""
-        return {name: TrainingResult(self.folder / name, self._game, self._sample) for name in self._policies}
-
-    @property
-    def _run(self) -> RunFolder:
-        if self._policies:
-            raise BadInput(f"this run has several policies; choose one, as in `.policies[{self._policies[0]!r}]`")
-        return RunFolder(self.folder)
-
-    @property
-    def policy(self) -> Path:
-        return self._run.policy
-
-    @property
-    def metrics(self) -> list[Row]:
-        """The rows of metrics.csv, without their empty cells."""
-        return read_metrics(self._run.metrics)
-
-    @property
-    def steps(self) -> int:
-        return int(self.metrics[-1]["steps"])
-
-    def evaluate(
-        self,
-        episodes: int = 100,
-        *,
-        seed: int = 0,
-        sample: bool | None = None,
-        game_options: Mapping[str, Any] | None = None,
-    ) -> dict[str, Any]:
-        """Plays the policy file, and returns what `trainer eval --json` prints."""
-        if self._game is None:
-            raise BadInput("the run has no game to evaluate on")
-        if episodes < 1:
-            raise BadInput(f"episodes must be at least 1, not {episodes}")
-        graph, sample = open_policy_file(self.policy), self._sample if sample is None else sample
-        game = replace(graph.spec.game or self._game, factory=self._game.factory)
-        return score_policy(graph, game, game_options or {}, episodes, seed, sample)
-
-
+@naming_arguments
 def train(
     recipe: PathLike | Mapping[str, Any] | None = None,
     *,
     game: str | Callable[..., gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any]] | None = None,
     episodes: PathLike | None = None,
+    follow: bool = False,
     agent: str | type | None = None,
     out: PathLike | None = None,
     steps: int | None = None,
@@ -116,16 +65,34 @@ def train(
     publish: PathLike | None = None,
     live: bool = False,
     name: str | None = None,
-    listen: str | EndpointSettings | None = None,
+    launch: Command | None = None,
+    copies: int | None = None,
+    launch_timeout: float | None = None,
+    listen: str | None = None,
+    websocket_listen: str | None = None,
+    grace_period: float = GRACE_SECONDS,
+    tls_cert: PathLike | None = None,
+    tls_key: PathLike | None = None,
+    tls_client_ca: PathLike | None = None,
+    token_file: PathLike | None = None,
     allow_anonymous: bool = False,
+    allow_origin: str | Sequence[str] = (),
+    max_games: int = Limits.games,
+    max_state_bytes: int = Limits.state_bytes,
+    max_message_bytes: int = Limits.message_bytes,
+    max_queued_steps: int = Limits.queued_steps,
+    max_calls_per_stream: int = Limits.calls_per_stream,
+    max_buffer_bytes: int = Limits.buffer_bytes,
+    max_connections: int = Limits.connections,
     callbacks: Sequence[Callback] = (),
     verbose: bool = False,
 ) -> TrainingResult:
     """Trains a policy and exports it.
 
     `recipe` is a bundled recipe's name, a path or a dictionary. `game` is a Gymnasium id, or a callable that makes
-    one copy or a vector of them. `episodes` is the command's --from, and the other arguments are its flags. Ctrl-C and
-    SIGTERM save the run, and then raise KeyboardInterrupt.
+    one copy or a vector of them. `launch` is a command line, or a list of a program and its arguments. `episodes` is
+    the command's --from, and the other arguments are its flags. Ctrl-C and SIGTERM save the run, and then raise
+    KeyboardInterrupt.
     """
     if not (game is None or isinstance(game, str) or callable(game)):
         raise BadInput(f"game is a Gymnasium id or a callable that makes one, such as `lambda: MyEnv()`, not {game!r}")
@@ -133,23 +100,45 @@ def train(
         raise BadInput(f"callbacks is a list of instances of playcall_trainer.Callback, not {callbacks!r}")
     if agent and (recipe or not (game or episodes)):
         raise BadInput("a recipe names its own agent; --agent goes with --game or --from alone")
-    if name and not (publish or listen):
-        raise BadInput("--name is the name to publish or to play under, so it needs --publish or --listen")
+    listens = bool(listen) or launch is not None
+    if name and not (publish or listens):
+        raise BadInput("--name is the name to publish or to play under, so it needs --publish, --launch or --listen")
     if live and not publish:
         raise BadInput("--live makes the published versions stable, so it needs --publish")
-    if allow_anonymous and not listen:
+    launching = LaunchSettings.parse(launch, copies, launch_timeout)
+    cert, key, client_ca, tokens = (
+        Path(each) if each else None for each in (tls_cert, tls_key, tls_client_ca, token_file)
+    )
+    origins = [allow_origin] if isinstance(allow_origin, str) else allow_origin
+    limits = Limits(
+        max_games,
+        max_state_bytes,
+        max_message_bytes,
+        max_queued_steps,
+        max_calls_per_stream,
+        max_buffer_bytes,
+        max_connections,
+    )
+    endpoint = None
+    if listens:
+        security = Security(cert, key, client_ca, tokens, origins, allow_anonymous=allow_anonymous)
+        endpoint = endpoint_for(launching, listen, websocket_listen, security, limits, grace_period)
+    elif allow_anonymous:
         raise BadInput("--allow-anonymous needs --listen")
-    endpoint = _endpoint(listen, allow_anonymous) if listen else None
+    elif websocket_listen or origins or cert or key or client_ca or tokens or limits != Limits():
+        raise BadInput("--websocket-listen, and the settings for access and limits, need --listen or --launch")
     for flag, path in (("--out", out), ("--from", episodes)):
         local_path(flag, path or "")
     factory = game if callable(game) else None
     if resume and out and not (recipe or episodes or agent or isinstance(game, str)):
         recipe = _saved_recipe(RunFolder(Path(out)), required=not factory)
-        if recipe and (publish or listen) and not name:
-            raise BadInput(f"with no recipe named, {'--publish' if publish else '--listen'} needs a --name")
+        if recipe and (publish or listens) and not (name or stored_recipe(recipe).policies):
+            flag = "--publish" if publish else "--listen" if listen else "--launch"
+            raise BadInput(f"with no recipe named, {flag} needs a --name")
 
     recipe, set = with_tables_saved((recipe, set), out)
     flags = {"game.id": CALLABLE_GAME if factory else game, "episodes.path": episodes, "seed": seed, "steps": steps}
+    flags["episodes.follow"] = True if follow else None
     changes = _as_document({**(set or {}), **{key: value for key, value in flags.items() if value is not None}})
     with printing(verbose), game_factory(factory), preserved_torch_state(device):
         if recipe:
@@ -168,8 +157,23 @@ def train(
         settings = resolve_recipe(document, source, name or title if publish else None)
         chosen_device = choose_device(device, settings)
         title, policies = name or title, policies_of(settings)
-        with ranks.joined(chosen_device):
-            if len(policies) > 1 and not listen:
+        games = remote_games(settings, endpoint) if endpoint else None
+        with ranks.joined(chosen_device), _removed_if_refused(folder) if games else nullcontext():
+            if games and settings.policies:
+                # A game asks for the same names when its policies are served.
+                played_as = {each: f"{name}-{each}" if name else each for each in settings.policies}
+                publishers = {each: Publisher(publish, played_as[each], live=live) for each in played_as if publish}
+                train_remote_policies(
+                    settings,
+                    games,
+                    played_as,
+                    folder,
+                    chosen_device,
+                    resume=resume,
+                    publishers=publishers,
+                    callbacks=callbacks,
+                )
+            elif len(policies) > 1:
                 publishers = {each: Publisher(publish, f"{title}-{each}", live=live) for each in policies if publish}
                 train_policies(
                     settings, policies, folder, chosen_device, resume=resume, publishers=publishers, callbacks=callbacks
@@ -182,22 +186,22 @@ def train(
                     resume=resume,
                     publisher=Publisher(publish, title, live=live) if publish and ranks.rank() == 0 else None,
                     callbacks=callbacks,
-                    source_factory=listening(_named(endpoint, title)) if endpoint else open_source,
+                    source_factory=listening(games, title, folder.path) if games else open_source,
                 )
-        names = tuple(policies) if len(policies) > 1 else ()
+        names = tuple(policies if len(policies) > 1 else settings.policies)
         return TrainingResult(folder.path.absolute(), settings.evaluation_game, settings.sample, names)
 
 
-def _endpoint(listen: str | EndpointSettings, allow_anonymous: bool) -> EndpointSettings:
-    if isinstance(listen, EndpointSettings):
-        return listen
-    return EndpointSettings(ListenSettings.parse(str(listen), None, Security(allow_anonymous=allow_anonymous)))
-
-
-def _named(endpoint: EndpointSettings, name: str) -> EndpointSettings:
-    if "@" in name:
-        raise BadInput(f'games cannot ask for "{name}", since "@" marks a version; pass another --name')
-    return replace(endpoint, name=name)
+@contextmanager
+def _removed_if_refused(folder: RunFolder) -> Iterator[None]:
+    """A listening run can be refused after its folder was made, which would then be in the way of the next try."""
+    is_new = not folder.path.exists()
+    try:
+        yield
+    except BadInput:
+        if is_new and not any(file.suffix in (".pt", ".npz", ".onnx") for file in folder.path.rglob("*")):
+            shutil.rmtree(folder.path, ignore_errors=True)
+        raise
 
 
 def _saved_recipe(folder: RunFolder, *, required: bool) -> Path | None:

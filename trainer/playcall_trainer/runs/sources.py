@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from playcall.games.adapters.vector_env import rests
 from playcall.games.fitting import as_trained
 from playcall_trainer import ranks
 from playcall_trainer.agents.shared.off_policy import OffPolicySettings
-from playcall_trainer.experience.actors.endpoint import EndpointSettings
 from playcall_trainer.experience.actors.multi_agent import MultiAgentSource, SharedGames
 from playcall_trainer.experience.actors.remote import RemoteSource
+from playcall_trainer.experience.actors.remote_games import EndpointSettings, RemoteGames
+from playcall_trainer.experience.actors.remote_self_play import RemoteSelfPlaySource
 from playcall_trainer.experience.actors.self_play import SelfPlaySource
 from playcall_trainer.experience.actors.sequence_source import SequenceSettings
 from playcall_trainer.experience.games import GameSource
@@ -28,6 +30,8 @@ from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.recipe.spaces import open_dataset, own_agents, policies_of
 from playcall_trainer.schedules import Clock
 
+DEMONSTRATIONS = "demonstrations"
+"""The folder of a listening run in which it keeps them."""
 SourceFactory = Callable[[Recipe, TorchPolicy, Clock, int], ExperienceSource]
 """Its last argument is a seed."""
 
@@ -43,7 +47,8 @@ def as_begun(recipe: Recipe, begun: PolicySpec | None) -> Recipe:
 def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) -> ExperienceSource:
     if recipe.listens:
         raise BadInput(
-            'a recipe with "spaces" learns from remote games, with --listen, or from recordings, with --from'
+            'a recipe with "spaces" learns from remote games, '
+            "with --launch or --listen, or from recordings, with --from"
         )
     if recipe.multi_agent:
         if len(policies := policies_of(recipe)) > 1:
@@ -70,15 +75,26 @@ def open_source(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) ->
         raise
 
 
-def listening(endpoint: EndpointSettings) -> SourceFactory:
+def remote_games(recipe: Recipe, endpoint: EndpointSettings) -> RemoteGames:
+    if not recipe.listens:
+        flag = "--launch" if endpoint.launch else "--listen"
+        raise BadInput(f'with {flag} the games are remote, so the recipe has "spaces", and no "game" or "episodes"')
+    if ranks.count() > 1:
+        raise BadInput("a listening trainer runs in one process, so it cannot go with torchrun")
+    parameters = recipe.curriculum[0].parameters if recipe.curriculum else {}
+    return RemoteGames(endpoint, policies=len(recipe.policies) or 1, wait=recipe.remote.wait, parameters=parameters)
+
+
+def listening(games: RemoteGames, name: str, folder: Path) -> SourceFactory:
+    """For the run in `folder`, whose policy the games ask for by `name`."""
+    if "@" in name:
+        raise BadInput(f'games cannot ask for "{name}", since "@" marks a version; pass another --name')
+
     def open_remote(recipe: Recipe, policy: TorchPolicy, clock: Clock, seed: int) -> ExperienceSource:
-        if not recipe.listens:
-            raise BadInput(
-                'with --listen the games are remote, so the recipe has "spaces", and no "game" or "episodes"'
-            )
-        if ranks.count() > 1:
-            raise BadInput("--listen runs in one process, so it cannot go with torchrun")
-        return RemoteSource(endpoint, policy, clock, _sequence_settings(recipe), wait=recipe.remote.wait)
+        arguments = games, name, folder / DEMONSTRATIONS, policy, clock, seed, _sequence_settings(recipe)
+        if recipe.self_play:
+            return RemoteSelfPlaySource(*arguments, self_play=recipe.self_play, rated=games.policies == 1)
+        return RemoteSource(*arguments)
 
     return open_remote
 

@@ -18,11 +18,14 @@ from sqlalchemy import URL
 from playcall.errors import BadInput, PlaycallError
 from playcall.formats.files import written_atomically
 from playcall_trainer.console import say
+from playcall_trainer.experience.actors.launcher import LaunchFailed, LaunchSettings
 from playcall_trainer.recipe.files import assigned, recipe_text, resolve_recipe
 from playcall_trainer.recipe.schema import FORMAT_VERSION, Document, Recipe, SweepRange
 from playcall_trainer.recipe.spaces import game_spaces
 from playcall_trainer.runs.callbacks import Callback, RunHandle
+from playcall_trainer.runs.endpoints import endpoint_for
 from playcall_trainer.runs.interrupts import exit_when_interrupted
+from playcall_trainer.runs.sources import SourceFactory, listening, open_source, remote_games
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.periods import fix_periods
 from playcall_trainer.runs.training import TrainingRun
@@ -31,7 +34,10 @@ _DONE = (TrialState.COMPLETE, TrialState.PRUNED)
 _HEARTBEAT_SECONDS = 10
 _LATER_KEYS = {
     "compile",
+    "curiosity",
+    "curriculum",
     "image_layout",
+    "imitate",
     "policies",
     "policy",
     "processes",
@@ -52,12 +58,20 @@ class Sweep:
     folder: Path
     storage: str | None
     device: torch.device
+    launch: LaunchSettings | None = None
+    played_as: str = ""
+    """The name by which launched games ask for the policy."""
 
     def run(self, trials: int | None, jobs: int) -> optuna.trial.FrozenTrial:
         """Runs until the study has that many finished trials. Writes best.yaml, and returns its trial."""
         recipe = self._recipe({})
         if not (recipe.sweep.space and recipe.evaluates):
             raise BadInput(f'{self.name}: a sweep needs keys in "sweep.space", and a game to evaluate on')
+        if recipe.policies:
+            raise BadInput(f'{self.name}: a sweep needs one score, which a recipe with "policies" does not have')
+        if recipe.listens and not self.launch:
+            raise BadInput(f"{self.name}: each trial must start the remote game itself; give its command with --launch")
+        self._source(recipe, RunFolder(self.folder))  # Fail now on a recipe that does not go with --launch.
         for key, options in recipe.sweep.space.items():
             for value in (options.low, options.high) if isinstance(options, SweepRange) else options:
                 self._recipe({key: value})
@@ -93,14 +107,24 @@ class Sweep:
         folder = RunFolder.unused(f"trial-{trial.number}", within=self.folder / trial.study.study_name)
         try:
             with ExitStack() as resources:
-                run = TrainingRun(self._recipe(values), folder, self.device, resources)
+                recipe = self._recipe(values)
+                run = TrainingRun(recipe, folder, self.device, resources, source_factory=self._source(recipe, folder))
                 run.learn([pruner := _Pruner(trial, run)])
+            if not pruner.scores:
+                raise optuna.TrialPruned('too few of its episodes ended for "evaluation.episodes"')
+        except LaunchFailed:
+            raise
         except (optuna.TrialPruned, PlaycallError) as cause:
             say(f"Trial {trial.number} was pruned, as {cause}: {json.dumps(values)}")
             raise optuna.TrialPruned from None
         assert run.writer, "a sweep's trial runs in one process"
         say(f"Trial {trial.number} scored {max(pruner.scores):g}{run.writer.scored_on}: {json.dumps(values)}")
         return max(pruner.scores)
+
+    def _source(self, recipe: Recipe, folder: RunFolder) -> SourceFactory:
+        if not self.launch:
+            return open_source
+        return listening(remote_games(recipe, endpoint_for(self.launch)), self.played_as, folder.path)
 
     def _recipe(self, values: dict[str, Any]) -> Recipe:
         document = assigned(self.document, [f"{key}={json.dumps(value)}" for key, value in values.items()])

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from statistics import fmean
 from typing import Any, Protocol
@@ -51,6 +51,11 @@ class MultiAgentEpisode:
     newcomers: dict[AgentId, list[AgentId]] = field(default_factory=dict)
     """Maps each agent that is not in `possible_agents` to its peers, the listed agents whose player it shares."""
     cut_off: bool = False
+    reset_options: Mapping[str, Any] | None = None
+    infos: dict[AgentId, Any] = field(default_factory=dict)
+    """The last `info` of each agent that has left."""
+    finished_keys: dict[AgentId, int] = field(default_factory=dict)
+    """The latest key of each agent whose player has been told that it left."""
 
     def mean_return(self, agents: Iterable[AgentId]) -> float:
         """The mean also includes each newcomer whose peers are all among `agents`."""
@@ -86,18 +91,21 @@ class MultiAgentGames:
         *,
         max_steps: int | None = None,
         viewers: Sequence[Viewer] = (),
-        late_rewards: bool = False,
+        on_late_reward: Callable[[AgentPlayer, int, float], None] | None = None,
     ) -> None:
         """`viewers` are shown the first episode.
 
-        Some environments reward an agent after it has left. With `late_rewards`, a player is not told that an agent has
-        left until the episode ends or the agent returns, so that those rewards count. The wait delays learning, so by
-        default it starts only once such a reward has been seen.
+        Some environments reward an agent after it has left. So that those rewards count, a player is not told that an
+        agent has left until the episode ends or the agent returns. The wait delays learning, so with `on_late_reward`
+        it starts only once such a reward has been seen. That function gets the player, the key and the reward of any
+        agent that was finished before then.
         """
         first = make_multi_agent(game, render=bool(viewers))
         self._copies = [_GameCopy(first), *(_GameCopy(make_copy(first.spec)) for _ in range(copies - 1))]
         self._contracts, self._name = first.contracts, f'game "{game.id}"'
-        self._late_rewards, self._empty_episodes = late_rewards, 0
+        self.reset_options = first.reset_options
+        """For the episodes that begin from now on."""
+        self._on_late_reward, self._late_rewards, self._empty_episodes = on_late_reward, on_late_reward is None, 0
         self._lineup, self._seed, self._max_steps, self._viewers = lineup, seed, max_steps, viewers
         self._numbers, self._keys = count(), count()
 
@@ -111,7 +119,8 @@ class MultiAgentGames:
         ended = []
         for copy in self._copies:
             if copy.episode is None and (lineup := self._lineup(number := next(self._numbers))) is not None:
-                copy.episode = MultiAgentEpisode(number, lineup)
+                copy.episode = MultiAgentEpisode(number, lineup, reset_options=self.reset_options)
+                copy.game.reset_options = self.reset_options
                 ended += self._advance(copy, copy.game.reset(self._seed + number))
             if copy.episode:
                 for agent in copy.acting:
@@ -152,7 +161,7 @@ class MultiAgentGames:
                 self._admit(episode, agent, copy.game.peers(agent))
         if episode.length == self._max_steps and step.acting:
             unfinished = {agent: (observation, 0.0) for agent, (_, observation) in copy.playing.items()}
-            step, episode.cut_off = MultiAgentStep({}, unfinished | step.acting | step.finished), True
+            step, episode.cut_off = replace(step, acting={}, finished=unfinished | step.acting | step.finished), True
         self._late_rewards |= any(
             reward and agent in episode.returns and agent not in copy.playing
             for agent, (_, reward) in step.finished.items()
@@ -167,8 +176,12 @@ class MultiAgentGames:
             elif agent in copy.left:
                 key, earlier, final = copy.left[agent]
                 copy.left[agent] = key, earlier + reward, final
+            elif reward and self._on_late_reward and agent in episode.finished_keys:
+                self._on_late_reward(episode.lineup[agent], episode.finished_keys[agent], reward)
+        episode.infos |= step.infos
         for agent in list(copy.left):
             if agent in step.acting or not (self._late_rewards and step.acting):
+                episode.finished_keys[agent] = copy.left[agent][0]
                 episode.lineup[agent].finish(*copy.left.pop(agent))
         copy.acting = step.acting
         if step.acting:
@@ -209,7 +222,7 @@ def play_lineups(
     lineup, copies = dict(enumerate(lineups)).get, min(copies, len(lineups))
     played: list[MultiAgentEpisode] = []
     limit = max_steps or MAX_STEPS
-    games = MultiAgentGames(game, copies, lineup, seed, max_steps=limit, viewers=viewers, late_rewards=True)
+    games = MultiAgentGames(game, copies, lineup, seed, max_steps=limit, viewers=viewers)
     with closing(games):
         while len(played) < len(lineups):
             played += games.step()

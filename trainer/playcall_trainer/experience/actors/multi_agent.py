@@ -13,6 +13,7 @@ from playcall.games.multi_agent import AgentPlayer, Lineup, MultiAgentEpisode, M
 from playcall_trainer.experience.actors.actor import Actor
 from playcall_trainer.experience.actors.players import ActorPlayer
 from playcall_trainer.experience.actors.sequence_source import SequenceSettings, SequenceSource
+from playcall_trainer.experience.outcomes import Parameters
 from playcall_trainer.experience.source import CollectionInterrupted, draw_seed
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
@@ -28,6 +29,7 @@ class SharedGames:
         self.should_pause: Callable[[], bool] = lambda: False
         """Asked before each step. If so, the round that is waiting for steps is abandoned."""
         self._copies = copies
+        self._parameters: Parameters = {}
         self._games: MultiAgentGames | None = None
 
     @property
@@ -43,7 +45,14 @@ class SharedGames:
         for episode in self._opened().step():
             for source in self.sources:
                 own = [agent for agent, player in episode.lineup.items() if player is source.player]
-                source.episode_returns += [episode.returns[agent] for agent in own if agent in episode.returns]
+                for agent in filter(episode.returns.__contains__, own):
+                    source.end_episode(episode.returns[agent], episode.infos.get(agent), episode.reset_options or {})
+                source.player.forget(episode.finished_keys.values())
+
+    def set_parameters(self, parameters: Parameters) -> None:
+        self._parameters = parameters
+        if self._games:
+            self._games.reset_options = dict(parameters)
 
     def close(self) -> None:
         if self._games:
@@ -53,11 +62,19 @@ class SharedGames:
     def _opened(self) -> MultiAgentGames:
         """Not before they are needed, so that a resumed run has restored its seeds."""
         if self._games is None:
-            self._games = MultiAgentGames(self.game, self._copies, self._lineup, draw_seed(self.sources[0].random))
+            seed = draw_seed(self.sources[0].random)
+            self._games = MultiAgentGames(self.game, self._copies, self._lineup, seed, on_late_reward=_add_late_reward)
+            if self._parameters:
+                self.set_parameters(self._parameters)
         return self._games
 
     def _lineup(self, episode: int) -> Lineup:
         return {agent: player for source in self.sources for agent, player in source.lineup().items()}
+
+
+def _add_late_reward(player: AgentPlayer, key: int, reward: float) -> None:
+    if isinstance(player, ActorPlayer):
+        player.add_late_reward(key, reward)
 
 
 class MultiAgentSource(SequenceSource):
@@ -88,10 +105,9 @@ class MultiAgentSource(SequenceSource):
         returns = [episode.mean_return(self._agents) for episode in self._play(lineups, seed)]
         return self.reward_shaper.limiter.score(returns)
 
-    def resume(self, state: dict[str, Any]) -> bool:
-        # A policy that has finished has no round in which to load its weights, and its agents still play.
-        self.actor.load(self.policy, self.policy.sample)
-        return super().resume(state)
+    def set_parameters(self, parameters: Parameters) -> bool:
+        self._games.set_parameters(parameters)
+        return super().set_parameters(parameters)
 
     def call(self, method: str, *arguments: Any, **keywords: Any) -> list[Any]:
         methods = [getattr(env, method, None) or getattr(env.unwrapped, method, None) for env in self._games.envs]

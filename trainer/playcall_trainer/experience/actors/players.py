@@ -1,7 +1,8 @@
 """Lets a torch policy play the agents of a multi-agent game."""
 
 import math
-from collections.abc import Sequence
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import Space
 from playcall_trainer.experience.actors.actor import Actor
-from playcall_trainer.experience.actors.sequences import SequenceQueue
+from playcall_trainer.experience.actors.sequences import AgentStep, SequenceQueue
+
+_LAST_STEPS_KEPT = 1024
 
 
 class AgentStates:
@@ -42,6 +45,7 @@ class ActorPlayer:
     def __init__(self, actor: Actor, queue: SequenceQueue | None = None) -> None:
         self._actor, self._queue = actor, queue
         self._states = AgentStates(actor.policy.state_spaces)
+        self._last_steps: OrderedDict[int, AgentStep] = OrderedDict()
 
     def act(self, keys: Sequence[int], observations: ArrayDict, rewards: Sequence[float]) -> ArrayDict:
         _require_finite(observations, rewards)
@@ -56,7 +60,21 @@ class ActorPlayer:
         state = self._states.pop(key)
         if self._queue:
             final = self._actor.final_inputs(final_observation, reward, state) if final_observation else None
-            self._queue.finish(key, reward, final)
+            if last := self._queue.finish(key, reward, final):
+                self._last_steps[key] = last
+                if len(self._last_steps) > _LAST_STEPS_KEPT:
+                    self._last_steps.popitem(last=False)
+
+    def add_late_reward(self, key: int, reward: float) -> None:
+        """For an agent that has been finished."""
+        _require_finite({}, [reward])
+        if self._queue and key in self._last_steps:
+            self._last_steps[key] = self._queue.add_late_reward(self._last_steps[key], reward)
+
+    def forget(self, keys: Iterable[int]) -> None:
+        """These finished agents can earn no more."""
+        for key in keys:
+            self._last_steps.pop(key, None)
 
 
 def _require_finite(observations: ArrayDict, rewards: Sequence[float]) -> None:

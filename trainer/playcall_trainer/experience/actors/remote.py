@@ -1,28 +1,29 @@
 """Experience from games that connect to the trainer as they would to a server."""
 
 from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
 
+import numpy as np
 from pydantic import NonNegativeInt
 
 from playcall.errors import BadInput
+from playcall.formats.recordings import Recording
 from playcall.formats.spec import ACTION_MASK
-from playcall_server.host import Host
 from playcall_trainer.console import say, warn
-from playcall_trainer.experience.actors.endpoint import (
-    EndpointSettings,
-    Gate,
-    RemoteModel,
-    RemoteObserver,
-    training_finished,
-)
+from playcall_trainer.experience.actors.demonstrations import DemonstrationFolder, DemonstrationLog
+from playcall_trainer.experience.actors.endpoint import RemoteModel, RemoteObserver
+from playcall_trainer.experience.actors.remote_games import RemoteGames, Served
 from playcall_trainer.experience.actors.sequence_source import SequenceSettings, SequenceSource
-from playcall_trainer.experience.actors.sequences import AgentStep
 from playcall_trainer.experience.actors.stalls import StallWatch
-from playcall_trainer.experience.source import CollectionInterrupted, Explorer
+from playcall_trainer.experience.outcomes import Parameters
+from playcall_trainer.experience.source import CollectionInterrupted, Explorer, draw_seed
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 from playcall_trainer.settings import Copies, Settings
 
+PLAYED_AS = "played_as"
+"""The entry of a spec's `about` with the name by which games asked for the policy while it was trained."""
 _WAIT_SECONDS = 0.1
 
 
@@ -38,11 +39,19 @@ class RemoteSettings(Settings):
 
 
 class RemoteSource(SequenceSource):
-    """Gives the learner the steps of remote games. It listens from when it is made until it is closed."""
+    """Gives the learner the steps of the remote games that ask for the policy `played_as`."""
 
     def __init__(
-        self, endpoint: EndpointSettings, policy: TorchPolicy, clock: Clock, settings: SequenceSettings, *, wait: bool
+        self,
+        games: RemoteGames,
+        played_as: str,
+        demonstrations: Path,
+        policy: TorchPolicy,
+        clock: Clock,
+        seed: int,
+        settings: SequenceSettings,
     ) -> None:
+        """`demonstrations` is the folder in which those are kept."""
         super().__init__(policy, clock, settings, critics=True)
         spec = policy.spec(about={"sample": "true"})
         if any(space.name.startswith(f"{ACTION_MASK}.") for space in spec.observations):
@@ -50,17 +59,26 @@ class RemoteSource(SequenceSource):
                 f'"spaces" splits "{ACTION_MASK}" into members, which would be no mask; '
                 f"give it as one member of shape [{sum(spec.branches)}], with every action's choices end to end"
             )
-        self._endpoint, self._gate = endpoint, Gate(self._lock, wait=wait)
-        self._model = RemoteModel(endpoint.name, spec, self.actor, self._gate)
-        self._observer = RemoteObserver(self._model, self.queue, self._gate)
+        self._games, self._played_as, self._seed, self._lock = games, played_as, seed, games.gate.lock
+        self.about = {PLAYED_AS: played_as}
+        self._log = DemonstrationLog(spec)
+        self._demonstrations = DemonstrationFolder(demonstrations, self._log, spec)
+        self._model = RemoteModel(played_as, spec, self.actor, games.gate)
+        self._observer = RemoteObserver(self._model, self.queue, self._log, games.gate)
         self._stalls = StallWatch(self.queue)
-        self._said_waiting = False
+        self._said_waiting = self._only_imitates = self._any_episode_ended = False
         self._returns_to_score: list[float] = []
         self._scored = 0
-        self._host = Host(endpoint.listen, endpoint.limits, {endpoint.name: (self._model, self._observer)})
-        self.name = f'games that play "{endpoint.name}" at {self._host.addresses}'
-        for warning in self._host.warnings:
-            warn(warning)
+        games.queues.append(self.queue)
+        games.add(self._served())
+
+    @cached_property
+    def name(self) -> str:
+        return f'games that play "{self._played_as}" at {self._games.host.addresses}'
+
+    @property
+    def ready(self) -> bool:
+        return self._demonstrations.has_new if self._only_imitates else super().ready
 
     def evaluate(self, episodes: int, seed: int, sample: bool, play: Callable[[], list[float]]) -> float | None:
         """The games' mean return since the last evaluation, or over the latest `episodes` if that is more."""
@@ -71,53 +89,94 @@ class RemoteSource(SequenceSource):
         self._returns_to_score, self._scored = returns[-episodes:], episodes
         return score
 
+    def set_parameters(self, parameters: Parameters) -> bool:
+        self._games.set_parameters(parameters)
+        self._observer.parameters = parameters
+        self._returns_to_score, self._scored = [], 0
+        return super().set_parameters(parameters)
+
+    def take_demonstrations(self, *, wait: bool = False) -> list[Recording]:
+        self._only_imitates |= wait
+        self._demonstrations.write()
+        if self._only_imitates:
+            if not self.waiting:
+                self._begin_round(self.policy.sample, 0)
+            self.waiting = True
+            with self._lock:
+                self.queue.discard()
+                self._wait(0.0)
+                while wait and not self._demonstrations.has_new:
+                    self._wait()
+                self._report_outcomes()
+            self.waiting = False
+        return self._demonstrations.take()
+
     def diagnostics(self) -> dict[str, float]:
-        return super().diagnostics() | {"agents": self.queue.agents}
+        found = {} if self._only_imitates else super().diagnostics() | {"agents": self.queue.agents}
+        if self._log.steps:
+            found["demonstrated_steps"] = self._log.steps
+        if self._games.launcher:
+            found["restarts"] = self._games.launcher.restarts
+        return found
 
     def finish(self) -> None:
-        self._model.finished = True
-        self._host.finish(training_finished, self._endpoint.grace_period)
-        self._release_games()
+        self._games.finish()
+        if self._only_imitates:
+            return
         super().finish()
-        if self.steps_played and not self._returns_to_score:
+        if self.steps_played and not self._any_episode_ended:
             warn("no episode ended, so no checkpoint has a new score; finish each agent when its episode is over")
 
     def close(self) -> None:
-        self._release_games()
-        self._host.close()
+        self._games.close()
+        self._log.close()
+        self._demonstrations.write(now=True)
+        if self._log.steps:
+            say(f"Kept {self._log.steps:,} demonstrated steps in {self._demonstrations.path}")
 
-    def _wait(self) -> None:
-        self._gate.open()
-        if self.interrupted():
+    def _served(self) -> Served:
+        return {self._played_as: (self._model, self._observer)}
+
+    def _wait(self, seconds: float = _WAIT_SECONDS) -> None:
+        games, name = self._games, self._played_as
+        if self.interrupted() or games.should_pause():
             raise CollectionInterrupted
-        if self._lock.wait(_WAIT_SECONDS):
+        games.play(lambda: draw_seed(np.random.default_rng([self._seed, self.clock.steps])))
+        if not seconds or self._lock.wait(seconds):
             return
-        sessions = self._host.open_games(self._endpoint.name)
-        self._stalls.check(sessions, self._host.last_act(self._endpoint.name), self._host.last_refusal)
-        if not (sessions or self._said_waiting):
+        self._demonstrations.write()
+        sessions = games.host.open_games(name)
+        if self._only_imitates:
+            self._stalls.check_demonstrations(sessions, self._log.steps)
+        else:
+            self._stalls.check(sessions, games.host.last_act(name), games.host.last_refusal, self._log.steps)
+        if not (sessions or self._said_waiting or games.launches):
             say(f"Waiting for {self.name}")
         self._said_waiting = not sessions
 
     def _remedy_for_drops(self) -> str:
-        if self._gate.waits:
+        if self._games.gate.waits:
             return super()._remedy_for_drops()
         return (
             'set "remote.wait" to true, so that games wait for the learner; '
             'games that cannot wait need fewer agents, or a larger "remote.max_lag"'
         )
 
-    def _take(self, explore: Explorer, length: int, max_lag: int | None) -> list[list[AgentStep]]:
+    def _begin_round(self, explore: Explorer, steps: int) -> None:
         self._stalls.begin()
-        return super()._take(explore, length, max_lag)
+        self._demonstrations.write()
+        super()._begin_round(explore, steps)
 
     def _after_taking(self) -> None:
-        self.episode_returns += self._observer.new_returns
-        self._returns_to_score += self._observer.new_returns
-        self._observer.new_returns.clear()
+        self._report_outcomes()
         # With no lag allowed, whatever was played during the update would be dropped.
-        if self._settings.max_lag and not self.queue.ready:
-            self._gate.open()
+        if self._settings.max_lag and not any(queue.ready for queue in self._games.queues):
+            self._games.gate.open()
 
-    def _release_games(self) -> None:
-        with self._lock:
-            self._gate.open(for_good=True)
+    def _report_outcomes(self) -> None:
+        for outcome in self._observer.outcomes:
+            self.end_episode(*outcome)
+            self._any_episode_ended = True
+            if outcome.parameters == self.parameters:
+                self._returns_to_score.append(outcome.episode_return)
+        self._observer.outcomes.clear()

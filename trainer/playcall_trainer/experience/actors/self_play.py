@@ -4,28 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from playcall.games.adapters.multi_agent import AgentId
 from playcall.games.multi_agent import AgentPlayer, RandomPlayer
-from playcall_trainer.experience.actors.actor import Actor
 from playcall_trainer.experience.actors.multi_agent import MultiAgentSource, SharedGames
 from playcall_trainer.experience.actors.players import ActorPlayer
+from playcall_trainer.experience.actors.pool import Pool
+from playcall_trainer.experience.actors.pool import SelfPlaySettings as SelfPlaySettings
 from playcall_trainer.experience.actors.sequence_source import SequenceSettings
 from playcall_trainer.experience.source import Explorer
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.objectives.ratings import performance_rating
 from playcall_trainer.schedules import Clock
-from playcall_trainer.settings import Fraction, Settings
-
-
-class SelfPlaySettings(Settings):
-    pool: int = Field(10, gt=0, le=1000)
-    """How many past policies are kept. Each evaluation adds one."""
-    latest_share: Fraction = 0.5
-    """Of the episodes, in which the opponent is the policy as it is now. Both teams' steps are then learnt from."""
-    team: tuple[str, ...] = ()
-    """The agents of one team. The default suits a game of two agents, or of two roles."""
 
 
 class SelfPlaySource(MultiAgentSource):
@@ -41,8 +31,7 @@ class SelfPlaySource(MultiAgentSource):
     ) -> None:
         super().__init__(games, [*teams[0], *teams[1]], policy, clock, seed, settings)
         self._teams, self._self_play = teams, self_play
-        self._pool: list[tuple[Actor, float]] = []
-        """Past policies with their ratings, oldest first."""
+        self._pool = Pool(self.actor, self_play.pool)
         self._opponent: AgentPlayer | None = None
 
     def lineup(self) -> dict[AgentId, AgentPlayer]:
@@ -57,9 +46,9 @@ class SelfPlaySource(MultiAgentSource):
         Everyone samples, since two greedy players would repeat one game.
         """
         random = RandomPlayer(self.policy.preprocessor.actions.spaces, np.random.default_rng(seed))
-        opponents: list[tuple[AgentPlayer, float]] = [(ActorPlayer(actor), rating) for actor, rating in self._pool]
-        opponents = [*reversed(opponents), (random, 0.0)]
-        player = ActorPlayer(actor := self._frozen(self.policy))
+        past = [(ActorPlayer(each.actor), each.rating) for each in reversed(self._pool.members)]
+        opponents: list[tuple[AgentPlayer, float]] = [*past, (random, 0.0)]
+        player = ActorPlayer(actor := self._pool.frozen(self.policy))
         games = [(*opponents[number // 2 % len(opponents)], number % 2) for number in range(episodes)]
         lineups = [
             dict.fromkeys(self._teams[seat], player) | dict.fromkeys(self._teams[1 - seat], opponent)
@@ -70,31 +59,22 @@ class SelfPlaySource(MultiAgentSource):
             for episode, (_, _, seat) in zip(self._play(lineups, seed + self.clock.steps), games, strict=True)
         ]
         rating = performance_rating(np.array([rating for _, rating, _ in games]), np.array(scores))
-        self._pool = [*self._pool, (actor, rating)][-self._self_play.pool :]
+        self._pool.add(actor, rating)
         return rating
 
     def export_acting(self, explore: Explorer) -> str | None:
         reason = super().export_acting(explore)
-        self._pool = [(self._frozen(actor.policy), rating) for actor, rating in self._pool]
+        self._pool.share_export()
         return reason
 
     def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | {"pool": [(actor.policy.state_dict(), rating) for actor, rating in self._pool]}
+        return super().state_dict() | {"pool": self._pool.state_dict()}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
-        self._pool = [(self._frozen(self.policy), rating) for _, rating in state["pool"]]
-        for (actor, _), (weights, _) in zip(self._pool, state["pool"], strict=True):
-            actor.policy.load_state_dict(weights)
-
-    def _frozen(self, policy: TorchPolicy) -> Actor:
-        """A copy of the policy, which acts through onnxruntime if the learner's actor does."""
-        actor = Actor(policy)
-        actor.acting.share_export(self.actor.acting)
-        actor.load(actor.policy, actor.policy.sample)
-        return actor
+        self._pool.load_state_dict(state["pool"])
 
     def _after_taking(self) -> None:
         """One past policy meets all of a round's new episodes, so that its steps make one batch."""
-        if self._pool:
-            self._opponent = ActorPlayer(self._pool[self.random.integers(len(self._pool))][0])
+        if members := self._pool.members:
+            self._opponent = ActorPlayer(members[self.random.integers(len(members))].actor)

@@ -116,6 +116,13 @@ class SequenceSource(ExperienceSource):
     def ready(self) -> bool:
         return bool(self._playback) or self.queue.ready
 
+    def retire(self) -> None:
+        """Its run has finished, and its agents play on for the sake of other policies."""
+        if not self.actor.version:
+            self._begin_round(self.policy.sample, 0)
+        with self._lock:
+            self.queue.discard()
+
     def restart(self) -> None:
         self._playback = None
 
@@ -134,9 +141,12 @@ class SequenceSource(ExperienceSource):
     def _take(self, explore: Explorer, length: int, max_lag: int | None) -> list[list[AgentStep]]:
         # Going on with an interrupted wait is no update, so it must not age the steps.
         if not self.waiting:
-            self.actor.load(self.policy, explore, length * self.count)
+            self._begin_round(explore, length * self.count)
         version, queue, self.waiting = self.actor.version, self.queue, True
+        # A replay buffer rebuilds each stack of frames from the rows before it.
+        stacks_frames = max_lag is None and self.policy.preprocessor.settings.frames > 1
         with self._lock:
+            queue.steps_stand_alone = not (self.policy.recurrent or stacks_frames)
             queue.expect(length, oldest_version=None if max_lag is None else version - max_lag)
             while not queue.ready:
                 self._wait()
@@ -177,6 +187,10 @@ class SequenceSource(ExperienceSource):
             tell(
                 f"{share:.0%} of the {played:,} steps played were dropped, not learnt from; {self._remedy_for_drops()}"
             )
+
+    def _begin_round(self, explore: Explorer, steps: int) -> None:
+        """`steps` is about how many the actor will take with these weights."""
+        self.actor.load(self.policy, explore, steps)
 
     def _after_taking(self) -> None:
         """Called with the lock."""
@@ -222,9 +236,11 @@ class SequenceSource(ExperienceSource):
             truncations=column("truncated", bool),
         )
         flat.truncations[-width:] = True
-        return map_tensors(lambda rows: torch.unflatten(rows, 0, (-1, width)), flat), chosen["log_probs"].view(
-            -1, width
-        )
+        trajectory: Trajectory = map_tensors(lambda rows: torch.unflatten(rows, 0, (-1, width)), flat)
+        if self.on_played:
+            rewards = np.array([step.reward for step in steps], np.float32).reshape(-1, width)
+            self.on_played(trajectory, [step.column for step in steps[:width]], rewards)
+        return trajectory, chosen["log_probs"].view(-1, width)
 
     def _finals(self, steps: Sequence[AgentStep], truncations: Tensor) -> FinalObservations:
         inputs, rows = zip(*(step.successor for step in compress(steps, truncations.flatten().tolist())), strict=True)

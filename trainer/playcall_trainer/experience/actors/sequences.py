@@ -5,9 +5,11 @@ a copy of a local game runs from one episode into the next. So no sequence needs
 state only ever restarts from zero.
 """
 
+import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
 
 from playcall_trainer.experience.actors.actor import ActorStep
 from playcall_trainer.experience.trajectory import FinalObservations
@@ -18,6 +20,7 @@ InputsRow = tuple[FinalObservations, int]
 # A batch is replaced by a copy of its needed rows once those are no more than this share of it.
 _SPARSE_SHARE = 0.25
 _MIN_STEPS_BETWEEN_COMPACTIONS = 1024
+_SPARE_COLUMNS = 4096
 
 
 @dataclass(slots=True)
@@ -34,7 +37,9 @@ class AgentStep:
     """Of its episode so far, which sets the scale of normalised rewards."""
     terminated: bool = False
     truncated: bool = False
-    """Its episode went no further, because of a time limit or because its agent vanished."""
+    """Its agent's own steps went no further: because of a time limit or a demonstration, or because it vanished."""
+    column: int = 0
+    """The number of its column."""
 
 
 @dataclass(slots=True, eq=False)
@@ -44,6 +49,7 @@ class AgentColumn:
     discounted_return: float = 0.0
     last_step: int = 0
     """The queue's `added_steps` when its agent last took one."""
+    number: int = field(default_factory=count().__next__)
 
 
 class SequenceQueue:
@@ -51,11 +57,14 @@ class SequenceQueue:
 
     def __init__(self, width: int, discount: float, limit: Callable[[float], float]) -> None:
         """`width` is the fewest sequences that are taken at once. Each reward passes through `limit`."""
+        self.steps_stand_alone = False
+        """No step needs the ones before it, so a column may go on in the middle of another episode."""
         self.dropped_steps = 0
         self.added_steps = self.unrewarded_steps = 0
         """All so far, and those among them whose agents vanished before they were complete."""
         self._width, self._discount, self._limit = width, discount, limit
-        self._length, self._whole_rounds, self._oldest_version = 0, False, 0
+        self._length, self._whole_rounds = 0, False
+        self._oldest_version: float = 0
         self._agents: dict[Hashable, tuple[AgentColumn, AgentStep]] = {}
         """Each one's column, and its step that awaits a reward."""
         self._free: list[AgentColumn] = []
@@ -105,50 +114,77 @@ class SequenceQueue:
         fresh = deque(steps for steps in self._sequences if steps[0].batch.version >= oldest_version)
         self.dropped_steps += (len(self._sequences) - len(fresh)) * length
         self._sequences = fresh
-        for column in (*self._free, *(column for column, _ in self._agents.values())):
+        for column in self._columns():
             stale = sum(step.batch.version < oldest_version for step in column.steps)
             self.dropped_steps += stale
             del column.steps[:stale]
         self._free = [column for column in self._free if column.steps]
+
+    def discard(self) -> None:
+        """Drops every step from now on, for a learner that wants no more."""
+        self._oldest_version = math.inf
+        self._sequences.clear()
 
     def take(self) -> list[list[AgentStep]]:
         self._active.clear()
         self._most_agents = len(self._agents)
         return [self._sequences.popleft() for _ in range(len(self._sequences) if self._whole_rounds else self._width)]
 
-    def add(self, keys: Sequence[Hashable], starts: Sequence[bool], rewards: Sequence[float], batch: ActorStep) -> None:
-        """The agents took a step. Each one's reward is what its previous action earned."""
-        self.added_steps += len(keys)
+    def add(
+        self,
+        keys: Sequence[Hashable],
+        starts: Sequence[bool],
+        rewards: Sequence[float],
+        batch: ActorStep,
+        demonstrated: Collection[int] = (),
+    ) -> None:
+        """The agents took a step. Each one's reward is what its previous action earned.
+
+        The `demonstrated` rows are not the policy's experience, so the step before each of them bootstraps from there.
+        """
+        self.added_steps += len(keys) - len(demonstrated)
         for row, (key, start, reward) in enumerate(zip(keys, starts, rewards, strict=True)):
             inputs = batch.inputs, row
+            if row in demonstrated:
+                self._end(key, reward, inputs)
+                continue
             if known := self._agents.get(key):
                 column, previous = known
                 previous.successor = inputs
                 self._complete(column, previous, reward)
             else:
-                # An agent that resumes in mid-episode brings its own state, so it must begin a sequence.
-                column = self._free.pop() if start and self._free else AgentColumn()
+                column = self._column_for(start)
                 column.discounted_return = 0.0
             column.last_step = self.added_steps
-            self._agents[key] = column, AgentStep(batch, row, start, inputs)
+            self._agents[key] = column, AgentStep(batch, row, start, inputs, column=column.number)
         self._most_agents = max(self._most_agents, len(self._agents))
         if self.added_steps >= self._next_compaction:
+            # Episodes that are often handed over leave more unfinished columns than new episodes can continue.
+            spare = len(self._free) - max(_SPARE_COLUMNS, 2 * self._most_agents)
+            self.dropped_steps += sum(len(column.steps) for column in self._free[: max(spare, 0)])
+            del self._free[: max(spare, 0)]
             waiting = [step for column in self._free for step in column.steps]
             waiting += [step for column, last in self._agents.values() for step in (*column.steps, last)]
             _compact(waiting)
             # At this interval, the work for each added step is constant.
             self._next_compaction = self.added_steps + max(len(waiting), _MIN_STEPS_BETWEEN_COMPACTIONS)
 
-    def finish(self, key: Hashable, reward: float, final: FinalObservations | None) -> None:
-        """The agent's episode ended: by a time limit if there are `final` inputs."""
-        if known := self._agents.pop(key, None):
-            column, last = known
-            if final:
-                last.successor, last.truncated = (final, 0), True
-            else:
-                last.terminated = True
-            self._complete(column, last, reward)
-            self._release(column)
+    def finish(self, key: Hashable, reward: float, final: FinalObservations | None) -> AgentStep | None:
+        """The agent's episode ended: by a time limit if there are `final` inputs. Returns its last step."""
+        return self._end(key, reward, (final, 0) if final else None)
+
+    def add_late_reward(self, step: AgentStep, reward: float) -> AgentStep:
+        """Credits a reward to an episode's last step. One that is no longer here is queued again, and returned."""
+        waiting = (*self._sequences, *(column.steps for column in self._columns()))
+        if any(each is step for steps in waiting for each in steps):
+            reward = self._limit(reward)
+            step.reward, step.discounted_return = step.reward + reward, step.discounted_return + reward
+            return step
+        column = self._column_for(step.start)
+        column.discounted_return = 0.0
+        self._complete(column, again := replace(step, column=column.number), step.reward + reward)
+        self._release(column)
+        return again
 
     def cut(self, key: Hashable) -> None:
         """The agent vanished. Its last action earned nobody knows what, so the step before bootstraps from there."""
@@ -158,6 +194,27 @@ class SequenceQueue:
             if column.steps and not last.start:
                 column.steps[-1].truncated = True
             self._release(column)
+
+    def _columns(self) -> list[AgentColumn]:
+        return [*self._free, *(column for column, _ in self._agents.values())]
+
+    def _column_for(self, start: bool) -> AgentColumn:
+        """An agent in mid-episode brings its own state, so unless steps stand alone it must begin a sequence."""
+        if self._free and (start or (self.steps_stand_alone and self._free[-1].steps[-1].truncated)):
+            return self._free.pop()
+        return AgentColumn()
+
+    def _end(self, key: Hashable, reward: float, successor: InputsRow | None) -> AgentStep | None:
+        if not (known := self._agents.pop(key, None)):
+            return None
+        column, last = known
+        if successor:
+            last.successor, last.truncated = successor, True
+        else:
+            last.terminated = True
+        self._complete(column, last, reward)
+        self._release(column)
+        return last
 
     def _complete(self, column: AgentColumn, step: AgentStep, reward: float) -> None:
         step.reward = reward = self._limit(reward)

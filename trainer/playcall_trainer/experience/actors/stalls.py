@@ -15,14 +15,27 @@ class StallWatch:
         self._queue = queue
         # It doubles with each message, so that a game which is merely slow gets few.
         self._patience = FIRST_PATIENCE_SECONDS
+        self._demonstrated = 0
         self.begin()
 
     def begin(self) -> None:
         self._began = self._checked = time.monotonic()
         self._added, self._unrewarded = self._queue.added_steps, self._queue.unrewarded_steps
 
-    def check(self, open_games: int, last_act: float, last_refusal: tuple[float, str]) -> None:
-        """`last_act` and `last_refusal` give times of the monotonic clock."""
+    def check_demonstrations(self, open_games: int, demonstrated: int) -> None:
+        """In place of `check`, for a learner that waits only for demonstrations."""
+        now = time.monotonic()
+        if not open_games:
+            self.begin()
+        if now - self._checked >= self._patience:
+            cause = (
+                "no demonstrated episode has ended" if demonstrated else "no step has carried an `action` to imitate"
+            )
+            say(f"No update for {now - self._began:.0f} s: {cause}")
+            self._checked, self._patience = now, 2 * self._patience
+
+    def check(self, open_games: int, last_act: float, last_refusal: tuple[float, str], demonstrated: int = 0) -> None:
+        """`last_act` and `last_refusal` give times of the monotonic clock. `demonstrated` counts all such steps."""
         queue, now = self._queue, time.monotonic()
         added, unrewarded = queue.added_steps - self._added, queue.unrewarded_steps - self._unrewarded
         (refused_at, refusal), (gathered, wanted) = last_refusal, queue.progress
@@ -31,7 +44,7 @@ class StallWatch:
         if now - self._checked < self._patience:
             return
 
-        causes = []
+        causes, shown = [], demonstrated - self._demonstrated
         if refused_at > self._began:
             causes.append(f"the trainer refused a game: {refusal}")
         if last_act > self._began:
@@ -46,7 +59,7 @@ class StallWatch:
                 f"{stopped:,} of the {queue.agents:,} agents in mid-episode have stopped stepping; "
                 "finish each agent whose episode is over"
             )
-        elif open_games and not (added or causes):
+        elif open_games and not (added or shown or causes):
             causes.append(
                 "games are connected, but no step has come; they may be paused, or their client may be refusing "
                 'observations that do not fit "spaces"'
@@ -54,13 +67,18 @@ class StallWatch:
         waited = f"update for {now - self._began:.0f} s"
         if causes:
             warn(f"no {waited}: {'. Also, '.join(causes)}")
+        elif shown > added:
+            say(
+                f"No {waited}: {demonstrated:,} demonstrated steps have been kept, and an update also needs the "
+                'policy\'s own steps; "agent: bc" learns from demonstrations alone'
+            )
         else:
             say(
                 f"No {waited}: the next round has {gathered:,} of its {wanted:,} steps in whole sequences, "
                 f"from {queue.agents:,} unfinished agents; "
                 'a shorter "agent.rollout" or fewer "remote.copies" would update sooner'
             )
-        self._checked, self._patience = now, 2 * self._patience
+        self._checked, self._patience, self._demonstrated = now, 2 * self._patience, demonstrated
 
     def _stopped_agents(self, added: int) -> int:
         """How many took none of the later half of the `added` steps, if that had room for all and they are many."""
