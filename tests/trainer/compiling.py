@@ -24,6 +24,7 @@ REPLAY |= {"replay": {"batch": 8, "sequence_length": 3}}
 PRIORITISED = REPLAY | {"replay": {"batch": 8, "prioritised": True}}
 CARTPOLE, PENDULUM = ({"id": name, "copies": 3} for name in ("CartPole-v1", "Pendulum-v1"))
 PONG = {"id": "ALE/Pong-v5", "options": {"size": 24}, "copies": 2}
+LISTS = {"id": "tests.trainer.patched_games:Members-v0", "options": {"sees": ["coin", "enemies"]}, "copies": 3}
 NORMED = {"kind": "conv2d", "layers": [{"channels": 4, "batch_norm": True}]}
 CLIPPED = {"optimiser": {"kind": "adamw", "weight_decay": 0.1, "clip_value": 0.01, "clip_norm": None}}
 COMPILED = {
@@ -33,6 +34,7 @@ COMPILED = {
     "dirichlet ppo": (strict("shares"), PPO | {"continuous_head": "dirichlet", "alpha": 5}, {"activation": "silu"}),
     "recurrent ppo": (CARTPOLE, PPO | {"minibatches": 1}, {"memory": "lstm", "last_action": True, "last_reward": True}),
     "ppo on images": (PONG, PPO | {"shared_trunk": True, "epochs": 1}, {"frames": 2, "activation": "relu"}),
+    "ppo on lists": (LISTS, PPO, {}),
     "dqn": (CARTPOLE, PRIORITISED | {"kind": "dqn", "head": "duelling"}, {"noisy": True}),
     "dqn on images": (strict("channels-last"), REPLAY | {"kind": "dqn"}, {"encoder": NORMED}),
     "drqn": (strict("multi-binary"), REPLAY | {"kind": "dqn"}, {"memory": "gru"}),

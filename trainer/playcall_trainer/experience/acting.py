@@ -1,10 +1,11 @@
-"""One step of a policy that is being trained. It is written once, and either torch or onnxruntime runs it.
+"""One step of a policy that is being trained. It is written once, and runs eagerly or from a recording.
 
-A small network's step is nearly all dispatch, which takes onnxruntime a fraction of torch's time.
+A small network's step is nearly all dispatch, which takes onnxruntime or a CUDA graph a fraction of torch's time.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ import torch
 from torch import Tensor
 
 from playcall.formats.members import Array
+from playcall_trainer.cuda_graphs import CudaGraph
 from playcall_trainer.export.live import LiveGraph, LiveModel, trace_live
 from playcall_trainer.networks.network import Prediction
 from playcall_trainer.networks.noisy import NoisyLinear
@@ -100,7 +102,7 @@ Step = Callable[[Rows, Array, Rows, Array], Acted]
 class Acting:
     """Chooses a policy's actions, with the weights that it has at that moment.
 
-    acting.export(explore)           # optional, and once: this explorer's steps then go through onnxruntime
+    acting.export(explore)           # optional, and once: this explorer's steps are then replayed
     step = acting.begin(explore)     # in each round
     acted = step(observations, rewards, state, starts)
     """
@@ -111,17 +113,18 @@ class Acting:
         self._sampling = _Sampling(policy)
         self._noisy_layers = _noisy_layers(policy)
         self._exported: _Exported | None = None
-        self._graph: LiveGraph | None = None
+        self._graph: LiveGraph | CudaGraph | None = None
 
-    def export(self, explore: Explorer) -> str | None:
-        """Returns None, or the reason why torch must go on acting."""
-        if self._device.type != "cpu":
-            return "the policy is not on the CPU"
+    def export(self, explore: Explorer, count: int = 1) -> str | None:
+        """Returns None, or the reason why torch must go on acting. On a GPU, every step must be of `count` games."""
         if not (pure := self._pure(explore)):
             return "the algorithm has an explorer of its own"
         try:
             with torch.random.fork_rng(devices=()):
-                self._load(self._trace(pure))
+                if self._device.type == "cuda":
+                    self._record(pure, count)
+                else:
+                    self._load(self._trace(pure))
         except Exception as error:  # The exporter's and onnxruntime's errors share no base class.
             cause, _, _ = str(error.__cause__ or error).strip().partition("\n")
             return f"the export failed: {cause}"
@@ -137,11 +140,12 @@ class Acting:
         pure, graph, exported = self._pure(explore), self._graph, self._exported
         if not (pure and graph and exported and type(pure) is exported.explorer):
             return lambda *given: self.in_torch(explore, *given)[0]
-        graph.follow_weights(steps)
+        if isinstance(graph, LiveGraph):
+            graph.follow_weights(steps)
         layer_noise = _layer_noise(self._noisy_layers)
 
         def step(observations: Rows, rewards: Array, state: Rows, starts: Array) -> Acted:
-            noise = pure.draw((1, len(starts), *exported.noise_shape), starts, self._device).numpy()[0]
+            noise = pure.draw((1, len(starts), *exported.noise_shape), starts, self._device)[0]
             inputs = {
                 "observations": observations,
                 "state": state,
@@ -190,37 +194,47 @@ class Acting:
             return self._sampling
         return explore if isinstance(explore, PureExplorer) else None
 
-    def _trace(self, explorer: PureExplorer) -> "_Exported":
-        def step(policy: TorchPolicy, inputs: dict[str, Tensors]) -> dict[str, Tensors]:
-            rewards, noise, constants = inputs["step"]["rewards"], inputs["step"]["noise"], inputs["round"]
-            layers = _noisy_layers(policy)
-            for number, layer in enumerate(layers):
+    def _pure_step(self, explorer: PureExplorer, policy: TorchPolicy, inputs: dict[str, Tensors]) -> dict[str, Tensors]:
+        """The step with all that varies as inputs, so that it can be recorded."""
+        rewards, noise, constants = inputs["step"]["rewards"], inputs["step"]["noise"], inputs["round"]
+        choose = partial(explorer.choose, noise=noise[None], amount=constants["amount"])
+        with ExitStack() as stack:
+            for number, layer in enumerate(_noisy_layers(policy)):
+                stack.callback(setattr, layer, "noise", layer.noise)
                 layer.noise = constants[f"before_{number}"], constants[f"after_{number}"]
-            choose = partial(explorer.choose, noise=noise[None], amount=constants["amount"])
             acted, _ = self._step(policy, inputs["observations"], rewards, inputs["state"], choose)
-            for layer in layers:
-                layer.noise = None
-            return acted._asdict()
+        return acted._asdict()
 
-        policy, count = self._policy, _EXAMPLE_BATCH
+    def _example(self, explorer: PureExplorer, count: int) -> tuple[dict[str, Tensors], dict[str, Tensors]]:
+        """The inputs of `_pure_step` that have a row for each game, and those that do not."""
+        policy, rewards = self._policy, torch.zeros(count, device=self._device)
         observations, state = policy.zeros(policy.preprocessor.observations, count), policy.initial_state(count)
         with torch.no_grad():
-            shape = explorer.noise_shape(policy.predict(*policy.preprocess(observations, torch.zeros(count), state)))
-        each = {"rewards": torch.zeros(count), "noise": torch.rand(count, *shape)}
-        constants = _layer_noise(self._noisy_layers) | {"amount": np.array(0.5, np.float32)}
-        batched = {"observations": observations, "state": state, "step": each}
-        model = trace_live(step, policy, batched, {"round": as_tensors(constants, self._device)})
+            shape = explorer.noise_shape(policy.predict(*policy.preprocess(observations, rewards, state)))
+        each = {"rewards": rewards, "noise": torch.rand(count, *shape).to(self._device)}
+        constants = _layer_noise(self._noisy_layers) | {"amount": torch.tensor(0.5, device=self._device)}
+        return {"observations": observations, "state": state, "step": each}, {"round": constants}
+
+    def _record(self, explorer: PureExplorer, count: int) -> None:
+        batched, unbatched = self._example(explorer, count)
+        self._graph = CudaGraph(partial(self._pure_step, explorer, self._policy), batched | unbatched)
+        self._exported = _Exported(None, type(explorer), batched["step"]["noise"].shape[1:])
+
+    def _trace(self, explorer: PureExplorer) -> "_Exported":
+        batched, unbatched = self._example(explorer, _EXAMPLE_BATCH)
+        model = trace_live(partial(self._pure_step, explorer), self._policy, batched, unbatched)
         # Some faults show only when a graph runs, or only for a single game.
         single = {group: {name: rows[:1] for name, rows in members.items()} for group, members in batched.items()}
-        LiveGraph(model, policy).run(single | {"round": constants})
-        return _Exported(model, type(explorer), shape)
+        LiveGraph(model, self._policy).run(single | unbatched)
+        return _Exported(model, type(explorer), batched["step"]["noise"].shape[1:])
 
     def _load(self, exported: "_Exported") -> None:
+        assert exported.model, "a CUDA graph reads the weights of the policy that it was recorded from"
         self._graph, self._exported = LiveGraph(exported.model, self._policy), exported
 
 
 class _Exported(NamedTuple):
-    model: LiveModel
+    model: LiveModel | None
     explorer: type[PureExplorer]
     noise_shape: tuple[int, ...]
 
@@ -237,10 +251,10 @@ def _noisy_layers(policy: TorchPolicy) -> list[NoisyLinear]:
     return [each for each in policy.modules() if isinstance(each, NoisyLinear)]
 
 
-def _layer_noise(layers: list[NoisyLinear]) -> Rows:
+def _layer_noise(layers: list[NoisyLinear]) -> Tensors:
     """A layer that holds no noise uses its mean weights, as it does with a noise of zeros."""
-    noise: Rows = {}
+    noise: Tensors = {}
     for number, layer in enumerate(layers):
-        before, after = layer.noise or (torch.zeros(layer.in_features), torch.zeros(layer.out_features))
-        noise |= {f"before_{number}": before.numpy(), f"after_{number}": after.numpy()}
+        before, after = layer.noise or map(layer.weight.new_zeros, (layer.in_features, layer.out_features))
+        noise |= {f"before_{number}": before, f"after_{number}": after}
     return noise

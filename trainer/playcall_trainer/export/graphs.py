@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
 import onnxruntime
 import torch
 from torch import Tensor, nn
 
 from playcall.errors import BadInput
 from playcall.formats.graph import graph_inputs, graph_outputs
-from playcall.formats.members import ArrayDict, join
+from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import METADATA_KEY, PolicySpec
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.tensors import Tensors
@@ -20,6 +21,22 @@ class StepGraph(Protocol):
 
     def run(self, feeds: ArrayDict) -> ArrayDict:
         """Every output from every input, all under their names in the policy file."""
+
+
+def step_graph(
+    graph: StepGraph, observations: ArrayDict, rewards: Array, state: ArrayDict, sample: bool, uniform: Array
+) -> tuple[ArrayDict, ArrayDict, ArrayDict]:
+    """The actions, the next state, and every output under its name in the policy file."""
+    spec = graph.spec
+    feeds = {join("state", name): array for name, array in state.items()}
+    feeds |= {join("observation", s.name): observations[s.name].astype(s.dtype) for s in spec.observations}
+    if spec.uses_reward:
+        feeds["reward"] = rewards.astype(np.float32)
+    if spec.noise_size:
+        feeds |= {"sample": np.full(len(rewards), sample), "noise": uniform}
+    results = graph.run(feeds)
+    actions = {space.name: results[join("action", space.name)] for space in spec.actions}
+    return actions, {name: results[join("next_state", name)] for name in state}, results
 
 
 class TorchGraph(nn.Module):

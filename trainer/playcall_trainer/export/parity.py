@@ -77,7 +77,7 @@ def _observations(policy: TorchPolicy, space: Space, batch: int, random: np.rand
         values = random.integers(low.astype(int), high.astype(int), shape, endpoint=True)
     else:
         # Values near those of training keep the network away from saturation, where a fault could hide.
-        normaliser = next(member.normaliser for member in policy.preprocessor.members if member.space == space)
+        normaliser = next(member.normaliser for member in policy.preprocessor.all_members if member.space == space)
         values = random.normal(size=shape)
         if normaliser is not None:
             values = normaliser.moments.mean.numpy() + values * normaliser.moments.variance.sqrt().numpy()

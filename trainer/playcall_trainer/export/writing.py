@@ -31,7 +31,7 @@ EXAMPLE_BATCH = 37
 
 def export_policy(policy: TorchPolicy, spec: PolicySpec, path: Path) -> None:
     """The file appears only once it has passed the parity check."""
-    graph = TorchGraph(copy.deepcopy(policy).cpu(), spec)
+    graph = TorchGraph(copy.deepcopy(policy).cpu(), policy.for_serving(spec))
     model = to_onnx(graph).SerializeToString()
     check_parity(graph, OnnxGraph(model))
     with written_atomically(path) as file:
@@ -41,7 +41,7 @@ def export_policy(policy: TorchPolicy, spec: PolicySpec, path: Path) -> None:
 def require_exportable(policy: TorchPolicy, suspects: str) -> None:
     """A trial export, so that a user's module which ONNX cannot express fails before training and not after it."""
     with torch.random.fork_rng(devices=()):
-        graph = TorchGraph(copy.deepcopy(policy).cpu(), policy.spec())
+        graph = TorchGraph(copy.deepcopy(policy).cpu(), policy.for_serving(policy.spec()))
         try:
             # The exporter prints the graph that it had traced so far.
             with redirect_stderr(io.StringIO()):

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from playcall.errors import BadInput
 from playcall.games.adapters.user_code import construct
 from playcall_trainer.custom import AS_ITS_OWN_CLASS, CustomSettings, or_custom
+from playcall_trainer.networks.entities import AttentionEncoder
 from playcall_trainer.networks.layers import Chain, LayerFactory
 from playcall_trainer.settings import Settings, Size, Units
 
@@ -92,7 +93,7 @@ class _Reshaped(nn.Module):
 
 
 Encoder = Annotated[
-    MlpEncoder | ConvolutionalEncoder,
+    MlpEncoder | ConvolutionalEncoder | AttentionEncoder,
     Field(discriminator="kind"),
     or_custom(CustomEncoder.in_network),
     AS_ITS_OWN_CLASS,

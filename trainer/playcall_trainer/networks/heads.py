@@ -43,6 +43,7 @@ class GaussianHead(ActionHead):
     def __init__(self, size: int, actions: ActionCodec, layers: LayerFactory, initial_std: float) -> None:
         super().__init__()
         self.noise_size = 2 * actions.continuous
+        self.initial_std = initial_std
         self.mean = layers.linear(size, actions.continuous, POLICY_GAIN)
         self.log_std = nn.Parameter(torch.full((actions.continuous,), initial_std).log())
 

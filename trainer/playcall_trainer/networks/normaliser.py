@@ -1,11 +1,13 @@
 """Running statistics, kept inside the network so that they are saved and exported with it."""
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from playcall_trainer import ranks
+from playcall_trainer.tensors import align
 
 # Both count standard deviations, or units where the standard deviation is under 1.
 _OUTLIER, _WILD_OUTLIER = 100, 1e6
@@ -17,6 +19,7 @@ class Moments(nn.Module):
     """The mean and variance of each element over everything seen so far."""
 
     count: Tensor
+    """One number, or one for each element if a patch of the game added some of them later."""
     mean: Tensor
     variance: Tensor
 
@@ -25,16 +28,37 @@ class Moments(nn.Module):
         self.register_buffer("count", torch.zeros((), dtype=torch.float64))
         self.register_buffer("mean", torch.zeros(shape, dtype=torch.float64))
         self.register_buffer("variance", torch.zeros(shape, dtype=torch.float64))
+        self.register_load_state_dict_pre_hook(_fit_count)
 
     def update(self, batch: Tensor) -> None:
         """Adds every rank's batch [N, ...], by the pairwise formula of Chan et al., 1979."""
         mean, variance = ranks.moments(batch.double())
         added = len(batch) * ranks.count()
         self.count += added
-        share = added / self.count
+        self._merge(mean, variance, added / self.count)
+
+    def update_where(self, batch: Tensor, present: Tensor) -> None:
+        """Adds only the rows that are `present` [N]. There may be none, and each rank may have its own number."""
+        present = align(present, batch)
+        rows, total = present.sum().double(), batch.where(present, 0).sum(0)
+        ranks.average([rows, total])
+        mean = total / rows.clamp(min=1e-9)
+        squares = (batch - mean).where(present, 0).square().sum(0)
+        ranks.average([squares])
+        added = rows * ranks.count()
+        self.count += added
+        self._merge(mean, squares / rows.clamp(min=1e-9), added / self.count.clamp(min=1))
+
+    def _merge(self, mean: Tensor, variance: Tensor, share: Tensor) -> None:
         gap = mean - self.mean
         self.variance += share * (variance - self.variance + (1 - share) * gap**2)
         self.mean += share * gap
+
+
+def _fit_count(moments: Moments, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Runs before a state is loaded, so that `count` can take either of its two shapes."""
+    if (count := state.get(f"{prefix}count")) is not None and count.shape != moments.count.shape:
+        moments.count = moments.count.new_zeros(count.shape)
 
 
 class Normaliser(nn.Module):
@@ -62,6 +86,16 @@ class Normaliser(nn.Module):
     def update(self, batch: Tensor) -> None:
         # Bytes have no outliers, and a batch of pictures is too large to check for nothing.
         self.moments.update(batch if batch.dtype == torch.uint8 else self._without_outliers(batch.double()))
+        self._follow_moments()
+
+    def update_where(self, batch: Tensor, present: Tensor) -> None:
+        """Leaves out the rows that are not `present` [N], which are a list's padding."""
+        self._first_update = True  # Every list so far may have been empty.
+        rows = batch.double().where(align(present, batch), torch.nan)
+        self.moments.update_where(rows if batch.dtype == torch.uint8 else self._without_outliers(rows), present)
+        self._follow_moments()
+
+    def _follow_moments(self) -> None:
         deviation = self.moments.variance.sqrt()
         self.shift.copy_(self.moments.mean)
         self.scale.copy_(torch.where(deviation > 0, 1 / (deviation + self.damping), 0))

@@ -22,7 +22,9 @@ class PixelControlHead(nn.Module):
         self.actions, layers = preprocessor.actions, preprocessor.settings.layers
         if self.actions.continuous:
             raise BadInput("pixel control learns Q-values, so it needs discrete actions; set its weight to 0")
-        member = max(preprocessor.members, key=lambda member: member.space.size)
+        if not (arrays := [member for member in preprocessor.members if not member.space.count]):
+            raise BadInput("pixel control needs an observation that is not a list; set its weight to 0")
+        member = max(arrays, key=lambda member: member.space.size)
         shape, kind = (1, *member.shape[1:]), member.encoder.kind
         layout = preprocessor.settings.image_layout
         two_sides = kind == "conv2d" or (kind != "conv1d" and is_image(shape[1:], layout))

@@ -1,10 +1,12 @@
 """The module that acts during training, and that is exported."""
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
 
+from playcall.formats.members import join
 from playcall.formats.spec import GameSpec, PolicySpec, Space
 from playcall_trainer.networks.actions import TORCH_DTYPES
 from playcall_trainer.networks.distributions import uniform_noise
@@ -77,7 +79,8 @@ class TorchPolicy(nn.Module):
     ) -> tuple[Tensors, Tensors, Tensors]:
         """One step of each game: its actions, its next state and the extra outputs."""
         stacked, state = self.preprocess(observations, rewards, state)
-        prediction = self.predict(stacked, state)
+        critics = all(space.name in observations for space in self.preprocessor.critic_only)
+        prediction = self.predict(stacked, state, critics=critics)
         actions = prediction.distribution.sample_or_mode(sample[None], noise[None])[0]
         outputs = {name: tensor[0] for name, tensor in prediction.outputs.items()}
         return self.preprocessor.actions.to_game(actions), self.advance_state(state, prediction, actions), outputs
@@ -91,6 +94,7 @@ class TorchPolicy(nn.Module):
 
     @torch.no_grad()
     def spec(self, game: GameSpec | None = None, about: dict[str, str] | None = None) -> PolicySpec:
+        """Of the policy as it is trained. Its file has the spec that `for_serving` gives."""
         state = self.initial_state(1)
         stacked, _ = self.preprocess(
             self.zeros(self.preprocessor.observations, 1), torch.zeros(1, device=self.device), state
@@ -105,4 +109,16 @@ class TorchPolicy(nn.Module):
             uses_reward=self.preprocessor.settings.last_reward,
             game=game,
             about=about or {},
+        )
+
+    def for_serving(self, spec: PolicySpec) -> PolicySpec:
+        """Leaves out the critic-only members, and with them the critic that reads them: its state and its outputs."""
+        if not (hidden := self.preprocessor.critic_only):
+            return spec
+        critic = self.network.critic_trunk
+        unused = {*(join("frames", space.name) for space in hidden), *(critic.memory.state_shapes if critic else ())}
+        return replace(
+            spec.for_serving(),
+            state=tuple(space for space in spec.state if space.name not in unused),
+            outputs=tuple(space for space in spec.outputs if space.name not in self.network.critics),
         )

@@ -93,7 +93,7 @@ class ActionCritic(nn.Module):
     def __init__(self, preprocessor: Preprocessor) -> None:
         super().__init__()
         settings = preprocessor.settings
-        self.encoders = Encoders(preprocessor, units=())
+        self.encoders = Encoders(preprocessor, units=(), critic=True)
         size = self.encoders.size + preprocessor.actions.feature_size
         hidden, size = settings.layers.mlp(size, settings.units + settings.head_units)
         self.value = Chain(hidden, settings.layers.linear(size, 1, gain=1.0))

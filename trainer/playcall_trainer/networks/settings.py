@@ -19,7 +19,7 @@ class NetworkSettings(Settings):
     image_layout: ImageLayout = None
     """Which end of an image is its channels. None is the rule of version 1 recipes."""
     encoder: Encoder | None = None
-    """The default is convolutions for an image and nothing for anything else."""
+    """The default is convolutions for an image, attention for a list, and nothing for anything else."""
     encoders: dict[str, Encoder] = {}
     """For single members of a dictionary observation, in place of `encoder`."""
     units: Units = (64, 64)

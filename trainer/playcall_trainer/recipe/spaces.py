@@ -17,6 +17,7 @@ from playcall.games.multi_agent import AGENTS
 from playcall_trainer.experience.recorded.dataset import EpisodeDataset, EpisodeFiles
 from playcall_trainer.experience.recorded.minari import MINARI_PREFIX, MinariEpisodes
 from playcall_trainer.networks.preprocessing import FLOAT
+from playcall_trainer.recipe.critic_only import marked, require_members, require_usable
 from playcall_trainer.recipe.policies import assign_policies
 from playcall_trainer.recipe.schema import EpisodeSettings, Recipe
 
@@ -27,23 +28,39 @@ def game_spaces(recipe: Recipe) -> PolicySpec:
         agents = own_agents(recipe)
         with closing(make_multi_agent(recipe.game.spec)) as game:
             contract = game.contracts[agents[0]]
+        of_any_agent = tuple(space for each in game.contracts.values() for space in each.observations)
+        seen = _with_critic_only(recipe, contract.observations, of_any_agent)
         about = {AGENTS: "\n".join(map(str, agents))} if recipe.game.policy else {}
-        return PolicySpec(contract.observations, contract.actions, game=recipe.evaluation_game, about=about)
+        return PolicySpec(seen, contract.actions, game=recipe.evaluation_game, about=about)
     if recipe.game:
         with closing(make_games(recipe.game.spec, 1)) as games:
-            spec = PolicySpec(games.observations, games.actions, game=_as_single_copies(recipe.evaluation_game))
+            seen = _with_critic_only(recipe, games.observations, games.observations)
+            spec = PolicySpec(seen, games.actions, game=_as_single_copies(recipe.evaluation_game))
         if spec.game and recipe.evaluation.game_options:
             with closing(make_games(spec.game, 1)) as games:
                 check_fit(games, spec)
         return spec
-    if recipe.spaces:
-        return PolicySpec(*recipe.spaces.members())
+    if stated := recipe.stated_spaces:
+        observations, actions = stated.members()
+        require_usable(observations, recipe.agent, "critic_only")
+        return PolicySpec(observations, actions)
     assert recipe.episodes, "a recipe has a game or episodes"
     dataset = open_dataset(recipe.episodes)
     first = dataset.sample()
     if first.spec:
-        return first.spec
+        served = first.spec.for_serving()
+        # Games may go on sending those members to the new policy, so its spec must still list them.
+        hidden = served.critic_only if recipe.agent.takes_critic_only else ()
+        return replace(served, observations=served.observations + hidden, critic_only=())
     return PolicySpec(_guess_observations(first.observations), _guess_actions(first.actions, dataset))
+
+
+def _with_critic_only(recipe: Recipe, own: tuple[Space, ...], of_any_agent: tuple[Space, ...]) -> tuple[Space, ...]:
+    assert recipe.game
+    require_members(recipe.game.critic_only, of_any_agent)
+    observations = marked(own, recipe.game.critic_only)
+    require_usable(observations, recipe.agent, "game.critic_only")
+    return observations
 
 
 def _as_single_copies(game: GameSpec | None) -> GameSpec | None:

@@ -1,5 +1,6 @@
 """The `spaces` section of a recipe, for a game that Python never runs."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -7,7 +8,7 @@ from gymnasium import spaces
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from playcall.errors import BadInput
-from playcall.formats.spec import Space
+from playcall.formats.spec import ACTION_MASK, Space, list_members
 from playcall.games import flatten_space
 from playcall_trainer.settings import Settings, Size
 
@@ -20,6 +21,9 @@ class StatedSpace(Settings):
     dtype: Literal["float32", "uint8"] = "float32"
     low: float | tuple[float, ...] | None = None
     high: float | tuple[float, ...] | None = None
+    up_to: Size | None = None
+    """Makes an observation a list of from 0 to this many rows, each of which the keys above describe."""
+    critic_only: bool = False
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -27,10 +31,15 @@ class StatedSpace(Settings):
             raise ValueError('give either "choices" or "shape"')
         try:
             Space("", np.dtype(self.dtype), self.shape or ())  # Gymnasium would allocate bounds of any size.
-            flatten_space(self.as_gymnasium())
+            self.members("")
         except (BadInput, OverflowError) as error:
             raise ValueError(str(error)) from None
         return self
+
+    def members(self, name: str) -> tuple[Space, ...]:
+        (space,) = flatten_space(self.as_gymnasium(), name)
+        space = replace(space, critic_only=self.critic_only)
+        return list_members(space, self.up_to) if self.up_to else (space,)
 
     def as_gymnasium(self) -> spaces.Space[Any]:
         if self.shape is None:
@@ -59,9 +68,27 @@ class StatedSpaces(Settings):
         single = isinstance(given, dict) and not any(isinstance(value, dict) for value in given.values())
         return {"": given} if single else given
 
+    @field_validator("observations")
+    @classmethod
+    def _lists_have_room(cls, stated: dict[str, StatedSpace]) -> dict[str, StatedSpace]:
+        for name, space in stated.items():
+            if space.up_to and name == ACTION_MASK:
+                raise ValueError(f'"{ACTION_MASK}" cannot be a list, so it takes no "up_to"')
+            if space.up_to and (count := space.members(name)[1].name) in stated:
+                raise ValueError(f'"{count}" is the count of the list "{name}", which its client adds; leave it out')
+        return stated
+
+    @field_validator("actions")
+    @classmethod
+    def _actions_are_plain(cls, stated: dict[str, StatedSpace]) -> dict[str, StatedSpace]:
+        for key in ("up_to", "critic_only"):
+            if any(getattr(space, key) for space in stated.values()):
+                raise ValueError(f'"{key}" is for observations, and an action cannot have it')
+        return stated
+
     def members(self) -> tuple[tuple[Space, ...], tuple[Space, ...]]:
         return _members(self.observations), _members(self.actions)
 
 
 def _members(stated: dict[str, StatedSpace]) -> tuple[Space, ...]:
-    return tuple(member for name, space in stated.items() for member in flatten_space(space.as_gymnasium(), name))
+    return tuple(member for name, space in stated.items() for member in space.members(name))

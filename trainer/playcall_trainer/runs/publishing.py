@@ -40,7 +40,10 @@ class Publisher:
 
     def require_same_spaces(self, spec: PolicySpec) -> None:
         if differences := self._stored().differences(spec):
-            raise BadInput(f"this policy has {differences}. A server would skip it, so publish it under another --name")
+            raise BadInput(
+                f"this policy has {differences}. A server would skip it, so publish it under another --name; "
+                f'builds of the game that have the old spaces then go on playing "{self._name}"'
+            )
 
     def publish(self, policy_file: Path) -> int:
         """Copies the file in as the next version, whole or not at all, and gives its number.

@@ -81,9 +81,11 @@ def _show(frame: Array, viewers: Sequence[Viewer]) -> None:
 
 
 def check_fit(games: Games | GameContract, spec: PolicySpec) -> None:
-    """Refuses a game whose observations or actions are not the policy's."""
+    """Refuses a game whose observations or actions are not the policy's. Critic-only members do not count."""
+    served = spec.for_serving()
+    ignored = {space.name for space in served.critic_only}
     for kind, of_game, of_policy in (
-        ("observations", games.observations, spec.observations),
+        ("observations", tuple(s for s in games.observations if s.name not in ignored), served.observations),
         ("actions", games.actions, spec.actions),
     ):
         if describe_spaces(of_game) != describe_spaces(of_policy):

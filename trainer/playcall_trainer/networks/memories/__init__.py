@@ -26,7 +26,7 @@ MemorySettings = Annotated[
 ]
 
 
-def build_memory(layers: Sequence[Sequence[MemorySettings]], inputs: int, prefix: str) -> Memory:
+def build_memory(layers: Sequence[Sequence[MemorySettings]], inputs: int, prefix: str) -> CombinedMemory:
     """The state of the nth memory is named `<prefix><kind>_<n>`. A user's own class goes by its name in lower case."""
     combined = CombinedMemory(inputs)
     for layer in layers:

@@ -17,10 +17,10 @@ class CombinedMemory(Memory):
         self.size = inputs
         self.state_shapes = {}
         self.memories = nn.ModuleDict()
-        self._layers: list[Mapping[str, Memory]] = []
+        self.layers: list[Mapping[str, Memory]] = []
 
     def add_layer(self, layer: Mapping[str, Memory]) -> None:
-        self._layers.append(layer)
+        self.layers.append(layer)
         self.memories.update(layer)
         self.size = sum(memory.size for memory in layer.values())
         for name, memory in layer.items():
@@ -28,7 +28,7 @@ class CombinedMemory(Memory):
 
     def unroll(self, inputs: Tensor, state: Tensors, starts: Tensor | None = None) -> tuple[Tensor, Tensors]:
         next_state: Tensors = {}
-        for layer in self._layers:
+        for layer in self.layers:
             outputs = []
             for name, memory in layer.items():
                 output, own = memory.unroll(

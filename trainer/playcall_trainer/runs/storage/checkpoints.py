@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, Self
 
 from playcall.errors import BadInput
 from playcall.formats.files import written_atomically
+from playcall.formats.policy_files import read_spec
 from playcall.formats.spec import PolicySpec
 from playcall.games.adapters.user_code import require_allowed
 from playcall_trainer.networks.policy import TorchPolicy
@@ -41,7 +43,7 @@ class DamagedCheckpoint(BadInput):
 class Checkpoint:
     recipe: Recipe
     spec: PolicySpec
-    """The spec of the policy file that these weights export to."""
+    """The spec of the policy as it is trained."""
     weights: Tensors
     reward_statistics: dict[str, Any]
     """The reward normaliser's state, which sets the units of the critic's values."""
@@ -75,6 +77,11 @@ class Checkpoint:
             contents = from_bytes(data)
             found = contents["format_version"]
         except Exception as error:  # Damage surfaces as almost any error from the archive or the unpickler.
+            if _is_policy_file(data):
+                raise BadInput(
+                    f"{path} is a policy file, which holds a graph and not a checkpoint; give the folder of the run "
+                    'that exported it, or teach a new policy from the file with "imitate.from"'
+                ) from None
             raise DamagedCheckpoint(f"{path} is damaged, or is not a checkpoint") from error
         if found not in range(1, FORMAT_VERSION + 1):
             raise BadInput(f"{path} has format version {found}, but this Playcall reads up to {FORMAT_VERSION}")
@@ -92,3 +99,9 @@ class Checkpoint:
         policy = self.recipe.build_policy(self.spec.observations, self.spec.actions)
         policy.load_state_dict(self.weights)
         return policy
+
+
+def _is_policy_file(data: bytes) -> bool:
+    with suppress(BadInput):
+        return read_spec(data) is not None
+    return False

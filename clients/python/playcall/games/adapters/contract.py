@@ -8,8 +8,9 @@ from gymnasium import spaces
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, join, nest, pick
-from playcall.formats.spec import ACTION_MASK, GameSpec, Space
+from playcall.formats.spec import ACTION_MASK, GameSpec, Space, without_counts
 from playcall.games.adapters.building import Env
+from playcall.games.adapters.lists import LISTS_UP_TO, most_rows, row_space, rows_of
 from playcall.games.adapters.masks import MASK_METHOD, MaskReader
 from playcall.games.adapters.spaces import flatten_space
 
@@ -26,21 +27,25 @@ class GameContract:
     ) -> None:
         """`nested` is passed to MaskReader. With `mask_method`, masks come from the environment's `action_masks()`."""
         self.masks = MaskReader(observations, actions, game, nested=nested)
-        self.observations, self.actions = flatten_space(self.masks.space), flatten_space(actions)
+        seen = self.masks.space
+        self.observations, self.actions = flatten_space(seen, up_to=most_rows(game, seen)), flatten_space(actions)
+        self._arrays = [space for space in without_counts(self.observations) if not space.count]
+        sequences = [(space, pick(seen, space.name)) for space in self.observations if space.count]
+        self._lists = [(s, own, *flatten_space(row_space(own, s.name), s.name)) for s, own in sequences]
         self._game, self._mask_method = f'game "{game.id}"', mask_method
         self._own_actions = {space.name: pick(actions, space.name) for space in self.actions}
         self._first_choices = np.cumsum([0, *(count for space in self.actions for count in space.choices)])[:-1]
 
-    def reset(self, env: Env, seed: int) -> Any:
+    def reset(self, env: Env, seed: int, options: Mapping[str, Any] | None = None) -> Any:
         try:
-            result = env.reset(seed=seed)
+            result = env.reset(seed=seed, options=dict(options)) if options else env.reset(seed=seed)
         except TypeError as error:
             if "reset() got an unexpected keyword argument" in str(error):
                 raise self._old_api("`reset` must take `seed` and `options`") from error
             raise
         if not (isinstance(result, tuple | list) and len(result) == 2 and isinstance(result[1], Mapping | None)):
             raise self._old_api("`reset` must return (observation, info)")
-        observation, names = self._observe(env, *result), [space.name for space in self.observations]
+        observation, names = self._observe(env, *result), [space.name for space in without_counts(self.observations)]
         if names != [""] and (found := sorted(_member_names(observation, "", names))) != sorted(names):
             raise BadInput(f"{self._game} gave an observation with the members {found}, but its space has {names}")
         return observation
@@ -63,7 +68,9 @@ class GameContract:
 
     def stack(self, observations: Sequence[Any], *, final: bool = False) -> ArrayDict:
         """Copies the observations into one row each. A `final` one gets no action, so its mask may allow nothing."""
-        stacked = {space.name: self._rows(space, self._members(space, observations)) for space in self.observations}
+        stacked = {space.name: self._rows(space, self._members(space, observations)) for space in self._arrays}
+        for space, sequence, row in self._lists:
+            stacked |= self._padded(space, sequence, row, self._members(space, observations))
         if ACTION_MASK in stacked and not final and len(self._first_choices):
             allowed = stacked[ACTION_MASK].reshape(len(observations), -1) != 0
             if (
@@ -82,7 +89,10 @@ class GameContract:
 
     def unbatch(self, observations: Any) -> ArrayDict:
         """Copies the observations of a vector, whose members already have a row for each copy."""
-        return {space.name: self._rows(space, *self._members(space, [observations])) for space in self.observations}
+        arrays = {space.name: self._rows(space, *self._members(space, [observations])) for space in self._arrays}
+        for space, sequence, row in self._lists:
+            arrays |= self._padded(space, sequence, row, *self._members(space, [observations]))
+        return arrays
 
     def batch(self, actions: ArrayDict) -> Any:
         """Every copy's action, as a vector's `step` takes them."""
@@ -98,6 +108,22 @@ class GameContract:
             return [pick(observation, space.name) for observation in observations]
         except (LookupError, TypeError):
             raise self._bad_observation(space, "is missing") from None
+
+    def _padded(self, space: Space, sequence: spaces.Sequence, row: Space, lists: Sequence[Any]) -> ArrayDict:
+        """Each copy's list, padded with zeros, and its count."""
+        try:
+            entities = [rows_of(sequence, each) for each in lists]
+        except (LookupError, TypeError, ValueError):
+            raise self._bad_observation(space, f"is not a sequence of {sequence.feature_space}") from None
+        counts, padded = np.array(list(map(len, entities)), np.int32), space.zeros(len(entities))
+        if (most := counts.max()) > space.shape[0]:
+            raise self._bad_observation(
+                space, f'has {most} rows, but has room for {space.shape[0]}; raise the game option "{LISTS_UP_TO}"'
+            )
+        if most:
+            present = np.arange(space.shape[0]) < counts[:, None]
+            padded[present] = self._rows(row, [entity for each in entities for entity in each])
+        return {space.name: padded, space.count: counts}
 
     def _rows(self, space: Space, members: Sequence[Any]) -> Array:
         try:

@@ -1,0 +1,1 @@
+"""`start_from`: a new run keeps whatever still fits of an earlier policy, even after a patch of the game."""
