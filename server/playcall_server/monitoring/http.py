@@ -13,6 +13,7 @@ from dataclasses import replace
 from http import HTTPStatus
 from socketserver import ThreadingTCPServer
 from typing import Any
+from urllib.parse import parse_qsl
 
 from prometheus_client import MetricsHandler
 
@@ -42,7 +43,11 @@ class MonitoringServer(ThreadingTCPServer):
     request_queue_size = 2 * _MAX_CONNECTIONS
 
     def __init__(
-        self, address: Address, security: Security, why_not_ready: Callable[[], str], status_page: Callable[[], bytes]
+        self,
+        address: Address,
+        security: Security,
+        why_not_ready: Callable[[], str],
+        status_page: Callable[[str | None], bytes],
     ) -> None:
         self.probes = {"/healthz": self._why_not_alive, "/readyz": why_not_ready}
         self.status_page = status_page
@@ -108,7 +113,7 @@ class _Handler(MetricsHandler):
         super().handle()
 
     def do_GET(self) -> None:
-        path = self.path.partition("?")[0]
+        path, _, query = self.path.partition("?")
         if self.server.on_loopback and not self._is_local():
             self._send(HTTPStatus.FORBIDDEN, _FOREIGN_HOST)
         elif path == "/metrics":
@@ -116,13 +121,22 @@ class _Handler(MetricsHandler):
         elif path == "/" and not (self._is_local() or self._may_play()):
             self._send(HTTPStatus.FORBIDDEN, _PRIVATE_PAGE)
         elif path == "/":
-            self._send(HTTPStatus.OK, self.server.status_page(), "text/html; charset=utf-8")
+            page = self.server.status_page(dict(parse_qsl(query)).get("policy"))
+            self._send(HTTPStatus.OK, page, "text/html; charset=utf-8")
         elif not (probe := self.server.probes.get(path)):
             self._send(HTTPStatus.NOT_FOUND, b"Not Found\n")
         elif fault := probe():
             self._send(HTTPStatus.SERVICE_UNAVAILABLE, f"{fault}\n".encode())
         else:
             self._send(HTTPStatus.OK, b"OK\n")
+
+    def do_HEAD(self) -> None:
+        self.do_GET()
+
+    def end_headers(self) -> None:
+        super().end_headers()
+        if self.command == "HEAD":
+            self.wfile = io.BytesIO()
 
     def _is_local(self) -> bool:
         """Any web page can point its own name at loopback and read the reply, but its requests then carry that name."""

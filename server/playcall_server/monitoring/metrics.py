@@ -92,6 +92,14 @@ class ServerMetrics(Collector):
             ["policy", "version", "role"],
             dict.fromkeys(self._roles(), 1),
         )
+        drifted = {
+            (policy.name, str(version.number)): len(version.sample.drift(len(policy.games)))
+            for policy in self._engine.policies
+            for version in policy.versions.copy()
+            if version.sample and (version is policy.current or not version.retired)
+        }
+        text = "Inputs whose recent values are unlike those of training."
+        yield _series(GaugeMetricFamily, "playcall_drifted_inputs", text, ["policy", "version"], drifted)
         for family, name, text in (
             (CounterMetricFamily, "steps", "Actions chosen, without repeats and replays."),
             (CounterMetricFamily, "episodes", "Episodes that games finished."),

@@ -1,34 +1,28 @@
 """The status page: one replica at a glance, with no script and no outside asset."""
 
 import asyncio
-import math
+import socket
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from copy import copy
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
+from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
-from playcall.releasing.evidence import Returns
+from playcall.figures import counted, figure
+from playcall.markup import Child, document, head, table, tag
 from playcall_server.engine.engine import Engine
-from playcall_server.engine.policy import ServedPolicy
-from playcall_server.engine.stats import PeriodStats, current_period
-from playcall_server.monitoring.chart import return_chart
-from playcall_server.monitoring.markup import Child, document, tag
+from playcall_server.monitoring.policy_card import left_out, policy_card
+from playcall_server.monitoring.policy_status import PolicyStatus
 from playcall_server.monitoring.rates import RecentRates
 from playcall_server.monitoring.refusals import RefusalLog
-from playcall_server.repository.policy_watcher import PolicyWatcher
 from playcall_server.repository.watcher import Repository
 
-_HISTORY_SECONDS = 3600
-_OTHER_VERSIONS = 6
-_MAX_FAULTS = 50
-# Fewer episodes than this say too little about their spread.
-_MIN_COMPARED = 10
+_STUCK_SECONDS = 3
+_MOST_PROBLEMS, _MOST_CARDS, _MOST_REFUSALS = 20, 3, 12
 
 
 class StatusPage:
-    """Rendered on the HTTP server's threads, so it copies what the event loop may change."""
+    """It is rendered on the HTTP server's threads. What needs attention comes first."""
 
     def __init__(
         self,
@@ -37,153 +31,95 @@ class StatusPage:
         repository: Repository,
         rates: RecentRates,
         refusals: RefusalLog,
+        address: str,
     ) -> None:
         self._engine, self._repository, self._rates, self._refusals = engine, repository, rates, refusals
-        self._loop = loop
+        self._loop, self._replica = loop, f"{socket.gethostname()} ({address})"
 
-    def render(self) -> bytes:
-        head = tag(
-            "head",
-            tag("meta", charset="utf-8"),
-            tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-            tag("meta", http_equiv="refresh", content=5),
-            tag("title", "Playcall status"),
-            tag("link", rel="icon", href="data:,"),
-            tag("style", (files(__package__) / "status.css").read_text()),
+    def render(self, chosen: str | None) -> bytes:
+        """`chosen` names the one policy to show in full."""
+        reading = asyncio.run_coroutine_threadsafe(self._read_policies(), self._loop)
+        try:
+            policies = reading.result(_STUCK_SECONDS)
+        except TimeoutError:
+            reading.cancel()
+            return self._page(f"Stuck: it has answered no call for {_STUCK_SECONDS} s", "bad")
+        # Those with a problem, and then those in a release.
+        policies.sort(key=lambda each: (not each.problems, not each.canary, each.name))
+        faults = self._repository.faults
+        shown = [each for each in policies if each.name == chosen]
+        if not shown:
+            shown = [each for each in policies if len(policies) <= _MOST_CARDS or each.problems or each.canary]
+        cards = [policy_card(each, self._engine, self._rates) for each in shown[:_MOST_CARDS]]
+        overview = [self._overview(policies)] if len(policies) > len(cards) else []
+        sections = [*cards, *overview] if chosen else [*overview, *cards]
+        return self._page(*self._state(policies, faults), *_attention(policies, faults), *sections, self._refused())
+
+    async def _read_policies(self) -> list[PolicyStatus]:
+        watchers = self._repository.watchers
+        return [PolicyStatus(self._engine, watcher, watcher.policy) for watcher in watchers if watcher.policy]
+
+    def _page(self, state: str, style: str, *sections: Element) -> bytes:
+        now = f"{_clock(time.time())} UTC"
+        header = tag(
+            "header",
+            tag("h1", tag("a", "Playcall", href="./")),
+            tag("span", state, class_=f"state {style}"),
+            # The style sheet shows this in the state's place if no newer page arrives.
+            tag("span", f"No answer since {now}", class_="stale bad"),
+            tag("span", f"{self._replica} at {now} · ", tag("a", "metrics", href="metrics"), class_="faint"),
         )
-        watchers = sorted(self._repository.watchers, key=lambda watcher: watcher.name)
-        policies = [self._policy(watcher, watcher.policy) for watcher in watchers if watcher.policy]
-        body = tag("body", self._header(), self._faults(), *policies, self._recent_refusals())
-        return document(tag("html", head, body, lang="en"))
+        css, reload = (files(__package__) / "status.css").read_text(), tag("meta", http_equiv="refresh", content=5)
+        top = head(f"Playcall on {self._replica}", css, reload)
+        return document(tag("html", top, tag("body", header, *sections), lang="en"))
 
-    def _header(self) -> Element:
+    def _state(self, policies: Sequence[PolicyStatus], faults: Sequence[str]) -> tuple[str, str]:
+        sources = ", ".join(map(str, self._repository.sources))
         if self._engine.draining:
-            state = tag("span", "Draining", class_="bad")
-        elif self._repository.has_served:
-            state = tag("span", "Serving", class_="good")
-        else:
-            state = tag("span", f"No policy yet in {', '.join(map(str, self._repository.sources))}", class_="bad")
-        note = tag(
-            "span", f"This replica at {_clock(time.time())} UTC · ", tag("a", "metrics", href="metrics"), class_="faint"
-        )
-        return tag("header", tag("h1", "Playcall"), state, note)
+            return "Draining", "bad"
+        if not self._repository.has_served:
+            return f"No policy yet in {sources}", "bad"
+        if all(each.policy.withdrawn for each in policies):
+            return f"No policy is left in {sources}", "bad"
+        if failing := [each for each in policies if each.failing]:
+            return f"Failing: {failing[0].name}{f' and {len(failing) - 1:,} more' * (len(failing) > 1)}", "bad"
+        problems = len(faults) + sum(len(each.problems) for each in policies)
+        return (f"Serving, with {counted(problems, 'problem')}", "warning") if problems else ("Serving", "good")
 
-    def _faults(self) -> Child:
-        lines = [tag("p", fault) for fault in self._repository.faults[:_MAX_FAULTS]]
-        return tag("section", tag("h2", "Files that failed to load", class_="bad"), *lines) if lines else None
+    def _overview(self, policies: Sequence[PolicyStatus]) -> Element:
+        rows: list[tuple[Child, ...]] = []
+        for each in policies:
+            returns = each.returns[each.stable.number]
+            candidate = f", trying {each.canary.version.number}" if each.canary else ""
+            load = f"{len(each.policy.games):,}", f"{self._rates.steps_per_second(each.policy):,.0f}"
+            mean = figure(returns.mean) if returns.count else ""
+            rows.append((_link(each), f"{each.stable.number}{candidate}", *load, mean))
+        headings = "Policy", "Version", "Open games", "Steps per second", "Mean return"
+        return tag("section", tag("h2", "Policies"), table("overview", headings, rows))
 
-    def _recent_refusals(self) -> Element:
+    def _refused(self) -> Element:
+        refusals = self._refusals.recent()
         rows = [
-            (_clock(each.time), each.code, each.peer, each.cause) for each in reversed(self._refusals.recent.copy())
+            (_clock(each.time), f"{each.calls:,}", each.code, each.peer, each.cause)
+            for each in refusals[:_MOST_REFUSALS]
         ]
-        table = _table("refusals", ("UTC", "Status", "Caller", "Cause"), rows)
-        return tag("section", tag("h2", "Recent refusals"), table if rows else tag("p", "None.", class_="faint"))
-
-    def _policy(self, watcher: PolicyWatcher, policy: ServedPolicy) -> Element:
-        now = current_period()
-
-        async def recent_periods() -> list[PeriodStats]:
-            # The episodes of a file that has been replaced say nothing about the one that has its number now.
-            digests = {version.number: version.digest for version in policy.versions if not version.retired}
-            recent = policy.stats.periods(now - _HISTORY_SECONDS)
-            return [each for each in recent if digests.get(each.version, each.digest) == each.digest]
-
-        periods = list(map(copy, asyncio.run_coroutine_threadsafe(recent_periods(), self._loop).result(10)))
-        roles = _roles(watcher, policy, {each.version for each in periods})
-        section = tag("section", tag("h2", policy.name), _summary(watcher, policy, periods), self._figures(policy))
-        section.append(_versions(policy, roles, periods))
-        if any(each.finished for each in periods):
-            note = "Mean return, by when episodes began. A hollow point has episodes that are still running."
-            section.extend([return_chart(periods, now, roles), tag("p", note, class_="faint")])
-        return section
-
-    def _figures(self, policy: ServedPolicy) -> Element:
-        figures = {
-            "Open games": f"{len(policy.games):,}",
-            "Steps per second": f"{self._rates.steps_per_second(policy):,.0f}",
-            "Steps waiting": f"{self._engine.queued_steps.get(policy.name, 0):,}",
-            "Median latency": _latency(self._rates.latency_bound(policy, 0.5)),
-            "99th percentile": _latency(self._rates.latency_bound(policy, 0.99)),
-        }
-        return tag("dl", *(tag("div", tag("dt", name), tag("dd", value)) for name, value in figures.items()))
+        others = self._refusals.total - sum(each.calls for each in refusals[:_MOST_REFUSALS])
+        listed = table("refusals blocks", ("Last, UTC", "Calls", "Status", "Last caller", "Cause"), rows)
+        content = [listed, *left_out(others, "other refusal")] if rows else [tag("p", "None.", class_="faint")]
+        return tag("section", tag("h2", "Refused calls"), *content)
 
 
-def _roles(watcher: PolicyWatcher, policy: ServedPolicy, played: set[int]) -> dict[int, str]:
-    """The versions worth a row."""
-    release, canary = watcher.follower.release, policy.canary
-    roles = {policy.current.number: "stable"} | ({canary.version.number: "candidate"} if canary else {})
-    others = dict.fromkeys(played, "earlier")
-    if release:
-        others |= dict.fromkeys(release.held(watcher.loader.files), "held")
-        others |= dict.fromkeys(release.rejected, "rejected")
-    others |= dict.fromkeys(policy.faulty_numbers, "faulty")
-    latest = sorted(others.keys() - roles.keys(), reverse=True)[:_OTHER_VERSIONS]
-    return roles | {number: others[number] for number in latest}
+def _attention(policies: Sequence[PolicyStatus], faults: Sequence[str]) -> Iterator[Element]:
+    lines = [tag("li", _link(each), ": ", problem) for each in policies for problem in each.problems]
+    lines += [tag("li", fault) for fault in faults]
+    if lines:
+        listed, cut = tag("ul", *lines[:_MOST_PROBLEMS]), left_out(len(lines) - _MOST_PROBLEMS, "more problem")
+        yield tag("section", tag("h2", "Needs attention", class_="bad"), listed, *cut, class_="attention")
 
 
-def _summary(watcher: PolicyWatcher, policy: ServedPolicy, periods: Sequence[PeriodStats]) -> Element:
-    stable, canary = policy.current.number, policy.canary
-    if policy.withdrawn:
-        return tag("p", "All its files were deleted: open games continue, and new ones are refused.", class_="bad")
-    if not canary:
-        rule = "New versions are held." if watcher.follower.release else "A higher version goes live by itself."
-        return tag("p", f"New episodes play version {stable}. {rule}")
-    number = canary.version.number
-    opening = f"Version {number} plays {canary.share * 100:g}% of new episodes. "
-    if failures := sum(each.failures for each in periods if each.version == number):
-        return tag("p", opening, tag("strong", f"Its model has failed {failures:,} times.", class_="bad"))
-    # Only periods whose episodes have all ended, since the first to end are the shortest.
-    running = {each.period for each in periods if each.begun > each.finished + each.abandoned}
-    first = next((each.period for each in periods if each.version == number), math.inf)
-    returns = _returns(each for each in periods if each.period >= first and each.period not in running)
-    new, old = returns[number], returns[stable]
-    if min(new.count, old.count) < _MIN_COMPARED:
-        return tag("p", opening, "Too few have ended to compare it.")
-    difference, error = new.mean - old.mean, 2 * math.sqrt(new.variance / new.count + old.variance / old.count)
-    words, style = (
-        ("level with", "")
-        if abs(difference) <= error
-        else ("ahead of", "good")
-        if difference > 0
-        else ("behind", "bad")
-    )
-    verdict = f"Its return is {words} version {stable}'s: {difference:+.4g} ± {error:.2g}."
-    return tag("p", opening, tag("strong", verdict, class_=style))
-
-
-def _versions(policy: ServedPolicy, roles: dict[int, str], periods: Sequence[PeriodStats]) -> Element:
-    canary, returns, stats = policy.canary, _returns(periods), policy.stats.versions.copy()
-    shares = {"candidate": canary.share, "stable": 1 - canary.share} if canary else {"stable": 1}
-    rows = [
-        (
-            tag("span", tag("span", "● ", class_=role), str(number)),
-            role,
-            f"{shares[role] * 100:g}%" if role in shares else "",
-            f"{returns[number].count:,}",
-            f"{returns[number].mean:.4g}" if returns[number].count else "",
-            f"{stats[number].failures if number in stats else 0:,}",
-        )
-        for number, role in roles.items()
-    ]
-    return _table(
-        "versions", ("Version", "Role", "Share", "Episodes, last hour", "Mean return", "Model failures"), rows
-    )
-
-
-def _returns(periods: Iterable[PeriodStats]) -> dict[int, Returns]:
-    returns: dict[int, Returns] = defaultdict(Returns)
-    for each in periods:
-        returns[each.version] += Returns(each.finished, each.return_sum, each.return_squares)
-    return returns
-
-
-def _table(style: str, headings: Sequence[str], rows: Iterable[Sequence[Child]]) -> Element:
-    body = [tag("tr", *(tag("td", cell) for cell in row)) for row in rows]
-    return tag("table", tag("tr", *(tag("th", heading) for heading in headings)), *body, class_=style)
-
-
-def _latency(bound: float | None) -> str:
-    return "none" if bound is None else "very slow" if math.isinf(bound) else f"≤ {bound * 1000:g} ms"
+def _link(status: PolicyStatus) -> Element:
+    address = f"?policy={quote(status.name, safe='', errors='replace')}"
+    return tag("a", status.name, href=address, class_="bad" if status.problems else "")
 
 
 def _clock(moment: float) -> str:

@@ -14,7 +14,7 @@ from playcall.client.blocking.driver import Driver
 from playcall.errors import BadInput
 from playcall.formats.opening import open_store
 from playcall.formats.releases import Candidate, Release, StoredPolicy, change_release
-from playcall.releasing.analysis import Verdict
+from playcall.releasing.analysis import DEFAULT_EPISODE_TIMEOUT, DEFAULT_MARGIN, Verdict
 from playcall.releasing.auto import AutoRelease
 from playcall.releasing.evidence import Margin
 
@@ -159,7 +159,7 @@ def auto(
             metavar="RETURN",
             help="The smallest drop in mean return that matters: a return, or a percentage of the stable mean.",
         ),
-    ] = "5%",
+    ] = DEFAULT_MARGIN,
     stages: Annotated[
         str, typer.Option(metavar="SHARES", help="The shares of new episodes that the candidate gets, in order.")
     ] = "5%,20%,50%",
@@ -168,7 +168,7 @@ def auto(
     ] = 5,
     episode_timeout: Annotated[
         float, typer.Option(min=1, max=3000, metavar="SECONDS", help="Count an episode that lasts longer as abandoned.")
-    ] = 600,
+    ] = DEFAULT_EPISODE_TIMEOUT,
     timeout: Annotated[
         float,
         typer.Option(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from playcall.releasing.evidence import Evidence, Margin, Returns
 from playcall.v1 import policy_service_pb2 as wire
 
+DEFAULT_MARGIN, DEFAULT_EPISODE_TIMEOUT = "5%", 600
 STAGE_EPISODES = 50
 # Of each version. Smaller blocks would waste episodes, and larger ones would span more change.
 _BLOCK_EPISODES = 5
