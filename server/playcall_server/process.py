@@ -68,11 +68,11 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
         await repository.refresh(settings.idle_timeout)
         await listeners.report_ready(not why_not_ready())
 
-    def status_page() -> bytes:
+    def status_page(policy: str | None) -> bytes:
         # Imported only here, since it adds to the memory of an idle server.
         from playcall_server.monitoring.status import StatusPage
 
-        return StatusPage(engine, loop, repository, rates, refusals).render()
+        return StatusPage(engine, loop, repository, rates, refusals, str(listeners.address)).render(policy)
 
     monitoring = MonitoringServer(settings.metrics_listen, security, why_not_ready, status_page)
     await listeners.start(ready=repository.has_served)
@@ -83,6 +83,7 @@ async def serve(settings: ServerSettings, recorder: Recorder | None) -> None:
     for warning in listeners.warnings:
         log.warning("%s", warning)
     websocket = listeners.websocket_url and f"WebSocket at {listeners.websocket_url}, "
+    log.info("the status page is at http://%s/", monitoring.address)
     log.info("listening on %s, with %smetrics at http://%s/metrics", listeners.address, websocket, monitoring.address)
     REGISTRY.register(ServerMetrics(engine, repository, recorder))
     monitoring.start()
