@@ -8,6 +8,7 @@ from playcall.formats.members import ArrayDict
 from playcall.formats.spec import GameSpec
 from playcall.games import Games, TimeStep, make_games
 from playcall_trainer.experience.lockstep import LockstepSource
+from playcall_trainer.experience.outcomes import Parameters
 from playcall_trainer.experience.rewards import RewardSettings
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
@@ -26,6 +27,10 @@ class GameSource(LockstepSource):
     def resume(self, state: dict[str, Any]) -> bool:
         self.load_state_dict(state)
         return self.games.restore(state["games"])
+
+    def set_parameters(self, parameters: Parameters) -> bool:
+        super().set_parameters(parameters)
+        return self.games.set_reset_options(parameters)
 
     def call(self, method: str, *arguments: Any, **keywords: Any) -> list[Any]:
         return self.games.call(method, arguments, keywords)

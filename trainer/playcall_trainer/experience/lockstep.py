@@ -94,7 +94,7 @@ class LockstepSource(ExperienceSource):
         return explore
 
     def export_acting(self, explore: Explorer) -> str | None:
-        return self._acting.export(explore)
+        return self._acting.export(explore, self.count)
 
     def restart(self) -> None:
         self._observations = self._finite_members(self._reset(draw_seed(self._seeds)))
@@ -102,11 +102,15 @@ class LockstepSource(ExperienceSource):
         self._rewards = np.zeros(self.count, np.float32)
         self._state: Rows = self.policy.initial_state(self.count)
         self._starts = np.ones(self.count, bool)
+        self._began_under = [self.parameters] * self.count
 
     def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | {
-            name: as_tensors(getattr(self, name), torch.device("cpu")) for name in ("_observations", "_state")
-        }
+        arrays = {name: as_tensors(getattr(self, name), torch.device("cpu")) for name in ("_observations", "_state")}
+        return super().state_dict() | arrays | {"began_under": self._began_under}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        self._began_under = state.get("began_under", self._began_under)
 
     def step(self, explore: Explorer) -> Transition:
         return self._play_transitions(explore, 1)[1][0]
@@ -193,6 +197,8 @@ class LockstepSource(ExperienceSource):
             discounts=upload(discount * ~terminal, device),
             truncations=upload(truncated, device),
         )
+        if self.on_played:
+            self.on_played(trajectory, range(self.count), rewards)
         return Played(trajectory, chosen, as_tensors(outputs.rows, device)), ends
 
     def _advance_to(self, timestep: TimeStep, acted: Acted) -> FinalObservations | None:
@@ -212,10 +218,15 @@ class LockstepSource(ExperienceSource):
             rows = np.flatnonzero(timestep.truncated)
             observations = self._finite_members(timestep.final_observations)
             finals = self._finals(observations, self._rewards[rows], select(state, upload(rows, self._device)))
-        self.episode_returns += self._returns[ended].tolist()
+        self._end_episodes(np.flatnonzero(ended).tolist(), timestep.infos)
         self._returns[ended] = self._rewards[ended] = 0
         self._state = reset_state(state, upload(ended, self._device))
         return finals
+
+    def _end_episodes(self, rows: list[int], infos: Sequence[dict[str, Any]]) -> None:
+        for row, episode_return in zip(rows, self._returns[rows].tolist(), strict=True):
+            self.end_episode(episode_return, infos[row] if infos else None, self._began_under[row])
+            self._began_under[row] = self.parameters
 
     def _play_transitions(self, explore: Explorer, length: int) -> tuple[Played, list[Transition]]:
         """Plays through torch, which can give each step's whole prediction."""

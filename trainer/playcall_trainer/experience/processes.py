@@ -9,7 +9,7 @@ import os
 import signal
 import time
 import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -71,6 +71,9 @@ class ProcessGames:
             concatenated([step.final_observations for step in steps if step.final_observations]),
             [info for step in steps for info in step.infos],
         )
+
+    def set_reset_options(self, options: Mapping[str, Any]) -> bool:
+        return all(self._ask("set_reset_options", [(dict(options),)] * len(self._workers)))
 
     def call(self, method: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
         shares = self._ask("call", [(method, arguments, keywords)] * len(self._workers))

@@ -1,7 +1,8 @@
 """Experience from a vector whose copies rest for a step between episodes. That step is not experience."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -68,6 +69,7 @@ class RestingVectorSource(GameSource):
 
     def _reset(self, seed: int) -> ArrayDict:
         self._resting = np.zeros(self.count, bool)
+        self._last_infos: Sequence[dict[str, Any]] = ()
         return super()._reset(seed)
 
     def _execute(self, actions: ArrayDict) -> TimeStep:
@@ -76,7 +78,8 @@ class RestingVectorSource(GameSource):
         rested, self._resting = self._resting, timestep.ended
         self._uncount(int(np.count_nonzero(rested)))
         observations = {name: _tamed(array, timestep.terminated) for name, array in timestep.observations.items()}
-        return TimeStep(observations, np.where(rested, 0, timestep.rewards), rested, np.zeros_like(rested), {})
+        infos, self._last_infos = self._last_infos, timestep.infos
+        return TimeStep(observations, np.where(rested, 0, timestep.rewards), rested, np.zeros_like(rested), {}, infos)
 
     def _uncount(self, steps: int) -> None:
         self.clock.steps -= steps

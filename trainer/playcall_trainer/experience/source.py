@@ -86,6 +86,10 @@ class ExperienceSource(Stateful, ABC):
         """Whether a round could begin with no more play."""
         return False
 
+    @property
+    def episodes_in_progress(self) -> int:
+        return self.count
+
     def evaluate(self, episodes: int, seed: int, sample: bool, play: Callable[[], list[float]]) -> float | None:
         """The score by which the best checkpoint is chosen, or None if there is none yet.
 

@@ -55,6 +55,8 @@ class Segment:
     """The games whose first step is from the middle of another episode than their last. That one was truncated."""
     resting: Array | bool = False
     """The rows [T, B] that are not steps, and only hold the final observation of the step before them."""
+    to_clone: Array | bool = True
+    """False for the recorded steps [T, B] that a policy took, in episodes where a teacher took others."""
 
 
 @dataclass(frozen=True, kw_only=True)

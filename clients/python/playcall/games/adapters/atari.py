@@ -1,6 +1,6 @@
 """Atari games on the Arcade Learning Environment's own vector environment, one frame per step."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -101,6 +101,9 @@ class AtariGames:
         life_lost = self._episodic_life and (info["lives"] < self._lives) & ~(terminated | truncated)
         self._lives = info["lives"]
         return TimeStep({"": frames}, rewards.astype(float), terminated, truncated, finals, life_lost=life_lost)
+
+    def set_reset_options(self, options: Mapping[str, Any]) -> bool:
+        raise BadInput('Atari games run in native code, so they take no "curriculum"')
 
     def call(self, method: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
         raise BadInput(f'Atari games run in native code, so they have no method "{method}"')

@@ -3,6 +3,7 @@
 import inspect
 import json
 import traceback
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
@@ -11,6 +12,7 @@ from gymnasium.wrappers import TimeLimit
 
 from playcall.errors import BadInput, PlaycallError
 from playcall.formats.spec import CALLABLE_GAME, GameSpec
+from playcall.games.adapters.lists import LISTS_UP_TO
 from playcall.games.adapters.masks import READ_MASKS
 from playcall.games.adapters.statistics import refuse_running_statistics
 from playcall.games.adapters.user_code import ENVPOOL, construct, import_named, is_multi_agent
@@ -21,21 +23,32 @@ Env = gymnasium.Env[Any, Any]
 _LIBRARIES = {"gymnasium", "importlib", "numpy", "playcall"}
 VECTORIZATION_MODE = "vectorization_mode"
 """The game option that builds a registered id with `gymnasium.make_vec`, which has an argument of that name."""
+RESET_OPTIONS = "reset_options"
+"""The game option that holds the `options` of every `reset`."""
 
 
 class IsAVector(BadInput):
     """What was to be one copy of an environment is a vector of them."""
 
 
+def constructor_options(game: GameSpec) -> dict[str, Any]:
+    """The game's options, without those that Playcall handles itself."""
+    return {key: value for key, value in game.options.items() if key not in (READ_MASKS, RESET_OPTIONS, LISTS_UP_TO)}
+
+
+def reset_options_of(game: GameSpec) -> Mapping[str, Any]:
+    if not isinstance(options := game.options.get(RESET_OPTIONS, {}), Mapping):
+        raise BadInput(f'the option "{RESET_OPTIONS}" is a mapping from names to values, not {options!r}')
+    return options
+
+
 def make_one(game: GameSpec, *, render: bool = False) -> Env:
-    """Playcall handles the options `hide` and `read_masks` itself, and passes the others to the environment."""
     if is_multi_agent(game.id):
         raise BadInput(f'game "{game.id}" has several agents, and this needs a Gymnasium game')
     if game.id.startswith(ENVPOOL) or VECTORIZATION_MODE in game.options or _takes_num_envs(game):
         raise _is_a_vector(game.id)
-    options = dict(game.options)
+    options = constructor_options(game)
     hidden = options.pop("hide", None)
-    options.pop(READ_MASKS, None)
     if render:
         options["render_mode"] = "rgb_array"
     try:
@@ -58,8 +71,7 @@ def make_vector(game: GameSpec, count: int, *, render: bool = False, seed: int =
     """For a game that `make_one` refuses as a vector. Only EnvPool uses the `seed`."""
     if game.wrappers or "hide" in game.options:
         raise BadInput('a vector takes neither "game.wrappers" nor "hide"; wrap it in a callable of your own')
-    options = {key: value for key, value in game.options.items() if key != READ_MASKS}
-    options |= {"render_mode": "rgb_array"} if render else {}
+    options = constructor_options(game) | ({"render_mode": "rgb_array"} if render else {})
     try:
         if game.id.startswith(ENVPOOL):
             task = game.id.removeprefix(ENVPOOL)

@@ -1,7 +1,7 @@
 """Any Gymnasium game, stepped one copy after another."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
-from playcall.games.adapters.building import Env, make_one
+from playcall.games.adapters.building import Env, make_one, reset_options_of
 from playcall.games.adapters.contract import GameContract
 from playcall.games.adapters.masks import MASK_METHOD, any_action, may_be_undeclared, with_masks_found
 from playcall.games.adapters.vector import TimeStep, concatenated
@@ -33,6 +33,8 @@ class GymGames:
         self.final_frame: Array | None = None
         self._next_seeds = list(range(count))
         self._episode_actions: list[list[Any]] = [[] for _ in range(count)]
+        self._reset_options = reset_options_of(game)
+        self._episode_options = [self._reset_options] * count
         self._observations: ArrayDict = {}
 
     def reset(self, seed: int) -> ArrayDict:
@@ -62,6 +64,10 @@ class GymGames:
         self._observations = contract.stack(observations)
         return TimeStep(self._observations, rewards, terminated, truncated, concatenated(finals), infos)
 
+    def set_reset_options(self, options: Mapping[str, Any]) -> bool:
+        self._reset_options = dict(options)
+        return True
+
     def call(self, method: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
         if not (self._copies[0].has_wrapper_attr(method) and callable(self._copies[0].get_wrapper_attr(method))):
             raise BadInput(f'neither game "{self.spec.id}" nor its wrappers have a method "{method}"')
@@ -71,7 +77,7 @@ class GymGames:
         return np.asarray(self._copies[0].render())
 
     def save(self) -> Any:
-        """Each episode's seed and the actions since, which restores any deterministic game."""
+        """Each episode's seed and options, and the actions since, which restores any deterministic game."""
         taken = [
             [
                 {space.name: np.asarray(pick(action, space.name)).tolist() for space in self.actions}
@@ -81,6 +87,7 @@ class GymGames:
         ]
         return {
             "seeds": [seed - self._seed_stride for seed in self._next_seeds],
+            "options": list(self._episode_options),
             "taken": taken,
             "seen": _checksum(self._observations),
         }
@@ -89,7 +96,7 @@ class GymGames:
         self._next_seeds = list(saved["seeds"])
         observations = []
         for row, episode in enumerate(saved["taken"]):
-            observation = self._start_episode(row)
+            observation = self._start_episode(row, saved["options"][row] if "options" in saved else None)
             for members in episode:
                 (action,) = self._contract.split({s.name: np.array([members[s.name]], s.dtype) for s in self.actions})
                 self._episode_actions[row].append(action)
@@ -104,8 +111,9 @@ class GymGames:
         for copy in self._copies:
             copy.close()
 
-    def _start_episode(self, row: int) -> Any:
-        observation = self._contract.reset(self._copies[row], self._next_seeds[row])
+    def _start_episode(self, row: int, options: Mapping[str, Any] | None = None) -> Any:
+        self._episode_options[row] = self._reset_options if options is None else options
+        observation = self._contract.reset(self._copies[row], self._next_seeds[row], self._episode_options[row])
         self._next_seeds[row] += self._seed_stride
         self._episode_actions[row] = []
         return observation
@@ -123,7 +131,7 @@ def _play_one_step(game: GameSpec) -> None:
     with make_one(game) as env:
         if may_be_undeclared(env.observation_space, env.action_space):
             contract = _contract_of(env, game)
-            contract.reset(env, 0)
+            contract.reset(env, 0, reset_options_of(game))
             contract.step(env, any_action(env.action_space))
 
 

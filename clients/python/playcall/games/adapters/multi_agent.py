@@ -15,10 +15,10 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array
 from playcall.formats.spec import GameSpec, has_mask
-from playcall.games.adapters.building import explain
+from playcall.games.adapters.building import constructor_options, explain, reset_options_of
 from playcall.games.adapters.contract import GameContract
 from playcall.games.adapters.makers import require_maker
-from playcall.games.adapters.masks import READ_MASKS, any_action, may_be_undeclared, with_masks_found
+from playcall.games.adapters.masks import any_action, may_be_undeclared, with_masks_found
 from playcall.games.adapters.statistics import refuse_running_statistics
 from playcall.games.adapters.user_code import PETTINGZOO, construct, import_named
 
@@ -36,6 +36,8 @@ class MultiAgentStep:
     """The agents that act next, with their observations and rewards."""
     finished: dict[AgentId, tuple[Any, float]] = field(default_factory=dict)
     """The agents that have left, in this step or earlier. Only one that was just truncated has an observation."""
+    infos: dict[AgentId, Any] = field(default_factory=dict)
+    """The last `info` of each agent that left in this step."""
 
 
 class MultiAgentGame(ABC):
@@ -45,6 +47,8 @@ class MultiAgentGame(ABC):
             raise BadInput(f"{self._name} must list its `possible_agents`")
         self.agents: tuple[AgentId, ...] = tuple(env.possible_agents)
         self.frames_per_second = float(getattr(env, "metadata", {}).get("render_fps") or 30)
+        self.reset_options = reset_options_of(game)
+        """For the episodes that begin from now on."""
         self._spaces = {agent: self._spaces_of(agent) for agent in self.agents}
         self._present: dict[AgentId, GameContract] = {}
         """Every agent that has taken part in this episode, including those that have left."""
@@ -54,7 +58,8 @@ class MultiAgentGame(ABC):
     def reset(self, seed: int) -> MultiAgentStep:
         self._present = {}
         try:
-            result = self.env.reset(seed=seed)
+            options = {"options": dict(self.reset_options)} if self.reset_options else {}
+            result = self.env.reset(seed=seed, **options)
         except TypeError as error:
             if "reset() got an unexpected keyword argument" in str(error):
                 raise self._old_api("`reset` must take `seed` and `options`") from error
@@ -125,6 +130,8 @@ class MultiAgentGame(ABC):
         if agent not in self._present:
             self._present[agent] = self.contracts.get(agent) or self.contracts[self.peers(agent)[0]]
         contract = self._present[agent]
+        if info and (terminated or truncated):
+            step.infos[agent] = info
         if terminated or (truncated and observation is None):
             step.finished[agent] = None, contract.number(reward)
         else:
@@ -243,8 +250,7 @@ def make_copy(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
         if (name := next((name for name in names if hasattr(imported, name)), None)) is None:
             raise BadInput(f'the module "{module}" has no {" or ".join(f"{name}()" for name in names)}')
         require_maker(make := getattr(imported, name), name, (AECEnv, ParallelEnv))
-        options = {key: value for key, value in game.options.items() if key != READ_MASKS}
-        env = make(**options | ({"render_mode": "rgb_array"} if render else {}))
+        env = make(**constructor_options(game) | ({"render_mode": "rgb_array"} if render else {}))
     except Exception as error:  # A game may refuse an option with any error.
         raise BadInput(f"game {json.dumps(game.id, ensure_ascii=False)} {explain(error)}") from error
     for wrapper in game.wrappers:

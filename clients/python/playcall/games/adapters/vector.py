@@ -1,6 +1,6 @@
 """The interface to several copies of one game."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -22,7 +22,7 @@ class TimeStep:
     final_observations: ArrayDict
     """The last observation of each truncated copy, in order. Empty if there are none."""
     infos: Sequence[dict[str, Any]] = ()
-    """Each copy's `info`, for a game that is stepped through Gymnasium."""
+    """Each copy's `info`, for a game that is stepped through Gymnasium. A vector gives only those that end episodes."""
     life_lost: Array | bool = False
     """Terminal for learning, though the episode goes on. Only Atari's `episodic_life` sets it."""
     rests: bool = False
@@ -49,6 +49,9 @@ class Games(Protocol):
         """Resets every copy. The seed determines this episode and all that follow."""
 
     def step(self, actions: ArrayDict) -> TimeStep: ...
+
+    def set_reset_options(self, options: Mapping[str, Any]) -> bool:
+        """For the episodes that begin from now on. Returns False if they take effect only with a `reset`."""
 
     def call(self, method: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
         """The result of a method of each copy, or of one of its wrappers."""

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import iterate
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import ACTION_MASK, GameSpec
-from playcall.games.adapters.building import make_vector
+from playcall.games.adapters.building import make_vector, reset_options_of
 from playcall.games.adapters.contract import GameContract
 from playcall.games.adapters.masks import MASK_METHOD, READ_MASKS
 from playcall.games.adapters.user_code import ENVPOOL
@@ -46,6 +46,9 @@ class VectorEnvGames:
         self._contract = GameContract(env.single_observation_space, env.single_action_space, game)
         self.observations, self.actions = self._contract.observations, self._contract.actions
         self._limit = None if game.factory is None else game.options.get("max_episode_steps")
+        self._reset_options: Mapping[str, Any] = {}
+        if options := reset_options_of(game):
+            self.set_reset_options(options)
 
     def reset(self, seed: int) -> ArrayDict:
         if self.spec.id.startswith(ENVPOOL):
@@ -54,7 +57,8 @@ class VectorEnvGames:
             self._env = make_vector(self.spec, self.count, render=self._render, seed=seed % (2**31 - self.count))
             observations, info = self._env.reset()
         else:
-            observations, info = self._env.reset(seed=seed)
+            options = {"options": dict(self._reset_options)} if self._reset_options else {}
+            observations, info = self._env.reset(seed=seed, **options)
         self._lengths, self._resting = np.zeros(self.count, int), np.zeros(self.count, bool)
         return self._read(observations, info)
 
@@ -69,11 +73,25 @@ class VectorEnvGames:
         if truncated.any():
             finals = self._finals(observations, info, truncated)
         self._lengths[ended] = 0
+        infos = self._last_infos(info, ended) if info and ended.any() else ()
         if self.rests:
             self._resting = ended
         elif ended.any() and self._mode is not AutoresetMode.SAME_STEP:
             self._start_episodes(observations, ended)
-        return TimeStep(observations, np.array(rewards, float), terminated, truncated, finals, rests=self.rests)
+        return TimeStep(observations, np.array(rewards, float), terminated, truncated, finals, infos, rests=self.rests)
+
+    def set_reset_options(self, options: Mapping[str, Any]) -> bool:
+        """A vector that resets its own copies must keep the options of its last `reset`, as Gymnasium's do."""
+        if self.spec.id.startswith(ENVPOOL):
+            raise BadInput('EnvPool takes no options when it resets, so it cannot follow a "curriculum"')
+        resets_itself = self.rests or self._mode is AutoresetMode.SAME_STEP
+        if resets_itself and isinstance(self._env.unwrapped, SyncVectorEnv | AsyncVectorEnv):
+            raise BadInput(
+                f'the vector "{self.spec.id}" resets its copies with no options, so it cannot follow a "curriculum"; '
+                "give it the autoreset mode DISABLED"
+            )
+        self._reset_options = options
+        return not resets_itself
 
     def call(self, method: str, arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
         """A vector that holds no single environments has only its own methods, and gives one result."""
@@ -124,8 +142,18 @@ class VectorEnvGames:
         masks, rows = _masks_by_copy(info.get("final_info", {}), self.count), np.flatnonzero(truncated)
         return self._contract.stack([self._with_mask(info["final_obs"][row], masks[row]) for row in rows], final=True)
 
+    def _last_infos(self, info: Mapping[str, Any], ended: Array) -> list[dict[str, Any]]:
+        """Only the entries that hold one value for each copy. Those of a copy that has not ended are left out."""
+        last = info.get("final_info", {}) if self._mode is AutoresetMode.SAME_STEP else info
+        infos: list[dict[str, Any]] = [{} for _ in range(self.count)]
+        for key, values in last.items():
+            if isinstance(values, np.ndarray) and values.shape == (self.count,) and not str(key).startswith("_"):
+                for row in np.flatnonzero(ended & last.get(f"_{key}", True)):
+                    infos[row][key] = values[row]
+        return infos
+
     def _start_episodes(self, observations: ArrayDict, ended: Array) -> None:
-        first = self._read(*self._env.reset(options={"reset_mask": ended.copy()}))
+        first = self._read(*self._env.reset(options={**self._reset_options, "reset_mask": ended.copy()}))
         for name, array in first.items():
             # EnvPool gives only the copies that it has reset.
             observations[name][ended] = array[ended] if len(array) == self.count else array
