@@ -26,7 +26,7 @@ from playcall.v1 import policy_service_pb2 as wire
 from playcall_server.recording.episodes import EpisodeAssembler, to_recording
 from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.stats import RecordingStats
-from playcall_server.recording.step_log import Event, StepLog
+from playcall_server.recording.step_log import Event, Origin, StepLog
 from playcall_trainer.experience.recorded.dataset import EpisodeFiles
 
 Work = Callable[[], object]
@@ -64,9 +64,10 @@ def _assembling(games: int) -> Callable[[], Recording]:
     rows["game"], rows["event"][0], rows["event"][-1] = np.arange(games), Event.FIRST, Event.TERMINATED
 
     def assemble() -> Recording:
-        assembler = EpisodeAssembler(RecordingStats(), 2**40)
-        episodes = [episode for part in np.array_split(rows, 5) for episode in assembler.add(part.ravel())]
-        return to_recording(np.frombuffer(b"".join(episodes), rows.dtype), _SPEC)
+        assembler = EpisodeAssembler(rows.dtype, RecordingStats(), 2**40)
+        episodes = assembler.add(rows[0], [Origin(game, "", 0.0, game, 1, False, "") for game in range(games)])
+        episodes += [episode for part in np.array_split(rows[1:], 4) for episode in assembler.add(part.ravel(), ())]
+        return to_recording(episodes, rows.dtype, _SPEC)
 
     return assemble
 

@@ -11,7 +11,7 @@ from playcall.errors import PlaycallError
 from playcall_server.engine.admission import Limits
 from playcall_server.engine.engine import Engine
 from playcall_server.engine.games import OpenGame
-from playcall_server.engine.model import Model, ModelInputs, ModelOutputs
+from playcall_server.engine.model import Demonstrations, Model, ModelInputs, ModelOutputs
 from playcall_server.engine.observer import Observer
 from playcall_server.engine.policy import ServedPolicy
 from playcall_server.periodic import every
@@ -19,7 +19,18 @@ from playcall_server.repository.watcher import IDLE_SECONDS, WATCH_SECONDS
 from playcall_server.transport.listeners import Listeners, ListenSettings
 from playcall_server.transport.security import Security
 
-__all__ = ["Host", "Limits", "ListenSettings", "ModelInputs", "ModelOutputs", "OpenGame", "Security"]
+__all__ = [
+    "Demonstrations",
+    "Host",
+    "Limits",
+    "ListenSettings",
+    "Model",
+    "ModelInputs",
+    "ModelOutputs",
+    "Observer",
+    "OpenGame",
+    "Security",
+]
 
 # Clients that are told to move need only a round trip, in which they take their snapshots.
 _DRAIN_SECONDS = 2.0
@@ -32,14 +43,24 @@ class Host:
     Its calls, in order:
 
         host = Host(listen, limits, {"npc": (model, observer)})   # it is listening when this returns
+        host.set_parameters("npc", {"enemies": 4})                # optional, at any time
         host.finish(refusal, grace_period)                        # optional: tell games that it will not be back
         host.close()
     """
 
-    def __init__(self, listen: ListenSettings, limits: Limits, policies: Mapping[str, tuple[Model, Observer]]) -> None:
+    def __init__(
+        self,
+        listen: ListenSettings,
+        limits: Limits,
+        policies: Mapping[str, tuple[Model, Observer]],
+        *,
+        parameters: Mapping[str, Mapping[str, float]] | None = None,
+    ) -> None:
         self._policies = {name: ServedPolicy(name, 1, model) for name, (model, _) in policies.items()}
         for name, (_, observer) in policies.items():
             self._policies[name].observer = observer
+        for name, values in (parameters or {}).items():
+            self.set_parameters(name, values)
         self._leave_by: float | None = None
         self.last_refusal = -math.inf, ""
         """When a call was last refused, on the monotonic clock, and the error's message."""
@@ -49,8 +70,17 @@ class Host:
         )
         self._thread.start()
         listeners = self._started.result()
-        self.addresses = " and ".join(filter(None, (str(listeners.address), listeners.websocket_url)))
+        self.address, self.websocket_url = str(listeners.address), listeners.websocket_url or ""
+        self.addresses = " and ".join(filter(None, (self.address, self.websocket_url)))
         self.warnings = listeners.warnings
+
+    def set_parameters(self, name: str, values: Mapping[str, float]) -> None:
+        """Every later reply of this policy carries them. Any thread may call this."""
+        self._policies[name].parameters = {key: float(value) for key, value in values.items()}
+
+    def peer(self, stream: int | None) -> str | None:
+        """The address of the client that has this stream open. Any thread may ask."""
+        return None if stream is None else self._engine.peers.get(stream)
 
     def open_games(self, name: str) -> int:
         return len(self._policies[name].games)

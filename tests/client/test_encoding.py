@@ -5,7 +5,7 @@ import numpy as np
 from playcall.client.core.backend import StepInput
 from playcall.client.core.encoding import ReplyReader, handle_fields
 from playcall.client.core.messages import BatchKey, Layout, PendingStep, Window
-from playcall.formats.spec import Space
+from playcall.formats.spec import PolicySpec, Space
 from playcall.formats.tensors import encode
 from playcall.v1 import policy_service_pb2 as wire
 
@@ -27,7 +27,7 @@ def tensors(parts):
 
 
 def test_a_message_of_steps_is_the_one_that_protobuf_would_write():
-    random, layout = np.random.default_rng(0), Layout(SPACES, 2**20, 8)
+    random, layout = np.random.default_rng(0), Layout(PolicySpec(tuple(SPACES), tuple(SPACES)), 2**20, 8)
     for _ in range(300):
         key = BatchKey(Window("step", "npc"), ("value",) * random.integers(2), random.random() < 0.2)
         batch, expected, finals = [], wire.StepRequest(outputs=key.outputs, replay=key.replay), []

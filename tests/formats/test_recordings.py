@@ -60,7 +60,10 @@ def test_each_truncated_episode_keeps_its_own_final_observation_through_saving(l
         ({"actions": [0, 1, 3, 0, 0]}, "choices outside 0 to 2"),
         ({"actions": [0, 1, 0.5, 0, 0]}, "int64 cannot hold"),
         ({"observations": np.array([{"a": 1}] * 5)}, "holds Python objects"),
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format version 3"),
+        ({"format_version": 2, "keys": ["orc"]}, "there are 2 episodes"),
+        ({"format_version": 2, "seeds": [0.5, 1]}, '"seeds" is damaged'),
+        ({"demonstrated": [1, 0]}, '"demonstrated" has 2 entries'),
     ],
 )
 def test_a_fault_is_named(load, change, message):

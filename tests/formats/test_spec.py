@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from playcall.errors import BadInput
 from playcall.formats.graph import graph_inputs, graph_outputs
-from playcall.formats.spec import GameSpec, PolicySpec, Space
+from playcall.formats.spec import GameSpec, PolicySpec, Space, list_members
 
 FLOAT, WHOLE = np.dtype(np.float32), np.dtype(np.int64)
 SPEC = PolicySpec(
@@ -58,7 +58,7 @@ def test_graph_names_follow_the_spec():
         (lambda: replace(SPEC, state=SPEC.state * 2), "distinct names"),
         (lambda: replace(SPEC, observations=(Space("action_mask", FLOAT, (4,)),)), "4 elements for 5 choices"),
         (lambda: PolicySpec.from_json("{"), "cannot be read"),
-        (lambda: PolicySpec.from_json('{"format_version": 2}'), "format version 2"),
+        (lambda: PolicySpec.from_json('{"format_version": 3}'), "format version 3"),
     ],
 )
 def test_a_contradictory_spec_is_explained(build, words):
@@ -98,3 +98,47 @@ def test_any_spec_is_read_whole_or_refused(text):
         assert PolicySpec.from_json(spec.to_json()) == spec
         assert all(space.bounds[0].shape == space.shape for space in graph_inputs(spec))
         assert all(count >= 1 for count in spec.branches)
+
+
+SELF, HIDDEN = Space("self", FLOAT, (2,)), Space("hidden", FLOAT, (2,), critic_only=True)
+ENEMIES = list_members(Space("enemies", FLOAT, (2,), (-1, -2), (1,)), 3)
+
+
+def seeing(*observations):
+    return PolicySpec(observations, SPEC.actions)
+
+
+@pytest.mark.parametrize(
+    ("spec", "in_a_file", "on_the_wire"),
+    [(seeing(SELF), 1, 1), (seeing(SELF, HIDDEN).for_serving(), 2, 1), (seeing(*ENEMIES), 2, 2)],
+)
+def test_only_a_policy_that_needs_format_2_has_it(spec, in_a_file, on_the_wire):
+    assert (json.loads(spec.to_json())["format_version"], spec.to_proto().format_version) == (in_a_file, on_the_wire)
+    assert PolicySpec.from_json(spec.to_json()) == PolicySpec.from_proto(spec.to_proto()) == spec
+
+
+def test_critic_only_members_are_no_difference_and_no_input_but_a_list_is_both():
+    served = seeing(SELF, HIDDEN).for_serving()
+    assert served.differences(seeing(SELF)) == seeing(SELF).differences(seeing(SELF, HIDDEN)) == []
+    assert [space.name for space in graph_inputs(served)] == ["observation.self"]
+    assert seeing(*ENEMIES).differences(seeing(replace(ENEMIES[0], count=""))) == [
+        'observation "enemies" is a list, not an array'
+    ]
+    bare = seeing(*list_members(Space("", FLOAT, (2,)), 3))
+    assert [space.name for space in graph_inputs(bare)] == ["observation", "observation.count"]
+    assert ENEMIES[0].bounds[0].tolist() == [[-1, -2]] * 3
+
+
+@pytest.mark.parametrize(
+    ("observations", "words"),
+    [
+        (ENEMIES[:1], 'needs the observation "enemies.count"'),
+        ((ENEMIES[0], replace(ENEMIES[1], high=(4,))), "from 0 to 3"),
+        (list_members(Space("kinds", WHOLE, (), (1,), (4,), discrete=True), 3), "0 must be one of its choices"),
+        ((HIDDEN,), "not critic-only"),
+        ((SELF, Space("action_mask", FLOAT, (5,), critic_only=True)), "neither a list nor critic-only"),
+    ],
+)
+def test_a_contradictory_list_or_critic_only_member_is_explained(observations, words):
+    with pytest.raises(BadInput, match=words):
+        seeing(*observations)

@@ -6,6 +6,7 @@ import playcall_server
 from tests.languages import builds
 from tests.languages.driver import AgentsDriver, GroupDriver
 from tests.languages.miner import write_miner
+from tests.languages.scout import write_scout
 from tests.support.certificates import tls_flags
 from tests.support.policies import write_adder, write_chooser, write_recurrent
 from tests.support.servers import Server
@@ -15,14 +16,21 @@ SMALL_MESSAGES = ("--max-message-bytes", 2048)
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "in_process: a test of the group that also runs on playcall_server.load")
+    config.addinivalue_line("markers", "in_process: a test of the group that also runs with no server")
+    config.addinivalue_line("markers", "local_only: a test of the group that runs only with no server")
 
 
 def pytest_generate_tests(metafunc):
     """A test of the group runs for every client, and any other for the languages that have `Agents` to compare."""
     if {"group", "new_group"} & set(metafunc.fixturenames):
-        in_process = [("python", "in-process")] if metafunc.definition.get_closest_marker("in_process") else []
-        metafunc.parametrize(("language", "transport"), builds.clients() + in_process)
+        marks, clients = {mark.name for mark in metafunc.definition.iter_markers()}, builds.clients()
+        if "pems" in metafunc.fixturenames:
+            clients = [each for each in clients if getattr(builds.programs(each[0]), "CLIENT_CERTIFICATES", True)]
+        remote = [] if "local_only" in marks else [client for client in clients if client[1] != "local"]
+        local = [("python", "in-process"), *(client for client in clients if client[1] == "local")]
+        metafunc.parametrize(
+            ("language", "transport"), remote + (local if marks & {"in_process", "local_only"} else [])
+        )
     elif "language" in metafunc.fixturenames:
         metafunc.parametrize("language", ["node", "cpp"])
 
@@ -36,20 +44,21 @@ def idle_drivers():
 
 
 @pytest.fixture
-def group(language, transport, idle_drivers):
-    driver = idle_drivers.pop((language, transport), None) or GroupDriver(builds.programs(language).driver(), transport)
+def group(language, transport, idle_drivers, policies):
+    driver = idle_drivers.pop((language, transport), None)
+    driver = driver or GroupDriver(builds.driver(language, transport, policies), transport)
     yield driver
     driver.reset()
     idle_drivers[language, transport] = driver
 
 
 @pytest.fixture
-def start_driver():
+def start_driver(policies):
     """Starts drivers for this test alone, which inherit its environment and standard error. Each must exit cleanly."""
     drivers = []
 
     def start(kind, language, transport="grpc"):
-        drivers.append(kind(builds.programs(language).driver(), transport))
+        drivers.append(kind(builds.driver(language, transport, policies), transport))
         return drivers[-1]
 
     yield start
@@ -80,6 +89,7 @@ def policies(tmp_path_factory):
     write_chooser(folder / "chooser.onnx")
     write_miner(folder / "miner/2.onnx", reordered=True)
     write_recurrent(folder / "recurrent.onnx")
+    write_scout(folder / "scout.onnx")
     return folder
 
 

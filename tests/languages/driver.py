@@ -2,11 +2,12 @@
 
 import json
 import subprocess
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from tests.languages.builds import ROOT
+from tests.languages.builds import ROOT, local_files
 
 # Long enough that a busy machine never reaches it.
 PATIENCE_MS = 120_000
@@ -105,7 +106,7 @@ class GroupDriver(Driver):
     def address(self, server, *, secure=False):
         if isinstance(server, str):
             return server
-        if self._transport == "in-process":
+        if self._transport in ("in-process", "local"):
             return server.arguments[0]
         if self._transport == "grpc":
             return server.address
@@ -124,6 +125,8 @@ class GroupDriver(Driver):
         allow_plaintext_token=False,
     ):
         addresses = [self.address(server, secure=bool(pems[0])) for server in servers]
+        if self._transport == "local":
+            addresses = [local_files(Path(addresses[0]))[policy]]
         timeouts, access = (hang_timeout_ms, failover_timeout_ms), (token, *pems, allow_plaintext_token)
         self._call("open", policy, addresses, sample, seed, timeouts, access)
         self._open = True
@@ -134,8 +137,17 @@ class GroupDriver(Driver):
     def submit(self, key, observation, reward=0, *, outputs=(), snapshot=""):
         self._call("submit", key, _members(observation), reward, list(outputs), snapshot)
 
-    def finish(self, key, reward=0, *, final_observation=None):
-        self._call("finish", key, reward, _members(final_observation))
+    def demonstrate(self, key, observation, action, reward=0, *, outputs=()):
+        self._call("demonstrate", key, _members(observation), reward, _members(action), list(outputs))
+
+    def finish(self, key, reward=0, *, final_observation=None, stats=None):
+        if stats is None:
+            self._call("finish", key, reward, _members(final_observation))
+        else:
+            self._call("finish_with_stats", key, reward, _members(final_observation), list(stats.items()))
+
+    def parameters(self):
+        return self._call("parameters")["parameters"]
 
     def poll(self, timeout_ms=PATIENCE_MS):
         reply = self._call("poll", timeout_ms)

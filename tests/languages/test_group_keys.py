@@ -79,6 +79,23 @@ def test_the_new_agent_is_spared_a_refusal_that_no_poll_has_reported(group, serv
     check_the_new_agent_is_spared(group, server, [refused_rewards, misshapen_step, misshapen_finish, refused_finish])
 
 
+@pytest.mark.in_process
+@pytest.mark.parametrize("die", [misshapen_step, misshapen_finish, refused_finish])
+def test_a_finished_agents_refusal_is_reported_under_its_key(group, server, die):
+    group.open("adder", server)
+    spawn(group)
+    die(group, server)
+    assert {key: error.reason for key, error in group.poll().errors.items()} == {"orc": "BAD_INPUT"}
+
+
+@pytest.mark.parametrize("die", [step_fails_after_the_finish, step_failed_between_polls])
+def test_a_finished_agents_failed_step_is_reported_under_its_key(group, server, die):
+    group.open("adder", server)
+    spawn(group)
+    die(group, server)
+    assert {key: error.reason for key, error in group.poll().errors.items()} == {"orc": "POLICY_FAILED"}
+
+
 def test_a_new_agent_keeps_its_own_error(group, server):
     group.open("adder", server)
     spawn(group)
@@ -87,15 +104,13 @@ def test_a_new_agent_keeps_its_own_error(group, server):
     assert group.poll().errors["orc"].reason == "BAD_INPUT"
 
 
-def test_a_failure_is_reported_while_its_key_is_free_and_otherwise_logged_once(new_group, language, server, capfd):
+def test_a_failure_is_reported_while_its_key_is_free_and_otherwise_logged_once(new_group, server, capfd):
     def logged():
         return ["orc" in line for line in capfd.readouterr().err.splitlines()]
 
     group = new_group()
     group.open("adder", server)
-    # Only Python's clients tell of a failed step whose agent has since finished.
-    steps = [step_fails_after_the_finish, misshapen_step] if language in ("python", "aio") else []
-    for die in (*steps, misshapen_finish, refused_finish):
+    for die in (step_fails_after_the_finish, misshapen_step, misshapen_finish, refused_finish):
         spawn(group)
         die(group, server)
         polled = group.poll()

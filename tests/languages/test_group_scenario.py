@@ -17,7 +17,7 @@ VERSIONS = (1, 2)
 
 
 class Scenario:
-    """Each public method is an event. Rewards are multiples of a quarter, so their sums are exact in any order."""
+    """Most public methods are events. Rewards are multiples of a quarter, so their sums are exact in any order."""
 
     def __init__(self, group, folder, replicas, reference):
         self._group, self._folder, self._replicas, self._reference = group, folder, replicas, reference
@@ -25,6 +25,11 @@ class Scenario:
         self._waiting, self._refused = {}, set()
         self._counted_by_the_dead = Counter()
         self._episodes_checked = 0
+
+    def run(self):
+        for event in yaml.safe_load((HERE / "scenario.yaml").read_text(encoding="utf-8")):
+            ((name, argument),) = event.items()
+            getattr(self, name)(argument)
 
     def spawn(self, keys):
         for key in keys:
@@ -110,6 +115,18 @@ class Scenario:
         self._waiting, self._refused = {}, set()
 
 
+class LocalScenario(Scenario):
+    """With the policy inside the game, there is no replica to publish to, to stop or to count episodes."""
+
+    def publish(self, _):
+        pass
+
+    kill = start = drain = publish
+
+    def check_returns(self):
+        pass
+
+
 def _counts(replica):
     names = ("playcall_episodes_total", "playcall_episode_returns")
     return {(name, int(each.labels["version"])): each.value for name in names for each in replica.samples(name)}
@@ -122,10 +139,17 @@ def test_the_scenario_gives_the_references_actions_and_returns(group, tmp_path):
     with Server(tmp_path, *flags) as a, Server(tmp_path, *flags) as b:
         group.open("npc", a, b, sample=True, seed=SEED)
         scenario = Scenario(group, tmp_path, {"a": a, "b": b}, reference)
-        for event in yaml.safe_load((HERE / "scenario.yaml").read_text(encoding="utf-8")):
-            ((name, argument),) = event.items()
-            getattr(scenario, name)(argument)
+        scenario.run()
         scenario.check_returns()
         assert reference.episodes.keys() == set(VERSIONS)
         assert a.metric("playcall_open_games") == len(reference.lives) == 0
         group.close()
+
+
+@pytest.mark.local_only
+def test_the_scenario_gives_the_same_actions_with_the_policy_inside_the_game(group, server, policies):
+    reference = Reference(SEED)
+    reference.publish(1, policies / "recurrent.onnx")
+    group.open("recurrent", server, sample=True, seed=SEED)
+    LocalScenario(group, policies, {}, reference).run()
+    assert reference.episodes[1] > 15 and not reference.lives

@@ -39,6 +39,8 @@ FLAGS, REWARDS = few(st.booleans()), few(st.floats(width=32))
 OUTPUTS = few(st.sampled_from(["value", "logits", ""]))
 HANDLES = st.just([VICTIM]) | few(st.sampled_from([VICTIM, "", "stranger"]))
 TRUNCATIONS = some(wire.Truncations, rows=few(COUNTS), final_observations=TENSORS)
+DEMONSTRATIONS = some(wire.Demonstrations, rows=few(COUNTS), actions=TENSORS)
+STATISTICS = some(wire.Statistics, rows=few(COUNTS), names=few(st.text(max_size=2)), values=few(st.floats()))
 SNAPSHOTS = some(wire.Snapshot, version=COUNTS, seed=NUMBERS, step_number=NUMBERS, state=st.binary(max_size=30))
 STEPPING = {"rewards": REWARDS, "episode_starts": FLAGS, "step_numbers": few(NUMBERS), "outputs": OUTPUTS}
 CALLS = {
@@ -49,6 +51,7 @@ CALLS = {
         sample=st.booleans(),
         seeds=few(NUMBERS),
         snapshots=few(SNAPSHOTS),
+        keys=few(st.text(max_size=2)),
     ),
     "step": some(
         wire.StepRequest,
@@ -57,6 +60,8 @@ CALLS = {
         want_snapshots=st.booleans(),
         replay=st.booleans(),
         truncations=TRUNCATIONS,
+        demonstrations=DEMONSTRATIONS,
+        statistics=STATISTICS,
         **STEPPING,
     ),
     "close": some(
@@ -66,6 +71,7 @@ CALLS = {
         rewards=REWARDS,
         episode_ends=FLAGS,
         truncations=TRUNCATIONS,
+        statistics=STATISTICS,
     ),
     "act": some(
         wire.ActRequest,

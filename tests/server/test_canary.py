@@ -40,7 +40,7 @@ class Replica:
         return self.call("step", StepCall(handles, [("", np.full((len(handles), 2), seen, np.float32))], **fields))
 
     def total(self, field, version):
-        return sum(getattr(each, field) for each in self.policy.stats.periods(0) if each.version == version)
+        return sum(getattr(each, field) for each in self.policy.stats.compared.since(0) if each.version == version)
 
 
 @pytest.fixture
@@ -81,8 +81,8 @@ def test_only_the_latest_periods_are_kept(monkeypatch):
     monkeypatch.setattr(stats, "current_period", iter(range(10_000)).__next__)
     policy = stats.PolicyStats()
     for _ in range(10_000):
-        policy.this_period(1, "")
-    assert [each.period for each in policy.periods(0)] == list(range(2800, 10_000))
+        policy.compared.current(1, "")
+    assert [each.period for each in policy.compared.since(0)] == list(range(2800, 10_000))
 
 
 def test_pinned_resumed_and_replayed_episodes_keep_their_version_and_are_not_counted(policies, tenfold):

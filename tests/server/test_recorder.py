@@ -18,10 +18,11 @@ from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.losses import LossLog
 from playcall_server.recording.recorder import Recorder
 from playcall_server.recording.stats import DropCause, RecordingStats
+from playcall_server.recording.step_log import ORIGIN_BYTES
 from tests.server.engines import open_games, step_together
 from tests.support.recordings import episodes_in
 
-ROW_BYTES = 33
+ROW_BYTES = 34
 ONE = {"": np.zeros((1, 2), np.float32)}
 RECORDING = Recording(ONE, ONE, np.zeros(1), np.ones(1, bool), np.zeros(1, bool), {})
 
@@ -58,7 +59,7 @@ def test_merged_calls_keep_their_own_final_observations(engine, policy, tmp_path
 
 
 def test_a_backlog_drops_whole_episodes_and_counts_each_once(engine, policy, tmp_path):
-    recorder = Recorder(RecordingFolder(tmp_path, 10**6), 4 * 5 * ROW_BYTES)
+    recorder = Recorder(RecordingFolder(tmp_path, 10**6), 4 * (5 * ROW_BYTES + 2 * ORIGIN_BYTES))
     recorder.add(policy)
     (game,) = open_games(engine, 1)
     # Nothing takes from the step log yet, so it has room only for 1, 2, an end, 3 and 4.
@@ -76,16 +77,16 @@ def test_a_backlog_drops_whole_episodes_and_counts_each_once(engine, policy, tmp
 
 def test_an_endless_episode_is_dropped_and_its_game_is_recorded_again_from_the_next(engine, policy, tmp_path):
     (recorder := Recorder(RecordingFolder(tmp_path, 10**6), 10**6)).add(policy)
-    assembler = EpisodeAssembler(recorder.stats["adder"], 10 * ROW_BYTES)
+    assembler = EpisodeAssembler(policy.observer.row, recorder.stats["adder"], 10 * ROW_BYTES)
     (game,) = open_games(engine, 1)
     finished, drops = [], []
     for seen in range(34):
         step_together(engine, [step(game, seen, start=seen in (30, 33))])
-        finished += assembler.add(policy.observer.take()[0])
+        finished += assembler.add(*policy.observer.take()[:2])
         drops.append(dropped(recorder, "memory"))
     assert drops == [0] * 10 + [1] * 24
     assert dropped(recorder, "backlog") == 0
-    recording = to_recording(np.frombuffer(b"".join(finished), policy.observer.row), policy.current.spec)
+    recording = to_recording(finished, policy.observer.row, policy.current.spec)
     assert seen_in(recording.episodes()) == [[30, 31, 32]]
 
 

@@ -19,6 +19,7 @@ ACTIONS = [1, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 1, 0, 1, 0, 0]
 @pytest.fixture(scope="module")
 def client(serve):
     policies = BUNDLED / "cartpole-memory.onnx", f"stored={STORED / 'checkpoint-1/ppo-exported/policy.onnx'}"
+    policies += (STORED / "policy-file-2/scout.onnx",)
     with playcall.connect(serve(*policies).address) as client:
         yield client
 
@@ -53,6 +54,24 @@ def test_a_recording_of_two_episodes_opens_whole():
     assert (second.rewards.tolist(), second.versions.tolist()) == ([2, 3], [2, 2])
     assert second.observations[""].tolist() == [[4, 5, 6, 7], [8, 9, 10, 11]]
     assert second.final_observations[""].tolist() == [[9] * 4]
+
+
+def test_a_policy_file_with_a_list_and_a_critic_only_member_is_served_as_it_was(client):
+    sight = {"self": [1, 2], "enemies": [[3, 4], [0, 0]], "hidden": [5, 6], "action_mask": [0, 1, 1]}
+    decision = client.agent("scout").step(sight, outputs=["seen"])
+    assert (decision.action["move"], decision.outputs["seen"].tolist()) == (2, [3, 7, 2])
+
+
+def test_a_recording_with_keys_and_a_demonstration_opens_whole():
+    recording = Recording.load(STORED / "recording-2/scouts.npz")
+    assert (recording.keys.tolist(), recording.seeds.tolist()) == (["17", "dragón"], [7, 8])
+    assert (recording.first_step_numbers.tolist(), recording.sampled.tolist()) == ([1, 1], [False, False])
+    assert set(recording.digests) == {sha256((STORED / "policy-file-2/scout.onnx").read_bytes()).hexdigest()}
+    assert (recording.start_times > 1.7e9).all() and recording.spec.critic_only_names == {"hidden"}
+    first, second = recording.episodes()
+    assert (first.demonstrated.tolist(), first.actions["move"].tolist()) == ([False, True], [1, 3])
+    assert (first.observations["enemies.count"].tolist(), first.rewards.tolist()) == ([1, 0], [1, 2])
+    assert (second.truncated.tolist(), second.final_observations["enemies.count"].tolist()) == ([True], [2])
 
 
 def test_a_release_file_opens_whole():

@@ -1,6 +1,7 @@
 """What a client's calls return."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from playcall.formats.members import ArrayDict
@@ -15,10 +16,17 @@ class Policy:
     name: str
     version: int
     spec: PolicySpec
+    parameters: dict[str, float] = field(default_factory=dict, compare=False)
+    """What a listening trainer's curriculum asked of the game at the time."""
 
     @classmethod
     def from_proto(cls, message: wire.Policy) -> Self:
         return cls(message.name, message.version, PolicySpec.from_proto(message.spec))
+
+
+def read_parameters(values: Mapping[str, float]) -> dict[str, float]:
+    """A whole number becomes an `int`, so that a game can count with it."""
+    return {name: int(value) if value.is_integer() else value for name, value in sorted(values.items())}
 
 
 @dataclass(frozen=True)

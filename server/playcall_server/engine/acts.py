@@ -10,7 +10,7 @@ from playcall_server.engine.calls import ActCall, ActReply
 from playcall_server.engine.checks import check_finite, check_observations, check_rewards
 from playcall_server.engine.games import random_seeds
 from playcall_server.engine.model import ModelInputs
-from playcall_server.engine.tensors import conform, per_game
+from playcall_server.engine.tensors import conform, observation_arrays, per_game
 from playcall_server.engine.version import Version, take
 
 
@@ -30,7 +30,7 @@ class Act:
 
 def read_act(call: ActCall, version: Version, games: int, pinned: bool) -> Act:
     spec = version.spec
-    observations = conform("observation", call.observations, spec.observations, games)
+    observations = observation_arrays("observation", call.observations, spec, games)
     starts = per_game("episode_starts", call.episode_starts, games) or [False] * games
     if call.state:
         if not pinned:
@@ -91,7 +91,7 @@ class ActBatch:
     def commit(self, runs: list[ModelRun]) -> list[ActReply]:
         (run,) = runs
         version = self._version
-        version.stats.steps += len(run.rows)
+        version.count_steps(run.inputs.observations, len(run.rows))
         outputs, replies, end = run.outputs, [], 0
         for act in self._acts:
             rows = slice(end, end := end + len(act.rewards))

@@ -11,6 +11,7 @@ from playcall.formats.members import Array, ArrayDict
 from playcall.formats.noise import noise
 from playcall.formats.spec import PolicySpec
 from playcall_server.engine.checks import failing_rows, label, may_not_be_finite, name_rows
+from playcall_server.engine.demonstrations import overridden
 from playcall_server.engine.model import ModelInputs, ModelOutputs, Sampling
 from playcall_server.engine.version import Version, as_index
 
@@ -35,6 +36,8 @@ class ModelRun:
             self.outputs = outputs = self.version.model.run(self.inputs)
             if outputs.floats is None or any(map(may_not_be_finite, outputs.floats)):
                 self._check_outputs()
+            if self.inputs.demonstrations:
+                self.outputs = overridden(outputs, self.inputs.demonstrations, self.version.file_spec)
         except Exception as error:
             self.error = error
         self.seconds = time.perf_counter() - began

@@ -3,7 +3,7 @@
 In a call, a list of scalars is empty or has one entry per game.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -30,6 +30,21 @@ class Truncations:
 
 
 @dataclass(slots=True)
+class DemonstratedRows:
+    rows: Sequence[int]
+    actions: NamedArrays
+
+
+@dataclass(slots=True)
+class StatisticLists:
+    """Each list has one entry for each number."""
+
+    rows: Sequence[int]
+    names: Sequence[str]
+    values: Sequence[float]
+
+
+@dataclass(slots=True)
 class OpenCall:
     policy: str
     count: int = 0
@@ -37,6 +52,7 @@ class OpenCall:
     """None stands for `sample_as_scored`."""
     seeds: Sequence[int] = ()
     snapshots: Sequence[GameSnapshot] = ()
+    keys: Sequence[str] = ()
 
 
 @dataclass(slots=True)
@@ -52,6 +68,8 @@ class StepCall:
     truncations: Truncations | None = None
     plain: bool = False
     """It came as plain numbers, and so wants them back."""
+    demonstrations: DemonstratedRows | None = None
+    statistics: StatisticLists | None = None
 
 
 @dataclass(slots=True)
@@ -61,6 +79,7 @@ class CloseCall:
     rewards: Sequence[float] = ()
     episode_ends: Sequence[bool] = ()
     truncations: Truncations | None = None
+    statistics: StatisticLists | None = None
 
 
 @dataclass(slots=True)
@@ -95,6 +114,7 @@ class StepReply:
     versions: list[int]
     snapshots: list[GameSnapshot]
     digest_prefixes: list[int]
+    parameters: Mapping[str, float] | None = None
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -24,15 +24,15 @@ from playcall_server.engine.calls import (
 )
 from playcall_server.engine.checks import check_rewards, name_rows
 from playcall_server.engine.games import OpenGame, random_seeds, slots_of, unknown_handles
-from playcall_server.engine.policy import ServedPolicy, snapshot_of
+from playcall_server.engine.policy import ServedPolicy, Wanted, snapshot_of
 from playcall_server.engine.scheduler import Scheduler
 from playcall_server.engine.snapshots import GameSnapshot
 from playcall_server.engine.stats import current_period
-from playcall_server.engine.tensors import final_observations, per_game
+from playcall_server.engine.tensors import endings, per_game
 from playcall_server.engine.version import Version
 
-LoadVersions = Callable[[str, set[int], Callable[[], None]], None]
-"""Takes a policy's name, version numbers and a callback. It loads the versions that it can, and then calls back."""
+LoadVersions = Callable[[str, Wanted, Callable[[], None]], None]
+"""Takes a policy's name, some versions and a callback. It loads the versions that it can, and then calls back."""
 
 # In one turn of the event loop, which either takes about a millisecond.
 _OPENS_PER_TURN = 128
@@ -50,7 +50,7 @@ class _Opening:
     stream: int | None
     reply: Reply[OpenReply]
     games: list[OpenGame] = field(default_factory=list)
-    sought: set[int] = field(default_factory=set)
+    sought: Wanted = field(default_factory=set)
 
 
 class Engine:
@@ -67,12 +67,14 @@ class Engine:
         self.on_refusal: Callable[[PlaycallError, str], None] = lambda error, peer: None
         self.refusal: Callable[[str], PlaycallError] | None = None
         """Once this is set, every call that names a policy fails with the error that it makes of the name."""
-        self.load_versions: LoadVersions = lambda name, numbers, then: then()
+        self.load_versions: LoadVersions = lambda name, wanted, then: then()
         self._id = secrets.token_hex(8)
         self._loop = loop
         self._schedulers: dict[str, Scheduler] = {}
         self._stream_ids = count()
         self._streams: dict[int, Callable[[], None]] = {}
+        self.peers: dict[int, str] = {}
+        """The address of each open stream's client."""
 
     @property
     def policies(self) -> list[ServedPolicy]:
@@ -98,6 +100,10 @@ class Engine:
             if handle in scheduler.policy.games.by_handle:
                 return scheduler.policy
         return None
+
+    def parameters(self, name: str) -> Mapping[str, float]:
+        scheduler = self._schedulers.get(name)
+        return scheduler.policy.parameters if scheduler else {}
 
     def report_refusal(self, error: PlaycallError, peer: str) -> None:
         """A transport calls this for each call or connection that fails."""
@@ -129,7 +135,7 @@ class Engine:
         if pin is not None:
             raise BadInput(f'statistics cover every version, so ask for "{scheduler.policy.name}", not "{name}"')
         policy = scheduler.policy
-        faulty, episodes = dict(sorted(policy.faulty_numbers.items())), policy.stats.periods(since)
+        faulty, episodes = dict(sorted(policy.faulty_numbers.items())), policy.stats.compared.since(since)
         return StatsReply(self._id, current_period(), policy.current, policy.canary, faulty, episodes)
 
     def open(self, call: OpenCall, reply: Reply[OpenReply], stream: int | None = None) -> None:
@@ -139,6 +145,7 @@ class Engine:
         self._admit(policy, total, stream)
         per_game("seeds", call.seeds, total)
         per_game("snapshots", call.snapshots, total)
+        per_game("keys", call.keys, total)
         self._load_next(_Opening(scheduler, call, pin, total, stream, reply))
 
     def step(self, call: StepCall, reply: Reply[StepReply]) -> None:
@@ -159,14 +166,14 @@ class Engine:
         policy = scheduler.policy
         if call.want_snapshots:
             check_reply(size * policy.bytes_per_game)
-        final = final_observations(call.truncations, ends, policy.current.spec) if call.truncations else {}
+        told = endings(call.truncations, call.statistics, ends, policy.current.spec)
 
         def close_games() -> None:
             if call.want_snapshots:
                 slots_of(games)
             last_rows = {game: row for row, game in zip(rows, games, strict=True) if game.is_open}
             by_row = {row: game for game, row in last_rows.items()}
-            reply(policy.close(by_row, rewards, ends, final, want_snapshots=call.want_snapshots))
+            reply(policy.close(by_row, rewards, ends, told, want_snapshots=call.want_snapshots))
 
         scheduler.defer(partial(_attempt, close_games, reply))
 
@@ -200,15 +207,16 @@ class Engine:
         for scheduler in self._schedulers.values():
             scheduler.flush()
 
-    def open_stream(self, on_drain: Callable[[], None]) -> int:
+    def open_stream(self, on_drain: Callable[[], None], peer: str = "") -> int:
         """Games opened with the returned id never expire, and end with the stream."""
         self._streams[stream := next(self._stream_ids)] = on_drain
+        self.peers[stream] = peer
         if self.draining:
             on_drain()
         return stream
 
     def close_stream(self, stream: int) -> None:
-        del self._streams[stream]
+        del self._streams[stream], self.peers[stream]
         for scheduler in list(self._schedulers.values()):
             self._remove(scheduler, scheduler.policy.games.on_stream(stream))
 
@@ -245,7 +253,8 @@ class Engine:
         policy, games, pin, stream = opening.scheduler.policy, opening.games, opening.pin, opening.stream
         # Again, since much may have changed since the last turn, or while a version was loading.
         self._admit(policy, opening.total - len(games), stream)
-        games += policy.open(snapshots, first_row=len(games), pin=pin, sample=opening.call.sample, stream=stream)
+        call = opening.call
+        games += policy.open(snapshots, call.keys, first_row=len(games), pin=pin, sample=call.sample, stream=stream)
         if self._loop and len(games) < opening.total:
             self._loop.call_soon(self._load_next, opening)
         else:
@@ -272,10 +281,10 @@ class Engine:
             then()
 
     def _after_loading(
-        self, policy: ServedPolicy, numbers: set[int], call: Callable[[], None], reply: Callable[[PlaycallError], None]
+        self, policy: ServedPolicy, wanted: Wanted, call: Callable[[], None], reply: Callable[[PlaycallError], None]
     ) -> None:
-        if numbers:
-            self.load_versions(policy.name, numbers, partial(_attempt, call, reply))
+        if wanted:
+            self.load_versions(policy.name, wanted, partial(_attempt, call, reply))
         else:
             call()
 

@@ -36,8 +36,12 @@ class OpenGame:
     """If not, its next step starts an episode, and the state in its slot is never read."""
     opened_at: int
     """Its step number when it was opened. Its slot holds a reply only to a later step."""
+    key: str = ""
+    """The game's own name for the agent."""
+    demonstrated: bool = False
+    """Whether a person or a script chose any action of this episode. Its return is then not the policy's."""
     period: PeriodStats | None = None
-    """Where its episode is counted, if that began here and had a choice of version."""
+    """Where its episode is counted."""
     last_used: float = field(default_factory=time.monotonic)
     # 96 random bits: a handle is all that a caller needs to step a game.
     handle: str = field(default_factory=lambda: secrets.token_urlsafe(12))
@@ -54,7 +58,15 @@ class OpenGame:
         """Views of its state, with no batch axis. They are valid only until the next batch."""
         return {name: array[self.slot, ...] for name, array in self.version.state.items()}
 
+    def mark_demonstrated(self) -> None:
+        self.demonstrated = True
+        if self.period:
+            self.period.begun -= 1
+            self.period = None
+
     def count_episode(self) -> None:
+        if self.demonstrated:
+            return
         self.version.stats.episodes += 1
         self.version.stats.episode_returns += self.episode_return
         if period := self.period:

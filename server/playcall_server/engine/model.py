@@ -17,6 +17,14 @@ class Sampling:
 
 
 @dataclass(slots=True)
+class Demonstrations:
+    """The rows, ascending, whose actions a person or a script chose, and one action for each."""
+
+    rows: Sequence[int]
+    actions: ArrayDict
+
+
+@dataclass(slots=True)
 class ModelInputs:
     """One row per game, with the arrays in the spec's order. A model must not write to them."""
 
@@ -25,6 +33,8 @@ class ModelInputs:
     rewards: Sequence[float]
     sampling: Sampling | None
     """None where every game takes its best action."""
+    demonstrations: Demonstrations | None = None
+    """A model may ignore these. The engine writes them over copies of its actions, and of its state `last_action`."""
 
 
 @dataclass(slots=True)

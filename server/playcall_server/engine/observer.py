@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from playcall.formats.members import ArrayDict
+from playcall.formats.statistics import Statistics
 from playcall_server.engine.games import OpenGame
 from playcall_server.engine.model import ModelInputs, ModelOutputs
 
@@ -17,7 +18,11 @@ class Observer(Protocol):
         """Games of one version took a step. `starts` are the rows where it was an episode's first."""
 
     def on_episode_end(
-        self, games: Sequence[OpenGame], rewards: Sequence[float], final_observations: Mapping[int, ArrayDict]
+        self,
+        games: Sequence[OpenGame],
+        rewards: Sequence[float],
+        final_observations: Mapping[int, ArrayDict],
+        statistics: Mapping[int, Statistics],
     ) -> None:
         """`rewards` are what the last actions earned. The rows with a final observation were truncated."""
 

@@ -86,6 +86,8 @@ class OnnxModel:
         if METADATA_KEY not in metadata:
             raise BadInput(f'it has no "{METADATA_KEY}" metadata, so it is not a policy file')
         self.spec = spec = PolicySpec.from_json(metadata[METADATA_KEY])
+        if hidden := [space.name for space in spec.observations if space.critic_only]:
+            raise BadInput(f"its graph takes the critic-only observations {hidden}, which a game may leave out")
         self._inputs, self._outputs = graph_inputs(spec), graph_outputs(spec)
         _check_graph("input", self._session.get_inputs(), self._inputs)
         _check_graph("output", self._session.get_outputs(), self._outputs)

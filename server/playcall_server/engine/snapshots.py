@@ -29,6 +29,11 @@ class GameSnapshot:
         """The start of the digest of the file that made `state`."""
         return self.state[:_DIGEST_BYTES]
 
+    @property
+    def may_be_local(self) -> bool:
+        """A game that runs the policy itself calls every file version 1, so only the digest tells which it was."""
+        return self.version == 1 and bool(self.state)
+
 
 def pack_state(version: Version, slot: int) -> bytes:
     body = b"".join(

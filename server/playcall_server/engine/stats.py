@@ -57,6 +57,24 @@ class PeriodStats:
     """Those of the failures whose input the stable version could answer."""
 
 
+class Periods:
+    """The latest periods of each file, oldest first."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[tuple[int, int, str], PeriodStats] = OrderedDict()
+
+    def current(self, version: int, digest: str) -> PeriodStats:
+        key = current_period(), version, digest
+        if (stats := self._kept.get(key)) is None:
+            stats = self._kept[key] = PeriodStats(*key)
+            if len(self._kept) > _PERIODS_KEPT:
+                self._kept.popitem(last=False)
+        return stats
+
+    def since(self, period: int) -> list[PeriodStats]:
+        return [stats for stats in self._kept.values() if stats.period >= period]
+
+
 class PolicyStats:
     def __init__(self) -> None:
         self.expired_games = 0
@@ -65,18 +83,9 @@ class PolicyStats:
         self.latency = Histogram(_SECONDS)
         self.versions: dict[int, VersionStats] = {}
         """By version number, from the least recently loaded on."""
-        self._periods: OrderedDict[tuple[int, int, str], PeriodStats] = OrderedDict()
-
-    def this_period(self, version: int, digest: str) -> PeriodStats:
-        key = current_period(), version, digest
-        if (stats := self._periods.get(key)) is None:
-            stats = self._periods[key] = PeriodStats(*key)
-            if len(self._periods) > _PERIODS_KEPT:
-                self._periods.popitem(last=False)
-        return stats
-
-    def periods(self, since: int) -> list[PeriodStats]:
-        return [stats for stats in self._periods.values() if stats.period >= since]
+        self.compared = Periods()
+        """The episodes that began here and had a choice of version, by which a candidate is judged."""
+        self.uncompared = Periods()
 
     def add_version(self, number: int) -> VersionStats:
         stats = self.versions[number] = self.versions.pop(number, VersionStats())

@@ -10,6 +10,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import PolicySpec
+from playcall_server.engine import demonstrations
 from playcall_server.engine.batch import ModelRun, concatenate, copied, start_episodes
 from playcall_server.engine.calls import StepCall, StepReply
 from playcall_server.engine.checks import check_observations, check_rewards
@@ -17,7 +18,7 @@ from playcall_server.engine.games import OpenGame, advancing_rows, slots_of
 from playcall_server.engine.model import ModelInputs
 from playcall_server.engine.observer import Observer
 from playcall_server.engine.policy import ServedPolicy, snapshot_of
-from playcall_server.engine.tensors import conform, final_observations, per_game
+from playcall_server.engine.tensors import Ending, demonstrated_actions, endings, observation_arrays, per_game
 from playcall_server.engine.version import Index, Version, as_index, take
 
 T = TypeVar("T")
@@ -35,25 +36,29 @@ class Step:
     rewards: Sequence[float]
     episode_starts: Sequence[bool]
     step_numbers: Sequence[int]
-    final_observations: dict[int, ArrayDict]
+    endings: dict[int, Ending]
     outputs: Sequence[str]
     want_snapshots: bool
     replay: bool
+    demonstrated: dict[int, ArrayDict] | None = None
+    """The actions that a person or a script chose, by row."""
 
 
 def read_step(call: StepCall, games: list[OpenGame], spec: PolicySpec) -> Step:
     count = len(games)
     starts = per_game("episode_starts", call.episode_starts, count) or [False] * count
+    observations = observation_arrays("observation", call.observations, spec, count)
     return Step(
         games,
-        conform("observation", call.observations, spec.observations, count),
+        observations,
         per_game("rewards", call.rewards, count) or [0.0] * count,
         starts,
         per_game("step_numbers", call.step_numbers, count) or [game.step_number + 1 for game in games],
-        final_observations(call.truncations, starts, spec) if call.truncations else {},
+        endings(call.truncations, call.statistics, starts, spec) if call.truncations or call.statistics else {},
         call.outputs,
         call.want_snapshots,
         call.replay,
+        demonstrated_actions(call.demonstrations, observations, spec, count) if call.demonstrations else None,
     )
 
 
@@ -96,7 +101,7 @@ class StepBatch:
                 self._report(observer, run)
             run.version.store(self._run_slots[index], run.outputs)
             if not step.replay:
-                run.version.stats.steps += len(run.rows)
+                run.version.count_steps(run.inputs.observations, len(run.rows))
         if runs and len(runs[0].rows) == (count := len(step.games)):
             version, ran = runs[0].version, runs[0].outputs
             return self._split(ran.actions, ran.outputs, [version.number] * count, [version.digest_prefix] * count)
@@ -105,13 +110,13 @@ class StepBatch:
 
     def _split(self, actions: ArrayDict, outputs: ArrayDict, numbers: list[int], digests: list[int]) -> list[StepReply]:
         """Gives each call its own rows of the batch."""
-        replies, end = [], 0
+        replies, end, parameters = [], 0, self._policy.parameters
         for call in self._steps:
             rows = slice(end, end := end + len(call.games))
             wanted = {name: outputs[name][rows] for name in call.outputs} if call.outputs else {}
             snapshots = list(map(snapshot_of, call.games)) if call.want_snapshots else []
             taken = actions if call is self._merged else take(actions, rows)
-            replies.append(StepReply(taken, wanted, numbers[rows], snapshots, digests[rows]))
+            replies.append(StepReply(taken, wanted, numbers[rows], snapshots, digests[rows], parameters))
         return replies
 
     def _check_outputs(self, names: Sequence[str], versions: set[Version]) -> None:
@@ -133,6 +138,8 @@ class StepBatch:
         self._run_slots.append(slots)
         sampling = self._policy.games.sampling(version, slots, step.step_numbers)
         inputs = ModelInputs(step.observations, take(version.state, slots), step.rewards, sampling)
+        if demonstrated := self._merged.demonstrated:
+            inputs.demonstrations = demonstrations.among(demonstrated, rows)
         if starts:
             if isinstance(slots, slice):
                 inputs.state = copied(inputs.state)
@@ -168,9 +175,12 @@ class StepBatch:
                 game.last_used = now
         if self._starts and not step.replay:
             ending = [row for row in self._starts if games[row].in_episode]
-            self._policy.end_episodes(ending, games, rewards, step.final_observations)
+            self._policy.end_episodes(ending, games, rewards, step.endings)
         for row in self._starts:
             self._policy.begin_episode(games[row], self._versions[row], replay=step.replay)
+        if step.demonstrated:
+            for row in step.demonstrated.keys() & advancing:
+                games[row].mark_demonstrated()
 
     def _report(self, observer: Observer, run: ModelRun) -> None:
         games = _pick(self._merged.games, run.rows)
@@ -207,17 +217,21 @@ def _merge(steps: Sequence[Step]) -> Step:
     starts: list[bool] = []
     numbers: list[int] = []
     outputs: list[str] = []
-    final: dict[int, ArrayDict] = {}
+    ended: dict[int, Ending] = {}
+    demonstrated: dict[int, ArrayDict] = {}
     for step in steps:
-        if step.final_observations:
-            final |= {len(games) + row: arrays for row, arrays in step.final_observations.items()}
+        if step.endings:
+            ended |= {len(games) + row: ending for row, ending in step.endings.items()}
+        if step.demonstrated:
+            demonstrated |= {len(games) + row: action for row, action in step.demonstrated.items()}
         games += step.games
         rewards += step.rewards
         starts += step.episode_starts
         numbers += step.step_numbers
         outputs += step.outputs
     observations = concatenate([step.observations for step in steps])
-    return Step(games, observations, rewards, starts, numbers, final, [*dict.fromkeys(outputs)], False, steps[0].replay)
+    wanted = [*dict.fromkeys(outputs)]
+    return Step(games, observations, rewards, starts, numbers, ended, wanted, False, steps[0].replay, demonstrated)
 
 
 def _check_outputs(names: Sequence[str], versions: set[Version]) -> None:

@@ -7,8 +7,10 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
-from playcall.formats.spec import bytes_of
+from playcall.formats.spec import PolicySpec, bytes_of
+from playcall_server.engine.live_sample import LiveSample
 from playcall_server.engine.model import Model, ModelOutputs
+from playcall_server.engine.reordered import in_order_of
 from playcall_server.engine.stats import VersionStats
 
 Index = Array | slice
@@ -40,15 +42,19 @@ def resized(array: Array, rows: int) -> Array:
 class Version:
     """A model, with the state and the last reply of each game in preallocated arrays, indexed by the game's slot."""
 
-    def __init__(self, name: str, number: int, model: Model, stats: VersionStats) -> None:
+    def __init__(self, name: str, number: int, model: Model, stats: VersionStats, order: PolicySpec) -> None:
+        """It presents its observations and actions as `order` lists them."""
         self.name = name
         self.number = number
-        self.model = model
+        self.file_spec = model.spec
+        self.model = model = in_order_of(order, model)
         self.digest = model.digest.hex()
         self.digest_prefix = int.from_bytes(model.digest[:4], "big")
         self.spec = spec = model.spec
         self.scored_by_sampling = spec.scored_by_sampling
         self.stats = stats
+        self.sample = LiveSample(spec, stats) if spec.distributions else None
+        self.failures_in_a_row = 0
         self.retired = False
         """Its file was deleted or replaced, so it serves only the episodes that it has begun."""
         self.last_act = -math.inf
@@ -83,6 +89,12 @@ class Version:
             self.actions[name][slots] = array
         for name, array in outputs.outputs.items():
             self.outputs[name][slots] = array
+
+    def count_steps(self, observations: ArrayDict, count: int) -> None:
+        self.stats.steps += count
+        self.failures_in_a_row = 0
+        if self.sample:
+            self.sample.add(observations, count)
 
     def check_outputs(self, names: Sequence[str]) -> None:
         for name in names:

@@ -5,10 +5,8 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from playcall_server.engine.policy import ServedPolicy
-from playcall_server.recording.episodes import EpisodeAssembler, to_recording
+from playcall_server.recording.episodes import Episode, EpisodeAssembler, to_recording
 from playcall_server.recording.folder import RecordingFolder
 from playcall_server.recording.stats import DropCause, RecordingStats
 from playcall_server.recording.step_log import StepLog
@@ -59,7 +57,8 @@ class Recorder:
     def add(self, policy: ServedPolicy) -> None:
         stats, log_bytes = self.stats.setdefault(policy.name, RecordingStats()), self._buffer_bytes // 4
         policy.observer = steps = StepLog(policy.current.spec, stats, log_bytes)
-        self._policies[policy] = _RecordedPolicy(policy, steps, EpisodeAssembler(stats, self._buffer_bytes - log_bytes))
+        assembler = EpisodeAssembler(steps.row, stats, self._buffer_bytes - log_bytes)
+        self._policies[policy] = _RecordedPolicy(policy, steps, assembler)
 
     def retire(self, policy: ServedPolicy) -> None:
         """Lets go of the policy once its last episodes are written."""
@@ -73,25 +72,25 @@ class Recorder:
                 if recorded.retired:
                     del self._policies[recorded.policy]
                 try:
-                    self._record(recorded)
+                    self._record(recorded, stopping=stopping)
                 except Exception:
                     log.exception("recording %s failed, and goes on from new episodes", recorded.policy.name)
                     recorded.assembler.forget()
-                if stopping:
-                    recorded.assembler.abandon()
             self._folder.losses.report(self.stats.copy(), final=stopping)
 
-    def _record(self, recorded: _RecordedPolicy) -> None:
-        rows, skipped = recorded.steps.take()
-        finished = recorded.assembler.add(rows)
+    def _record(self, recorded: _RecordedPolicy, *, stopping: bool = False) -> None:
+        rows, origins, skipped = recorded.steps.take()
+        finished = recorded.assembler.add(rows, origins)
         if skipped:
             recorded.assembler.forget()
+        if stopping:
+            finished += recorded.assembler.abandon()
         for episodes in _in_files(finished, self._file_bytes):
             self._write(recorded, episodes)
 
-    def _write(self, recorded: _RecordedPolicy, episodes: list[bytearray]) -> None:
+    def _write(self, recorded: _RecordedPolicy, episodes: list[Episode]) -> None:
         name = recorded.policy.name
-        recording = to_recording(np.frombuffer(b"".join(episodes), recorded.steps.row), recorded.policy.current.spec)
+        recording = to_recording(episodes, recorded.steps.row, recorded.policy.current.spec)
         try:
             self._folder.write(name, recording)
         except OSError as error:
@@ -105,13 +104,15 @@ class Recorder:
             self.stats[name].episodes += len(episodes)
 
 
-def _in_files(episodes: list[bytearray], file_bytes: int) -> Iterator[list[bytearray]]:
+def _in_files(episodes: list[Episode], file_bytes: int) -> Iterator[list[Episode]]:
     """Groups of at most `file_bytes`, or of one larger episode."""
     first = size = 0
     for position, episode in enumerate(episodes):
-        if size and size + len(episode) > file_bytes:
+        # A key and a digest are stored with four bytes to a character.
+        length = len(episode.content) + 4 * (len(episode.origin.key) + len(episode.origin.digest))
+        if size and size + length > file_bytes:
             yield episodes[first:position]
             first, size = position, 0
-        size += len(episode)
+        size += length
     if size:
         yield episodes[first:]

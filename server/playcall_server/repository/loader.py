@@ -4,10 +4,13 @@ import asyncio
 import hashlib
 import re
 import time
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from playcall.errors import BadInput, OverLimit, PlaycallError
+from playcall.formats.policy_files import read_spec
 from playcall.formats.stores import StoredFile
 from playcall_server.engine.onnx_model import load_model
 from playcall_server.engine.policy import ServedPolicy
@@ -22,6 +25,10 @@ RETRY_SECONDS = 10.0
 # A larger file must start as a model does: with ONNX's version and another field's tag, or in onnxruntime's own format.
 _UNCHECKED_BYTES = 2**20
 _MODEL_START = re.compile(rb"\x08[\x01-\x7f][\x12\x1a\x22\x28\x32\x3a\x42]|....ORTM", re.DOTALL)
+# A bucket may hold hundreds of large versions, so only the latest are read for what they might hold.
+_VERSIONS_SEARCHED = 100
+_VERSIONS_GATHERED = 20
+_GATHERED_BYTES = 2**26
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,8 @@ class VersionLoader:
         self._examined: dict[int, StoredFile] = {}
         self._sound_digests: dict[int, bytes] = {}
         """Of the files that have been loaded without a fault."""
+        self._searched: dict[StoredFile, bytes] = {}
+        """The digests of the files that `numbers_of` has read."""
 
     def set_files(self, files: dict[int, StoredFile]) -> list[int]:
         """Gives the numbers of those that are new or changed."""
@@ -76,6 +85,7 @@ class VersionLoader:
                 self.policy.retire(number)
         self.files = files
         self._reads.keep_only(files.values())
+        self._searched = {file: self._searched[file] for file in files.values() if file in self._searched}
         return changed
 
     async def load(self, number: int) -> Version | None:
@@ -98,6 +108,40 @@ class VersionLoader:
                 return version
         return None
 
+    async def numbers_of(self, digests: Collection[bytes]) -> set[int]:
+        """The versions that are not loaded, and whose files' digests start with these."""
+        sought = {digest for digest in digests if self.policy and not self.policy.find_by_digest(None, digest)}
+        numbers = set()
+        for number, file in sorted(self.files.items(), reverse=True)[:_VERSIONS_SEARCHED]:
+            if sought and file not in self._searched:
+                with suppress(PlaycallError, OSError, MemoryError):
+                    _, self._searched[file] = await self._read(file)
+            if found := {digest for digest in sought if self._searched.get(file, b"").startswith(digest)}:
+                numbers.add(number)
+                sought -= found
+        return numbers
+
+    async def gather_critic_only(self) -> None:
+        """Reads the specs of versions that nobody plays, since a game may still send their critic-only members."""
+        if not self.policy or "" in self.policy.current.spec.observation_names:
+            return
+        budget = _GATHERED_BYTES
+        for number, file in sorted(self.files.items(), reverse=True)[:_VERSIONS_GATHERED]:
+            if number in self._examined or file.size > budget:
+                continue
+            budget -= file.size
+            try:
+                content, _ = await self._read(file)
+                if spec := await asyncio.to_thread(read_spec, content):
+                    self.policy.admit_spaces(spec)
+            except PlaycallError:
+                continue  # It is reported if a game asks for it.
+            except (OSError, MemoryError):
+                return
+
+    async def _read(self, file: StoredFile) -> tuple[bytes, bytes]:
+        return await self._reads.run(file, partial(_read, file, self._max_bytes))
+
     def _loaded(self, number: int) -> Version | None:
         return self.policy.find(number) if self.policy else None
 
@@ -106,7 +150,7 @@ class VersionLoader:
         digest, known = b"", self.faults.get(number)
         self._examined[number] = file
         try:
-            content, digest = await self._reads.run(file, partial(_read, file, self._max_bytes))
+            content, digest = await self._read(file)
             if known and known.is_permanent and digest == known.digest:
                 return
             if keep or digest != self._sound_digests.get(number):
@@ -129,7 +173,7 @@ class VersionLoader:
         elif keep:
             self.policy.add(number, model)
         else:
-            self.policy.check_spaces(model)
+            self.policy.admit_spaces(model.spec)
 
 
 def _read(file: StoredFile, max_bytes: int) -> tuple[bytes, bytes]:

@@ -134,6 +134,8 @@ class PolicyWatcher:
             await loader.first_usable(sorted(loader.files))
             changed = []
         current, canary = await self.follower.choose(self._stable.get(None))
+        if current and not self.policy:
+            await loader.gather_critic_only()
         self.policy = policy = loader.policy if current else self.policy
         if policy:
             policy.set_current(current or policy.current, sorted(loader.files.keys() - loader.faults.keys()), canary)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from playcall_server.engine.engine import Engine
-from playcall_server.engine.policy import ServedPolicy
+from playcall_server.engine.policy import ServedPolicy, Wanted
 from playcall_server.engine.runtime import DEFAULT_LIMITS, Device, ModelLimits
 from playcall_server.recording.recorder import Recorder
 from playcall_server.repository.loader import MAX_POLICY_BYTES, VersionLoader
@@ -59,8 +59,8 @@ class Repository:
         """At the start, a policy whose every version fails is a mistake. Later, or in a bucket, it is only reported."""
         loop = asyncio.get_running_loop()
 
-        def load_versions(name: str, numbers: set[int], then: Callable[[], None]) -> None:
-            asyncio.run_coroutine_threadsafe(self._fetch(name, numbers, then), loop)
+        def load_versions(name: str, wanted: Wanted, then: Callable[[], None]) -> None:
+            asyncio.run_coroutine_threadsafe(self._fetch(name, wanted, then), loop)
 
         self._engine.load_versions = load_versions
         await asyncio.gather(*(source.scan() for source in self.sources))
@@ -111,7 +111,7 @@ class Repository:
             self._serve(watcher)
             watcher.report()
 
-    async def _fetch(self, name: str, numbers: set[int], then: Callable[[], None]) -> None:
+    async def _fetch(self, name: str, wanted: Wanted, then: Callable[[], None]) -> None:
         """Loads those of the versions that have files, and calls `then` before they can be freed again."""
         if not (watcher := self._watchers.get(name)):
             then()
@@ -121,7 +121,11 @@ class Repository:
                 await asyncio.gather(*(source.scan() for source in self.sources if name in source.policies))
                 if watcher.policy and watcher.policy.is_full:
                     await self._make_room(watcher.policy)
-                await watcher.look(wanted=numbers)
+                numbers = {each for each in wanted if isinstance(each, int)}
+                digests = {each for each in wanted if isinstance(each, bytes)}
+                await watcher.look(wanted=numbers | {1} if digests else numbers)
+                if digests and (found := await watcher.loader.numbers_of(digests)):
+                    await watcher.look(wanted=found)
                 watcher.report()
             finally:
                 then()

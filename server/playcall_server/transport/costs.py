@@ -31,7 +31,7 @@ class Costs:
         games = call.count or len(call.snapshots) or len(call.seeds) or 1
         if games > self._engine.limits.games:
             return 0, 0
-        return len(call.snapshots) * _ROW_BYTES, games * _ROW_BYTES
+        return (len(call.snapshots) + len(call.keys)) * _ROW_BYTES, games * _ROW_BYTES
 
     def of_step(self, call: StepCall) -> Cost:
         if not (call.handles and (policy := self._engine.policy_of(call.handles[0]))):
@@ -43,7 +43,12 @@ class Costs:
         if call.want_snapshots:
             reply += policy.bytes_per_game + _SNAPSHOT_BYTES
         arrays = games + (len(call.truncations.rows) if call.truncations else 0)
-        return arrays * (version.observation_bytes + _ROW_BYTES), games * (reply + _ROW_BYTES)
+        waiting = arrays * (version.observation_bytes + _ROW_BYTES)
+        if call.demonstrations:
+            waiting += len(call.demonstrations.rows) * (version.action_bytes + len(version.actions) * _ROW_BYTES)
+        if call.statistics:
+            waiting += len(call.statistics.rows) * _ROW_BYTES
+        return waiting, games * (reply + _ROW_BYTES)
 
     def of_close(self, call: CloseCall) -> Cost:
         games = len(call.handles)
@@ -51,7 +56,8 @@ class Costs:
             return games * _ROW_BYTES, 0
         final = len(call.truncations.rows) * policy.current.observation_bytes if call.truncations else 0
         reply = policy.bytes_per_game + _SNAPSHOT_BYTES if call.want_snapshots else 0
-        return games * _ROW_BYTES + final, games * reply
+        numbers = len(call.statistics.rows) if call.statistics else 0
+        return (games + numbers) * _ROW_BYTES + final, games * reply
 
     def of_act(self, call: ActCall) -> Cost:
         name = call.policy.partition("@")[0]

@@ -81,7 +81,9 @@ class _FieldCounter:
         self._content = content
         self._rows = rows
         self._limits = {"shape": MAX_AXES, "values": MAX_VALUES}
-        self._limits |= dict.fromkeys(("observations", "final_observations", "state", "outputs"), MAX_TENSORS)
+        self._limits |= dict.fromkeys(
+            ("observations", "final_observations", "actions", "state", "outputs"), MAX_TENSORS
+        )
         self._totals: Counter[str] = Counter()
         self._fields = self._strays = 0
 

@@ -20,7 +20,7 @@ from playcall.client.core.backend import (
     StepInput,
     StepResult,
 )
-from playcall.client.core.messages import among
+from playcall.client.core.messages import among, concatenated
 from playcall.errors import PlaycallError, Unavailable, UnknownHandle, VersionGone
 from playcall.formats.members import ArrayDict
 from playcall.results import Policy
@@ -29,8 +29,10 @@ from playcall_server.engine.calls import (
     ActCall,
     ActReply,
     CloseCall,
+    DemonstratedRows,
     OpenCall,
     OpenReply,
+    StatisticLists,
     StepCall,
     StepReply,
     Truncations,
@@ -173,7 +175,7 @@ class InProcessGames:
         options, snapshots = self._options, list(LazySnapshots(self._options.snapshots))
         while True:
             try:
-                call = OpenCall(options.policy, options.count, options.sample, options.seeds, snapshots)
+                call = OpenCall(options.policy, options.count, options.sample, options.seeds, snapshots, options.keys)
                 return self._backend.call(partial(self._engine.open, stream=self._backend.stream), call, opened)
             except VersionGone as error:
                 version = snapshots[error.rows[0]].version
@@ -203,7 +205,8 @@ class InProcessGames:
         if self.handles and not self._backend.closed:
             call = CloseCall(self.handles)
             if last is not None:
-                call = CloseCall(self.handles, False, _as_float32(last.rewards), last.episode_ends, _truncations(last))
+                rewards = _as_float32(last.rewards)
+                call = CloseCall(self.handles, False, rewards, last.episode_ends, _truncations(last), _statistics(last))
             self._backend.call(self._engine.close, call, list)
         self.handles = []
         return Call()
@@ -215,9 +218,14 @@ class InProcessGames:
 
 def _step_call(handles: list[str], step: StepInput) -> StepCall:
     observations, rewards = [*step.observations.items()], _as_float32(step.rewards)
-    return StepCall(
+    call = StepCall(
         handles, observations, rewards, step.episode_starts, (), step.outputs, truncations=_truncations(step)
     )
+    if shown := step.demonstrations:
+        call.demonstrations = DemonstratedRows(list(shown), [*concatenated([*shown.values()]).items()])
+    if step.statistics:
+        call.statistics = _statistics(step)
+    return call
 
 
 def _as_float32(rewards: list[float]) -> list[float]:
@@ -227,6 +235,11 @@ def _as_float32(rewards: list[float]) -> list[float]:
 
 def _truncations(step: StepInput | CloseInput) -> Truncations | None:
     return Truncations(list(step.truncated), [*step.final_observations.items()]) if step.final_observations else None
+
+
+def _statistics(step: StepInput | CloseInput) -> StatisticLists | None:
+    entries = [(row, name, value) for row, stats in (step.statistics or {}).items() for name, value in stats.items()]
+    return StatisticLists(*zip(*entries, strict=True)) if entries else None
 
 
 def _policy(version: Version) -> Policy:

@@ -11,10 +11,20 @@ import numpy as np
 
 from playcall.errors import BadInput, OverLimit
 from playcall.formats.members import Array
+from playcall.formats.statistics import MAX_STATISTICS
 from playcall.formats.tensors import decode
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.tensor_pb2 import Tensor
-from playcall_server.engine.calls import ActCall, CloseCall, NamedArrays, OpenCall, StepCall, Truncations
+from playcall_server.engine.calls import (
+    ActCall,
+    CloseCall,
+    DemonstratedRows,
+    NamedArrays,
+    OpenCall,
+    StatisticLists,
+    StepCall,
+    Truncations,
+)
 from playcall_server.engine.snapshots import GameSnapshot
 from playcall_server.transport.fields import MAX_TENSORS
 
@@ -22,8 +32,8 @@ T = TypeVar("T")
 
 
 def read_open(request: wire.OpenRequest, rows: int) -> OpenCall:
-    seeds = _per_game("seeds", request.seeds, rows)
-    return OpenCall(request.policy, request.count, _sample(request), seeds, LazySnapshots(request.snapshots))
+    seeds, keys = _per_game("seeds", request.seeds, rows), _per_game("keys", request.keys, rows)
+    return OpenCall(request.policy, request.count, _sample(request), seeds, LazySnapshots(request.snapshots), keys)
 
 
 def read_step(request: wire.StepRequest, rows: int) -> StepCall:
@@ -39,6 +49,8 @@ def read_step(request: wire.StepRequest, rows: int) -> StepCall:
         request.replay,
         _read_truncations(request.truncations, rows) if request.HasField("truncations") else None,
         plain,
+        _read_demonstrations(request.demonstrations, rows) if request.HasField("demonstrations") else None,
+        _read_statistics(request.statistics, rows) if request.HasField("statistics") else None,
     )
 
 
@@ -49,6 +61,7 @@ def read_close(request: wire.CloseRequest, rows: int) -> CloseCall:
         _per_game("rewards", request.rewards, rows),
         _per_game("episode_ends", request.episode_ends, rows),
         _read_truncations(request.truncations, rows),
+        _read_statistics(request.statistics, rows),
     )
 
 
@@ -95,6 +108,20 @@ def _read_snapshot(saved: wire.Snapshot) -> GameSnapshot:
 def _read_truncations(truncations: wire.Truncations, rows: int) -> Truncations:
     final, _ = _read_tensors("final observation", truncations.final_observations)
     return Truncations(_per_game("truncations.rows", truncations.rows, rows), final)
+
+
+def _read_demonstrations(demonstrations: wire.Demonstrations, rows: int) -> DemonstratedRows:
+    actions, _ = _read_tensors("demonstrated action", demonstrations.actions)
+    return DemonstratedRows(_per_game("demonstrations.rows", demonstrations.rows, rows), actions)
+
+
+def _read_statistics(statistics: wire.Statistics, rows: int) -> StatisticLists:
+    most = max(rows, MAX_STATISTICS)
+    return StatisticLists(
+        _per_game("statistics.rows", statistics.rows, most),
+        _per_game("statistics.names", statistics.names, most),
+        _per_game("statistics.values", statistics.values, most),
+    )
 
 
 def _read_tensors(role: str, tensors: Sequence[Tensor]) -> tuple[NamedArrays, bool]:

@@ -12,9 +12,10 @@ from weakref import WeakKeyDictionary
 from google.protobuf import json_format
 
 from playcall.formats.members import ArrayDict
+from playcall.formats.spec import PolicySpec
 from playcall.formats.tensors import WIRE_TYPES
 from playcall.v1 import policy_service_pb2 as wire
-from playcall.v1.policy_spec_pb2 import PolicySpec
+from playcall.v1 import policy_spec_pb2
 from playcall_server.engine.calls import ActReply, StatsReply, StepReply
 from playcall_server.engine.snapshots import GameSnapshot
 from playcall_server.engine.version import Version
@@ -31,7 +32,7 @@ _RESULT_FIELDS = {field.name: field.number for field in wire.PlayResponse.DESCRI
 _MAX_CACHED_GAMES = 1024
 
 # Every Open is answered with the spec, and a group opens games in most frames.
-_specs: WeakKeyDictionary[Version, PolicySpec] = WeakKeyDictionary()
+_specs: WeakKeyDictionary[Version, tuple[PolicySpec, policy_spec_pb2.PolicySpec]] = WeakKeyDictionary()
 
 
 def write_play(request_id: int, name: str, result: Response | wire.CallError, as_json: bool) -> bytes | str:
@@ -53,9 +54,10 @@ def _as_json(response: wire.PlayResponse) -> str:
 
 
 def write_policy(version: Version) -> Fields:
-    if (spec := _specs.get(version)) is None:
-        spec = _specs[version] = version.spec.to_proto()
-    return {"name": version.name, "version": version.number, "spec": spec}
+    # A version's spec is replaced when another version brings new critic-only members.
+    if (known := _specs.get(version)) is None or known[0] is not version.spec:
+        known = _specs[version] = version.spec, version.spec.to_proto()
+    return {"name": version.name, "version": version.number, "spec": known[1]}
 
 
 def write_stats(reply: StatsReply) -> Fields:
@@ -82,6 +84,7 @@ def write_step(reply: StepReply, plain: bool, draining: bool) -> Response:
             "snapshots": write_snapshots(reply.snapshots),
             "draining": draining,
             "digest_prefixes": reply.digest_prefixes,
+            "parameters": reply.parameters,
         }
     parts: list[bytes] = []
     for name, array in reply.actions.items():
@@ -93,6 +96,8 @@ def write_step(reply: StepReply, plain: bool, draining: bool) -> Response:
         parts.append(_write_one_version(versions[0], prefixes[0], games))
     else:
         parts.append(wire.StepResponse(versions=versions, digest_prefixes=prefixes).SerializeToString())
+    if reply.parameters:
+        parts.append(wire.StepResponse(parameters=reply.parameters).SerializeToString(deterministic=True))
     return b"".join(parts)
 
 

@@ -84,7 +84,11 @@ class Service:
         return error_to_proto(error)
 
     def _describe(self, version: Version) -> Fields:
-        return {"policy": responses.write_policy(version), "max_message_bytes": self._engine.limits.message_bytes}
+        return {
+            "policy": responses.write_policy(version),
+            "max_message_bytes": self._engine.limits.message_bytes,
+            "parameters": self._engine.parameters(version.name),
+        }
 
 
 def _respond(respond: Caller, write: Callable[[Any], Response], result: Any) -> None:

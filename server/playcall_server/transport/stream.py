@@ -53,7 +53,7 @@ class PlayStream:
         self._writing_bytes = 0
         self._closed = False
         self._counting: asyncio.Task[None] | None = None
-        self._id = engine.open_stream(partial(self._announce_drain, as_json))
+        self._id = engine.open_stream(partial(self._announce_drain, as_json), peer)
         self._service = Service(engine, self._id)
 
     @property

@@ -5,6 +5,7 @@ With --asyncio it is the group of playcall.aio. An address that is a folder is l
 
 import asyncio
 import json
+import math
 import sys
 from contextlib import AsyncExitStack
 from inspect import isawaitable
@@ -32,8 +33,11 @@ class Fields:
     def list_of(self, read):
         return [read() for _ in range(int(self.text()))]
 
-    def observation(self):
+    def observation(self, lists=()):
         members = dict(self.list_of(self._member))
+        for space in lists:
+            if space.name in members and not members[space.name].size % math.prod(space.shape[1:]):
+                members[space.name] = members[space.name].reshape(-1, *space.shape[1:])
         return members.get("", members or None)
 
     def _member(self):
@@ -48,18 +52,21 @@ class Commands:
 
     async def open(self, fields):
         self._policy, addresses = fields.text(), fields.list_of(fields.text)
-        sample, seed = {"": None, "0": False, "1": True}[fields.text()], int(fields.text())
+        sample, seed = {"": None, "0": False, "1": True}[fields.text()], fields.text()
         timeouts = {name: fields.number() / 1000 for name in ("hang_timeout", "failover_timeout")}
         token, ca, cert, key = (fields.text() or None for _ in range(4))
         plaintext = bool(fields.number())
         tls = playcall.Tls(ca=ca, cert=cert, key=key) if ca else False
-        if Path(addresses[0]).is_dir():
+        if addresses and Path(addresses[0]).is_dir():
             client = playcall_server.load(*addresses)
         else:
-            client = self._connect(addresses, token=token, tls=tls, allow_plaintext_token=plaintext, **timeouts)
+            client = self._connect(addresses or None, token=token, tls=tls, allow_plaintext_token=plaintext, **timeouts)
         async with AsyncExitStack() as opened:
             self._client = await _entered(opened, client)
-            self._group = await _entered(opened, self._client.group(self._policy, sample=sample, seed=seed))
+            self._group = await _entered(
+                opened, self._client.group(self._policy, sample=sample, seed=int(seed) if seed else None)
+            )
+            self._lists = self._group.policy.spec.lists
             self._stack.push_async_exit(opened.pop_all())
 
     async def describe(self, _):
@@ -71,12 +78,24 @@ class Commands:
         return {"name": policy.name, "version": policy.version, **spaces}
 
     async def submit(self, fields):
-        step = fields.text(), fields.observation(), fields.number()
+        step = fields.text(), fields.observation(self._lists), fields.number()
         outputs, path = fields.list_of(fields.text), fields.text()
         self._group.submit(*step, outputs=outputs, snapshot=playcall.Snapshot.load(path) if path else None)
 
     async def finish(self, fields):
-        self._group.finish(fields.text(), fields.number(), final_observation=fields.observation())
+        self._group.finish(fields.text(), fields.number(), final_observation=fields.observation(self._lists))
+
+    async def demonstrate(self, fields):
+        step = fields.text(), fields.observation(self._lists), fields.number()
+        self._group.submit(*step, action=fields.observation(), outputs=fields.list_of(fields.text))
+
+    async def finish_with_stats(self, fields):
+        key, reward, final = fields.text(), fields.number(), fields.observation(self._lists)
+        stats = dict(fields.list_of(lambda: (fields.text(), fields.number())))
+        self._group.finish(key, reward, final_observation=final, stats=stats)
+
+    async def parameters(self, _):
+        return {"parameters": self._group.parameters}
 
     async def poll(self, fields):
         decisions = await _result(self._group.poll(timeout=fields.number() / 1000))

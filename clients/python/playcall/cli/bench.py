@@ -28,6 +28,8 @@ def bench(
     random = np.random.default_rng(0)
     with client.agents(policy, games) as agents:
         observations = {space.name: _made_up(space, games, random) for space in agents.policy.spec.observations}
+        for space in agents.policy.spec.lists:
+            observations[space.count] = random.integers(0, space.shape[0], games, np.int32, endpoint=True)
         for _ in range(_WARM_UP_CALLS):
             agents.step(observations)
         times = [time.perf_counter()]

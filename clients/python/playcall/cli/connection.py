@@ -22,8 +22,13 @@ def _access(flag: str, metavar: str | None, purpose: str) -> Any:
 
 def _connect(
     server: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="HOST:PORT or a ws:// or wss:// URL, or several separated by commas.")
-    ] = DEFAULT_ADDRESS,
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="HOST:PORT or a ws:// or wss:// URL, or several separated by commas.",
+            show_default=f"$PLAYCALL_SERVER, or {DEFAULT_ADDRESS}",
+        ),
+    ] = None,
     wait: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for a server that is starting.")
     ] = 3.0,

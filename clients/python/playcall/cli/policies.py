@@ -5,7 +5,7 @@ from typing import Any
 
 import playcall
 from playcall.cli.options import AsJson, PolicyName
-from playcall.formats.spec import Space
+from playcall.formats.spec import Space, without_counts
 from playcall.formats.text import columns
 
 _MOST_BOUNDS_SHOWN = 8
@@ -30,7 +30,13 @@ def describe(client: playcall.Client, policy: PolicyName, as_json: AsJson = Fals
     rows = [("policy", f"{found.name}@{found.version}")]
     if spec.game:
         rows.append(("game", f"{spec.game.id} {json.dumps(spec.game.options) if spec.game.options else ''}"))
-    kinds = {"observation": spec.observations, "action": spec.actions, "state": spec.state, "output": spec.outputs}
+    kinds = {
+        "observation": without_counts(spec.observations),
+        "ignored": without_counts(spec.critic_only),
+        "action": spec.actions,
+        "state": spec.state,
+        "output": spec.outputs,
+    }
     rows += [(kind, f"{_outline(space)} {_range(space)}") for kind, spaces in kinds.items() for space in spaces]
     rows += [("can sample", "yes" if spec.noise_size else "no"), ("uses reward", "yes" if spec.uses_reward else "no")]
     print(columns(rows + sorted(spec.about.items())))
@@ -42,12 +48,18 @@ def _as_json(policy: playcall.Policy) -> dict[str, Any]:
 
 def _summary(policy: playcall.Policy) -> tuple[str, ...]:
     spec = policy.spec
-    observations, actions = (", ".join(map(_outline, spaces)) for spaces in (spec.observations, spec.actions))
+    observations, actions = (
+        ", ".join(map(_outline, each)) for each in (without_counts(spec.observations), spec.actions)
+    )
     return policy.name, str(policy.version), spec.game.id if spec.game else "-", observations, actions
 
 
 def _outline(space: Space) -> str:
     kind = f"one of {space.choices[0]}" if space.discrete and not space.shape else f"{space.dtype}{list(space.shape)}"
+    if space.count:
+        kind = f"up to {space.shape[0]} of {space.dtype}{list(space.shape[1:])}"
+    if space.critic_only:
+        kind += " (critic only)"
     return f"{space.name}: {kind}" if space.name else kind
 
 

@@ -2,7 +2,7 @@
 """The client's side of sessions, whose state a server keeps from step to step."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
@@ -21,6 +21,7 @@ class BaseAgent:
     """What `Agent` and `Agents` have in common."""
 
     _policy: Policy
+    _parameters: Mapping[str, float] | None
 
     def __init__(self, backend: Backend, options: AgentOptions) -> None:
         self._backend = backend
@@ -33,12 +34,18 @@ class BaseAgent:
         except BaseException:
             self._backend.start([self._games.close(None)])
             raise
+        self._parameters = self._policy.parameters
         return self
 
     @property
     def policy(self) -> Policy:
         """The policy as it was when the sessions were opened."""
         return self._policy
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The settings that a listening trainer's curriculum asks of the game. It is empty if the policy is served."""
+        return dict(self._parameters or {})
 
     def snapshot(self, *, timeout: float | None = None) -> Snapshot:
         """Returns the state after the last step, which you can save and resume later. The agent can go on playing."""
@@ -72,19 +79,28 @@ class Agent(BaseAgent):
         reward: float = 0.0,
         episode_start: bool = False,
         *,
+        action: Any = None,
         outputs: Sequence[str] = (),
         final_observation: Any = None,
+        stats: Mapping[str, float] | None = None,
         timeout: float | None = None,
     ) -> Decision:
         """Returns the policy's decision for an observation. `reward` is what the previous action earned.
 
         If a time limit ended the last episode, pass its `final_observation` together with `episode_start`.
+        `stats` are numbers about that episode for a trainer to log. With `action`, the step is a demonstration.
         A step that times out or is cancelled is still taken. Repeat it to get its answer, or go on with the next.
         """
         if timeout is not None:
             timeout = seconds("timeout", timeout)
         step = inputs.single_step(self._policy, observation, reward, episode_start, outputs, final_observation)
-        return single_decision(self._backend.run(self._games.step(step), timeout))
+        if action is not None:
+            inputs.add_demonstration(self._policy, step, action)
+        if stats is not None:
+            inputs.add_statistics(step, [stats], "episode_start")
+        result = self._backend.run(self._games.step(step), timeout)
+        self._parameters = result.parameters
+        return single_decision(result)
 
     def close(
         self,
@@ -92,11 +108,14 @@ class Agent(BaseAgent):
         episode_end: bool = False,
         *,
         final_observation: Any = None,
+        stats: Mapping[str, float] | None = None,
         timeout: float | None = None,
     ) -> None:
         """Ends the session, with what its last action earned. Closing again does nothing."""
         timeout = inputs.timeout_seconds(timeout)
         last = inputs.single_close(self._policy, reward, episode_end, final_observation)
+        if stats is not None:
+            inputs.add_statistics(last, [stats], "episode_end")
         self._backend.run(self._games.close(last), timeout)
 
 
@@ -121,20 +140,30 @@ class Agents(BaseAgent):
         *,
         outputs: Sequence[str] = (),
         rows: ArrayLike | None = None,
+        actions: Any = None,
+        demonstrated: ArrayLike | None = None,
         truncated: ArrayLike | None = None,
         final_observations: Any = None,
+        stats: Sequence[Mapping[str, float] | None] | None = None,
         timeout: float | None = None,
     ) -> Decision:
         """`Agent.step` for every agent. With `rows`, only those agents step, and each array has only their rows.
 
-        `final_observations` has one row for each agent that `truncated` marks.
+        `final_observations` has one row for each agent that `truncated` marks. `actions` has one for each that
+        `demonstrated` marks, which by default is all of them. `stats` has a dictionary or None for each agent.
         """
         if timeout is not None:
             timeout = seconds("timeout", timeout)
         policy = self._policy
         step = inputs.vector_step(policy, self._options.count, observations, rewards, episode_starts, outputs, rows)
         inputs.add_truncations(policy, step, truncated, final_observations)
-        return vector_decision(self._backend.run(self._games.step(step), timeout))
+        if actions is not None or demonstrated is not None:
+            inputs.add_demonstrations(policy, step, actions, demonstrated)
+        if stats is not None:
+            inputs.add_statistics(step, stats, "episode_starts")
+        result = self._backend.run(self._games.step(step), timeout)
+        self._parameters = result.parameters
+        return vector_decision(result)
 
     def close(
         self,
@@ -143,12 +172,15 @@ class Agents(BaseAgent):
         *,
         truncated: ArrayLike | None = None,
         final_observations: Any = None,
+        stats: Sequence[Mapping[str, float] | None] | None = None,
         timeout: float | None = None,
     ) -> None:
         """Ends the sessions, with what their last actions earned. Closing again does nothing."""
         timeout = inputs.timeout_seconds(timeout)
         last = inputs.vector_close(len(self), rewards, episode_ends)
         inputs.add_truncations(self._policy, last, truncated, final_observations)
+        if stats is not None:
+            inputs.add_statistics(last, stats, "episode_ends")
         self._backend.run(self._games.close(last), timeout)
 
 

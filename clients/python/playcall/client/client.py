@@ -7,11 +7,12 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 
 from playcall.client.access import File, Tls
-from playcall.client.addresses import DEFAULT_ADDRESS
 from playcall.client.agents import Agent, AgentGroup, Agents
 from playcall.client.blocking.driver import Driver
 from playcall.client.core import inputs
-from playcall.client.core.backend import Backend
+from playcall.client.core.backend import AgentOptions, Backend
+from playcall.client.core.groups import Key
+from playcall.client.environment import DefaultSeeds
 from playcall.client.settings import DEFAULT_FAILOVER_TIMEOUT, DEFAULT_HANG_TIMEOUT, DEFAULT_TIMEOUT, ClientSettings
 from playcall.formats.members import nest
 from playcall.results import Decision, Policy, State
@@ -19,7 +20,7 @@ from playcall.snapshots import Snapshot
 
 
 def connect(
-    address: str | Sequence[str] = DEFAULT_ADDRESS,
+    address: str | Sequence[str] | None = None,
     *,
     timeout: float = DEFAULT_TIMEOUT,
     wait: float = 0.0,
@@ -32,7 +33,8 @@ def connect(
 ) -> "Client":
     """Connects to one server, or to every replica in a list or behind a DNS name. Times are in seconds.
 
-    An address is HOST:PORT for gRPC, or a ws:// or wss:// URL for WebSocket.
+    An address is HOST:PORT for gRPC, or a ws:// or wss:// URL for WebSocket. With none, it is read from
+    PLAYCALL_SERVER or PLAYCALL_WEBSOCKET, or else it is localhost:50051.
     `timeout` is the default for every call, and `wait` is for a server that is still starting. A call goes on
     looking for a replica for `failover_timeout`, and a replica that is silent for `hang_timeout` counts as lost.
     A token goes beyond this machine only over TLS, unless `allow_plaintext_token` is set.
@@ -58,6 +60,7 @@ class Client:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._described: dict[str, Policy] = {}
+        self._seeds = DefaultSeeds()
 
     def agent(
         self,
@@ -67,13 +70,17 @@ class Client:
         seed: int | None = None,
         snapshot: Snapshot | None = None,
         forget_if_gone: bool = False,
+        key: Key | None = None,
     ) -> Agent:
         """Opens a session for one agent, or resumes one from `snapshot`.
 
         Unless `sample` or the snapshot says otherwise, it samples its actions if the policy was scored that way.
         If the episode's policy version is gone, `forget_if_gone` goes on with cleared state instead of raising.
+        `key` names the agent in a server's recordings.
         """
-        options = inputs.agent_options(policy, 1, sample, seed, snapshot, forget_if_gone)
+        options = self._options(policy, 1, sample, seed, snapshot, forget_if_gone)
+        if key is not None:
+            inputs.add_keys(options, [key])
         return Agent(self._backend, options)._open()
 
     def agents(
@@ -85,16 +92,19 @@ class Client:
         seed: int | None = None,
         snapshot: Snapshot | None = None,
         forget_if_gone: bool = False,
+        keys: Sequence[Key] | None = None,
     ) -> Agents:
         """Opens `count` sessions, or resumes them from `snapshot`. Agent r samples with the seed `seed + r`."""
-        options = inputs.agent_options(policy, count, sample, seed, snapshot, forget_if_gone)
+        options = self._options(policy, count, sample, seed, snapshot, forget_if_gone)
+        if keys is not None:
+            inputs.add_keys(options, keys)
         return Agents(self._backend, options)._open()
 
     def group(
         self, policy: str, *, sample: bool | None = None, seed: int | None = None, forget_if_gone: bool = False
     ) -> AgentGroup:
         """Makes an empty group, for agents that come and go. Agent n, from 0, samples with the seed `seed + n`."""
-        template = inputs.agent_options(policy, 1, sample, seed, None, forget_if_gone)
+        template = self._options(policy, 1, sample, seed, None, forget_if_gone)
         return AgentGroup(self._backend, self.describe(policy), template, sample)
 
     def act(
@@ -133,6 +143,20 @@ class Client:
     def close(self) -> None:
         """Ends the connections, and any sessions that are still open on them."""
         self._backend.close()
+
+    def _options(
+        self,
+        policy: str,
+        count: int | None,
+        sample: bool | None,
+        seed: int | None,
+        saved: Snapshot | None,
+        forget: bool,
+    ) -> AgentOptions:
+        options = inputs.agent_options(policy, count, sample, seed, saved, forget)
+        if seed is None and saved is None and (first := self._seeds.next()) is not None:
+            options.seeds = [(first + row) % 2**64 for row in range(options.count)]
+        return options
 
     def __enter__(self) -> Self:
         return self

@@ -7,6 +7,7 @@ from typing import Any
 
 from playcall.client.access import Access, File, Tls
 from playcall.client.addresses import Addresses, is_loopback
+from playcall.client.environment import default_address
 from playcall.errors import BadInput
 
 DEFAULT_TIMEOUT = 30.0
@@ -18,7 +19,7 @@ DEFAULT_HANG_TIMEOUT = 5.0
 class ClientSettings:
     def __init__(
         self,
-        address: str | Sequence[str],
+        address: str | Sequence[str] | None,
         timeout: float = DEFAULT_TIMEOUT,
         wait: float = 0.0,
         failover_timeout: float = DEFAULT_FAILOVER_TIMEOUT,
@@ -28,7 +29,7 @@ class ClientSettings:
         token_file: File | None = None,
         allow_plaintext_token: bool = False,
     ) -> None:
-        self.addresses = Addresses(address)
+        self.addresses = Addresses(default_address() if address is None else address)
         self.access = Access(Tls() if tls is True else tls or None, token, token_file)
         self.wait = seconds("wait", wait)
         self.timeout = seconds("timeout", timeout)

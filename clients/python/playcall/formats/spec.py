@@ -11,6 +11,7 @@ import numpy as np
 from google.protobuf import json_format
 
 from playcall.errors import BadInput
+from playcall.formats.distributions import Distribution
 from playcall.formats.members import Array, join
 from playcall.formats.tensors import DTYPES, MAX_AXES, WIRE_TYPES
 from playcall.formats.text import MAX_NESTING, parse_json
@@ -72,6 +73,11 @@ class Space:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def row_size(self) -> int:
+        """The size of one row of a list, or else of the whole member."""
+        return math.prod(self.shape[1:] if self.count else self.shape)
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
@@ -191,6 +197,7 @@ class PolicySpec:
     game: GameSpec | None = None
     about: dict[str, str] = field(default_factory=dict)
     critic_only: tuple[Space, ...] = ()
+    distributions: tuple[Distribution, ...] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not (self.observations and self.actions):
@@ -218,6 +225,20 @@ class PolicySpec:
     def branches(self) -> tuple[int, ...]:
         """The number of choices of each discrete action, in the order that a mask lists them."""
         return tuple(count for space in self.actions for count in space.choices)
+
+    @cached_property
+    def lists(self) -> tuple[Space, ...]:
+        return tuple(space for space in self.observations if space.count)
+
+    @cached_property
+    def critic_only_names(self) -> frozenset[str]:
+        """The members that a game may send, and that are ignored."""
+        return frozenset(space.name for space in self.critic_only)
+
+    @cached_property
+    def observation_names(self) -> frozenset[str]:
+        """All the members that a game may send."""
+        return self.critic_only_names | {space.name for space in self.observations}
 
     @property
     def scored_by_sampling(self) -> bool:
@@ -249,7 +270,7 @@ class PolicySpec:
     def to_proto(self) -> wire.PolicySpec:
         return wire.PolicySpec(
             # An older client can still play a policy with critic-only members, by leaving them out.
-            format_version=FORMAT_VERSION if any(space.count for space in self.observations) else 1,
+            format_version=FORMAT_VERSION if self.lists else 1,
             observations=[space.to_proto() for space in self.observations],
             actions=[space.to_proto() for space in self.actions],
             state=[space.to_proto() for space in self.state],
@@ -275,10 +296,12 @@ class PolicySpec:
             game=GameSpec.from_proto(message.game) if message.game.id else None,
             about=dict(message.about),
             critic_only=tuple(map(Space.from_proto, message.critic_only)),
+            distributions=tuple(map(Distribution.from_proto, message.distributions)),
         )
 
     def to_json(self) -> str:
         message = self.to_proto()
+        message.distributions.extend(each.to_proto() for each in self.distributions)
         if self.critic_only or any(space.critic_only for space in self.observations):
             message.format_version = FORMAT_VERSION
         return json_format.MessageToJson(message, preserving_proto_field_name=True, indent=None, sort_keys=True)

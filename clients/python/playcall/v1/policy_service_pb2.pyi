@@ -511,10 +511,31 @@ Global___OpenRequest: _TypeAlias = OpenRequest  # noqa: Y015
 class OpenResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ParametersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     HANDLES_FIELD_NUMBER: _builtins.int
     POLICY_FIELD_NUMBER: _builtins.int
     SEEDS_FIELD_NUMBER: _builtins.int
     MAX_MESSAGE_BYTES_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
     max_message_bytes: _builtins.int
     """The largest request that the server accepts. A client must split a larger call."""
     @_builtins.property
@@ -529,6 +550,10 @@ class OpenResponse(_message.Message):
 
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def parameters(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The same as in a StepResponse."""
+
     def __init__(
         self,
         *,
@@ -536,10 +561,11 @@ class OpenResponse(_message.Message):
         policy: Global___Policy | None = ...,
         seeds: _abc.Iterable[_builtins.int] | None = ...,
         max_message_bytes: _builtins.int = ...,
+        parameters: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["policy", b"policy"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["handles", b"handles", "max_message_bytes", b"max_message_bytes", "policy", b"policy", "seeds", b"seeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["handles", b"handles", "max_message_bytes", b"max_message_bytes", "parameters", b"parameters", "policy", b"policy", "seeds", b"seeds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -565,7 +591,7 @@ class Snapshot(_message.Message):
     state: _builtins.bytes
     """The policy's state, which is valid only for the policy file that made it: the first 16 bytes of the file's SHA-256
     digest, each state array in the order of the file's spec, and the CRC-32 of all that. Numbers are little-endian.
-    The digest identifies the file, even where it has another number than `version`.
+    A game that runs the policy itself gives every file the `version` 1. A server then finds the file by its digest.
     An empty state means the start of an episode. A client can write such a snapshot itself. If its version no longer
     exists, a session that is not pinned continues on the current version.
     """

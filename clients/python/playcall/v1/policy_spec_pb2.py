@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 from playcall.v1 import tensor_pb2 as playcall_dot_v1_dot_tensor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dplaycall/v1/policy_spec.proto\x12\x0bplaycall.v1\x1a\x18playcall/v1/tensor.proto\"\x8f\x03\n\nPolicySpec\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12(\n\x0cobservations\x18\x02 \x03(\x0b\x32\x12.playcall.v1.Space\x12#\n\x07\x61\x63tions\x18\x03 \x03(\x0b\x32\x12.playcall.v1.Space\x12!\n\x05state\x18\x04 \x03(\x0b\x32\x12.playcall.v1.Space\x12#\n\x07outputs\x18\x05 \x03(\x0b\x32\x12.playcall.v1.Space\x12\x12\n\nnoise_size\x18\x06 \x01(\r\x12\x13\n\x0buses_reward\x18\x07 \x01(\x08\x12\x1f\n\x04game\x18\x08 \x01(\x0b\x32\x11.playcall.v1.Game\x12\x31\n\x05\x61\x62out\x18\t \x03(\x0b\x32\".playcall.v1.PolicySpec.AboutEntry\x12\'\n\x0b\x63ritic_only\x18\n \x03(\x0b\x32\x12.playcall.v1.Space\x1a,\n\nAboutEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x9b\x01\n\x05Space\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x05\x64type\x18\x02 \x01(\x0e\x32\x15.playcall.v1.DataType\x12\r\n\x05shape\x18\x03 \x03(\r\x12\x0b\n\x03low\x18\x04 \x03(\x01\x12\x0c\n\x04high\x18\x05 \x03(\x01\x12\x10\n\x08\x64iscrete\x18\x06 \x01(\x08\x12\r\n\x05\x63ount\x18\x07 \x01(\t\x12\x13\n\x0b\x63ritic_only\x18\x08 \x01(\x08\"#\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07options\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dplaycall/v1/policy_spec.proto\x12\x0bplaycall.v1\x1a\x18playcall/v1/tensor.proto\"\xc1\x03\n\nPolicySpec\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12(\n\x0cobservations\x18\x02 \x03(\x0b\x32\x12.playcall.v1.Space\x12#\n\x07\x61\x63tions\x18\x03 \x03(\x0b\x32\x12.playcall.v1.Space\x12!\n\x05state\x18\x04 \x03(\x0b\x32\x12.playcall.v1.Space\x12#\n\x07outputs\x18\x05 \x03(\x0b\x32\x12.playcall.v1.Space\x12\x12\n\nnoise_size\x18\x06 \x01(\r\x12\x13\n\x0buses_reward\x18\x07 \x01(\x08\x12\x1f\n\x04game\x18\x08 \x01(\x0b\x32\x11.playcall.v1.Game\x12\x31\n\x05\x61\x62out\x18\t \x03(\x0b\x32\".playcall.v1.PolicySpec.AboutEntry\x12\'\n\x0b\x63ritic_only\x18\n \x03(\x0b\x32\x12.playcall.v1.Space\x12\x30\n\rdistributions\x18\x0b \x03(\x0b\x32\x19.playcall.v1.Distribution\x1a,\n\nAboutEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8d\x01\n\x0c\x44istribution\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07minimum\x18\x02 \x03(\x02\x12\x0f\n\x07maximum\x18\x03 \x03(\x02\x12\x13\n\x0bpercentiles\x18\x04 \x03(\x02\x12\x0c\n\x04mode\x18\x05 \x03(\x02\x12\x12\n\nmode_share\x18\x06 \x03(\x02\x12\x16\n\x0e\x64istinct_share\x18\x07 \x03(\x02\"\x9b\x01\n\x05Space\x12\x0c\n\x04name\x18\x01 \x01(\t\x12$\n\x05\x64type\x18\x02 \x01(\x0e\x32\x15.playcall.v1.DataType\x12\r\n\x05shape\x18\x03 \x03(\r\x12\x0b\n\x03low\x18\x04 \x03(\x01\x12\x0c\n\x04high\x18\x05 \x03(\x01\x12\x10\n\x08\x64iscrete\x18\x06 \x01(\x08\x12\r\n\x05\x63ount\x18\x07 \x01(\t\x12\x13\n\x0b\x63ritic_only\x18\x08 \x01(\x08\"#\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07options\x18\x02 \x01(\tb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'playcall.v1.policy_spec_pb2', globals())
@@ -24,11 +24,13 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _POLICYSPEC_ABOUTENTRY._options = None
   _POLICYSPEC_ABOUTENTRY._serialized_options = b'8\001'
   _POLICYSPEC._serialized_start=73
-  _POLICYSPEC._serialized_end=472
-  _POLICYSPEC_ABOUTENTRY._serialized_start=428
-  _POLICYSPEC_ABOUTENTRY._serialized_end=472
-  _SPACE._serialized_start=475
-  _SPACE._serialized_end=630
-  _GAME._serialized_start=632
-  _GAME._serialized_end=667
+  _POLICYSPEC._serialized_end=522
+  _POLICYSPEC_ABOUTENTRY._serialized_start=478
+  _POLICYSPEC_ABOUTENTRY._serialized_end=522
+  _DISTRIBUTION._serialized_start=525
+  _DISTRIBUTION._serialized_end=666
+  _SPACE._serialized_start=669
+  _SPACE._serialized_end=824
+  _GAME._serialized_start=826
+  _GAME._serialized_end=861
 # @@protoc_insertion_point(module_scope)

@@ -57,6 +57,7 @@ class PolicySpec(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     ABOUT_FIELD_NUMBER: _builtins.int
     CRITIC_ONLY_FIELD_NUMBER: _builtins.int
+    DISTRIBUTIONS_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """2 if an observation is a list, and otherwise 1. In a file, critic-only members also make it 2."""
     noise_size: _builtins.int
@@ -89,6 +90,10 @@ class PolicySpec(_message.Message):
         A server also lists those of the policy's other versions. A listening trainer needs them, so it has them in `observations`.
         """
 
+    @_builtins.property
+    def distributions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Distribution]:
+        """What the observations were like in training, for finding drift. Only a file has these: a server does not send them."""
+
     def __init__(
         self,
         *,
@@ -102,14 +107,72 @@ class PolicySpec(_message.Message):
         game: Global___Game | None = ...,
         about: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         critic_only: _abc.Iterable[Global___Space] | None = ...,
+        distributions: _abc.Iterable[Global___Distribution] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["about", b"about", "actions", b"actions", "critic_only", b"critic_only", "format_version", b"format_version", "game", b"game", "noise_size", b"noise_size", "observations", b"observations", "outputs", b"outputs", "state", b"state", "uses_reward", b"uses_reward"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["about", b"about", "actions", b"actions", "critic_only", b"critic_only", "distributions", b"distributions", "format_version", b"format_version", "game", b"game", "noise_size", b"noise_size", "observations", b"observations", "outputs", b"outputs", "state", b"state", "uses_reward", b"uses_reward"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PolicySpec: _TypeAlias = PolicySpec  # noqa: Y015
+
+@_typing.final
+class Distribution(_message.Message):
+    """The values that one observation took. Each list has a number for each element, or for each element of a list's row.
+    A member with more than 256 elements, such as a picture, has one number for all of them together.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    MINIMUM_FIELD_NUMBER: _builtins.int
+    MAXIMUM_FIELD_NUMBER: _builtins.int
+    PERCENTILES_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    MODE_SHARE_FIELD_NUMBER: _builtins.int
+    DISTINCT_SHARE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    @_builtins.property
+    def minimum(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The extremes of all training."""
+
+    @_builtins.property
+    def maximum(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def percentiles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The rest describe the trained policy's play. These are the 1st percentile of every element, and then likewise the
+        10th, 25th, 50th, 75th, 90th and 99th.
+        """
+
+    @_builtins.property
+    def mode(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The commonest value, and the share of steps that had it."""
+
+    @_builtins.property
+    def mode_share(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def distinct_share(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The number of distinct values, divided by the number of steps."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        minimum: _abc.Iterable[_builtins.float] | None = ...,
+        maximum: _abc.Iterable[_builtins.float] | None = ...,
+        percentiles: _abc.Iterable[_builtins.float] | None = ...,
+        mode: _abc.Iterable[_builtins.float] | None = ...,
+        mode_share: _abc.Iterable[_builtins.float] | None = ...,
+        distinct_share: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["distinct_share", b"distinct_share", "maximum", b"maximum", "minimum", b"minimum", "mode", b"mode", "mode_share", b"mode_share", "name", b"name", "percentiles", b"percentiles"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Distribution: _TypeAlias = Distribution  # noqa: Y015
 
 @_typing.final
 class Space(_message.Message):

@@ -5,13 +5,14 @@ which it may keep. The values in them are the backend's to check.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
 from playcall.errors import PlaycallError
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import Space
+from playcall.formats.statistics import Statistics
 from playcall.results import Policy
 from playcall.v1 import policy_service_pb2 as wire
 
@@ -36,6 +37,8 @@ class AgentOptions:
     """Whether a session whose version is gone continues with fresh memory, instead of raising `VersionGone`."""
     grouped: bool = False
     """Whether the session belongs to an `AgentGroup`."""
+    keys: Sequence[str] = ()
+    """The game's own name for each session, if it has given any."""
 
 
 @dataclass(slots=True, eq=False)
@@ -53,17 +56,22 @@ class StepInput:
     """The positions in this step, ascending, of the episodes that a time limit ended."""
     final_observations: ArrayDict | None = None
     """One row for each entry of `truncated`."""
+    demonstrations: dict[int, ArrayDict] | None = None
+    """The actions that a person or a script chose, by position. Each array has one row."""
+    statistics: dict[int, Statistics] | None = None
+    """Of the episodes that have just ended, by position."""
 
 
 @dataclass(slots=True, eq=False)
 class CloseInput:
-    """How some sessions end. `truncated` and `final_observations` are as in `StepInput`."""
+    """How some sessions end. The optional fields are as in `StepInput`."""
 
     rewards: list[float]
     episode_ends: list[bool]
     """False where a session is closed in the middle of its episode."""
     truncated: Sequence[int] = ()
     final_observations: ArrayDict | None = None
+    statistics: dict[int, Statistics] | None = None
 
 
 @dataclass(slots=True)
@@ -80,6 +88,8 @@ class StepResult:
     """From a server, one for each session if any of them starts an episode."""
     snapshots: Sequence[wire.Snapshot] = ()
     """From a server, one for each session if any step in the message wanted them."""
+    parameters: Mapping[str, float] | None = None
+    """From a listening trainer that has a curriculum."""
 
 
 @dataclass(slots=True, eq=False)
@@ -92,6 +102,8 @@ class GroupStep:
     observations: list[PackedObservation]
     rewards: list[float]
     outputs: tuple[str, ...]
+    demonstrations: dict[int, ArrayDict]
+    """As in `StepInput`."""
     answers: deque[tuple[Sequence[int], StepResult | PlaycallError]] = field(default_factory=deque)
     """The backend adds positions in this step, with their outcome, as it learns of them and from any thread."""
 

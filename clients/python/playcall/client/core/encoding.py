@@ -5,7 +5,7 @@ written and read directly, and protobuf handles everything else once.
 """
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from playcall.client.core.backend import StepResult
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import Space, bytes_of
 from playcall.formats.tensors import DTYPES, WIRE_TYPES
+from playcall.results import read_parameters
 from playcall.v1 import policy_service_pb2 as wire
 from playcall.v1.tensor_pb2 import Tensor
 
@@ -110,7 +111,8 @@ class _Template(NamedTuple):
     """Gives all of a reply's other bytes."""
     fixed: object
     versions: list[int]
-    digest_prefixes: list[int]
+    digest_prefixes: Sequence[int]
+    parameters: Mapping[str, float] | None
 
 
 class ReplyReader:
@@ -123,24 +125,26 @@ class ReplyReader:
     def read(self, content: bytes) -> tuple[int, StepResult | wire.PlayResponse]:
         """The reply's id, and either a step's result or the response of any other call."""
         if (template := self._templates.get(len(content))) is not None:
-            slots, read_fixed, fixed, versions, prefixes = template
+            slots, read_fixed, fixed, versions, prefixes, parameters = template
             if read_fixed(content) == fixed and (request_id := content[1]) <= 0x7F:
                 actions: ArrayDict = {}
                 outputs: ArrayDict = {}
                 for is_action, name, shape, dtype, data in slots:
                     (actions if is_action else outputs)[name] = np.ndarray(shape, dtype, bytearray(content[data]))
-                return request_id, StepResult(actions, outputs, versions, 0, prefixes)
+                return request_id, StepResult(actions, outputs, versions, 0, prefixes, (), parameters)
         response = wire.PlayResponse.FromString(content)
         if not response.HasField("step"):
             return response.id, response
         reply = response.step
         versions, prefixes, snapshots = reply.versions[:], reply.digest_prefixes[:], reply.snapshots[:]
         result = StepResult(arrays_of(reply.actions[:]), arrays_of(reply.outputs[:]), versions, 0, prefixes, snapshots)
+        if reply.parameters:
+            result.parameters = read_parameters(reply.parameters)
         if not snapshots and content[:_ID_BYTES] == _ID_TAG + varint(response.id):
-            self._remember(content, _find_slots(reply, content), versions, prefixes)
+            self._remember(content, _find_slots(reply, content), result)
         return response.id, result
 
-    def _remember(self, content: bytes, slots: list[_Slot], versions: list[int], prefixes: list[int]) -> None:
+    def _remember(self, content: bytes, slots: list[_Slot], result: StepResult) -> None:
         if not slots:
             return
         if len(self._templates) >= _MAX_TEMPLATES:
@@ -148,7 +152,9 @@ class ReplyReader:
         starts = [_ID_BYTES, *(slot.data.stop for slot in slots)]
         stops = [*(slot.data.start for slot in slots), len(content)]
         read_fixed = itemgetter(0, *map(slice, starts, stops))
-        self._templates[len(content)] = _Template(slots, read_fixed, read_fixed(content), versions, prefixes)
+        self._templates[len(content)] = _Template(
+            slots, read_fixed, read_fixed(content), result.versions, result.digest_prefixes, result.parameters
+        )
 
 
 def _find_slots(reply: wire.StepResponse, content: bytes) -> list[_Slot]:

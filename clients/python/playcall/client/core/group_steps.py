@@ -43,7 +43,8 @@ class GroupTask(Task[None]):
                 self._ready.append(task)
         for routes in replicas.values():
             positions = list(routes)
-            most = routes[positions[0]].layout.max_rows
+            layout = routes[positions[0]].layout
+            most = layout.rows_with_demonstrations if self._step.demonstrations else layout.max_rows
             for start in range(0, len(positions), most):
                 self._ready.append(self._request(positions[start : start + most], routes))
         return super().enqueue()
@@ -101,6 +102,8 @@ class GroupTask(Task[None]):
             prefixes: Sequence[int | None] = result.digest_prefixes or [None] * len(positions)
             for log, position, version, prefix in zip(logs, positions, result.versions, prefixes, strict=True):
                 log.add_packed(step.spaces, step.observations[position], step.rewards[position], version, prefix)
+            for row, action in (pending.step.demonstrations or {}).items():
+                logs[row].add_demonstration(action)
             for log, snapshot in zip(logs, result.snapshots, strict=False):
                 # A copy, or an idle session would keep the whole reply alive.
                 log.renew_all([deepcopy(snapshot)])

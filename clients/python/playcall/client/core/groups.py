@@ -2,14 +2,13 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from playcall.client.core import inputs
+from playcall.client.core import arrays, inputs
 from playcall.client.core.backend import (
     AgentOptions,
     BaseBackend,
@@ -22,6 +21,7 @@ from playcall.client.core.backend import (
 )
 from playcall.client.core.decisions import single_decisions
 from playcall.errors import BadInput, PlaycallError, UnknownHandle
+from playcall.formats.members import ArrayDict
 from playcall.results import Decision, Policy
 from playcall.snapshots import Snapshot
 
@@ -44,6 +44,8 @@ class GroupAgent:
     """The observation of its next step."""
     outputs: tuple[str, ...] = ()
     """Those that its next step asks for."""
+    action: ArrayDict | None = None
+    """The one that its next step demonstrates, if any."""
     stepping: bool = False
     """Whether it has a step in flight."""
     last: CloseInput | None = None
@@ -63,10 +65,12 @@ class BaseGroup:
         """The policy as it was when the group was made."""
         self.errors: dict[Key, PlaycallError] = {}
         """What went wrong up to the end of the last poll, by key."""
+        self.parameters = dict(policy.parameters)
+        """The settings that a listening trainer's curriculum asks of the game. It is empty if the policy is served."""
         self.skipped = 0
         """How many observations were replaced by a later one before they could be sent."""
         self._start, self._step, self._games = backend.start, backend.step_group, backend.games
-        self._pack = inputs.observation_packer(policy)
+        self._pack = arrays.observation_packer(policy)
         self._template = template
         self._sample = sample
         self._spawned = 0
@@ -93,15 +97,17 @@ class BaseGroup:
         observation: Any,
         reward: float = 0.0,
         *,
+        action: Any = None,
         outputs: Sequence[str] = (),
         snapshot: Snapshot | None = None,
     ) -> None:
         """Queues an agent's observation, and what its previous action earned, for the next `poll`.
 
         A new key spawns an agent, or with `snapshot` resumes a saved one. A bad observation is reported in `errors`.
+        With `action`, the step is a demonstration: that action is its decision, and a trainer learns from it.
         """
         if type(key) is not int and type(key) is not str:
-            _check_key(key)
+            inputs.check_key(key)
         agent = self._agents.get(key)
         try:
             if agent is None:
@@ -111,25 +117,34 @@ class BaseGroup:
                 raise BadInput("it is already playing, so it takes no `snapshot`; finish it first")
             names = () if type(outputs) is tuple and not outputs else inputs.output_names(outputs)
             packed = self._pack(observation)
+            shown = None if action is None else arrays.action_arrays(self.policy, action, None)
         except BadInput as error:
             self._report(key, error)
             return
         if agent.waiting is not None:
             self.skipped += 1
-        agent.waiting, agent.outputs = packed, names
+        agent.waiting, agent.outputs, agent.action = packed, names, shown
         self._queued[agent] = None
 
-    def finish(self, key: Key, reward: float = 0.0, *, final_observation: Any = None) -> None:
-        """Queues the end of an agent's episode, and frees its key. After a time limit, pass `final_observation`."""
-        _check_key(key)
+    def finish(
+        self, key: Key, reward: float = 0.0, *, final_observation: Any = None, stats: Mapping[str, float] | None = None
+    ) -> None:
+        """Queues the end of an agent's episode, and frees its key. After a time limit, pass `final_observation`.
+
+        `stats` are numbers about the episode for a trainer to log, such as {"won": 1}.
+        """
+        inputs.check_key(key)
         if (agent := self._agents.get(key)) is None:
             return
+        last = None
         try:
             _earn(agent, reward)
             last = inputs.single_close(self.policy, 0.0, True, final_observation)
+            # If these are refused, the episode still ends, without them.
+            if stats is not None:
+                inputs.add_statistics(last, [stats], "episode_end")
         except BadInput as error:
             self._report(key, error)
-            last = None
         self._retire(agent, last)
 
     def _spawn(self, key: Key, snapshot: Snapshot | None) -> GroupAgent:
@@ -145,7 +160,7 @@ class BaseGroup:
             options = AgentOptions(template.policy, 1, template.sample, seeds, (), template.forget_if_gone)
         else:
             options = inputs.agent_options(template.policy, 1, self._sample, None, snapshot, template.forget_if_gone)
-        options.grouped = True
+        options.grouped, options.keys = True, [inputs.key_text(key)]
         agent = self._agents[key] = GroupAgent(key, options)
         return agent
 
@@ -199,13 +214,16 @@ class BaseGroup:
     def _take_step(self, agents: list[GroupAgent], outputs: tuple[str, ...]) -> Call[None]:
         sessions: list[OpenGames | None] = []
         observations: list[Any] = []
-        rewards = []
+        rewards: list[float] = []
+        shown = {}
         for agent in agents:
+            if agent.action is not None:
+                shown[len(rewards)] = agent.action
             sessions.append(agent.games)
             observations.append(agent.waiting)
             rewards.append(agent.reward)
             agent.waiting, agent.reward, agent.stepping = None, 0.0, True
-        step = GroupStep(self.policy.spec.observations, sessions, observations, rewards, outputs)
+        step = GroupStep(self.policy.spec.observations, sessions, observations, rewards, outputs, shown)
         self._sent.append(_SentStep(agents, step, call := self._step(step)))
         return call
 
@@ -231,6 +249,8 @@ class BaseGroup:
     def _take_answer(self, sent: _SentStep, positions: Sequence[int], answer: StepResult | PlaycallError) -> None:
         agents, decisions = sent.agents, self._decisions
         if isinstance(answer, StepResult):
+            if answer.parameters or self.parameters:
+                self.parameters = dict(answer.parameters or {})
             for position, decision in zip(positions, single_decisions(answer), strict=True):
                 agent = agents[position]
                 agent.stepping = False
@@ -278,7 +298,7 @@ class BaseGroup:
         return calls
 
     def _living(self, key: Key) -> GroupAgent:
-        _check_key(key)
+        inputs.check_key(key)
         if key not in self._agents:
             raise BadInput(f"the group has no agent {key!r}")
         return self._agents[key]
@@ -309,11 +329,6 @@ def _earn(agent: GroupAgent, reward: Any) -> None:
     if not abs(total) <= _MAX_REWARD:
         raise BadInput(f"`reward` must be a finite float32, not {reward!r}")
     agent.reward = total
-
-
-def _check_key(key: Any) -> None:
-    if not isinstance(key, str | Integral):
-        raise BadInput(f"an agent's key is a string or an integer, not {key!r}")
 
 
 def _attempt(method: Callable[..., Call[Any]], *arguments: Any) -> Call[Any]:

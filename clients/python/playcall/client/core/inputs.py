@@ -1,16 +1,18 @@
 """The public calls' arguments, checked and copied into a backend's records."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, TypeGuard
 
 import numpy as np
 
-from playcall.client.core.backend import ActInput, AgentOptions, CloseInput, PackedObservation, StepInput
+from playcall.client.core.arrays import action_arrays, as_array, batch_size, converted, observation_arrays
+from playcall.client.core.backend import ActInput, AgentOptions, CloseInput, StepInput
 from playcall.client.settings import seconds
 from playcall.errors import BadInput
-from playcall.formats.members import Array, ArrayDict, join
+from playcall.formats.members import Array
 from playcall.formats.spec import Space
+from playcall.formats.statistics import MAX_KEY_CHARACTERS, checked_statistics
 from playcall.results import Policy, State
 from playcall.snapshots import Snapshot
 
@@ -84,6 +86,53 @@ def add_truncations(policy: Policy, step: StepInput | CloseInput, truncated: Any
         step.truncated, step.final_observations = positions, observation_arrays(policy, finals, len(positions))
 
 
+def add_demonstration(policy: Policy, step: StepInput, action: Any) -> None:
+    step.demonstrations = {0: action_arrays(policy, action, None)}
+
+
+def add_demonstrations(policy: Policy, step: StepInput, actions: Any, demonstrated: Any) -> None:
+    count = len(step.rewards)
+    marked = [True] * count if demonstrated is None else _column("demonstrated", _FLAGS, demonstrated, count)
+    if positions := np.flatnonzero(marked).tolist():
+        if actions is None:
+            raise BadInput("each `demonstrated` game needs a row of `actions`")
+        arrays = action_arrays(policy, actions, len(positions))
+        step.demonstrations = {
+            position: {name: array[row : row + 1] for name, array in arrays.items()}
+            for row, position in enumerate(positions)
+        }
+
+
+def add_statistics(step: StepInput | CloseInput, stats: Any, flag: str) -> None:
+    """`stats` has a mapping or None for each game. `flag` names the argument that ends an episode."""
+    ended = step.episode_starts if isinstance(step, StepInput) else step.episode_ends
+    if not isinstance(stats, Sequence | np.ndarray) or len(stats) != len(ended):
+        raise BadInput(f"`stats` is a list with a dictionary or None for each of {len(ended)} games")
+    checked = {position: checked_statistics(each) for position, each in enumerate(stats) if each is not None}
+    reported = {position: each for position, each in checked.items() if each}
+    if not all(ended[position] for position in reported):
+        raise BadInput(f"`stats` describe an episode that has ended, so they need `{flag}` set")
+    step.statistics = reported
+
+
+def add_keys(options: AgentOptions, keys: Any) -> None:
+    if isinstance(keys, str) or not isinstance(keys, Sequence | np.ndarray) or len(keys) != options.count:
+        raise BadInput(f"`keys` is a list with one key for each of {options.count} games")
+    options.keys = [key_text(key) for key in keys]
+
+
+def check_key(key: Any) -> None:
+    if not isinstance(key, str | Integral):
+        raise BadInput(f"an agent's key is a string or an integer, not {key!r}")
+
+
+def key_text(key: Any) -> str:
+    """As much of a key as a server keeps."""
+    check_key(key)
+    text = key if isinstance(key, str) else str(int(key))
+    return text[:MAX_KEY_CHARACTERS].encode(errors="replace").decode()
+
+
 def act_input(
     name: str,
     policy: Policy,
@@ -97,7 +146,7 @@ def act_input(
     step_number: Any,
 ) -> ActInput:
     """`name` is the policy as the caller named it, and `policy` is any version of it."""
-    count = _batch_size(policy, observations)
+    count = batch_size(policy, observations)
     step = vector_step(policy, count, observations, rewards, starts, outputs, None)
     if state is not None:
         _check_state(state, policy.name, count)
@@ -121,34 +170,6 @@ def act_input(
         numbers,
         digest,
     )
-
-
-def observation_arrays(policy: Policy, observation: Any, count: int | None) -> ArrayDict:
-    """A copy with one row per game. With no `count`, the observation is one game's, and has no batch axis."""
-    spaces = policy.spec.observations
-    if type(observation) is np.ndarray and not (space := spaces[0]).name and observation.dtype == space.dtype:
-        array = observation[None] if count is None else observation
-        if array.shape == (count or 1, *space.shape):
-            return {"": array.copy()}
-    arrays = {}
-    for space, member in zip(spaces, _members(policy.name, spaces, observation), strict=True):
-        array = _checked(policy, space, member, count)
-        arrays[space.name] = (array[None] if count is None else array).copy()
-    return arrays
-
-
-def observation_packer(policy: Policy) -> Callable[[Any], PackedObservation]:
-    """A function that checks one game's observation, and copies it."""
-    spaces = policy.spec.observations
-    shape, dtype = None if spaces[0].name else spaces[0].shape, spaces[0].dtype
-
-    def pack(observation: Any) -> PackedObservation:
-        if type(observation) is np.ndarray and observation.shape == shape and observation.dtype == dtype:
-            return (observation.tobytes(),)
-        members = zip(spaces, _members(policy.name, spaces, observation), strict=True)
-        return tuple([_checked(policy, space, member, None).tobytes() for space, member in members])
-
-    return pack
 
 
 def timeout_seconds(timeout: Any) -> float | None:
@@ -189,39 +210,13 @@ def _is_name(name: object) -> TypeGuard[str]:
     return isinstance(name, str) and name.encode(errors="replace").decode() == name
 
 
-def _checked(policy: Policy, space: Space, member: Any, count: int | None) -> Array:
-    """An array of the space's type and shape, which may be the caller's own."""
-    array = (
-        member
-        if type(member) is np.ndarray and member.dtype == space.dtype
-        else _converted(_label(space), space, member)
-    )
-    if array.shape != (wanted := space.shape if count is None else (count, *space.shape)):
-        raise BadInput(
-            f'{_label(space)} has shape {list(array.shape)}, but policy "{policy.name}" takes {list(wanted)}'
-        )
-    return array
-
-
-def _members(policy: str, spaces: Sequence[Space], observation: Any) -> list[Any]:
-    """One value per space, from nested dictionaries and tuples or from one dictionary of dotted names."""
-    if not spaces[0].name and not isinstance(observation, dict):
-        return [observation]
-    names = [space.name for space in spaces]
-    flat = not spaces[0].name or (type(observation) is dict and observation.keys() == set(names))
-    given = observation if flat else dict(_flattened(observation, "", set(names)))
-    if given.keys() != set(names):
-        raise BadInput(f'the observation {_outline(given)}, but that of policy "{policy}" {_outline(names)}')
-    return [given[name] for name in names]
-
-
 def _column(label: str, space: Space, values: Any, count: int) -> list[Any]:
     """One Python number per game. None stands for zeros."""
     if values is None:
         return [False if space is _FLAGS else 0.0] * count
     # Rewards are rounded to float32 as they are sent.
     ready = type(values) is np.ndarray and values.dtype.kind == space.dtype.kind
-    array = values if ready else _converted(f"`{label}`", space, values)
+    array = values if ready else converted(f"`{label}`", space, values)
     if array.shape != (count,):
         raise BadInput(f"`{label}` has shape {list(array.shape)}, but needs one value for each of {count} games")
     column: list[Any] = array.tolist()
@@ -244,12 +239,12 @@ def _sample_choice(sample: Any) -> bool | None:
 
 def _row_numbers(rows: Any, count: int) -> Array:
     """Distinct rows out of `count`, from their numbers or from a mask."""
-    array = _as_array("`rows`", rows)
+    array = as_array("`rows`", rows)
     if array.dtype == bool and array.shape == (count,):
         array = np.flatnonzero(array)
     if array.dtype == bool or array.ndim != 1 or not array.size:
         raise BadInput(f"`rows` names at least one game, as a list of row numbers or a mask of length {count}")
-    array = _converted("`rows`", _ROWS, array)
+    array = converted("`rows`", _ROWS, array)
     if array.min() < 0 or array.max() >= count or len(np.unique(array)) < len(array):
         raise BadInput(f"`rows` must be distinct numbers from 0 to {count - 1}, not {array.tolist()}")
     return array
@@ -269,17 +264,6 @@ def _add_final(policy: Policy, step: StepInput | CloseInput, final: Any, flag: s
     step.truncated, step.final_observations = [0], observation_arrays(policy, final, None)
 
 
-def _batch_size(policy: Policy, observations: Any) -> int:
-    member = _members(policy.name, policy.spec.observations, observations)[0]
-    try:
-        count = len(member)
-    except TypeError:
-        count = 0
-    if not count:
-        raise BadInput(f'`act` takes a batch of observations for policy "{policy.name}", with one row per game')
-    return count
-
-
 def _check_snapshot(saved: Snapshot, name: str, count: int | None, seed: int | None) -> None:
     if not isinstance(saved, Snapshot):
         raise BadInput(f"`snapshot` is a playcall.Snapshot, not {type(saved).__name__}; see Snapshot.load")
@@ -297,42 +281,3 @@ def _check_state(state: State, name: str, count: int) -> None:
     for array in state.arrays.values():
         if len(array) != count:
             raise BadInput(f"`state` holds {len(array)} games, but there are {count} observations")
-
-
-def _label(space: Space) -> str:
-    return f'observation "{space.name}"' if space.name else "the observation"
-
-
-def _flattened(value: Any, path: str, names: Collection[str]) -> Iterator[tuple[str, Any]]:
-    if path in names or not isinstance(value, Mapping | tuple | list):
-        yield path, value
-        return
-    for key, part in value.items() if isinstance(value, Mapping) else enumerate(value):
-        yield from _flattened(part, join(path, str(key)), names)
-
-
-def _outline(names: Collection[Any]) -> str:
-    return "is one array" if list(names) == [""] else f"has the members {sorted(map(str, names))}"
-
-
-def _as_array(label: str, value: Any) -> Array:
-    try:
-        array = np.asarray(value)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise BadInput(f"{label} is not an array of numbers: {error}") from None
-    if array.dtype.kind not in "biuf":
-        raise BadInput(f"{label} is not an array of numbers: it is {type(value).__name__}, holding {array.dtype}")
-    return array
-
-
-def _converted(label: str, space: Space, value: Any) -> Array:
-    """It may be the caller's own array."""
-    array = _as_array(label, value)
-    if array.dtype == space.dtype:
-        return array
-    # A float too large becomes infinite, which the server refuses by row.
-    with np.errstate(over="ignore", invalid="ignore"):
-        converted = array.astype(space.dtype)
-    if space.dtype.kind != "f" and not np.array_equal(converted, array):
-        raise BadInput(f"{label} holds {array[converted != array].flat[0]}, which does not fit {space.dtype}")
-    return converted

@@ -54,8 +54,9 @@ class Placements:
         """Opens all of these sessions or none, as new ones if there are no snapshots. Returns the policy and seeds."""
         connection.reserve(self._owner, len(rows))
         seeds: list[int] = []
+        keys = [self._options.keys[row] for row in rows] if self._options.keys else ()
         while (start := len(seeds)) < len(rows):
-            pending = PendingOpen(self._options, snapshots, start, connection.max_message_bytes)
+            pending = PendingOpen(self._options, snapshots, keys, start, connection.max_message_bytes)
             part = rows[start : start + pending.count]
             try:
                 opened = yield partial(connection.send, pending)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ from playcall.client.core.tasks import Operation, Task, gather
 from playcall.client.settings import ClientSettings
 from playcall.errors import BadInput, PlaycallError, TimedOut, Unavailable, UnknownPolicy
 from playcall.formats.tensors import encode
-from playcall.results import Policy
+from playcall.results import Policy, read_parameters
 from playcall.v1 import policy_service_pb2 as wire
 
 
@@ -73,7 +74,8 @@ def _list_policies(connection: Connection) -> Operation[list[Policy]]:
 def _describe(policy: str, connection: Connection) -> Operation[Policy]:
     request = wire.PlayRequest(get_policy=wire.GetPolicyRequest(policy=policy))
     response = yield partial(connection.send, PendingCall(request))
-    return Policy.from_proto(response.get_policy.policy)
+    reply = response.get_policy
+    return replace(Policy.from_proto(reply.policy), parameters=read_parameters(reply.parameters))
 
 
 def _stats_of_all(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from playcall.client.core import steps
 from playcall.client.core.backend import PackedObservation, StepInput, StepResult
+from playcall.formats.members import ArrayDict
 from playcall.formats.spec import PolicySpec, Space, bytes_of
 from playcall.v1 import policy_service_pb2 as wire
 
@@ -63,6 +64,11 @@ class ReplayLog:
         self._longest += 1
         self._packed.append((spaces, observation, reward, version, prefix))
 
+    def add_demonstration(self, action: ArrayDict) -> None:
+        """Says that the step which `add_packed` has just logged was demonstrated."""
+        self._unpack()
+        self._steps[-1][0].demonstrations = {0: action}
+
     def drop_last(self, count: int) -> None:
         for _ in range(count):
             for row in steps.rows_of(self._steps.pop()[0]):
@@ -109,7 +115,7 @@ class ReplayLog:
                     last[row] = number - 1
             if positions:
                 # Only what shaped the memory and the returns.
-                bare = replace(step, outputs=(), truncated=(), final_observations=None)
+                bare = replace(step, outputs=(), truncated=(), final_observations=None, statistics=None)
                 files = [prefixes[position] for position in positions] if prefixes else []
                 replays.append((steps.select(bare, positions), [versions[position] for position in positions], files))
         return replays[::-1]

@@ -2,13 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from playcall.client.core.backend import CloseInput, GroupStep, PackedObservation, StepInput, StepResult
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import ACTION_MASK, Space
+
+T = TypeVar("T")
 
 
 class StepPart(NamedTuple):
@@ -34,6 +36,8 @@ def select(step: StepInput, positions: list[int]) -> StepInput:
         step.outputs,
         [rows[position] for position in positions],
         *_truncations(step, positions),
+        _renumbered(step.demonstrations, positions),
+        _renumbered(step.statistics, positions),
     )
 
 
@@ -42,7 +46,10 @@ def of_group(step: GroupStep, positions: Sequence[int]) -> StepInput:
     observations, rewards = step.observations, step.rewards
     if len(positions) < len(rewards):
         observations, rewards = [observations[at] for at in positions], [rewards[at] for at in positions]
-    return StepInput(unpacked(step.spaces, observations), rewards, [False] * len(rewards), step.outputs)
+    part = StepInput(unpacked(step.spaces, observations), rewards, [False] * len(rewards), step.outputs)
+    if step.demonstrations:
+        part.demonstrations = _renumbered(step.demonstrations, positions)
+    return part
 
 
 def unpacked(spaces: Sequence[Space], observations: Sequence[PackedObservation]) -> ArrayDict:
@@ -55,14 +62,20 @@ def unpacked(spaces: Sequence[Space], observations: Sequence[PackedObservation])
 
 def select_close(last: CloseInput, rows: list[int]) -> CloseInput:
     rewards, ends = [last.rewards[row] for row in rows], [last.episode_ends[row] for row in rows]
-    return CloseInput(rewards, ends, *_truncations(last, rows))
+    return CloseInput(rewards, ends, *_truncations(last, rows), _renumbered(last.statistics, rows))
 
 
 def equal(one: StepInput, other: StepInput) -> bool:
     def content(step: StepInput) -> tuple[object, ...]:
-        arrays = [*step.observations.values(), *(step.final_observations or {}).values()]
+        shown = step.demonstrations or {}
+        members = [step.observations, step.final_observations or {}, *shown.values()]
         scalars = step.rewards, step.episode_starts, step.outputs, list(rows_of(step)), list(step.truncated)
-        return *scalars, [array.tobytes() for array in arrays]
+        return (
+            *scalars,
+            list(shown),
+            step.statistics or {},
+            [array.tobytes() for each in members for array in each.values()],
+        )
 
     return content(one) == content(other)
 
@@ -84,7 +97,12 @@ def joined(parts: Sequence[StepPart]) -> StepResult:
         return {name: np.concatenate([each[name][share] for each, share in pairs])[order] for name in arrays[0]}
 
     versions = np.concatenate([result.versions for result in results])[order].tolist()
-    return StepResult(join([each.actions for each in results]), join([each.outputs for each in results]), versions)
+    return StepResult(
+        join([each.actions for each in results]),
+        join([each.outputs for each in results]),
+        versions,
+        parameters=results[-1].parameters,
+    )
 
 
 def filler(spaces: Sequence[Space], rows: list[int]) -> StepInput:
@@ -101,6 +119,11 @@ def _truncations(request: StepInput | CloseInput, positions: list[int]) -> tuple
     finals = [index for index, position in enumerate(request.truncated) if position in chosen]
     observations = _take(request.final_observations, finals) if finals and request.final_observations else None
     return [bisect_left(positions, request.truncated[index]) for index in finals], observations
+
+
+def _renumbered(by_position: dict[int, T] | None, positions: Sequence[int]) -> dict[int, T] | None:
+    """The entries at these positions, under their places among them."""
+    return by_position and {new: by_position[old] for new, old in enumerate(positions) if old in by_position}
 
 
 def _take(arrays: ArrayDict, positions: list[int]) -> ArrayDict:
