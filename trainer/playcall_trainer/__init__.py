@@ -18,3 +18,7 @@ def __getattr__(name: str) -> Any:
     if name == "__all__" or name in ("train", "import_sb3") or name[:1].isupper():
         return getattr(importlib.import_module("playcall_trainer.public"), name)
     raise AttributeError(f"module 'playcall_trainer' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*__getattr__("__all__"), *(name for name in globals() if name.startswith("__"))]

@@ -1,10 +1,13 @@
 """Records of tensors: dictionaries and dataclasses, nested to any depth."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
+
+from playcall.errors import BadInput
 
 Tensors = dict[str, Tensor]
 Record = TypeVar("Record")
@@ -38,6 +41,15 @@ def reset_state(state: Tensors, starts: Tensor) -> Tensors:
 
 def average(reports: Sequence[Tensors]) -> Tensors:
     return map_tensors(lambda *scalars: torch.stack(scalars).mean(), *reports)
+
+
+def as_scalar(name: str, value: Any) -> float:
+    """A metric from a user's code, which may be a number, or an array or a tensor that holds one."""
+    with suppress(TypeError, ValueError, RuntimeError):
+        if not isinstance(value, str):
+            return float(value.item() if hasattr(value, "item") else value)
+    given = f"has shape {list(value.shape)}" if hasattr(value, "shape") else f"is a {type(value).__name__}"
+    raise BadInput(f'the metric "{name}" must be one number, but {given}')
 
 
 def detached(tensors: Tensors) -> Tensors:

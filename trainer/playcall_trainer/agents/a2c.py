@@ -31,6 +31,7 @@ class AdvantageSettings(ActorCriticSettings):
     standardise_advantages: bool = False
     defaults: ClassVar[Defaults] = ON_POLICY_DEFAULTS
     image_defaults: ClassVar[Defaults] = IMAGE_DEFAULTS
+    can_be_curious: ClassVar[bool] = True
 
     @model_validator(mode="after")
     def _one_kind_of_advantage(self) -> Self:
@@ -66,9 +67,9 @@ class A2c(OnPolicyAlgorithm[SettingsT]):
         settings = self.settings
         returns = self._returns(rollout)
         advantages = returns - prediction.outputs["value"]
-        signal = advantages
+        signal = self.with_curiosity(advantages)
         if settings.standardise_advantages:
-            signal = standardised(advantages, *ranks.moments(advantages.flatten()))
+            signal = standardised(signal, *ranks.moments(signal.flatten()))
         log_probs = prediction.distribution.log_prob(rollout.trajectory.actions)
         terms = {
             "policy_loss": policy_gradient_loss(log_probs, signal).mean(),

@@ -33,6 +33,8 @@ class A3cSettings(AdvantageSettings):
     workers: int = Field(2, ge=2, le=MAX_PROCESSES)
     """Processes, each with its own `game.copies`."""
     needs_cpu: ClassVar[bool] = True
+    can_imitate: ClassVar[bool] = False
+    can_be_curious: ClassVar[bool] = False
     makes_its_own_games: ClassVar[bool] = True
     starts_processes: ClassVar[bool] = True
 
@@ -147,3 +149,4 @@ def _work(settings: A3cSettings, shared: SharedPolicy, game: bytes, copies: int,
         with policy.parameter_noise():
             worker.update(worker.collect())
         worker.source.episode_returns.clear()
+        worker.source.outcomes.clear()

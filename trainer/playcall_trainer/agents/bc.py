@@ -1,14 +1,24 @@
-"""Behaviour cloning: maximises the likelihood of the recorded actions."""
+"""Behaviour cloning: maximises the likelihood of a teacher's actions."""
 
+import math
 from typing import ClassVar, Literal
+
+import numpy as np
+import torch
 
 from playcall_trainer.agents.shared.actor_critic import PolicyGradientSettings
 from playcall_trainer.agents.shared.base import Algorithm, Defaults, SourceKind
+from playcall_trainer.experience.recorded.source import RecordingSource
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Trajectory
+from playcall_trainer.objectives.values import weighted_mean
 from playcall_trainer.schedules import Schedule
 from playcall_trainer.settings import Size
 from playcall_trainer.tensors import Tensors, concatenate
+from playcall_trainer.transfers import upload
+
+# How often a step is drawn, on average. A person's steps are scarce, and a policy file can label any number.
+_USES_OF_A_DEMONSTRATION, _USES_OF_A_LABEL = 16, 4
 
 
 class BcSettings(PolicyGradientSettings):
@@ -17,20 +27,62 @@ class BcSettings(PolicyGradientSettings):
     rollout: Size = 16
     """Steps of each episode per update, and of backpropagation through time."""
     learns_from: ClassVar[set[SourceKind]] = {"recordings"}
+    only_imitates: ClassVar[bool] = True
+    takes_critic_only: ClassVar[bool] = True
+    """It ignores them, so that a clone can have the same spaces as the run that starts from it."""
     image_defaults: ClassVar[Defaults] = {"learning_rate": {"start": 5e-4}}
 
-    def build(self, source: ExperienceSource) -> "Bc":
-        return Bc(self, source)
+    def build(self, source: ExperienceSource) -> "Bc | LiveBc":
+        return Bc(self, source) if isinstance(source, RecordingSource) else LiveBc(self, source)
 
 
 class Bc(Algorithm[BcSettings, Trajectory]):
+    """Plays recordings back, and clones their actions."""
+
+    def __init__(self, settings: BcSettings, source: RecordingSource) -> None:
+        super().__init__(settings, source)
+        source.begin_cloning()
+
     def collect(self) -> Trajectory:
-        return concatenate([each.trajectory for each in self.source.segments(self.explore, self.settings.rollout)])
+        segments = list(self.source.segments(self.explore, self.settings.rollout))
+        weights = np.concatenate(
+            [np.full(each.trajectory.starts.shape, each.to_clone, np.float32) for each in segments]
+        )
+        self._weights = upload(weights, self.policy.device)
+        return concatenate([each.trajectory for each in segments])
 
     def update(self, steps: Trajectory) -> Tensors:
-        settings = self.settings
+        settings, weights = self.settings, self._weights
         distribution = self.policy.predict(steps.observations, steps.first_state, steps.starts).distribution
-        loss, entropy = -distribution.log_prob(steps.actions).mean(), distribution.entropy().mean()
+        loss, entropy = -weighted_mean(distribution.log_prob(steps.actions), weights), distribution.entropy().mean()
         self.optimiser.minimise(settings.policy_weight * loss - settings.entropy_weight.at(self.clock) * entropy)
         self.policy.update_statistics(steps.observations)
         return {"policy_loss": loss.detach(), "entropy": entropy.detach()}
+
+
+class LiveBc(Algorithm[BcSettings, list[Trajectory]]):
+    """Has no loss but the imitation loss, whose teacher is a policy file or else the demonstrations of remote games.
+
+    With a policy file, the policy plays and the file labels its steps. Otherwise the run counts demonstrated steps.
+    """
+
+    def collect(self) -> list[Trajectory]:
+        imitation, self._began_at = self.imitation, self.clock.steps
+        assert imitation, "a recipe gives bc a teacher"
+        if imitation.teacher:
+            return [each.trajectory for each in self.source.segments(self.explore, self.settings.rollout)]
+        while imitation.demonstrations.added <= self.clock.steps:
+            imitation.take_demonstrations(wait=True)
+        steps = min(imitation.demonstrations.added - self.clock.steps, self.settings.rollout * self.source.count)
+        self.clock.steps += steps
+        self.source.steps_played += steps
+        return []
+
+    def update(self, played: list[Trajectory]) -> Tensors:
+        assert self.imitation
+        draws = (self.clock.steps - self._began_at) * (_USES_OF_A_LABEL if played else _USES_OF_A_DEMONSTRATION)
+        for _ in range(math.ceil(draws / self.imitation.settings.batch) if self.imitation.active else 0):
+            self.optimiser.minimise(torch.zeros((), device=self.policy.device))
+        for steps in played:
+            self.policy.update_statistics(steps.observations)
+        return {}

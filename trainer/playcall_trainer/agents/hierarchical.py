@@ -49,6 +49,7 @@ class HierarchicalSettings(QLearningSettings):
     meta: MetaSettings = MetaSettings()
     learns_from: ClassVar[set[SourceKind]] = {"games"}
     defaults: ClassVar[Defaults] = QLearningSettings.defaults | {"replay": {"batch": 32, "sequence_length": 4}}
+    can_imitate: ClassVar[bool] = False
     image_defaults: ClassVar[Defaults] = {"learning_rate": 2e-4, "updates": 2}
 
     def build_network(self, preprocessor: Preprocessor) -> Hierarchy:

@@ -38,6 +38,7 @@ class MamlSettings(AgentSettings):
     """The option of the game that takes a task's number."""
     gradient_at: Literal["adapted", "initial"] = "adapted"
     makes_its_own_games: ClassVar[bool] = True
+    can_imitate: ClassVar[bool] = False
 
     @model_validator(mode="after")
     def _inner_is_plain(self) -> Self:

@@ -40,6 +40,7 @@ class NecSettings(ReplayAlgorithmSettings):
     replay: EpisodeReplaySettings = EpisodeReplaySettings()
     exploration: DiscreteExploration = EpsilonGreedyExploration()
     sample_epsilon: Fraction = 0.05
+    can_imitate: ClassVar[bool] = False
     image_defaults: ClassVar[Defaults] = {"learning_rate": 1e-4}
 
     @model_validator(mode="after")

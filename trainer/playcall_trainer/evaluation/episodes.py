@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from playcall.formats.members import Array, ArrayDict, join
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.noise import noise
 from playcall.games import Games
 from playcall.games.episodes import Episodes, Viewer, play_episodes
 from playcall.games.starcraft.screen import beside_q_values
-from playcall_trainer.export.graphs import StepGraph
+from playcall_trainer.export.graphs import StepGraph, step_graph
 
 MAX_COPIES = 16
 _RESAMPLES = 2000
@@ -36,22 +36,6 @@ class LocalPlayer:
             self._graph, observations, np.where(starts, 0, rewards), self._state, self._sample, drawn
         )
         return actions
-
-
-def step_graph(
-    graph: StepGraph, observations: ArrayDict, rewards: Array, state: ArrayDict, sample: bool, uniform: Array
-) -> tuple[ArrayDict, ArrayDict, ArrayDict]:
-    """The actions, the next state, and every output under its name in the policy file."""
-    spec = graph.spec
-    feeds = {join("state", name): array for name, array in state.items()}
-    feeds |= {join("observation", s.name): observations[s.name].astype(s.dtype) for s in spec.observations}
-    if spec.uses_reward:
-        feeds["reward"] = rewards.astype(np.float32)
-    if spec.noise_size:
-        feeds |= {"sample": np.full(len(rewards), sample), "noise": uniform}
-    results = graph.run(feeds)
-    actions = {space.name: results[join("action", space.name)] for space in spec.actions}
-    return actions, {name: results[join("next_state", name)] for name in state}, results
 
 
 def evaluate(

@@ -18,9 +18,9 @@ from playcall.games.episodes import Episodes, check_fit
 from playcall.games.multi_agent import RANDOM, AgentPlayer, Lineup, agents_of, play_lineups, random_lineup, returns_of
 from playcall.games.viewers import open_viewers
 from playcall_trainer.console import warn
-from playcall_trainer.evaluation.episodes import MAX_COPIES, step_graph
+from playcall_trainer.evaluation.episodes import MAX_COPIES
 from playcall_trainer.experience.actors.players import AgentStates
-from playcall_trainer.export.graphs import StepGraph
+from playcall_trainer.export.graphs import StepGraph, step_graph
 from playcall_trainer.objectives.ratings import fit_ratings, plausible_ratings
 
 

@@ -26,12 +26,14 @@ def outline_of(document: Document) -> Document:
 def default_document(outline: Recipe, stated: Document, version: int) -> Document:
     """The defaults of a format `version` for the recipe `stated`, whose source and algorithm `outline` names."""
     spaces = game_spaces(outline)
-    shapes = [space.shape for space in spaces.observations]
+    shapes = [space.shape for space in spaces.for_serving().observations if not space.count]
     layout = outline.network.image_layout or "auto"
     images = any(is_image(shape, layout) for shape in shapes)
     network: Document = {"activation": outline.agent.default_activation}
     agent = outline.agent.defaults_for(images=images)
     document: Document = {"network": network, "agent": agent}
+    if "shared_trunk" in type(outline.agent).model_fields and spaces.for_serving().critic_only:
+        agent["shared_trunk"] = False
     if images:
         network |= {"activation": "relu", "units": [256]}
     # The layout is stated only where it matters, since a stored run that left it unset must still match its recipe.

@@ -19,7 +19,9 @@ from pydantic import (
 )
 
 from playcall.formats.spec import CALLABLE_GAME, GameSpec, Space, WrapperSpec
-from playcall.games import is_multi_agent
+from playcall.games import is_atari, is_multi_agent
+from playcall.games.adapters.building import RESET_OPTIONS
+from playcall.games.adapters.user_code import ENVPOOL
 from playcall_trainer.agents import BUILT_IN, AnyAgent
 from playcall_trainer.agents.ppo import PpoSettings
 from playcall_trainer.agents.shared.base import SourceKind
@@ -63,6 +65,8 @@ class WrapperSettings(Settings):
     id: str
     """A Gymnasium wrapper, as `module:Class`."""
     options: dict[str, JsonValue] = {}
+    training_only: bool = False
+    """Leave it out of evaluation and of the policy file's game, as for a wrapper that shapes rewards."""
 
     @classmethod
     def expand(cls, given: Any) -> Any:
@@ -83,6 +87,8 @@ class GameSettings(Settings):
     """Seconds that a worker may take over one step, reset or start before it counts as hung."""
     policies: dict[PolicyName, Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]] = {}
     """For a multi-agent game: the agents of each policy. By default, agents with the same spaces share one."""
+    critic_only: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    """The members of the observation that only the critic reads."""
     policy: str | None = None
     """Which of several policies this run trains. The trainer sets it."""
 
@@ -155,7 +161,7 @@ class EvaluationSettings(Settings):
 
 
 class CurriculumLevel(Settings):
-    parameters: dict[str, int | float]
+    parameters: dict[str, float | int]
     """What the game is told."""
     until: dict[str, float] = {}
     """The means that end the level once all are reached: of "return", or of any of the game's statistics."""
@@ -230,8 +236,15 @@ class Recipe(Settings):
 
     @property
     def evaluation_game(self) -> GameSpec | None:
-        game = self.game
-        return replace(game.spec, options=game.spec.options | self.evaluation.game_options) if game else None
+        """Scores are comparable only on one level of a curriculum, so this is always its last."""
+        if not self.game:
+            return None
+        spec = self.game.spec
+        wrappers = tuple(
+            each for each, own in zip(spec.wrappers, self.game.wrappers, strict=True) if not own.training_only
+        )
+        last = {RESET_OPTIONS: dict(self.curriculum[-1].parameters)} if self.curriculum else {}
+        return replace(spec, options=spec.options | last | self.evaluation.game_options, wrappers=wrappers)
 
     @property
     def custom_classes(self) -> dict[str, str]:
@@ -266,7 +279,9 @@ class Recipe(Settings):
 
     @property
     def evaluates(self) -> bool:
-        return bool((self.game or self.listens) and self.evaluation.episodes)
+        """A listening run scores its games' own episodes, but a clone of their demonstrations plays none of those."""
+        plays = not self.agent.only_imitates or bool(self.imitate and self.imitate.names_a_policy)
+        return bool((self.game or (self.listens and plays)) and self.evaluation.episodes)
 
     @field_validator("agent", mode="before")
     @classmethod
@@ -289,11 +304,11 @@ class Recipe(Settings):
             raise ValueError('"spaces" stands in for "game"; give one of them')
         if episodes:
             self._require_source("recordings")
-        if plays and agent.learns_from == {"recordings"}:
+        if plays and agent.learns_from == {"recordings"} and not agent.only_imitates:
             raise ValueError(f'{agent.kind} learns only from recorded "episodes"; pass --from')
         if self.game and self.game.processes > 1 and agent.makes_its_own_games:
             raise ValueError(f'{agent.kind} makes its own games, so it takes no "game.processes"')
-        if plays:
+        if plays and not agent.only_imitates:
             self._require_source(
                 "remote games" if self.listens else "multi-agent games" if self.multi_agent else "games"
             )
@@ -311,6 +326,43 @@ class Recipe(Settings):
             raise ValueError('a remote game chooses its own teams, so it takes no "self_play.team"')
         if self.self_play and not self.evaluation.episodes:
             raise ValueError('"self_play" rates each policy that joins its pool, so it needs "evaluation.episodes"')
+        return self
+
+    @model_validator(mode="after")
+    def _can_imitate_and_be_curious(self) -> Self:
+        agent, imitate = self.agent, self.imitate
+        if imitate and not agent.can_imitate:
+            raise ValueError(f'{agent.kind} takes no "imitate"; use ppo, a2c, dqn or sac')
+        if imitate and not (imitate.path or self.listens):
+            raise ValueError('"imitate.from" is missing; it names recordings or a policy file')
+        taught = not self.episodes.beside_game if self.episodes else bool(imitate and imitate.names_a_policy)
+        if agent.only_imitates and self.game and not taught:
+            raise ValueError(
+                f'{agent.kind} learns only from recorded "episodes" or from a policy file; pass --from, '
+                'or name a policy file in "imitate.from"'
+            )
+        if self.curiosity and not agent.can_be_curious:
+            raise ValueError(f'{agent.kind} takes no "curiosity"; use ppo or a2c')
+        return self
+
+    @model_validator(mode="after")
+    def _can_follow_its_curriculum(self) -> Self:
+        if not self.curriculum:
+            return self
+        for number, level in enumerate(self.curriculum[:-1]):
+            if not level.until:
+                raise ValueError(f'"curriculum.{number}.until" is missing, so the next level would never begin')
+        if self.curriculum[-1].until:
+            last = len(self.curriculum) - 1
+            raise ValueError(f'"curriculum.{last}.until" has no level to lead to; "evaluation.stop_at" ends a run')
+        if self.episodes and not self.episodes.beside_game:
+            raise ValueError('recorded "episodes" cannot follow a "curriculum"')
+        if self.agent.makes_its_own_games:
+            raise ValueError(f'{self.agent.kind} makes its own games, so it takes no "curriculum"')
+        if self.game and (is_atari(self.game.id) or self.game.id.startswith(ENVPOOL)):
+            raise ValueError(f'{self.game.id} takes no options when it resets, so it cannot follow a "curriculum"')
+        if self.game and RESET_OPTIONS in self.game.options:
+            raise ValueError(f'a "curriculum" replaces "game.options.{RESET_OPTIONS}"; put those in its "parameters"')
         return self
 
     def _require_source(self, source: SourceKind) -> None:

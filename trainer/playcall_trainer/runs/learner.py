@@ -12,8 +12,12 @@ from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
 from playcall_trainer.agents.shared.base import Algorithm
+from playcall_trainer.agents.shared.curiosity import Curiosity
+from playcall_trainer.agents.shared.imitation.loss import Imitation
+from playcall_trainer.agents.shared.imitation.settings import ImitationSettings
 from playcall_trainer.console import say, warn
-from playcall_trainer.experience.source import draw_seed
+from playcall_trainer.experience.observed import ObservedInTraining
+from playcall_trainer.experience.source import ExperienceSource, draw_seed
 from playcall_trainer.export.writing import require_exportable
 from playcall_trainer.networks.encoders import has_channels_last
 from playcall_trainer.networks.policy import TorchPolicy
@@ -23,11 +27,13 @@ from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.recipe.spaces import game_spaces
 from playcall_trainer.runs.compiling import compile_as_asked
 from playcall_trainer.runs.devices import configure_torch, keep_freed_memory
+from playcall_trainer.runs.patching.members import in_the_earlier_order
+from playcall_trainer.runs.patching.warm_start import WarmStart
 from playcall_trainer.runs.sources import SourceFactory, describe, open_source
 from playcall_trainer.runs.storage.checkpoints import Checkpoint, about
-from playcall_trainer.runs.storage.earlier_weights import in_the_order_of, load_weights
-from playcall_trainer.schedules import Clock
-from playcall_trainer.tensors import Tensors
+from playcall_trainer.runs.storage.earlier_weights import in_the_order_of
+from playcall_trainer.schedules import Clock, constant
+from playcall_trainer.tensors import Tensors, as_scalar
 
 _LONG_RUN = 100_000
 
@@ -40,8 +46,10 @@ class Learner:
         earlier: Checkpoint | None = None,
         on_untrained: Callable[[TorchPolicy, PolicySpec], None] | None = None,
         source_factory: SourceFactory = open_source,
+        *,
+        resumes: bool = False,
     ) -> None:
-        """`earlier` is the checkpoint that the run resumes or starts from.
+        """`earlier` is the checkpoint that the run starts from, or that it `resumes`.
 
         `on_untrained` gets the initial weights before any experience is read, as games may need them first.
         """
@@ -54,14 +62,19 @@ class Learner:
         weights_seed, training_seed, self.evaluation_seed = (draw_seed(random) for _ in range(3))
 
         self.spaces = game_spaces(recipe)
+        _require_same_spaces_in_evaluation(recipe, self.spaces)
         if not (recipe.game or recipe.spaces):
             say(f'From the recordings, the actions are {describe(self.spaces.actions)}; "spaces" can say otherwise')
         if trained_on := ranks.from_first(earlier and earlier.spec.to_json()):
-            self.spaces = in_the_order_of(PolicySpec.from_json(trained_on), self.spaces)
+            ordered = in_the_order_of if resumes else in_the_earlier_order
+            self.spaces = ordered(PolicySpec.from_json(trained_on), self.spaces)
         torch.manual_seed(weights_seed)
         self.policy = recipe.build_policy(self.spaces.observations, self.spaces.actions).to(device)
-        if earlier:
-            load_weights(earlier, self.policy)
+        self._warm_start = WarmStart(recipe, self.policy)
+        if earlier and resumes:
+            self.policy.load_state_dict(earlier.weights)
+        elif earlier:
+            self._warm_start.load(earlier)
         check_memory(recipe, self.policy)
         if ranks.rank() == 0:
             _say_image_layouts(self.policy)
@@ -81,7 +94,12 @@ class Learner:
         self.clock = Clock(recipe.steps)
         self.source = source_factory(recipe, self.policy, self.clock, training_seed)
         try:
+            self._warm_start.begin(self.source)
+            imitation = _imitation(recipe, self.source, draw_seed(random) + ranks.rank())
             self.agent: Algorithm[Any, Any] = agent.build(self.source)
+            self.agent.imitation = self.agent.optimiser.extra_loss = imitation
+            self.agent.curiosity = Curiosity(recipe.curiosity, self.source) if recipe.curiosity else None
+            self.observed = ObservedInTraining(self.source, self.spaces)
         except BaseException:
             self.source.close()
             raise
@@ -93,15 +111,20 @@ class Learner:
             compile_as_asked(self._recipe, self.agent, predates_compile=self._predates_compile)
             if self.clock.total >= _LONG_RUN:
                 _freeze_live_objects()
+        imitation = self.agent.imitation
+        if imitation:
+            imitation.begin_round()
         with self.policy.parameter_noise(), encoding_in(self._recipe.precision):
-            report = self.agent.update(self.agent.collect())
-        if not report:
+            experience = self.agent.collect()
+            with self._warm_start.updating(experience):
+                report = self.agent.update(experience)
+        imitated = imitation.end_round() if imitation else {}
+        if not (report or imitated):
             return {}
         optimiser = self.agent.optimiser
-        report = report | optimiser.take_report()
-        scalars = dict(zip(report, torch.stack(list(report.values())).tolist(), strict=True))
+        scalars = _as_scalars({**(report or {}), **imitated, **optimiser.take_report()})
         if not all(map(math.isfinite, scalars.values())):
-            self._require_finite(report)
+            self._require_finite({name: torch.tensor(value) for name, value in scalars.items()})
         return scalars | {"learning_rate": optimiser.learning_rate} | self.source.diagnostics()
 
     def weights(self) -> Tensors:
@@ -118,6 +141,9 @@ class Learner:
             "random": torch.get_rng_state(),
             "gpu_random": torch.cuda.get_rng_state() if on_gpu else None,
             "predates_compile": self._predates_compile,
+            "imitation": self.agent.imitation and self.agent.imitation.state_dict(),
+            "warm_start": self._warm_start.state_dict(),
+            "observed": self.observed.state_dict(),
         }
 
     def resume(self, steps: int, weights: Tensors, states: list[dict[str, Any]]) -> None:
@@ -126,6 +152,12 @@ class Learner:
         self.policy.load_state_dict(weights)
         state = states[ranks.rank() % len(states)]
         self.agent.load_state_dict(state["agent"])
+        if self.agent.imitation and state.get("imitation"):
+            self.agent.imitation.load_state_dict(state["imitation"])
+        if "warm_start" in state:
+            self._warm_start.load_state_dict(state["warm_start"])
+        if "observed" in state:
+            self.observed.load_state_dict(state["observed"])
         self._predates_compile = state.get("predates_compile", True)
         if len(states) == ranks.count():
             continues = self.source.resume(state["source"])
@@ -153,6 +185,37 @@ class Learner:
                     f"{name} stopped being finite by step {self.clock.steps:,}, though the game's numbers were; "
                     'lower "agent.learning_rate", or rescale with "agent.rewards"'
                 )
+
+
+def _require_same_spaces_in_evaluation(recipe: Recipe, spaces: PolicySpec) -> None:
+    if not (recipe.game and spaces.game and any(wrapper.training_only for wrapper in recipe.game.wrappers)):
+        return
+    wrappers = tuple(wrapper for wrapper in recipe.game.wrappers if not wrapper.training_only)
+    evaluated = game_spaces(recipe.model_copy(update={"game": recipe.game.model_copy(update={"wrappers": wrappers})}))
+    if (evaluated.observations, evaluated.actions) != (spaces.observations, spaces.actions):
+        raise BadInput(
+            'a wrapper in "game.wrappers" that is "training_only" changes the spaces, '
+            "so the policy could not play the game without it"
+        )
+
+
+def _imitation(recipe: Recipe, source: ExperienceSource, seed: int) -> Imitation | None:
+    """A listening run has one even if its recipe does not ask, because a game may send demonstrations at any time."""
+    agent, settings = recipe.agent, recipe.imitate or ImitationSettings()
+    if not (recipe.imitate or (recipe.listens and agent.can_imitate)):
+        return None
+    if settings.path and (role := recipe.game.policy if recipe.game else next(iter(recipe.policies), None)):
+        settings = settings.of_policy(role)
+    if agent.only_imitates:
+        settings = settings.model_copy(update={"weight": constant(1.0)})
+    return Imitation(settings, source, seed, getattr(agent, "rollout", None))
+
+
+def _as_scalars(report: dict[str, Any]) -> dict[str, float]:
+    """Reads all the tensors at once, since each reading waits for a GPU."""
+    tensors = {name: each for name, each in report.items() if isinstance(each, torch.Tensor) and not each.ndim}
+    read = dict(zip(tensors, torch.stack(list(tensors.values())).tolist(), strict=True)) if tensors else {}
+    return {name: read[name] if name in read else as_scalar(name, each) for name, each in report.items()}
 
 
 def _freeze_live_objects() -> None:

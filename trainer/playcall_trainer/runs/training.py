@@ -2,9 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 from statistics import fmean
 
 import torch
@@ -20,13 +19,16 @@ from playcall_trainer.export.writing import export_policy
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.callbacks import Callback, RunHandle
+from playcall_trainer.runs.curriculum import Curriculum
 from playcall_trainer.runs.interrupts import Interrupted, deferred_interrupts
 from playcall_trainer.runs.learner import Learner
+from playcall_trainer.runs.patching.warm_start import load_start
 from playcall_trainer.runs.progress import Report, show_progress
 from playcall_trainer.runs.publishing import LivePublisher, Publisher
 from playcall_trainer.runs.sources import SourceFactory, as_begun, open_source
+from playcall_trainer.runs.statistics import GameStatistics
 from playcall_trainer.runs.storage.checkpoints import Checkpoint
-from playcall_trainer.runs.storage.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.groups import group_by_recipe
 from playcall_trainer.runs.storage.identity import naming_run, new_id, read_id, write_id
 from playcall_trainer.runs.storage.logs import Row
@@ -58,8 +60,6 @@ def train(
 
 
 class TrainingRun(Stateful):
-    saved = ("seconds", "recent_returns", "finished", "gave_up", "has_learnt")
-
     def __init__(
         self,
         recipe: Recipe,
@@ -70,13 +70,19 @@ class TrainingRun(Stateful):
         resume: bool = False,
         publisher: Publisher | None = None,
         source_factory: SourceFactory = open_source,
+        leader: "TrainingRun | None" = None,
     ) -> None:
+        """Several policies in one game must be on one level of its curriculum, so only their `leader` moves it on."""
         recipe, periods = fix_periods(recipe, folder)
         self.recipe, self.folder, self._publisher = recipe, folder, publisher
         self.seconds = 0.0
         self.recent_returns: list[float] = []
         self.finished = self.gave_up = self.has_learnt = False
+        self.curriculum: Curriculum = leader.curriculum if leader else Curriculum(recipe.curriculum)
+        self._leads, self._level = leader is None, 0
+        self._statistics = GameStatistics()
         self._callbacks: Sequence[Callback] = ()
+        self._callbacks_metrics: Row = {}
         self._stop_requested = self.stopped = False
         self._live_publisher = (
             LivePublisher(publisher) if publisher and recipe.episodes and recipe.episodes.follow else None
@@ -92,19 +98,25 @@ class TrainingRun(Stateful):
         last = claim_folder() if first and existed else None
         start_from = None
         if first and recipe.start_from and not last:
-            start_from = load_checkpoint(Path(recipe.start_from), [name.partition(":")[0] for name in recipe.imports])
+            start_from = load_start(recipe)
         # A run that starts over beside an earlier policy file has none of its weights, and so is another run.
         self._id = (read_id(folder) if last or not folder.policy.exists() else None) or new_id()
         last_spec = ranks.from_first(last and last.spec.to_json())
         begun = as_begun(recipe, PolicySpec.from_json(last_spec) if last_spec else None)
-        learner = Learner(begun, device, last or start_from, self._before_training, source_factory)
+        learner = Learner(
+            begun, device, last or start_from, self._before_training, source_factory, resumes=bool(last_spec)
+        )
         self.learner = resources.enter_context(closing(learner))
         self._resume(claim_folder() if first and not existed else last)
         writer = RunWriter(folder, recipe, self.learner, periods, last or start_from) if first else None
         self.writer = writer and resources.enter_context(closing(writer))
         if first:
             write_id(folder, self._id)
-        self._handle = RunHandle(folder.path, self.learner.source, self._request_stop)
+        self._handle = RunHandle(folder.path, recipe, learner.agent, self._request_stop, self._callbacks_metrics)
+
+    def saved_names(self) -> Iterable[str]:
+        own = "seconds", "recent_returns", "finished", "gave_up", "has_learnt"
+        return (*own, "curriculum") if self.curriculum.levels and self._leads else own
 
     @property
     def ended(self) -> bool:
@@ -145,6 +157,8 @@ class TrainingRun(Stateful):
         with suppress(CollectionInterrupted):
             scalars = self.learner.train_round()
         self.has_learnt |= bool(scalars)
+        outcomes, source.outcomes = source.outcomes, []
+        self._statistics.add(outcomes)
         # Stop if another round of this length would exceed the run's steps.
         self.finished = clock.steps + source.steps_played - played > clock.total
         signal = ranks.highest(interrupt())
@@ -155,6 +169,9 @@ class TrainingRun(Stateful):
             scalars |= self._evaluate()
         if evaluated or self._due(before, min(max(clock.total // _LOG_ROWS, 1), 5000)):
             self._log(scalars, report)
+        if self._leads and not self.finished:
+            self.curriculum.judge(outcomes, source.episodes_in_progress, clock.steps)
+        self._follow_curriculum()
         saved = signal or self._due(before, recipe.checkpoints.every or tenth)
         if saved:
             self.save()
@@ -167,6 +184,8 @@ class TrainingRun(Stateful):
             self._log(scalars | self._evaluate(), report)
         if self.stopped and not saved:
             self.save()
+        if self.finished and self._leads:
+            self.curriculum.warn_if_unfinished()
         if self.ended and not self.has_learnt:
             warn('nothing was learnt: the run ended before "agent.start", or before any episode did')
 
@@ -200,6 +219,14 @@ class TrainingRun(Stateful):
     def _request_stop(self) -> None:
         self._stop_requested = True
 
+    def _follow_curriculum(self) -> None:
+        """Gives the games the parameters of the present level, unless they have them already."""
+        if self.curriculum.levels and self._level != self.curriculum.level:
+            first, self._level = not self._level, self.curriculum.level
+            # The source began its first episodes before it had any parameters.
+            if not self.learner.source.set_parameters(self.curriculum.parameters) or first:
+                self.learner.agent.restart()
+
     def _due(self, before: int, every: int, delay: int = 0) -> bool:
         steps = self.learner.clock.steps
         return self.finished or (steps >= delay and steps // every > before // every)
@@ -207,12 +234,17 @@ class TrainingRun(Stateful):
     def _evaluate(self) -> Row:
         if not self.recipe.evaluates:
             return {}
-        score: float | None = ranks.from_first(self.writer and self.writer.evaluate())
+        # A local game is evaluated on its last level, but remote games are scored on the level that they train on.
+        level = self._level if self.recipe.listens else 0
+        score: float | None = ranks.from_first(self.writer and self.writer.evaluate(level))
         if score is None:
             return {}
         settings = self.recipe.evaluation
-        self.gave_up = settings.stop_below is not None and score < settings.stop_below
-        self.finished |= self.gave_up or (settings.stop_at is not None and score >= settings.stop_at)
+        self.gave_up = self.curriculum.on_last_level and settings.stop_below is not None and score < settings.stop_below
+        reached = (
+            settings.stop_at is not None and score >= settings.stop_at and level in (0, len(self.curriculum.levels))
+        )
+        self.finished |= self.gave_up or reached
         for callback in self._callbacks:
             callback.on_evaluation(self._handle, score)
         return {"rating" if self.recipe.self_play else "evaluation_return": score}
@@ -223,15 +255,21 @@ class TrainingRun(Stateful):
         self.learner.source.episode_returns.clear()
         self.recent_returns = (self.recent_returns + returns)[-_RECENT_EPISODES:]
         row = {"seconds": self.seconds} | ({"return": fmean(returns)} if returns else {}) | scalars
-        if self.writer:
-            self.writer.log(row)
+        row |= ({"level": self._level} if self._level else {}) | self._statistics.take_row()
+        try:
+            for callback in self._callbacks:
+                callback.on_report(self._handle, {"steps": steps} | row | self._callbacks_metrics)
+        finally:
+            if self.writer:
+                self.writer.log(row | self._callbacks_metrics)
+        self._callbacks_metrics.clear()
         report(steps, self.seconds, fmean(self.recent_returns or [math.nan]))
-        for callback in self._callbacks:
-            callback.on_report(self._handle, {"steps": steps} | row)
 
     def save(self) -> None:
         self.seconds = time.monotonic() - self._began
-        states = ranks.gather(self.learner.state_dict() | {"run": self.state_dict()})
+        states = ranks.gather(
+            self.learner.state_dict() | {"run": self.state_dict(), "statistics": self._statistics.state_dict()}
+        )
         if self.writer:
             checkpoint = self.writer.save(states)
             if self._live_publisher and self.has_learnt and not self.finished:
@@ -249,7 +287,11 @@ class TrainingRun(Stateful):
         )
         if saved := ranks.from_first(saved):
             steps, weights, states, same_recipe = saved
-            self.learner.resume(steps, weights, states)
             self.load_state_dict(states[0]["run"])
+            self._follow_curriculum()
+            self.learner.resume(steps, weights, states)
+            if len(states) == ranks.count():
+                self._statistics.load_state_dict(states[ranks.rank()].get("statistics", {}))
             # More steps, or a higher target, give a finished run more to do.
             self.finished = (self.finished and same_recipe) or steps >= self.recipe.steps
+        self._follow_curriculum()

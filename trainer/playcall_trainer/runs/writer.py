@@ -2,6 +2,8 @@
 
 import math
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from playcall.errors import BadInput
@@ -12,8 +14,9 @@ from playcall.games.reports import report_lines
 from playcall_trainer.console import say, warn
 from playcall_trainer.evaluation.episodes import evaluate
 from playcall_trainer.evaluation.scoring import score_policy
+from playcall_trainer.experience.observed import ObservingGraph
 from playcall_trainer.experience.processes import open_games
-from playcall_trainer.export.graphs import TorchGraph, open_policy_file
+from playcall_trainer.export.graphs import StepGraph, TorchGraph, open_policy_file
 from playcall_trainer.recipe.files import differences, recipe_text, stored_recipe
 from playcall_trainer.recipe.schema import Recipe
 from playcall_trainer.runs.learner import Learner
@@ -23,6 +26,7 @@ from playcall_trainer.runs.storage.logs import MetricsLog, Row
 from playcall_trainer.runs.storage.periods import ranges_learnt_on, require_same_training_bars
 
 _MAX_COPIES = 64
+_LEVEL = "curriculum_level"
 _MAY_CHANGE_ON_RESUMING: dict[str, Any] = dict.fromkeys(
     ("description", "steps", "compile", "evaluation", "checkpoints", "sweep"), True
 ) | {"game": {"timeout"}, "remote": {"max_lag", "wait"}}
@@ -65,13 +69,15 @@ class RunWriter:
         if self._chosen_on:
             self._ranges[CHOSEN_ON] = self._chosen_on.dates
         self._graph = TorchGraph(learner.policy, learner.policy.spec())
-        self._best = -math.inf
+        self._best = 0, -math.inf
+        """The level on which the best checkpoint was scored, and its score."""
         if folder.best.exists():
             try:
                 best = folder.load(folder.best)
                 # Scores from different evaluation settings cannot be compared.
                 if _evaluation_settings(best.recipe) == _evaluation_settings(recipe):
-                    self._best = float(best.spec.about["evaluation_return"])
+                    about_best = best.spec.about
+                    self._best = int(about_best.get(_LEVEL, 0)), float(about_best["evaluation_return"])
             except DamagedCheckpoint as error:
                 warn(f"{error}; the next evaluation replaces it")
         with written_atomically(folder.config) as file:
@@ -100,22 +106,26 @@ class RunWriter:
     def log(self, scalars: Row) -> None:
         self._log.write(self._learner.clock.steps, scalars)
 
-    def evaluate(self) -> float | None:
-        """Scores the current weights, and saves them if they are the best so far."""
-        learner = self._learner
-        score = learner.source.evaluate(self._episodes, learner.evaluation_seed, self._recipe.sample, self._play)
+    def evaluate(self, level: int) -> float | None:
+        """Scores the current weights, and saves them if they are the best so far.
+
+        `level` is that of the curriculum on which the score is earned, or 0. A later level beats any earlier score.
+        """
+        learner, graph = self._learner, ObservingGraph(self._graph)
+        play = partial(self._play, graph)
+        score = learner.source.evaluate(self._episodes, learner.evaluation_seed, self._recipe.sample, play)
         if score is None:
             return None
         score = float(f"{score:.6g}")
         # A tie goes to the later weights, which have trained for longer.
-        if score >= self._best:
-            self._best = score
-            self._checkpoint([], evaluation_return=f"{score:.6g}").save(self._folder.best)
+        if (level, score) >= self._best:
+            self._best, scored_on = (level, score), {_LEVEL: str(level)} if level else {}
+            self._checkpoint([], graph, evaluation_return=f"{score:.6g}", **scored_on).save(self._folder.best)
         return score
 
     def save(self, states: list[dict[str, Any]]) -> Checkpoint:
         path = self._folder.checkpoint_at(self._learner.clock.steps)
-        checkpoint = self._checkpoint(states)
+        checkpoint = self._checkpoint(states, None)
         checkpoint.save(path)
         # Delete only after saving. Any later checkpoints are damaged, or the run would have resumed from them.
         kept = [each for each in self._folder.checkpoints() if each <= path][-self._recipe.checkpoints.keep :]
@@ -133,10 +143,10 @@ class RunWriter:
         repeats = self._periods and "validation" in self._periods.named and not self._recipe.sample
         return 1 if repeats and "length" not in settings.game_options else settings.episodes
 
-    def _play(self) -> list[float]:
+    def _play(self, graph: StepGraph) -> list[float]:
         episodes, seed = self._episodes, self._learner.evaluation_seed
         with closing(self._open_games(min(episodes, _MAX_COPIES))) as games:
-            return evaluate(self._graph, games, episodes, seed, self._recipe.sample).returns
+            return evaluate(graph, games, episodes, seed, self._recipe.sample).returns
 
     def _open_games(self, count: int) -> Games:
         recipe, game = self._recipe, self._learner.spaces.game
@@ -145,12 +155,13 @@ class RunWriter:
         select_period(games, "validation", recipe.evaluation.game_options)
         return games
 
-    def _checkpoint(self, states: list[dict[str, Any]], **more: str) -> Checkpoint:
+    def _checkpoint(self, states: list[dict[str, Any]], evaluated: ObservingGraph | None, **more: str) -> Checkpoint:
         recipe, learner = self._recipe, self._learner
         own = learner.spaces.about if recipe.multi_agent else self._ranges
         spec = learner.policy.spec(
             learner.spaces.game, own | learner.source.about | about(recipe, learner.clock.steps) | more
         )
+        spec = replace(spec, distributions=learner.observed.distributions(evaluated, self._episodes))
         return Checkpoint(recipe, spec, learner.weights(), learner.source.reward_shaper.state_dict(), states)
 
 

@@ -1,6 +1,6 @@
 """The Q(observation, action) critics of DDPG and SAC."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -23,6 +23,7 @@ class ActionCriticSettings(OffPolicySettings):
     rollout: Size = 1
     critic_learning_rate: Schedule | None = None
     """The default is the actor's."""
+    takes_critic_only: ClassVar[bool] = True
 
     def check(self, network: NetworkSettings) -> None:
         if network.memory:

@@ -1,10 +1,11 @@
 """The settings and networks that policy-gradient and actor-critic algorithms share."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import NonNegativeFloat, PositiveFloat
 from torch import nn
 
+from playcall.errors import BadInput
 from playcall_trainer.agents.shared.base import AgentSettings, Defaults, SourceKind
 from playcall_trainer.agents.shared.self_imitation import SelfImitationSettings
 from playcall_trainer.agents.shared.unreal import AuxiliarySettings
@@ -59,6 +60,7 @@ class ActorCriticSettings(PolicyGradientSettings):
     value_weight: NonNegativeFloat = 1.0
     self_imitation: SelfImitationSettings | None = None
     auxiliary: AuxiliarySettings | None = None
+    takes_critic_only: ClassVar[bool] = True
 
     @property
     def replays(self) -> bool:
@@ -73,12 +75,14 @@ class ActorCriticSettings(PolicyGradientSettings):
             raise ValueError(f'"agent.self_imitation" and "agent.auxiliary" cannot learn from {kind}')
 
     def build_network(self, preprocessor: Preprocessor) -> Network:
+        if self.shared_trunk and preprocessor.critic_only:
+            raise BadInput('"agent.shared_trunk" would show the critic-only members to the policy; set it to false')
         trunk = Trunk(preprocessor)
         return Network(
             trunk,
             self.build_head(trunk.size, preprocessor),
             self.build_critics(trunk.size, preprocessor),
-            critic_trunk=None if self.shared_trunk else Trunk(preprocessor, state_prefix="critic_"),
+            critic_trunk=None if self.shared_trunk else Trunk(preprocessor, state_prefix="critic_", critic=True),
         )
 
     def build_critics(self, size: int, preprocessor: Preprocessor) -> dict[str, nn.Module]:

@@ -54,9 +54,12 @@ class Addons(Stateful):
 class OnPolicyAlgorithm(Algorithm[SettingsT, Rollout]):
     """Collects one fresh rollout in each round. A subclass says how to learn from it, in `optimise`."""
 
-    def __init__(self, settings: SettingsT, source: ExperienceSource) -> None:
+    def __init__(
+        self, settings: SettingsT, source: ExperienceSource, extra_parameters: Iterable[nn.Parameter] = ()
+    ) -> None:
         self.addons = Addons(settings, source)
-        super().__init__(settings, source, self.addons.parameters())
+        self._intrinsic_advantages: Tensor | None = None
+        super().__init__(settings, source, [*self.addons.parameters(), *extra_parameters])
 
     @property
     def takes_single_steps(self) -> bool:
@@ -66,12 +69,19 @@ class OnPolicyAlgorithm(Algorithm[SettingsT, Rollout]):
         return self.source.rollout(self.explore, self.settings.rollout, self.addons.on_step)
 
     def update(self, rollout: Rollout) -> Tensors:
-        report = self.optimise(rollout)
+        report: Tensors = {}
+        if self.curiosity:
+            self._intrinsic_advantages, report = self.curiosity.learn(rollout.trajectory)
+        report = self.optimise(rollout) | report
         if self.addons.self_imitation:
             report |= self.addons.self_imitation.learn(self.optimiser)
         # This comes last, so that every gradient step normalised the observations as the behaviour policy did.
         self.policy.update_statistics(rollout.trajectory.observations)
         return report
+
+    def with_curiosity(self, advantages: Tensor) -> Tensor:
+        """The advantages [T, B] of the rollout that is being learnt from, plus any that curiosity gave it."""
+        return advantages if self._intrinsic_advantages is None else advantages + self._intrinsic_advantages
 
     @abstractmethod
     def optimise(self, rollout: Rollout) -> Tensors:

@@ -2,15 +2,17 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import takewhile
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import torch
 from pydantic import BaseModel, model_validator
-from torch import nn
+from torch import Tensor, nn
 
 from playcall_trainer.agents.shared.compiled.step import GradientStep
+from playcall_trainer.agents.shared.curiosity import Curiosity
+from playcall_trainer.agents.shared.imitation.loss import Imitation
 from playcall_trainer.agents.shared.optimiser import Optimiser, OptimiserSettings
 from playcall_trainer.experience.rewards import RewardSettings
 from playcall_trainer.experience.source import ExperienceSource, Explorer
@@ -21,7 +23,6 @@ from playcall_trainer.networks.settings import NetworkSettings
 from playcall_trainer.schedules import Schedule, constant
 from playcall_trainer.settings import Fraction, Settings
 from playcall_trainer.stateful import Stateful
-from playcall_trainer.tensors import Tensors
 
 SourceKind = Literal["games", "remote games", "multi-agent games", "recordings"]
 ANY_GAMES: set[SourceKind] = {"games", "remote games", "multi-agent games"}
@@ -52,6 +53,14 @@ class AgentSettings(Settings, ABC):
     """For observations that hold no image."""
     learns_from: ClassVar[set[SourceKind]] = {"games"}
     """In remote and multi-agent games, a column of a rollout may belong to another agent in the next round."""
+    can_imitate: ClassVar[bool] = True
+    """Whether its policy learns through `optimiser.minimise`, which is where the imitation loss is added."""
+    only_imitates: ClassVar[bool] = False
+    """Whether it can play any game with no loss but the imitation loss, and so needs a teacher there."""
+    can_be_curious: ClassVar[bool] = False
+    """Whether it adds the advantages that `Algorithm.curiosity` gives."""
+    takes_critic_only: ClassVar[bool] = False
+    """Whether its game may have observations for the critic alone."""
     needs_cpu: ClassVar[bool] = False
     makes_its_own_games: ClassVar[bool] = False
     starts_processes: ClassVar[bool] = False
@@ -119,6 +128,9 @@ class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
 
     gradient_step: GradientStep[..., Any] | None = None
     """The part of `update` that a run may compile. An algorithm that has none always runs eagerly."""
+    imitation: Imitation | None = None
+    curiosity: Curiosity | None = None
+    """The run sets these two after the algorithm is built, if its recipe asks for them."""
 
     def __init__(
         self, settings: SettingsT, source: ExperienceSource, extra_parameters: Iterable[nn.Parameter] = ()
@@ -136,8 +148,8 @@ class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
         """Asks the source for one round's experience."""
 
     @abstractmethod
-    def update(self, experience: ExperienceT) -> Tensors:
-        """Learns from it, and returns the scalars to log."""
+    def update(self, experience: ExperienceT) -> Mapping[str, Tensor | float]:
+        """Learns from it, and returns the scalars to log. Tensors spare a GPU a wait for each one."""
 
     @property
     def takes_single_steps(self) -> bool:
@@ -156,5 +168,5 @@ class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
 
     def saved_names(self) -> Iterable[str]:
         """Every attribute that has a `state_dict`, so that a subclass cannot leave one out of its checkpoints."""
-        own = vars(self).keys() - {"source", "policy"}
+        own = vars(self).keys() - {"source", "policy", "imitation"}
         return sorted(name for name in own if hasattr(getattr(self, name), "state_dict"))

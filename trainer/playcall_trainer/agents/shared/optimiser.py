@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat
@@ -33,7 +33,22 @@ class OptimiserSettings(Settings):
     """Maximum absolute value of each element of the gradient."""
 
 
+class ExtraLoss(Protocol):
+    """A loss with batches of its own, which it keeps in tensors that change only in place."""
+
+    @property
+    def active(self) -> bool: ...
+
+    def draw(self) -> None:
+        """Takes the batch for the next gradient step."""
+
+    def loss(self) -> Tensor: ...
+
+
 class Optimiser:
+    extra_loss: ExtraLoss | None = None
+    """While it is active, it is added to every loss that is minimised."""
+
     def __init__(
         self, parameters: Iterable[nn.Parameter], settings: OptimiserSettings, learning_rate: Schedule, clock: Clock
     ) -> None:
@@ -67,6 +82,11 @@ class Optimiser:
     def learning_rate(self) -> float:
         return self._learning_rate.at(self._clock)
 
+    @property
+    def adds_a_loss(self) -> bool:
+        """A recorded step can be replayed only while this is as it was."""
+        return self.extra_loss is not None and self.extra_loss.active
+
     def take_report(self) -> Tensors:
         """The mean gradient norm since the last call, before clipping. With no clipping, that of the first step."""
         norms = list(self._norms)
@@ -75,6 +95,10 @@ class Optimiser:
 
     def minimise(self, loss: Tensor) -> None:
         """One gradient step. Only this optimiser's parameters receive a gradient."""
+        if self.extra_loss and self.extra_loss.active:
+            if not self._recording:
+                self.extra_loss.draw()
+            loss = loss + self.extra_loss.loss()
         for parameter in self._parameters:
             parameter.grad = None
         loss.backward(inputs=self._parameters)
@@ -101,6 +125,8 @@ class Optimiser:
 
     def before_replay(self) -> None:
         self._replayed_rate.fill_(self.learning_rate)
+        if self.extra_loss and self.extra_loss.active:
+            self.extra_loss.draw()
 
     def after_replay(self, norm: Tensor) -> None:
         if self._reports_norm:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -36,6 +37,12 @@ class EpisodeDataset(Protocol):
     def next_episode(self, random: np.random.Generator, observations: Spaces, actions: Spaces) -> Recording:
         """One episode, fitted to those spaces."""
 
+    def has_demonstrations(self) -> bool:
+        """Whether any step is marked as one. If so, the other steps are a policy's own play."""
+
+    def to_imitate(self, observations: Spaces, actions: Spaces) -> Iterator[Recording]:
+        """The recordings that hold demonstrations, or else all with their marks removed, fitted to those spaces."""
+
 
 class EpisodeFiles:
     """Cycles through every file in a shuffled order.
@@ -64,6 +71,26 @@ class EpisodeFiles:
         for path in self._list():
             with suppress(BadInput, FileNotFoundError):
                 yield Recording.load(path)
+
+    def has_demonstrations(self) -> bool:
+        return any(map(holds_demonstrations, self.everything()))
+
+    def to_imitate(self, observations: Spaces, actions: Spaces) -> Iterator[Recording]:
+        if not (files := self._list()):
+            raise BadInput(f"{self.path} holds no recorded episodes, which are .npz files; a policy is an .onnx file")
+        marked, unusable = self.has_demonstrations(), []
+        for path in files:
+            try:
+                recording = _fitted(path, observations, actions)
+            except BadInput as error:
+                unusable.append(error)
+                continue
+            if holds_demonstrations(recording) or not marked:
+                yield recording if marked else replace(recording, demonstrated=None)
+        if len(unusable) == len(files):
+            raise unusable[0]
+        for each in unusable:
+            warn(f"skipping {each}")
 
     def next_episode(self, random: np.random.Generator, observations: Spaces, actions: Spaces) -> Recording:
         if not self._episodes:
@@ -130,12 +157,20 @@ class EpisodeFiles:
         return [path for path in files if path not in self._unusable]
 
 
-def _playable_episodes(path: Path, observations: Spaces, actions: Spaces) -> list[Recording]:
+def holds_demonstrations(recording: Recording) -> bool:
+    return recording.demonstrated is not None and bool(recording.demonstrated.any())
+
+
+def _fitted(path: Path, observations: Spaces, actions: Spaces) -> Recording:
     recording = Recording.load(path)
     try:
-        episodes = recording.fitted(observations, actions).episodes()
+        return recording.fitted(observations, actions)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
+
+
+def _playable_episodes(path: Path, observations: Spaces, actions: Spaces) -> list[Recording]:
+    episodes = _fitted(path, observations, actions).episodes()
     # A single truncated step with no final observation gives no target.
     playable = [each for each in episodes if len(each.truncated) > 1 or each.terminated[0] or each.final_observations]
     if not playable:

@@ -46,6 +46,12 @@ class MinariEpisodes:
     def everything(self) -> Iterator[Recording]:
         return map(self._recording, self._dataset.iterate_episodes())
 
+    def has_demonstrations(self) -> bool:
+        return False
+
+    def to_imitate(self, observations: Spaces, actions: Spaces) -> Iterator[Recording]:
+        return (recording.fitted(observations, actions) for recording in self.everything())
+
     def next_episode(self, random: np.random.Generator, observations: Spaces, actions: Spaces) -> Recording:
         self._order = self._order or random.permutation(len(self._dataset)).tolist()
         try:

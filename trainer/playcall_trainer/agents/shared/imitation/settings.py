@@ -1,9 +1,11 @@
 """The recipe's `imitate` section."""
 
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 from pydantic import ConfigDict, Field
 
+from playcall_trainer.console import warn
 from playcall_trainer.schedules import Schedule
 from playcall_trainer.settings import Settings, Size
 
@@ -18,6 +20,20 @@ class ImitationSettings(Settings):
     """The demonstrated steps in each gradient step."""
     sequence_length: Size = 32
     """With a memory, the steps of backpropagation through time."""
+
+    @property
+    def names_a_policy(self) -> bool:
+        return bool(self.path and self.path.lower().endswith(".onnx"))
+
+    def of_policy(self, name: str) -> Self:
+        """For one of a game's several policies. A folder may hold a subfolder, or a policy file, for any of them."""
+        folder = Path(self.path or "")
+        if not folder.is_dir() or any(folder.glob("[!.]*.npz")):
+            return self
+        own = next((str(path) for path in (folder / f"{name}.onnx", folder / name) if path.exists()), None)
+        if own is None:
+            warn(f'"imitate.from" holds nothing for the policy "{name}", since {folder / name} does not exist')
+        return self.model_copy(update={"path": own})
 
     @classmethod
     def expand(cls, given: Any) -> Any:
