@@ -7,7 +7,8 @@ STUBS ?= clients/python
 
 BIN := $(CURDIR)/.venv/bin
 CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))))
-GDSCRIPT = $(shell git ls-files '*.gd')
+# The example's policy is as `trainer compile` wrote it.
+GDSCRIPT = $(shell git ls-files '*.gd' ':!clients/godot/example/koi_policy.gd')
 export ORT_DISABLE_TELEMETRY := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # Packages are installed uncompiled. Without cached bytecode, each of the tests' many processes would compile them again.
