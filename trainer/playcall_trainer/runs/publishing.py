@@ -9,14 +9,13 @@ from playcall.formats.opening import open_store
 from playcall.formats.policy_files import read_spec
 from playcall.formats.releases import Release, StoredPolicy, change_release
 from playcall.formats.spec import PolicySpec
-from playcall.formats.stores import is_url
+from playcall.formats.stores import WRITE_ATTEMPTS, is_url
 from playcall_trainer.console import say, warn
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.runs.storage.identity import RUN
 
-_ATTEMPTS = 20
 _VERSIONS_COMPARED = 20
 
 
@@ -29,10 +28,12 @@ class Publisher:
     def __init__(self, policies: str | os.PathLike[str], name: str, *, live: bool = False) -> None:
         """Fails now, rather than after hours of training, on a bad name or release file, or a place out of reach."""
         self._store, self._name, self._live = open_store(policies), name, live
-        self._highest_key = f"{name}/.highest"
         if not is_url(os.fspath(policies)):
             Path(policies).mkdir(parents=True, exist_ok=True)
-        self._stored().release()
+        policy = self._stored()
+        policy.release()
+        # A version that was copied in by hand may be deleted before this run publishes.
+        self._store.raise_highest(name, max(policy.versions, default=0))
 
     @property
     def has_versions(self) -> bool:
@@ -54,7 +55,7 @@ class Publisher:
         if spec := read_spec(content):
             self.require_same_spaces(spec)
         number = self._add(content, spec.about.get(RUN) if spec else None)
-        self._raise_highest(number)
+        self._store.raise_highest(self._name, number)
         policy = self._stored()
         if self._live and policy.release_in_effect().stable != number:
             self._make_stable(number, content)
@@ -71,9 +72,9 @@ class Publisher:
         return StoredPolicy(self._store, self._name)
 
     def _add(self, content: bytes, run: str | None) -> int:
-        for _ in range(_ATTEMPTS):
+        for _ in range(WRITE_ATTEMPTS):
             # Read before the listing. Then a version that appears in between takes this number, and is seen next time.
-            highest = self._highest()
+            highest = self._store.highest(self._name)
             policy = self._stored()
             release = policy.release()
             if copies := [each for each in _copies(policy, content) if not (release and each in release.rejected)]:
@@ -95,27 +96,6 @@ class Publisher:
             return release if was_rejected or release.stable == number else release.with_stable(number)
 
         change_release(self._store, self._name, change)
-
-    def _highest(self) -> int:
-        """The highest number that was ever published, whose file may have been deleted since."""
-        try:
-            text = self._store.read(self._highest_key, 16).strip()
-        except FileNotFoundError:
-            return 0
-        return int(text) if text.isdigit() else 0
-
-    def _raise_highest(self, number: int) -> None:
-        key, content = self._highest_key, f"{number}\n".encode()
-        for _ in range(_ATTEMPTS):
-            try:
-                file = self._store.stat(key)
-            except FileNotFoundError:
-                file = None
-            if self._highest() >= number:
-                return
-            if self._store.replace(file, content) if file else self._store.create(key, content):
-                return
-        raise OSError(f"{self._store.locate(key)} keeps changing, or its store does not take conditional writes")
 
     def _announce(self, policy: StoredPolicy, number: int) -> None:
         release, published = policy.release_in_effect(), f"Published {policy.versions[number]}"
