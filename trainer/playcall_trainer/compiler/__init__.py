@@ -1,7 +1,7 @@
 """Compiles a policy file to source code that needs nothing but its language."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import onnx
 
@@ -29,6 +29,7 @@ def compile_policy(content: bytes, language: str, name: str) -> Compiled:
         raise BadInput(f"it is not a policy file: {' '.join(str(error).split())}") from error
     if METADATA_KEY not in metadata:
         raise BadInput("it is an ONNX model with no spec; make a policy file of it with `trainer import`")
-    spec = PolicySpec.from_json(metadata[METADATA_KEY])
+    # Only a server looks for drift, so a game need not carry the distributions of training.
+    spec = replace(PolicySpec.from_json(metadata[METADATA_KEY]), distributions=())
     program = lower(model, spec)
     return Compiled(_WRITERS[language](program, spec, hashlib.sha256(content).hexdigest(), name), program.cost)

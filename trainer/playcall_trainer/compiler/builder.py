@@ -136,6 +136,7 @@ class Builder:
     def _assign(self, target: Tensor, value: Operand) -> None:
         # The shape is taken first, because a constant loses its own when it becomes a literal.
         shape = shape_of(target, value)
+        check_working_numbers(math.prod(shape))
         self._instructions.append(Assign(target.rearranged(np.broadcast_to, shape), self._placed(value)))
 
     def _placed(self, operand: Operand) -> Operand:

@@ -43,7 +43,7 @@ def class_name(file_stem: str) -> str:
         for each in re.sub(r"(?<![^\W_])\w", lambda first: first[0].upper(), file_stem)
     )
     name = "".join(letters).replace(" ", "") or "Policy"
-    return f"Compiled{name}" if name in _TAKEN or not name[0].isalpha() else name
+    return f"Compiled{name}" if name in _TAKEN or name[0].isdigit() or name[0].islower() else name
 
 
 def write(program: Program, spec: PolicySpec, digest: str, name: str) -> str:

@@ -36,7 +36,8 @@ FUNCTIONS = ARITHMETIC | {
     "integer": "int({0})",
 }
 _ARRAYS = {"bool": "Byte", "uint8": "Byte", "int32": "Int32", "int64": "Int64"}
-_TERMS_PER_LINE = 8
+# Each further statement is slower than a longer sum, but the parser recurses once for each term of a sum.
+_TERMS_PER_STATEMENT = 64
 
 
 def write(program: Program, spec: PolicySpec, digest: str, name: str) -> str:
@@ -104,8 +105,8 @@ def _function(layer: Dense) -> Iterator[str]:
         yield f"var end := target + {outputs}"
     yield "for row: Array[Projection] in rows:"
     terms = [f"row[{i}] * x{i}" for i in range(len(inputs) // 4)]
-    for i in range(0, len(terms), _TERMS_PER_LINE):
-        yield f"\t{'y +=' if i else 'var y :='} {' + '.join(terms[i : i + _TERMS_PER_LINE])}"
+    for i in range(0, len(terms), _TERMS_PER_STATEMENT):
+        yield f"\t{'y +=' if i else 'var y :='} {' + '.join(terms[i : i + _TERMS_PER_STATEMENT])}"
     for i, component in enumerate("xyzw"):
         if i and i == outputs % 4:
             yield from (f"\tif target + {i} == end:", "\t\treturn")
