@@ -9,7 +9,7 @@ namespace Playcall
     using System.Threading;
     using System.Threading.Tasks;
     using Playcall.Agents;
-    using Playcall.Transport;
+    using Playcall.Wire;
 
     /// <summary>
     /// Runs one policy for a changing set of agents, each under a key of your choice. Not thread-safe. Each frame:
@@ -23,15 +23,17 @@ namespace Playcall
     public sealed class AgentGroup<TKey> : IDisposable, IAgentListener
         where TKey : notnull
     {
-        private readonly ReplicaPool _pool;
+        private readonly object _gate;
         private readonly List<IDisposable> _openGroups;
-        private readonly Scheduler _scheduler;
+        private readonly IBackend _backend;
+        private readonly string _policyName;
         private readonly bool? _sample;
         private readonly ulong _firstSeed;
         private readonly Dictionary<TKey, KeyedAgent> _agents = new();
         private readonly Stack<KeyedAgent> _spareAgents = new();
         private readonly List<string[]> _outputLists = new() { Array.Empty<string>() };
         private readonly Observation _oneArray = new();
+        private readonly ByteBuffer _scratch = new();
         private readonly Dictionary<TKey, Decision> _decisions = new();
         private readonly GroupErrors<TKey> _errors = new();
 
@@ -41,17 +43,23 @@ namespace Playcall
         private long _spawned;
         private bool _disposed;
 
-        internal AgentGroup(ReplicaPool pool, List<IDisposable> openGroups, string policy, bool? sample, ulong seed)
+        internal AgentGroup(ISource source, List<IDisposable> openGroups, string policy, bool? sample, ulong seed)
         {
-            (_pool, _openGroups, _sample, _firstSeed) = (pool, openGroups, sample, seed);
-            _scheduler = new Scheduler(pool, policy, this);
+            (_gate, _openGroups, _sample, _firstSeed) = (source.Gate, openGroups, sample, seed);
+            (_policyName, _backend) = (policy.Split('@')[0], source.Start(policy, this));
         }
 
         /// <summary>The errors of the last poll. An agent that has one lives on as it was.</summary>
-        public IReadOnlyDictionary<TKey, PlaycallException> Errors => _errors.OfLastPoll;
+        public Dictionary<TKey, PlaycallException> Errors => _errors.OfLastPoll;
 
         /// <summary>How many observations were replaced by a newer one before they could be sent.</summary>
         public long Skipped { get; private set; }
+
+        /// <summary>
+        /// The settings that a trainer's curriculum asks of the game now. A served or local policy has none.
+        /// If no step has been answered yet, the first read asks a server, and waits for up to the hang timeout.
+        /// </summary>
+        public IReadOnlyDictionary<string, double> Parameters => _backend.ReadParameters();
 
         /// <summary>Queues an agent's next step, for the next poll to send. A new key spawns an agent.</summary>
         /// <param name="key">Names the agent.</param>
@@ -59,15 +67,17 @@ namespace Playcall
         /// <param name="reward">What the agent has earned since its last step.</param>
         /// <param name="outputs">Extra outputs to return, such as "value".</param>
         /// <param name="snapshot">A saved game for the new agent to resume.</param>
+        /// <param name="action">What a person or a script chose, which is then the step's decision.</param>
         public void Submit(
             TKey key,
             Observation observation,
             double reward = 0,
             IReadOnlyList<string>? outputs = null,
-            Snapshot? snapshot = null)
+            Snapshot? snapshot = null,
+            Demonstration? action = null)
         {
             _ = observation ?? throw new ArgumentNullException(nameof(observation));
-            lock (_pool.Gate)
+            lock (_gate)
             {
                 CheckOpen();
                 var names = Intern(outputs ?? Array.Empty<string>());
@@ -82,27 +92,35 @@ namespace Playcall
                 if (AddReward(agent, reward))
                 {
                     Skipped += agent.HasObservation ? 1 : 0;
-                    agent.Observation.CopyFrom(observation);
-                    (agent.HasObservation, agent.Outputs) = (true, names);
+                    agent.Observation.CopyFrom(observation.Members);
+                    action?.CopyTo(agent.Action);
+                    (agent.HasObservation, agent.HasAction, agent.Outputs) = (true, action.HasValue, names);
                 }
             }
         }
 
-        /// <inheritdoc cref="Submit(TKey, Observation, double, IReadOnlyList{string}, Snapshot)"/>
+        /// <inheritdoc cref="Submit(TKey, Observation, double, IReadOnlyList{string}, Snapshot, Demonstration?)"/>
         public void Submit(
             TKey key,
             ReadOnlySpan<float> observation,
             double reward = 0,
             IReadOnlyList<string>? outputs = null,
-            Snapshot? snapshot = null) => Submit(key, _oneArray.Set("", observation), reward, outputs, snapshot);
+            Snapshot? snapshot = null,
+            Demonstration? action = null) =>
+            Submit(key, _oneArray.Set("", observation), reward, outputs, snapshot, action);
 
         /// <summary>Queues the end of an agent's episode, and frees its key. An unknown key is ignored.</summary>
         /// <param name="key">Names the agent.</param>
         /// <param name="reward">What the agent has earned since its last step.</param>
         /// <param name="finalObservation">What it saw last, if a time limit cut the episode short.</param>
-        public void Finish(TKey key, double reward = 0, Observation? finalObservation = null)
+        /// <param name="stats">Numbers about the episode, such as whether it was won, for a trainer to log.</param>
+        public void Finish(
+            TKey key,
+            double reward = 0,
+            Observation? finalObservation = null,
+            IReadOnlyDictionary<string, double>? stats = null)
         {
-            lock (_pool.Gate)
+            lock (_gate)
             {
                 CheckOpen();
                 if (!_agents.Remove(key, out var agent))
@@ -110,39 +128,48 @@ namespace Playcall
                     return;
                 }
                 agent.Decision = null;
+                CheckWaitingStep(agent);
                 End(agent, Ending.Finished);
                 AddReward(agent, reward);
+                if (stats != null && agent.Statistics.CopyFrom(stats) is { } fault)
+                {
+                    Report(agent, PlaycallException.BadInput(fault));
+                }
                 if (finalObservation != null)
                 {
-                    agent.Observation.CopyFrom(finalObservation);
+                    agent.Observation.CopyFrom(finalObservation.Members);
                     agent.HasObservation = true;
                 }
             }
         }
 
-        /// <inheritdoc cref="Finish(TKey, double, Observation)"/>
-        public void Finish(TKey key, double reward, ReadOnlySpan<float> finalObservation) =>
-            Finish(key, reward, _oneArray.Set("", finalObservation));
+        /// <inheritdoc cref="Finish(TKey, double, Observation, IReadOnlyDictionary{string, double})"/>
+        public void Finish(
+            TKey key,
+            double reward,
+            ReadOnlySpan<float> finalObservation,
+            IReadOnlyDictionary<string, double>? stats = null) =>
+            Finish(key, reward, _oneArray.Set("", finalObservation), stats);
 
         /// <summary>
         /// Sends what has been queued, and waits until nothing is outstanding or the timeout has passed. What is left
-        /// goes on in the background, and a later poll returns it.
+        /// goes on in the background, and a later poll returns it. A local policy takes all of its steps here instead.
         /// </summary>
-        /// <returns>The decisions that have arrived since the last poll. The next one reuses the dictionary.</returns>
-        public IReadOnlyDictionary<TKey, Decision> Poll(TimeSpan timeout = default)
+        /// <returns>
+        /// The decisions that have arrived since the last poll. The next one reuses the dictionary. It is not behind an
+        /// interface, through which every loop over it would allocate.
+        /// </returns>
+        public Dictionary<TKey, Decision> Poll(TimeSpan timeout = default)
         {
             var start = Stopwatch.GetTimestamp();
             if (timeout < TimeSpan.Zero && timeout != Timeout.InfiniteTimeSpan)
             {
                 throw new ArgumentOutOfRangeException(nameof(timeout), timeout, "a timeout cannot be negative");
             }
-            lock (_pool.Gate)
+            lock (_gate)
             {
                 CheckOpen();
-                _scheduler.SendQueued();
-                while (_scheduler.Outstanding && Wait(start, timeout < TimeSpan.Zero ? TimeSpan.MaxValue : timeout))
-                {
-                }
+                _backend.Poll(start, timeout < TimeSpan.Zero ? TimeSpan.MaxValue : timeout);
                 Collect();
                 return _decisions;
             }
@@ -153,7 +180,7 @@ namespace Playcall
         /// </summary>
         public Task<Snapshot> SnapshotAsync(TKey key)
         {
-            lock (_pool.Gate)
+            lock (_gate)
             {
                 CheckOpen();
                 if (!_agents.TryGetValue(key, out var agent))
@@ -163,7 +190,7 @@ namespace Playcall
                 agent.SnapshotRequest ??= new(TaskCreationOptions.RunContinuationsAsynchronously);
                 (agent.SnapshotAfterStep, agent.SnapshotLabel) = (agent.StepDue, Label(key));
                 var task = agent.SnapshotRequest.Task;
-                _scheduler.Run();
+                _backend.Save(agent);
                 return task;
             }
         }
@@ -175,7 +202,7 @@ namespace Playcall
         public void Dispose()
         {
             var start = Stopwatch.GetTimestamp();
-            lock (_pool.Gate)
+            lock (_gate)
             {
                 if (_disposed)
                 {
@@ -187,12 +214,7 @@ namespace Playcall
                 {
                     End(agent, Ending.Abandoned);
                 }
-                _scheduler.StopWhenEmpty();
-                _scheduler.SendQueued();
-                while (_scheduler.Outstanding && _pool.AnyConnected && Wait(start, _pool.Options.HangTimeout))
-                {
-                }
-                _errors.Close(_scheduler.Outstanding);
+                _errors.Close(outstanding: !_backend.Close(start));
             }
         }
 
@@ -229,6 +251,19 @@ namespace Playcall
             agent.Ending = ending;
         }
 
+        /// <summary>A finish drops the waiting step, but a mistake in it should still be heard of.</summary>
+        private void CheckWaitingStep(KeyedAgent agent)
+        {
+            if (agent.HasObservation && _backend.Policy is { } policy)
+            {
+                var rows = _scratch.Reserve(policy.ObservationBytes + policy.ActionBytes).Span;
+                if (agent.EncodeStep(policy, rows, rows[policy.ObservationBytes..]) is { } fault)
+                {
+                    Report(agent, PlaycallException.BadInput($"the {fault}"));
+                }
+            }
+        }
+
         private void Collect()
         {
             _decisions.Clear();
@@ -241,7 +276,7 @@ namespace Playcall
             }
             _decided.Clear();
             _errors.EndPoll();
-            _scheduler.Responses.EndPoll();
+            _backend.Responses.EndPoll();
         }
 
         private void Report(KeyedAgent agent, PlaycallException error) =>
@@ -255,6 +290,10 @@ namespace Playcall
             }
             var agent = _spareAgents.TryPop(out var spare) ? spare : new KeyedAgent();
             agent.Reset();
+            if (_backend.RecordsKeys)
+            {
+                KeyText.Write(key, agent.RecordedKey);
+            }
             (agent.Key, agent.Number, agent.Sample) = (key, _spawned++, _sample ?? snapshot?.Sample);
             agent.Log.Snapshot.Reset(unchecked(_firstSeed + (ulong)agent.Number));
             if (snapshot != null)
@@ -263,14 +302,14 @@ namespace Playcall
             }
             _agents.Add(key, agent);
             _errors.Spawned(key, agent.Number);
-            _scheduler.Add(agent);
+            _backend.Add(agent);
             return agent;
         }
 
         private string? Mismatch(Snapshot snapshot) =>
             snapshot.Games.Length != 1 ? $"the snapshot holds {snapshot.Games.Length} games, but an agent is one"
-            : snapshot.Policy != _scheduler.PolicyName
-                ? $"the snapshot is of policy \"{snapshot.Policy}\", but the group plays \"{_scheduler.PolicyName}\""
+            : snapshot.Policy != _policyName
+                ? $"the snapshot is of policy \"{snapshot.Policy}\", but the group plays \"{_policyName}\""
             : null;
 
         private bool AddReward(KeyedAgent agent, double reward)
@@ -302,17 +341,6 @@ namespace Playcall
             var names = outputs.Select(name => name ?? throw new ArgumentNullException(nameof(outputs))).ToArray();
             _outputLists.Add(names);
             return names;
-        }
-
-        /// <returns>False if less than a millisecond is left, which is the shortest wait there is.</returns>
-        private bool Wait(long start, TimeSpan timeout)
-        {
-            var left = timeout.TotalMilliseconds - ((Stopwatch.GetTimestamp() - start) * 1000.0 / Stopwatch.Frequency);
-            if (left >= 1)
-            {
-                Monitor.Wait(_pool.Gate, (int)Math.Min(left, int.MaxValue));
-            }
-            return left >= 1;
         }
 
         private void CheckOpen()

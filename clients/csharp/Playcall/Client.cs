@@ -4,61 +4,49 @@ namespace Playcall
 {
     using System;
     using System.Collections.Generic;
-    using System.Linq;
     using System.Threading.Tasks;
-    using Playcall.Transport;
-    using Playcall.Wire;
-    using Playcall.Wire.Fields;
+    using Playcall.Agents;
+    using Playcall.Local;
 
     /// <summary>
-    /// Keeps one WebSocket to each replica. A game needs only one client, which all of its groups share.
+    /// Reaches a game's policies, on servers or inside the game. A game needs only one client, which its groups share.
     /// <code>
-    /// using var client = await Client.ConnectAsync("ws://localhost:50052");
-    /// using var group = client.Group&lt;int&gt;(policy);  // see AgentGroup for the calls of each frame
+    /// using var client = await Client.ConnectAsync("ws://localhost:50052");  // or Client.Load("npc", Npc.Policy)
+    /// using var group = client.Group&lt;int&gt;("npc");  // see AgentGroup for the calls of each frame
     /// </code>
     /// </summary>
     public sealed class Client : IDisposable
     {
-        // How long connecting waits for the other replicas, so that the first agents are spread too.
-        private const double StragglerSeconds = 1;
-        private const int ConnectCheckMilliseconds = 10;
-
-        private readonly ReplicaPool _pool;
+        private readonly ISource _source;
+        private readonly Defaults _defaults = new();
         private readonly List<IDisposable> _groups = new();
+        private bool _disposed;
 
-        private Client(ReplicaPool pool)
+        private Client(ISource source)
         {
-            _pool = pool;
+            _source = source;
         }
+
+        /// <summary>Connects to the addresses in the environment variable PLAYCALL_WEBSOCKET.</summary>
+        public static async Task<Client> ConnectAsync(ClientOptions? options = null) =>
+            await ConnectAsync(Defaults.Addresses(), options).ConfigureAwait(false);
 
         /// <summary>Completes once a server answers at an address such as "ws://localhost:50052".</summary>
         public static Task<Client> ConnectAsync(string address, ClientOptions? options = null) =>
             ConnectAsync(new[] { address }, options);
 
         /// <summary>Completes once a replica answers. Each record of a DNS name is a replica.</summary>
-        public static async Task<Client> ConnectAsync(IEnumerable<string> addresses, ClientOptions? options = null)
-        {
-            options ??= new ClientOptions();
-            var parsed = addresses.Select(Parse).Distinct().ToArray();
-            Check(parsed, options);
-            for (var pool = new ReplicaPool(parsed, options); ;)
-            {
-                await Task.Delay(ConnectCheckMilliseconds).ConfigureAwait(false);
-                lock (pool.Gate)
-                {
-                    if (pool.AnyUsable && (pool.AllTried || pool.Now >= StragglerSeconds))
-                    {
-                        return new Client(pool);
-                    }
-                    if (pool.AllTried && (pool.AllDeny || pool.Now >= options.WaitForServer.TotalSeconds))
-                    {
-                        var error = pool.Unreachable();
-                        pool.Close();
-                        throw error;
-                    }
-                }
-            }
-        }
+        public static async Task<Client> ConnectAsync(IEnumerable<string> addresses, ClientOptions? options = null) =>
+            new(await Servers.ConnectAsync(addresses, options ?? new ClientOptions()).ConfigureAwait(false));
+
+        /// <summary>Runs a policy inside the game, in its groups' polls. It uses no thread, timer or socket.</summary>
+        /// <param name="name">What groups and saved games call the policy.</param>
+        /// <param name="policy">The property Policy of a class that <c>trainer compile</c> wrote.</param>
+        public static Client Load(string name, LocalPolicy policy) => Load((name, policy));
+
+        /// <summary>The same for several, as in <c>Client.Load(("orc", Orc.Policy), ("elf", Elf.Policy))</c>.</summary>
+        public static Client Load(params (string Name, LocalPolicy Policy)[] policies) =>
+            new(new LocalPolicies(policies));
 
         /// <summary>Makes a group of agents that play one policy. It sends nothing yet.</summary>
         /// <typeparam name="TKey">What the game calls its agents, such as an int or a string.</typeparam>
@@ -67,83 +55,46 @@ namespace Playcall
         /// Whether to sample actions or take the best. If unset, a new agent plays as its version was scored, and a
         /// saved one as it did.
         /// </param>
-        /// <param name="seed">The nth agent spawned, from 0, samples with seed + n. By default it is random.</param>
+        /// <param name="seed">
+        /// The nth agent spawned, from 0, samples with seed + n. By default it comes from the environment
+        /// variable PLAYCALL_SEED, or else is random.
+        /// </param>
         public AgentGroup<TKey> Group<TKey>(string policy, bool? sample = null, ulong? seed = null)
             where TKey : notnull
         {
             _ = policy ?? throw new ArgumentNullException(nameof(policy));
-            lock (_pool.Gate)
+            lock (_source.Gate)
             {
-                _pool.CheckOpen();
-                var firstSeed = seed ?? (((ulong)_pool.Random.Next() << 21) ^ (ulong)_pool.Random.Next());
-                var group = new AgentGroup<TKey>(_pool, _groups, policy, sample, firstSeed);
+                CheckOpen();
+                var group = new AgentGroup<TKey>(_source, _groups, policy, sample, seed ?? _defaults.NextSeed());
                 _groups.Add(group);
                 return group;
             }
         }
 
         /// <summary>What "npc" or "npc@3" takes and gives.</summary>
-        public async Task<Policy> DescribeAsync(string policy)
-        {
-            _ = policy ?? throw new ArgumentNullException(nameof(policy));
-            var response = await MetadataCall.AskAsync(_pool, policy).ConfigureAwait(false);
-            return new Policy(ProtoReader.Find(response, GetPolicyResponseField.Policy).Bytes);
-        }
+        public Task<Policy> DescribeAsync(string policy) =>
+            _source.DescribeAsync(policy ?? throw new ArgumentNullException(nameof(policy)));
 
         /// <summary>The current version of every policy.</summary>
-        public async Task<IReadOnlyList<Policy>> ListPoliciesAsync() =>
-            ReadPolicies(await MetadataCall.AskAsync(_pool, null).ConfigureAwait(false));
+        public Task<IReadOnlyList<Policy>> ListPoliciesAsync() => _source.ListPoliciesAsync();
 
         /// <summary>Disposes of the groups that are left, and disconnects.</summary>
         public void Dispose()
         {
-            lock (_pool.Gate)
+            lock (_source.Gate)
             {
+                _disposed = true;
                 Array.ForEach(_groups.ToArray(), group => group.Dispose());
-                _pool.Close();
+                _source.Dispose();
             }
         }
 
-        private static List<Policy> ReadPolicies(byte[] response)
+        private void CheckOpen()
         {
-            var policies = new List<Policy>();
-            for (var reader = new ProtoReader(response); reader.Next();)
+            if (_disposed)
             {
-                if (reader.Field == ListPoliciesResponseField.Policies)
-                {
-                    policies.Add(new Policy(reader.Bytes));
-                }
-            }
-            return policies;
-        }
-
-        private static Uri Parse(string address) =>
-            Uri.TryCreate(address, UriKind.Absolute, out var uri) && uri.Scheme is "ws" or "wss"
-                ? uri
-                : throw PlaycallException.BadInput($"\"{address}\" is not ws://HOST:PORT or wss://HOST:PORT");
-
-        private static void Check(Uri[] addresses, ClientOptions options)
-        {
-            if (addresses.Length == 0)
-            {
-                throw PlaycallException.BadInput("give at least one address, such as ws://localhost:50052");
-            }
-            foreach (var address in addresses)
-            {
-                _ = options.TokenFor(address);
-            }
-            if (options.HangTimeout <= TimeSpan.Zero || options.FailoverTimeout < TimeSpan.Zero)
-            {
-                throw PlaycallException.BadInput("HangTimeout must be above zero, and FailoverTimeout not below");
-            }
-            if (options.ClientCertificate is { HasPrivateKey: false })
-            {
-                throw PlaycallException.BadInput("ClientCertificate has no private key");
-            }
-            if ((options.CertificateAuthorities != null || options.ClientCertificate != null)
-                && Array.Find(addresses, address => address.Scheme == "ws") is { } plain)
-            {
-                throw PlaycallException.BadInput($"certificates need wss:// addresses, not {plain.OriginalString}");
+                throw new ObjectDisposedException(nameof(Client));
             }
         }
     }

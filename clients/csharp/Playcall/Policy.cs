@@ -4,28 +4,32 @@ namespace Playcall
 {
     using System;
     using System.Collections.Generic;
-    using System.Linq;
     using Playcall.Wire;
     using Playcall.Wire.Fields;
 
     /// <summary>One version of a policy, with what it takes and gives.</summary>
     public sealed class Policy
     {
-        internal Policy(ReadOnlySpan<byte> message)
+        private const int NewestFormat = 2;
+
+        internal Policy(string name, uint version, ReadOnlySpan<byte> specMessage)
         {
-            Name = ProtoReader.Find(message, PolicyField.Name).String;
-            Version = (uint)ProtoReader.Find(message, PolicyField.Version).Varint;
-            List<TensorSpec> observations = new(), actions = new(), outputs = new();
+            (Name, Version) = (name, version);
+            List<TensorSpec> observations = new(), actions = new(), state = new(), outputs = new(), criticOnly = new();
             var about = new Dictionary<string, string>();
-            for (var spec = new ProtoReader(ProtoReader.Find(message, PolicyField.Spec).Bytes); spec.Next();)
+            for (var spec = new ProtoReader(specMessage); spec.Next();)
             {
                 switch (spec.Field)
                 {
-                    case PolicySpecField.Observations: observations.Add(new TensorSpec(spec.Bytes)); break;
-                    case PolicySpecField.Actions: actions.Add(new TensorSpec(spec.Bytes)); break;
-                    case PolicySpecField.Outputs: outputs.Add(new TensorSpec(spec.Bytes)); break;
-                    case PolicySpecField.State: StateBytes += new TensorSpec(spec.Bytes).Bytes; break;
-                    case PolicySpecField.NoiseSize: CanSample = spec.Varint > 0; break;
+                    case PolicySpecField.FormatVersion when spec.Varint > NewestFormat:
+                        throw PlaycallException.BadInput(
+                            $"policy \"{name}\" has format version {spec.Varint}, but this Playcall reads 1 and 2");
+                    case PolicySpecField.Observations: Add(observations, spec.Bytes); break;
+                    case PolicySpecField.Actions: Add(actions, spec.Bytes); break;
+                    case PolicySpecField.State: Add(state, spec.Bytes); break;
+                    case PolicySpecField.Outputs: Add(outputs, spec.Bytes); break;
+                    case PolicySpecField.CriticOnly: Add(criticOnly, spec.Bytes); break;
+                    case PolicySpecField.NoiseSize: NoiseSize = (int)spec.Varint; break;
                     case PolicySpecField.UsesReward: UsesReward = spec.Varint > 0; break;
                     case PolicySpecField.About:
                         var key = ProtoReader.Find(spec.Bytes, MapEntryField.Key).String;
@@ -34,7 +38,11 @@ namespace Playcall
                 }
             }
             (Observations, Actions, Outputs, About) = (observations, actions, outputs, about);
-            ObservationBytes = observations.Sum(space => space.Bytes);
+            (State, CriticOnly) = (state, criticOnly);
+            observations.ForEach(space => space.FindCount(observations));
+            SentObservations = observations.FindAll(space => !observations.Exists(list => list.Count == space));
+            (ObservationBytes, ActionBytes, StateBytes) = (BytesOf(observations), BytesOf(actions), BytesOf(state));
+            ScoredBySampling = CanSample && about.GetValueOrDefault("sample") == "true";
         }
 
         public string Name { get; }
@@ -43,12 +51,15 @@ namespace Playcall
 
         public IReadOnlyList<TensorSpec> Observations { get; }
 
+        /// <summary>Observations that only the critic read. A game may send them or leave them out.</summary>
+        public IReadOnlyList<TensorSpec> CriticOnly { get; }
+
         public IReadOnlyList<TensorSpec> Actions { get; }
 
         /// <summary>What else a step can ask for, such as "value" or "logits".</summary>
         public IReadOnlyList<TensorSpec> Outputs { get; }
 
-        public bool CanSample { get; }
+        public bool CanSample => NoiseSize > 0;
 
         /// <summary>Whether its actions depend on the rewards that it is sent.</summary>
         public bool UsesReward { get; }
@@ -56,57 +67,31 @@ namespace Playcall
         /// <summary>For people: the algorithm, the steps trained and so on.</summary>
         public IReadOnlyDictionary<string, string> About { get; }
 
+        /// <summary>Those that a game gives, which are all but the counts of lists.</summary>
+        internal IReadOnlyList<TensorSpec> SentObservations { get; }
+
+        internal IReadOnlyList<TensorSpec> State { get; }
+
+        internal int NoiseSize { get; }
+
+        internal bool ScoredBySampling { get; }
+
         internal int ObservationBytes { get; }
 
+        internal int ActionBytes { get; }
+
         internal int StateBytes { get; }
-    }
 
-    /// <summary>One named array of one agent. The protocol calls it a Space, which Unity has taken.</summary>
-    public sealed class TensorSpec
-    {
-        internal TensorSpec(ReadOnlySpan<byte> message)
-        {
-            var shape = new List<uint>();
-            List<double> low = new(), high = new();
-            for (var reader = new ProtoReader(message); reader.Next();)
-            {
-                switch (reader.Field)
-                {
-                    case SpaceField.Name: Name = reader.String; break;
-                    case SpaceField.Dtype: DataType = (DataType)reader.Varint; break;
-                    case SpaceField.Shape: reader.AddTo(shape); break;
-                    case SpaceField.Low: reader.AddTo(low); break;
-                    case SpaceField.High: reader.AddTo(high); break;
-                    case SpaceField.Discrete: Discrete = reader.Varint > 0; break;
-                }
-            }
-            (Shape, Low, High) = (shape.ConvertAll(length => (int)length), low, high);
-            Length = Shape.Aggregate(1, (product, length) => product * length);
-        }
+        /// <summary>Reads the protocol's Policy.</summary>
+        internal static Policy Read(ReadOnlySpan<byte> message) => new(
+            ProtoReader.Find(message, PolicyField.Name).String,
+            (uint)ProtoReader.Find(message, PolicyField.Version).Varint,
+            ProtoReader.Find(message, PolicyField.Spec).Bytes);
 
-        /// <summary>The dotted name in a dictionary space, and otherwise empty.</summary>
-        public string Name { get; } = "";
+        private static int BytesOf(List<TensorSpec> spaces) =>
+            spaces.Count == 0 ? 0 : spaces[^1].Offset + spaces[^1].Bytes;
 
-        public DataType DataType { get; }
-
-        /// <summary>A single choice has no shape.</summary>
-        public IReadOnlyList<int> Shape { get; }
-
-        /// <summary>The number of elements.</summary>
-        public int Length { get; }
-
-        /// <summary>Inclusive bounds: none, one for all elements, or one for each.</summary>
-        public IReadOnlyList<double> Low { get; }
-
-        /// <inheritdoc cref="Low"/>
-        public IReadOnlyList<double> High { get; }
-
-        /// <summary>Whether the elements are choices rather than quantities.</summary>
-        public bool Discrete { get; }
-
-        internal int Bytes => Length * Tensor.SizeOf(DataType);
-
-        internal static string Quote(IEnumerable<string> names) =>
-            $"[{string.Join(", ", names.Select(name => $"\"{name}\""))}]";
+        private static void Add(List<TensorSpec> spaces, ReadOnlySpan<byte> message) =>
+            spaces.Add(new TensorSpec(message, BytesOf(spaces)));
     }
 }

@@ -12,7 +12,7 @@ namespace Playcall
     using Playcall.Wire;
 
     /// <summary>
-    /// A saved game. Any Playcall client resumes it, on any server that has the same policy file.
+    /// A saved game. Any Playcall client resumes it, wherever the same policy file runs.
     /// <code>
     /// byte[] saved = (await group.SnapshotAsync(key)).ToBytes();
     /// group.Submit(newKey, observation, snapshot: Snapshot.FromBytes(saved));

@@ -61,6 +61,20 @@ namespace Playcall
             _ => 8,
         };
 
+        /// <summary>Writes one element, at the start of the target.</summary>
+        internal static void Write(double value, DataType type, Span<byte> target)
+        {
+            switch (type)
+            {
+                case DataType.Bool: target[0] = value == 0 ? (byte)0 : (byte)1; break;
+                case DataType.UInt8: target[0] = unchecked((byte)value); break;
+                case DataType.Int32: BitConverter.TryWriteBytes(target, unchecked((int)value)); break;
+                case DataType.Int64: BitConverter.TryWriteBytes(target, unchecked((long)value)); break;
+                case DataType.Float32: BitConverter.TryWriteBytes(target, (float)value); break;
+                default: BitConverter.TryWriteBytes(target, value); break;
+            }
+        }
+
         // Not a cast of the span, since the bytes may be unaligned.
         private T Read<T>(int index)
             where T : struct => MemoryMarshal.Read<T>(_bytes[(index * SizeOf(DataType))..]);

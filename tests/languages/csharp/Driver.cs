@@ -12,14 +12,21 @@ namespace Playcall.Tests
     /// <summary>The driver that tests/languages/README.md defines.</summary>
     internal sealed class Driver
     {
+        private readonly string? _compiled;
         private Queue<string> _fields = new();
         private Client? _client;
         private AgentGroup<string> _group = null!;
         private string _policy = "";
 
-        public static async Task RunAsync()
+        private Driver(string? compiled)
         {
-            var driver = new Driver();
+            _compiled = compiled;
+        }
+
+        /// <summary>With an assembly of compiled policies, it runs those instead of connecting.</summary>
+        public static async Task RunAsync(string? compiled)
+        {
+            var driver = new Driver(compiled);
             using var input = new StreamReader(Console.OpenStandardInput());
             while (input.ReadLine() is { } line)
             {
@@ -70,6 +77,14 @@ namespace Playcall.Tests
                 case "submit":
                     _group.Submit(Text(), ReadObservation()!, Number(), List(Text), ReadSnapshot());
                     return null;
+                case "demonstrate":
+                    _group.Submit(Text(), ReadObservation()!, Number(), action: ReadAction(), outputs: List(Text));
+                    return null;
+                case "finish_with_stats":
+                    _group.Finish(Text(), Number(), ReadObservation(), List(() => (Text(), Number())).ToDictionary());
+                    return null;
+                case "parameters":
+                    return new { parameters = _group.Parameters };
                 case "finish":
                     _group.Finish(Text(), Number(), ReadObservation());
                     return null;
@@ -97,7 +112,7 @@ namespace Playcall.Tests
         {
             _policy = Text();
             var (addresses, sample) = (List(Text), Optional() is { } flag ? flag == "1" : (bool?)null);
-            var seed = ulong.Parse(Text(), CultureInfo.InvariantCulture);
+            var seed = Optional() is { } digits ? ulong.Parse(digits, CultureInfo.InvariantCulture) : (ulong?)null;
             var options = new ClientOptions
             {
                 HangTimeout = Milliseconds(),
@@ -114,7 +129,9 @@ namespace Playcall.Tests
                 options.ClientCertificate = X509Certificate2.CreateFromPemFile(certificate, key);
             }
             options.AllowPlaintextToken = Flag();
-            _client = await Client.ConnectAsync(addresses, options);
+            _client = _compiled != null ? Compiled.Load(_compiled, _policy)
+                : addresses.Length == 0 ? await Client.ConnectAsync(options)
+                : await Client.ConnectAsync(addresses, options);
             _group = _client.Group<string>(_policy, sample, seed);
         }
 
@@ -126,6 +143,10 @@ namespace Playcall.Tests
                 : observation.Set(name, List(() => (float)Number())));
             return members.Length > 0 ? observation : null;
         }
+
+        private Dictionary<string, double[]> ReadAction() =>
+            List(() => (Name: Text(), Bytes: Flag(), Numbers: List(Number)))
+                .ToDictionary(member => member.Name, member => member.Numbers);
 
         private Snapshot? ReadSnapshot() => Optional() is { } path ? Snapshot.FromBytes(File.ReadAllBytes(path)) : null;
 

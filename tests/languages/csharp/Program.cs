@@ -1,11 +1,14 @@
 using System;
+using System.Globalization;
 using Playcall.Benchmarks;
 using Playcall.Tests;
 
 // One assembly holds every program, since each project costs the tests a run of the compiler.
 await (args[0] switch
 {
-    "driver" => Driver.RunAsync(),
+    "driver" => Driver.RunAsync(args.Length > 1 ? args[1] : null),
+    "shipped" => Shipped.RunAsync(args[1]),
+    "timing" => Timing.RunAsync(args[1], int.Parse(args[2], CultureInfo.InvariantCulture)),
     "npcs" => Game.RunAsync(args[1..]),
     "allocations" => Allocations.RunAsync(args[1]),
     "api" => Api.RunAsync(args[1], args[2]),

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from playcall import Snapshot
-from tests.languages.builds import run
+from tests.languages.builds import local_files, run
 from tests.languages.conftest import TOKEN
-from tests.languages.csharp.programs import program
+from tests.languages.csharp.programs import compiled, program
 from tests.languages.driver import DriverError, GroupDriver
 from tests.support.certificates import issue
 from tests.support.policies import write_adder
@@ -31,12 +31,24 @@ def test_a_steady_frame_allocates_nothing_for_each_agent(server):
     assert bytes_per_frame["1100"] - bytes_per_frame["100"] < 2000
 
 
+def test_a_local_policy_allocates_nothing_and_needs_no_thread_or_socket(policies):
+    assert json.loads(run(*program("shipped"), compiled(local_files(policies)))) == {
+        "right": 1,
+        "allocated": 0,
+        "waited": False,
+        "resumed": True,
+        "threads": 0,
+        "networking": [],
+        "unknown": 'there is no policy "scout@2"; the game has loaded ["scout", "recurrent"] as version 1',
+    }
+
+
 def test_policies_are_listed_with_their_spaces(scene):
     policies = scene("policies")
     assert (policies["adder"]["CanSample"], policies["adder"]["UsesReward"]) == (True, True)
     assert (policies["chooser"]["CanSample"], policies["chooser"]["UsesReward"]) == (False, False)
     level = {"Name": "level", "DataType": 4, "Shape": [], "Length": 1, "Low": [1], "High": [4], "Discrete": True}
-    assert policies["chooser"]["Observations"][2] == level
+    assert policies["chooser"]["Observations"][2] == level | {"Count": None}
 
 
 def test_an_observation_of_any_type_is_copied_and_converted(scene):

@@ -1,7 +1,10 @@
 import re
 import shlex
+import sysconfig
+from pathlib import Path
 
 from playcall.v1 import policy_service_pb2, policy_spec_pb2, tensor_pb2
+from tests.languages import builds
 from tests.languages.builds import ROOT
 from tests.languages.csharp.programs import CLIENT, build, dotnet
 from tests.support.checkout import blocks
@@ -26,14 +29,16 @@ def test_the_field_numbers_are_the_protos():
         assert written and written.items() <= numbers.items(), name
 
 
-def test_the_pages_first_npc_plays_outside_the_checkout(bundled, tmp_path):
-    _, install, play = blocks("docs/csharp.md", "sh")
-    program = blocks("docs/csharp.md", "csharp")[0]
+def test_the_pages_first_npc_plays_outside_the_checkout_served_or_shipped(bundled, tmp_path):
+    _, install, play, ship = blocks("docs/csharp.md", "sh")
+    program, load, *_ = blocks("docs/csharp.md", "csharp")
     (tmp_path / "nuget.config").write_text((CLIENT / "nuget.config").read_text())
 
     def run(line):
-        arguments = shlex.split(line.replace("PLAYCALL", shlex.quote(str(ROOT))))[1:]
-        return dotnet(*arguments, cwd=tmp_path)
+        command, *arguments = shlex.split(line.replace("PLAYCALL", shlex.quote(str(ROOT))))
+        if command == "dotnet":
+            return dotnet(*arguments, cwd=tmp_path)
+        return builds.run(Path(sysconfig.get_path("scripts")) / command, *arguments, cwd=tmp_path)
 
     build()
     for line in install.splitlines():
@@ -41,6 +46,11 @@ def test_the_pages_first_npc_plays_outside_the_checkout(bundled, tmp_path):
 
     address = bundled.websocket_address.replace("127.0.0.1", "localhost")
     (tmp_path / "Carts/Program.cs").write_text(program.replace("ws://localhost:50052", address))
-    carts = re.findall(r"x +(\S+) tilt +(\S+)", run(play))
+    served = run(play)
+    carts = re.findall(r"x +(\S+) tilt +(\S+)", served)
     assert len(carts) == 30 and len({position for position, _ in carts}) > 3
     assert max(abs(float(tilt)) for _, tilt in carts) < 0.2
+
+    run(ship)
+    (tmp_path / "Carts/Program.cs").write_text(re.sub("using var client.*", load, program))
+    assert run(play) == served

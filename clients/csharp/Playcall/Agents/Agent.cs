@@ -34,9 +34,16 @@ namespace Playcall.Agents
         // What the game has queued, and the client has not sent yet.
 
         /// <summary>That of the waiting step, or after the ending the final one.</summary>
-        public Observation Observation { get; } = new();
+        public Members Observation { get; } = new();
 
         public bool HasObservation { get; set; }
+
+        /// <summary>The action of a waiting step that is a demonstration.</summary>
+        public Members Action { get; } = new();
+
+        public bool HasAction { get; set; }
+
+        public Statistics Statistics { get; } = new();
 
         /// <summary>The sum of the rewards that no step holds yet.</summary>
         public double Reward { get; private set; }
@@ -57,6 +64,9 @@ namespace Playcall.Agents
 
         /// <summary>Null if it plays as its version was scored.</summary>
         public bool? Sample { get; set; }
+
+        /// <summary>Its key as UTF-8, which names it in a server's recordings.</summary>
+        public ByteBuffer RecordedKey { get; } = new();
 
         public StepLog Log { get; } = new();
 
@@ -111,6 +121,7 @@ namespace Playcall.Agents
             DropWaitingStep();
             (Reward, Ending, WasOpened, KeepOpen) = (0, Ending.None, false, false);
             (FinalObservation.Length, BatchLimit, Deadline) = (0, int.MaxValue, double.PositiveInfinity);
+            Statistics.Entries.Clear();
             Log.Clear();
             ForgetRefusals();
         }
@@ -123,11 +134,20 @@ namespace Playcall.Agents
             return finite;
         }
 
+        public void ClearReward() => Reward = 0;
+
+        /// <summary>Writes the waiting step's rows. That of the action is used only by a demonstration.</summary>
+        /// <returns>What is wrong with the step, or null.</returns>
+        public string? EncodeStep(Policy policy, Span<byte> observation, Span<byte> action) =>
+            Observation.EncodeObservation(policy, observation)
+            ?? (HasAction ? Action.EncodeAction(policy, action) : null);
+
         /// <summary>Makes the waiting step the pending one.</summary>
-        /// <returns>What is wrong with its observation, or null.</returns>
+        /// <returns>What is wrong with it, or null.</returns>
         public string? StartStep(Policy policy)
         {
-            var fault = Observation.Encode(policy, Log.AddPending(Reward));
+            Log.AddPending(Reward, HasAction);
+            var fault = EncodeStep(policy, Log.Observation(Log.Count), Log.Action(Log.Count));
             (Reward, PendingOutputs) = (0, Outputs);
             DropWaitingStep();
             if (fault != null)

@@ -20,6 +20,9 @@ namespace Playcall.Agents
         private int _room;
         private int _limit;
 
+        /// <summary>An agent's row of some tensors, or nothing if it has none in this call.</summary>
+        protected delegate ReadOnlySpan<byte> RowOf(Agent agent);
+
         public abstract int Field { get; }
 
         /// <summary>Null while the batch is unused.</summary>
@@ -104,12 +107,9 @@ namespace Playcall.Agents
 
         protected abstract void Refuse(Agent agent, PlaycallException error);
 
-        /// <summary>The agent's row of the observations, or nothing if it has none in this call.</summary>
-        protected virtual ReadOnlySpan<byte> Observation(Agent agent) => default;
-
-        protected int TensorHeaderBytes()
+        protected static int TensorHeaderBytes(IReadOnlyList<TensorSpec> spaces)
         {
-            var (spaces, bytes) = (Scheduler.Policy.Observations, 0);
+            var bytes = 0;
             for (var i = 0; i < spaces.Count; i++)
             {
                 bytes += TensorOverheadBytes + TextBytes(spaces[i].Name);
@@ -118,10 +118,26 @@ namespace Playcall.Agents
             return bytes;
         }
 
-        protected void WriteObservations(ProtoWriter writer, int field, int rows)
+        /// <summary>Writes the numbers of the agents that have such a row.</summary>
+        /// <returns>How many there are.</returns>
+        protected int WriteRowNumbers(ProtoWriter writer, int field, RowOf rowOf)
         {
-            var spaces = Scheduler.Policy.Observations;
-            for (int i = 0, offset = 0; i < spaces.Count; offset += spaces[i++].Bytes)
+            var count = 0;
+            for (var row = 0; row < Agents.Count; row++)
+            {
+                if (!rowOf(Agents[row]).IsEmpty)
+                {
+                    writer.Varint(field, (ulong)row);
+                    count++;
+                }
+            }
+            return count;
+        }
+
+        protected void WriteTensors(
+            ProtoWriter writer, int field, IReadOnlyList<TensorSpec> spaces, int rows, RowOf rowOf)
+        {
+            for (var i = 0; i < spaces.Count; i++)
             {
                 var space = spaces[i];
                 var tensor = writer.Begin(field);
@@ -135,9 +151,9 @@ namespace Playcall.Agents
                 var data = writer.Begin(TensorField.Data);
                 foreach (var agent in Agents)
                 {
-                    if (Observation(agent) is { IsEmpty: false } row)
+                    if (rowOf(agent) is { IsEmpty: false } row)
                     {
-                        writer.Buffer.Append(row.Slice(offset, space.Bytes));
+                        writer.Buffer.Append(row.Slice(space.Offset, space.Bytes));
                     }
                 }
                 writer.End(data);

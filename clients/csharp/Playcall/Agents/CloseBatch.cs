@@ -6,10 +6,13 @@ namespace Playcall.Agents
     using Playcall.Wire;
     using Playcall.Wire.Fields;
 
-    /// <summary>Closes games, with their last rewards and any final observations.</summary>
+    /// <summary>Closes games, with their last rewards and any final observations and statistics.</summary>
     internal sealed class CloseBatch : Batch
     {
         private const int RowOverheadBytes = 16;
+        private const int StatisticOverheadBytes = 16;
+
+        private static readonly RowOf FinalObservation = agent => agent.FinalObservation.Span;
 
         public override int Field => PlayRequestField.Close;
 
@@ -25,14 +28,23 @@ namespace Playcall.Agents
             {
                 WriteTruncations(writer);
             }
+            if (Agents.Exists(agent => agent.Statistics.Entries.Count > 0))
+            {
+                WriteStatistics(writer);
+            }
         }
 
-        protected override int HeaderBytes(Agent first) => TensorHeaderBytes();
+        protected override int HeaderBytes(Agent first) => TensorHeaderBytes(Scheduler.Policy.Observations);
 
-        protected override int RowBytes(Agent agent) =>
-            RowOverheadBytes + agent.Handle.Length + agent.FinalObservation.Length;
-
-        protected override ReadOnlySpan<byte> Observation(Agent agent) => agent.FinalObservation.Span;
+        protected override int RowBytes(Agent agent)
+        {
+            var bytes = RowOverheadBytes + agent.Handle.Length + agent.FinalObservation.Length;
+            foreach (var (name, _) in agent.Statistics.Entries)
+            {
+                bytes += StatisticOverheadBytes + TextBytes(name);
+            }
+            return bytes;
+        }
 
         protected override void Read(ReadOnlySpan<byte> response)
         {
@@ -57,16 +69,25 @@ namespace Playcall.Agents
 
         private void WriteTruncations(ProtoWriter writer)
         {
-            var (start, count) = (writer.Begin(CloseRequestField.Truncations), 0);
+            var start = writer.Begin(CloseRequestField.Truncations);
+            var count = WriteRowNumbers(writer, TruncationsField.Rows, FinalObservation);
+            var spaces = Scheduler.Policy.Observations;
+            WriteTensors(writer, TruncationsField.FinalObservations, spaces, count, FinalObservation);
+            writer.End(start);
+        }
+
+        private void WriteStatistics(ProtoWriter writer)
+        {
+            var start = writer.Begin(CloseRequestField.Statistics);
             for (var row = 0; row < Agents.Count; row++)
             {
-                if (Agents[row].FinalObservation.Length > 0)
+                foreach (var (name, value) in Agents[row].Statistics.Entries)
                 {
-                    writer.Varint(TruncationsField.Rows, (ulong)row);
-                    count++;
+                    writer.Varint(StatisticsField.Rows, (ulong)row);
+                    writer.String(StatisticsField.Names, name);
+                    writer.Double(StatisticsField.Values, value);
                 }
             }
-            WriteObservations(writer, TruncationsField.FinalObservations, count);
             writer.End(start);
         }
     }

@@ -10,7 +10,7 @@ namespace Playcall.Agents
     /// <summary>Opens games from their snapshots. That of a new agent holds only its seed.</summary>
     internal sealed class OpenBatch : Batch
     {
-        private const int SnapshotOverheadBytes = 56;
+        private const int SnapshotOverheadBytes = 60;
 
         public override int Field => PlayRequestField.Open;
 
@@ -22,6 +22,7 @@ namespace Playcall.Agents
             foreach (var agent in Agents)
             {
                 agent.Log.Snapshot.Write(writer, OpenRequestField.Snapshots);
+                writer.Bytes(OpenRequestField.Keys, agent.RecordedKey.Span);
             }
         }
 
@@ -29,7 +30,8 @@ namespace Playcall.Agents
 
         protected override int HeaderBytes(Agent first) => TextBytes(Scheduler.PolicyReference);
 
-        protected override int RowBytes(Agent agent) => SnapshotOverheadBytes + agent.Log.Snapshot.State.Length;
+        protected override int RowBytes(Agent agent) =>
+            SnapshotOverheadBytes + agent.Log.Snapshot.State.Length + agent.RecordedKey.Length;
 
         protected override void Read(ReadOnlySpan<byte> response)
         {

@@ -7,18 +7,6 @@ namespace Playcall.Agents
     using Playcall.Transport;
     using Playcall.Wire;
 
-    /// <summary>Hears what becomes of a scheduler's agents.</summary>
-    internal interface IAgentListener
-    {
-        void Decided(Agent agent, Decision decision);
-
-        void Failed(Agent agent, PlaycallException error);
-
-        void SnapshotFailed(Agent agent, PlaycallException error);
-
-        void Removed(Agent agent);
-    }
-
     /// <summary>
     /// Decides each agent's next call from its state alone, so that failover needs no path of its own: an agent with no
     /// host is opened, and one whose host is behind its log is replayed. It runs at each poll, reply and tick.
@@ -62,10 +50,12 @@ namespace Playcall.Agents
 
         public ResponsePool Responses { get; } = new();
 
+        public Parameters Parameters { get; } = new();
+
         /// <summary>Whether any step or close was unanswered after the last run.</summary>
         public bool Outstanding { get; private set; }
 
-        public void LearnPolicy(ReadOnlySpan<byte> message) => _policy ??= new Policy(message);
+        public void LearnPolicy(ReadOnlySpan<byte> message) => _policy ??= Policy.Read(message);
 
         public void Add(Agent agent) => _agents.AddLast(agent.Node);
 
@@ -92,6 +82,7 @@ namespace Playcall.Agents
         public void Abandon(Agent agent, PlaycallException error)
         {
             (agent.Ending, agent.FinalObservation.Length) = (Ending.Abandoned, 0);
+            agent.Statistics.Entries.Clear();
             Listener.Failed(agent, error);
         }
 
@@ -255,8 +246,9 @@ namespace Playcall.Agents
             (agent.KeepOpen, agent.Deadline) = (false, double.PositiveInfinity);
             agent.ForgetRefusals();
             Listener.SnapshotFailed(agent, error);
-            // Finishing is the way on for an agent whose version is gone, so that is no error.
-            if (agent.Outstanding && !(agent.Ending != Ending.None && error.Reason == Reason.VersionGone))
+            // Finishing is the way on for an agent whose version is gone, so the finish itself is no error.
+            var onlyFinishing = agent.Ending != Ending.None && !agent.Log.HasPending;
+            if (agent.Outstanding && !(onlyFinishing && error.Reason == Reason.VersionGone))
             {
                 Listener.Failed(agent, error);
             }
@@ -278,7 +270,7 @@ namespace Playcall.Agents
         {
             var final = agent.FinalObservation;
             if (agent.HasObservation
-                && agent.Observation.Encode(Policy, final.Extend(Policy.ObservationBytes)) is { } fault)
+                && agent.Observation.EncodeObservation(Policy, final.Extend(Policy.ObservationBytes)) is { } fault)
             {
                 Abandon(agent, PlaycallException.BadInput($"the final {fault}"));
             }

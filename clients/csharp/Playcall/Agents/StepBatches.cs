@@ -10,28 +10,49 @@ namespace Playcall.Agents
     internal abstract class LogBatch : Batch
     {
         private const int RowOverheadBytes = 20;
+        private const int DemonstrationOverheadBytes = 4;
+
+        private readonly RowOf _observation;
+        private readonly RowOf _action;
+
+        protected LogBatch()
+        {
+            _observation = agent => agent.Log.Observation(Index(agent));
+            _action = agent => agent.Log.Action(Index(agent));
+        }
 
         public sealed override int Field => PlayRequestField.Step;
 
         public override void Write(ProtoWriter writer)
         {
+            var (policy, anyDemonstration) = (Scheduler.Policy, false);
             foreach (var agent in Agents)
             {
+                anyDemonstration |= !_action(agent).IsEmpty;
                 writer.Bytes(StepRequestField.Handles, agent.Handle.Span);
                 writer.Float(StepRequestField.Rewards, (float)agent.Log.Reward(Index(agent)));
                 writer.Varint(StepRequestField.StepNumbers, agent.Log.StepNumber(Index(agent)));
             }
-            WriteObservations(writer, StepRequestField.Observations, Agents.Count);
+            WriteTensors(writer, StepRequestField.Observations, policy.Observations, Agents.Count, _observation);
+            if (anyDemonstration)
+            {
+                var start = writer.Begin(StepRequestField.Demonstrations);
+                var count = WriteRowNumbers(writer, DemonstrationsField.Rows, _action);
+                WriteTensors(writer, DemonstrationsField.Actions, policy.Actions, count, _action);
+                writer.End(start);
+            }
         }
 
         protected abstract int Index(Agent agent);
 
-        protected override int HeaderBytes(Agent first) => TensorHeaderBytes();
+        protected override int HeaderBytes(Agent first) =>
+            TensorHeaderBytes(Scheduler.Policy.Observations) + TensorHeaderBytes(Scheduler.Policy.Actions);
 
         protected override int RowBytes(Agent agent) =>
-            RowOverheadBytes + agent.Handle.Length + Scheduler.Policy.ObservationBytes;
+            RowOverheadBytes + agent.Handle.Length + Scheduler.Policy.ObservationBytes
+            + (IsDemonstration(agent) ? DemonstrationOverheadBytes + Scheduler.Policy.ActionBytes : 0);
 
-        protected override ReadOnlySpan<byte> Observation(Agent agent) => agent.Log.Observation(Index(agent));
+        protected virtual bool IsDemonstration(Agent agent) => !_action(agent).IsEmpty;
 
         /// <summary>Starts each log again from the snapshot in the response, if there is one.</summary>
         protected void ReadSnapshots(ReadOnlySpan<byte> response)
@@ -65,6 +86,9 @@ namespace Playcall.Agents
 
         protected override int Index(Agent agent) => agent.Log.Count;
 
+        protected override bool IsDemonstration(Agent agent) =>
+            agent.Log.HasPending ? base.IsDemonstration(agent) : agent.HasAction;
+
         protected override bool Matches(Agent first, Agent other) => Outputs(first) == Outputs(other);
 
         protected override int HeaderBytes(Agent first)
@@ -81,6 +105,7 @@ namespace Playcall.Agents
         {
             var answers = Scheduler.Responses.Rent();
             answers.Read(response, Agents.Count);
+            Scheduler.Parameters.Read(response, StepResponseField.Parameters);
             for (var row = 0; row < Agents.Count; row++)
             {
                 var agent = Agents[row];
@@ -97,11 +122,7 @@ namespace Playcall.Agents
         protected override void Refuse(Agent agent, PlaycallException error)
         {
             agent.DropPendingStep();
-            // The key of a finished agent may be another's by now.
-            if (agent.Ending == Ending.None)
-            {
-                Scheduler.Listener.Failed(agent, error);
-            }
+            Scheduler.Listener.Failed(agent, error);
         }
 
         /// <summary>An agent is offered to a batch before its waiting step is started.</summary>

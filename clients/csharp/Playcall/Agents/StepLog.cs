@@ -17,8 +17,12 @@ namespace Playcall.Agents
         private const int MinSnapshotBytes = 1024;
         private const int SnapshotOverheadBytes = 64;
 
-        // Each row is a reward and then an observation.
+        // Each row is a reward, a flag that marks a demonstration, an observation, and room for an action.
+        private const int FlagOffset = sizeof(double);
+        private const int ObservationOffset = FlagOffset + 1;
+
         private readonly ByteBuffer _rows = new();
+        private int _actionOffset;
         private int _rowBytes;
         private int _limit;
         private uint? _digestPrefix;
@@ -36,14 +40,18 @@ namespace Playcall.Agents
 
         public double Reward(int index) => MemoryMarshal.Read<double>(Row(index));
 
-        public Span<byte> Observation(int index) => Row(index)[sizeof(double)..];
+        public Span<byte> Observation(int index) => Row(index)[ObservationOffset.._actionOffset];
+
+        /// <summary>Empty unless the step is a demonstration.</summary>
+        public Span<byte> Action(int index) => Row(index)[FlagOffset] == 0 ? default : Row(index)[_actionOffset..];
 
         public ulong StepNumber(int index) => Snapshot.StepNumber + 1 + (ulong)index;
 
         /// <summary>Takes all the memory that the agent will need, so that its steps allocate none.</summary>
         public void Reserve(Policy policy)
         {
-            _rowBytes = sizeof(double) + policy.ObservationBytes;
+            _actionOffset = ObservationOffset + policy.ObservationBytes;
+            _rowBytes = _actionOffset + policy.ActionBytes;
             var observationBytes = Math.Max(1, policy.ObservationBytes);
             long snapshotBytes = Math.Max(Math.Max(policy.StateBytes, observationBytes), MinSnapshotBytes);
             _limit = (int)Math.Min(MaxLoggedSteps, LogToSnapshotRatio * snapshotBytes / observationBytes);
@@ -52,12 +60,12 @@ namespace Playcall.Agents
             Snapshot.State.Reserve(policy.StateBytes + SnapshotOverheadBytes - Snapshot.State.Length);
         }
 
-        /// <summary>Adds the pending step, whose observation the caller fills in.</summary>
-        public Span<byte> AddPending(double reward)
+        /// <summary>Adds the pending step, whose observation and action the caller fills in.</summary>
+        public void AddPending(double reward, bool demonstrated)
         {
             BitConverter.TryWriteBytes(_rows.Extend(_rowBytes), reward);
+            Row(Count)[FlagOffset] = demonstrated ? (byte)1 : (byte)0;
             HasPending = true;
-            return Observation(Count);
         }
 
         /// <returns>The reward that it held.</returns>

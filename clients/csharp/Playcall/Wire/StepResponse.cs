@@ -26,12 +26,24 @@ namespace Playcall.Wire
         /// <summary>Tells apart files of one version. The reply to an episode's first step has it.</summary>
         public uint? DigestPrefix(int row) => row < _digestPrefixes.Count ? _digestPrefixes[row] : null;
 
-        public void Read(ReadOnlySpan<byte> message, int rows)
+        public void Clear()
         {
             _data.Length = 0;
             _columns.Clear();
             _digestPrefixes.Clear();
             Versions.Clear();
+        }
+
+        /// <summary>Adds a member of a local policy's action or outputs, to a response of one row.</summary>
+        public void Add(int field, TensorSpec space, ReadOnlySpan<byte> row)
+        {
+            _columns.Add(new Column(field, space.Name, space.DataType, _data.Length, space.Bytes));
+            _data.Append(row.Slice(space.Offset, space.Bytes));
+        }
+
+        public void Read(ReadOnlySpan<byte> message, int rows)
+        {
+            Clear();
             for (var reader = new ProtoReader(message); reader.Next();)
             {
                 if (reader.Field is StepResponseField.Actions or StepResponseField.Outputs)
