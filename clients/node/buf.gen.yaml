@@ -14,3 +14,6 @@ plugins:
       - outputJsonMethods=false
       - outputPartialMethods=false
       - outputServices=false
+      # The client writes requests, reads responses, and never calls Act or GetStats. The rest would only swell its bundle.
+      - outputEncodeIncludeTypes=((?<!Act|GetStats)Request|Snapshot|Tensor|Truncations|Demonstrations|Statistics)$
+      - outputDecodeIncludeTypes=^(?!.*(Request|Truncations|Demonstrations|Statistics|Act|Stats))

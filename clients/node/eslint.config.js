@@ -6,7 +6,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["**/dist/", "**/generated/", "**/build/"] },
+  { ignores: ["**/dist/", "**/generated/", "**/build/", "**/vendor/"] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {

@@ -48,7 +48,7 @@ async function play(group, episodes) {
   console.log(`mean return ${returns.reduce((sum, steps) => sum + steps) / episodes} over ${episodes} episodes`);
 }
 
-const client = await connect(positionals[0] ?? "localhost:50051");
+const client = await connect(positionals[0]);
 try {
   await play(client.group(options.policy), Number(options.episodes));
 } catch (error) {

@@ -1,25 +1,26 @@
-import { platform } from "#platform";
-
 import { Agent } from "./core/agent.js";
 import type { StepInput } from "./core/calls.js";
+import { addressList, DefaultSeeds } from "./core/environment.js";
 import { ReplicaPool, type PoolOptions } from "./core/pool.js";
 import { SerialQueue } from "./core/queue.js";
 import { checkDurations, settlesWithin } from "./core/timeouts.js";
+import { encodeObservation, isReward, type Observation } from "./encoding.js";
 import { badInput, expected, PlaycallError, TimedOut } from "./errors.js";
-import { withoutVersion, type Policy, type Space } from "./policy.js";
+import { withoutVersion, type Policy } from "./policy.js";
 import { checkSnapshot, newGames, sampling, Snapshot } from "./snapshot.js";
-import { encode, isReward, type Decision, type Observation } from "./tensors.js";
+import type { Decision } from "./tensors.js";
 
 const NO_SERVER = "no Playcall server took the games";
+const defaultSeeds = new DefaultSeeds();
 
 export interface Options extends PoolOptions {
-  /** Replicas as HOST:PORT or ws:// URLs. The default is localhost:50051, or in a browser ws://localhost:50052. */
+  /** Replicas as HOST:PORT or ws:// URLs. The default is that of `connect`. */
   addresses?: readonly string[];
   /** How many games to play at once. The default is one. */
   count?: number;
   /** Whether to sample actions or take the best. By default, each version plays as it was scored. */
   sample?: boolean;
-  /** Game r samples with `seed + r`. The default is a random seed. */
+  /** Game r samples with `seed + r`. The default comes from PLAYCALL_SEED, or else is random. */
   seed?: number | bigint;
   /** Saved games to resume. They bring their own count, seeds and, unless it is given, `sample`. */
   snapshot?: Snapshot;
@@ -84,14 +85,14 @@ export class Agents {
   }
 
   private constructor(policy: string, options: Options) {
-    const { addresses = [platform.defaultAddress], snapshot, seed, snapshotEveryStep, timeoutMs = 30_000 } = options;
+    const { addresses = addressList(), snapshot, seed, snapshotEveryStep, timeoutMs = 30_000 } = options;
     const { count = snapshot?.games?.length ?? 1 } = options;
     const sample = sampling(options.sample, snapshot);
     if (!Number.isInteger(count) || count < 1) throw badInput(`\`count\` must be 1 or more, not ${count}`);
     if (snapshot) checkSnapshot(snapshot, policy, count);
     if (snapshot && seed !== undefined) throw badInput("a snapshot carries its own seeds, so it takes no `seed`");
     checkDurations({ timeoutMs });
-    const newGame = newGames(seed);
+    const newGame = newGames(seed ?? defaultSeeds.next());
     const games = snapshot?.games ?? Array.from({ length: count }, (_, row) => newGame(row));
 
     this.#name = withoutVersion(policy);
@@ -115,7 +116,7 @@ export class Agents {
     // Encoded before any wait, so that the game may overwrite its arrays as soon as this returns.
     const names = [...outputs];
     const inputs = turns.map((turn, row) => ({
-      observation: encode(this.#spaces(row), turn.observation, "observation", row),
+      observation: encodeObservation(this.#policyOf(row), turn.observation, "observation", row),
       ...this.#encodeEnding(turn, row),
       episodeStart: Boolean(turn.episodeStart),
       outputs: names,
@@ -198,13 +199,13 @@ export class Agents {
   #encodeEnding({ reward, finalObservation: final }: Turn | Ending, row: number) {
     if (!isReward(reward ?? 0)) throw badInput(`the reward in row ${row}, ${reward}, is not a finite float32`, [row]);
     const finalObservation =
-      final === undefined ? undefined : encode(this.#spaces(row), final, "final observation", row);
+      final === undefined ? undefined : encodeObservation(this.#policyOf(row), final, "final observation", row);
     return { reward: reward ?? 0, finalObservation };
   }
 
   /** Games that opened on different replicas may list the same members in different orders. */
-  #spaces(row: number): Space[] {
-    return this.#agents[row].policy!.observations;
+  #policyOf(row: number): Policy {
+    return this.#agents[row].policy!;
   }
 
   /** Waits for every game. If any fail, the error names the rows that were at fault. */

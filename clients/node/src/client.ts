@@ -1,5 +1,4 @@
-import { platform } from "#platform";
-
+import { addressList, DefaultSeeds } from "./core/environment.js";
 import { ReplicaPool, type PoolOptions, type ReplicaStatus } from "./core/pool.js";
 import { checkDurations } from "./core/timeouts.js";
 import { AgentGroup, type GroupOptions, type Key } from "./group.js";
@@ -10,17 +9,18 @@ export interface ConnectOptions extends PoolOptions {
   waitMs?: number;
 }
 
-/** Connects to replicas: HOST:PORT for gRPC, which only Node has, or a ws:// or wss:// URL. */
-export async function connect(
-  addresses: string | readonly string[] = platform.defaultAddress,
-  options: ConnectOptions = {},
-): Promise<Client> {
+/**
+ * Connects to replicas: HOST:PORT for gRPC, which only Node has, or a ws:// or wss:// URL.
+ * With no address, Node reads PLAYCALL_SERVER or else PLAYCALL_WEBSOCKET.
+ */
+export async function connect(addresses?: string | readonly string[], options: ConnectOptions = {}): Promise<Client> {
   const { waitMs = 0 } = options;
   checkDurations({ waitMs });
-  const list = typeof addresses === "string" ? addresses.split(",").map((address) => address.trim()) : addresses;
-  const pool = new ReplicaPool(list, options);
+  const pool = new ReplicaPool(addressList(addresses), options);
   try {
     await pool.connected("no Playcall server answers", waitMs);
+    // Making a group does not wait, and a game needs its parameters to set up the first episode.
+    await pool.fetchParameters();
   } catch (error) {
     pool.close();
     throw error;
@@ -38,6 +38,7 @@ export async function connect(
 export class Client {
   readonly #pool;
   readonly #groups = new Set<AgentGroup>();
+  readonly #seeds = new DefaultSeeds();
 
   constructor(pool: ReplicaPool) {
     this.#pool = pool;
@@ -49,7 +50,8 @@ export class Client {
   }
 
   /** "pong" gives each new agent the current version; "pong@3" always that one. */
-  group<K extends Key = Key>(policy: string, options: GroupOptions = {}): AgentGroup<K> {
+  group<K extends Key = Key>(policy: string, { sample, seed }: GroupOptions = {}): AgentGroup<K> {
+    const options = { sample, seed: seed ?? this.#seeds.next() };
     const group: AgentGroup<K> = new AgentGroup(this.#pool, policy, options, () => this.#groups.delete(group));
     this.#groups.add(group);
     return group;

@@ -1,23 +1,34 @@
 import { platform } from "#platform";
 
 import { Agent } from "./core/agent.js";
-import type { CloseInput } from "./core/calls.js";
+import type { CloseInput, Parameters, StepInput } from "./core/calls.js";
 import type { ReplicaPool } from "./core/pool.js";
 import { checkDurations, settlesWithin } from "./core/timeouts.js";
+import {
+  copy,
+  encodeAction,
+  encodeObservation,
+  isReward,
+  type DemonstratedAction,
+  type Observation,
+} from "./encoding.js";
 import { badInput, expected, PlaycallError } from "./errors.js";
-import { withoutVersion } from "./policy.js";
+import { withoutVersion, type Policy } from "./policy.js";
 import { checkSnapshot, newGames, sampling, Snapshot, type Sampling } from "./snapshot.js";
-import { copy, encode, isReward, type Decision, type Observation } from "./tensors.js";
+import { checkStatistics, type CheckedStatistics, type Statistics } from "./statistics.js";
+import type { Decision } from "./tensors.js";
 
 // A timer may fire this much after its time.
 const TIMER_SLACK_MS = 1;
+// A server keeps the first 128 characters of a key, and a character is one or two UTF-16 units.
+const MAX_KEY_LENGTH = 256;
 
 export type Key = string | number | bigint;
 
 export interface GroupOptions {
   /** Whether to sample actions or take the best. By default a new agent plays as its version was scored. */
   sample?: boolean;
-  /** The nth agent spawned, from 0, samples with `seed + n`. The default is a random seed. */
+  /** The nth agent spawned, from 0, samples with `seed + n`. The default comes from PLAYCALL_SEED, or else is random. */
   seed?: number | bigint;
 }
 
@@ -26,6 +37,21 @@ export interface SubmitOptions {
   outputs?: readonly string[];
   /** A saved game for a new key to resume. */
   snapshot?: Snapshot;
+  /** What a person or a script did. The step is then a demonstration, and its decision is this action. */
+  action?: DemonstratedAction;
+}
+
+export interface FinishOptions {
+  /** What the agent showed last, if a time limit ended its episode. */
+  finalObservation?: Observation;
+  /** Numbers for a listening trainer to log, such as `{ won: 1 }`. */
+  stats?: Statistics;
+}
+
+interface QueuedStep {
+  observation: Observation;
+  outputs: readonly string[];
+  action?: DemonstratedAction;
 }
 
 /** An agent, with what the game has said of it that is not sent yet. */
@@ -35,8 +61,8 @@ interface Member {
   sample: Sampling;
   /** The rewards that no step has delivered. */
   reward: number;
-  waiting?: { observation: Observation; outputs: readonly string[] };
-  ending?: { episodeEnd: boolean; finalObservation?: Observation };
+  waiting?: QueuedStep;
+  ending?: { episodeEnd: boolean; finalObservation?: Observation; statistics?: CheckedStatistics };
   /** A poll has seen what is waiting or ending, so it is sent as soon as the agent is free. */
   due: boolean;
   busy: boolean;
@@ -90,8 +116,13 @@ export class AgentGroup<K extends Key = Key> {
     return this.#skipped;
   }
 
+  /** The settings of the game that a listening trainer's curriculum asks for now. Otherwise it is empty. */
+  get parameters(): Parameters {
+    return this.#pool.parameters.get(withoutVersion(this.#policy)) ?? {};
+  }
+
   /** Asks for a decision. A new key spawns an agent. `reward` is what its previous action earned. */
-  submit(key: K, observation: Observation, reward = 0, { outputs = [], snapshot }: SubmitOptions = {}): void {
+  submit(key: K, observation: Observation, reward = 0, { outputs = [], snapshot, action }: SubmitOptions = {}): void {
     this.#checkOpen();
     if (snapshot && this.#members.has(key)) throw badInput(`${label(key)} is alive, so it cannot resume a snapshot`);
     if (!Array.isArray(outputs) || !outputs.every((name) => typeof name === "string")) {
@@ -100,12 +131,16 @@ export class AgentGroup<K extends Key = Key> {
     const member = this.#members.get(key) ?? this.#spawn(key, snapshot);
     if (!this.#addReward(member, reward)) return;
     if (member.waiting) this.#skipped += 1;
-    member.waiting = { observation: copy(observation), outputs: [...outputs] };
+    member.waiting = {
+      observation: copy(observation),
+      outputs: [...outputs],
+      action: action == null ? undefined : copy(action),
+    };
     this.#queued.add(member);
   }
 
-  /** Ends an agent's episode with its last reward. If a time limit ended it, give what it showed last. */
-  finish(key: K, reward = 0, { finalObservation }: { finalObservation?: Observation } = {}): void {
+  /** Ends an agent's episode with its last reward. */
+  finish(key: K, reward = 0, { finalObservation, stats }: FinishOptions = {}): void {
     this.#checkOpen();
     const member = this.#members.get(key);
     if (!member) return;
@@ -113,6 +148,7 @@ export class AgentGroup<K extends Key = Key> {
     this.#end(member, {
       episodeEnd: true,
       finalObservation: finalObservation == null ? undefined : copy(finalObservation),
+      statistics: stats == null ? undefined : this.#checkedStatistics(member, stats),
     });
   }
 
@@ -160,7 +196,7 @@ export class AgentGroup<K extends Key = Key> {
     if (snapshot) checkSnapshot(snapshot, this.#policy, 1);
     const sample = sampling(this.#sample, snapshot);
     const game = snapshot?.games[0] ?? this.#newGame(this.#spawned);
-    const agent = new Agent(this.#pool, { policy: this.#policy, sample }, game);
+    const agent = new Agent(this.#pool, { policy: this.#policy, sample, key: `${key}`.slice(0, MAX_KEY_LENGTH) }, game);
     const member = { key, agent, sample, reward: 0, due: false, busy: false, stepped: false };
     this.#spawned += 1;
     this.#members.set(key, member);
@@ -175,12 +211,33 @@ export class AgentGroup<K extends Key = Key> {
     return valid;
   }
 
+  /** Invalid statistics are reported, and the episode ends without them. */
+  #checkedStatistics(member: Member, stats: Statistics): CheckedStatistics {
+    try {
+      return checkStatistics(stats);
+    } catch (error) {
+      this.#report(member, error);
+      return [];
+    }
+  }
+
   #end(member: Member, ending: Member["ending"]): void {
+    this.#checkDroppedStep(member);
     member.ending = ending;
     member.waiting = undefined;
     this.#members.delete(member.key);
     this.#decisions.delete(member.key);
     this.#queued.add(member);
+  }
+
+  /** A queued step that will never be sent still shows a mistake in the game. */
+  #checkDroppedStep(member: Member): void {
+    const { waiting, agent } = member;
+    try {
+      if (waiting && agent.policy) encodeStep(agent.policy, waiting, 0);
+    } catch (error) {
+      this.#report(member, error);
+    }
   }
 
   async #flush(timeoutMs: number): Promise<void> {
@@ -239,13 +296,12 @@ export class AgentGroup<K extends Key = Key> {
     member.reward = 0;
     try {
       if (policy instanceof PlaycallError) throw policy;
-      const observation = encode(policy.observations, waiting.observation);
-      const decision = await agent.step({ observation, reward, outputs: waiting.outputs });
+      const decision = await agent.step(encodeStep(policy, waiting, reward));
       member.stepped = true;
       if (!member.ending) this.#decisions.set(member.key, decision);
     } catch (error) {
       member.reward += reward;
-      if (!member.ending) this.#report(member, error);
+      this.#report(member, error);
     }
   }
 
@@ -262,10 +318,11 @@ export class AgentGroup<K extends Key = Key> {
 
   #lastWords(member: Member): CloseInput {
     const { reward, agent, ending } = member;
-    if (ending!.finalObservation === undefined) return { reward, episodeEnd: true };
+    const lastWords = { reward, episodeEnd: true, statistics: ending!.statistics };
+    if (ending!.finalObservation === undefined) return lastWords;
     try {
-      const finalObservation = encode(agent.policy!.observations, ending!.finalObservation, "final observation");
-      return { reward, episodeEnd: true, finalObservation };
+      const finalObservation = encodeObservation(agent.policy!, ending!.finalObservation, "final observation");
+      return { ...lastWords, finalObservation };
     } catch (error) {
       this.#report(member, error);
       // Ending it without that observation would pass a time limit off as a terminal state.
@@ -280,6 +337,15 @@ export class AgentGroup<K extends Key = Key> {
   #checkOpen(): void {
     if (this.#closed || this.#pool.closed) throw new PlaycallError("UNKNOWN_HANDLE", "this group has been closed");
   }
+}
+
+function encodeStep(policy: Policy, { observation, outputs, action }: QueuedStep, reward: number): StepInput {
+  return {
+    observation: encodeObservation(policy, observation),
+    reward,
+    action: action === undefined ? undefined : encodeAction(policy, action),
+    outputs,
+  };
 }
 
 function warn(message: string): void {

@@ -1,9 +1,11 @@
 export { Agents, type Ending, type Options, type Turn } from "./agents.js";
 export { connect, type Client, type ConnectOptions } from "./client.js";
 export type { ReplicaStatus } from "./core/pool.js";
+export type { DemonstratedAction, Numbers, Observation } from "./encoding.js";
 export { PlaycallError, TimedOut, type Reason } from "./errors.js";
-export type { AgentGroup, GroupOptions, Key, SubmitOptions } from "./group.js";
+export type { AgentGroup, FinishOptions, GroupOptions, Key, SubmitOptions } from "./group.js";
 export type { Tls } from "./platform/transport.js";
 export type { Policy, Space } from "./policy.js";
 export { Snapshot } from "./snapshot.js";
-export type { Action, Decision, Numbers, Observation } from "./tensors.js";
+export type { Statistics } from "./statistics.js";
+export type { Action, Decision } from "./tensors.js";

@@ -11,6 +11,10 @@ export interface Space {
   high: number[];
   /** The elements are choices rather than quantities. */
   discrete: boolean;
+  /** Not empty for a list, whose first axis is the most rows that it can have. It names the member that counts them. */
+  count: string;
+  /** Only a listening trainer's critic reads it. */
+  criticOnly: boolean;
 }
 
 /** One version of a policy. */
@@ -18,6 +22,8 @@ export interface Policy {
   name: string;
   version: number;
   observations: Space[];
+  /** Observations that only the critic read in training. A game may still send them, and they are ignored. */
+  criticOnly: Space[];
   actions: Space[];
   /** What the policy remembers from step to step. */
   state: Space[];
@@ -30,11 +36,12 @@ export interface Policy {
 }
 
 export function policyFromWire({ name, version, spec }: wire.Policy): Policy {
-  const { observations, actions, state, outputs, noiseSize, usesReward, about } = spec!;
+  const { observations, criticOnly, actions, state, outputs, noiseSize, usesReward, about } = spec!;
   return {
     name,
     version,
     observations: observations.map(spaceFromWire),
+    criticOnly: criticOnly.map(spaceFromWire),
     actions: actions.map(spaceFromWire),
     state: state.map(spaceFromWire),
     outputs: outputs.map(spaceFromWire),
@@ -47,6 +54,10 @@ export function policyFromWire({ name, version, spec }: wire.Policy): Policy {
 /** "pong" for both "pong" and "pong@3". */
 export function withoutVersion(policy: string): string {
   return policy.split("@")[0];
+}
+
+export function sizeOf(shape: number[]): number {
+  return shape.reduce((size, length) => size * length, 1);
 }
 
 export function dtypeFromWire(dtype: WireSpace["dtype"]): Space["dtype"] {

@@ -6,10 +6,14 @@ import dns from "node:dns/promises";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 
 import { Agents, connect, Snapshot, TimedOut } from "../../../clients/node/dist/index.js";
+import { load } from "../../../clients/node/dist/local/index.js";
 
-const { server, limited, named, ca } = JSON.parse(process.env.SERVERS);
+const { server, limited, named, policies, ca } = JSON.parse(process.env.SERVERS);
+
+const SIGHT = { self: [1, 2], action_mask: [1, 1, 1] };
 
 const turns = (count, number = 1) => Array.from({ length: count }, () => ({ observation: [number, number] }));
 const sums = (decisions) => Array.from(decisions.values(), (decision) => decision.action[0]);
@@ -133,6 +137,35 @@ describe("AgentGroup", () => {
     assert.match(group.errors.get("elf").message, /"bag" is not one that the policy takes/);
   });
 
+  test("a list takes rows of any kind of array, which the game may then overwrite", async (t) => {
+    const group = (await connected(t, server.grpc)).group("scout");
+    const submit = (key, enemies) => group.submit(key, { ...SIGHT, enemies }, 0, { outputs: ["seen"] });
+    const rows = [[1, 2], Float32Array.of(3, 4)];
+    submit("rows", rows);
+    rows.forEach((row) => row.fill(99));
+    submit("none", undefined);
+    submit("ragged", [[1, 2, 3], [4]]);
+    submit("objects", [{ x: 1, y: 2 }]);
+    group.submit("counted", { ...SIGHT, enemies: [1, 2], "enemies.count": 0 });
+    const seen = Array.from(await group.poll(), ([key, { outputs }]) => [key, outputs.seen]);
+    assert.deepEqual(Object.fromEntries(seen), { rows: [3, 10, 2], none: [3, 0, 0] });
+    assert.match(group.errors.get("ragged").message, /"enemies" needs a flat array of 2 numbers as its row 0/);
+    assert.match(group.errors.get("objects").message, /"enemies" needs a flat array/);
+    assert.match(group.errors.get("counted").message, /"enemies.count" is filled in by the client/);
+  });
+
+  test("a demonstration may be the choice 0, and statistics are an object of numbers and booleans", async (t) => {
+    const group = (await connected(t, server.grpc)).group("chooser");
+    const stats = [{ won: true, coins: 2 }, new Map([["won", 1]]), { won: "yes" }, 1];
+    for (const key of stats.keys()) {
+      group.submit(key, { scores: [1, 3, 2], action_mask: [1, 1, 1], level: 1 }, 0, { action: 0 });
+    }
+    assert.equal((await group.poll()).get(0).action, 0);
+    stats.forEach((each, key) => group.finish(key, 0, { stats: each }));
+    await group.poll();
+    assert.deepEqual([...group.errors.keys()], [1, 2, 3]);
+  });
+
   test("a mistake in the call itself throws, and spawns nothing", async (t) => {
     const client = await connected(t, server.grpc);
     const group = client.group("adder");
@@ -178,6 +211,56 @@ describe("AgentGroup", () => {
       await assert.rejects(connect(stranger, { tls: { ca } }), /stranger\.test.*(altnames|certificate)/);
     });
   }
+});
+
+describe("load", () => {
+  const adder = `${policies}/adder.onnx`;
+
+  test("it takes paths, URLs and bytes, and its clients run side by side", async (t) => {
+    const bytes = readFileSync(adder);
+    const url = `data:;base64,${bytes.toString("base64")}`;
+    const sources = [adder, pathToFileURL(adder), url, bytes, new Uint8Array(bytes).buffer];
+    const clients = await Promise.all(sources.map((source) => load({ one: source, other: source })));
+    t.after(() => Promise.all(clients.map((client) => client.close())));
+    const groups = clients.flatMap((client) => [client.group("one"), client.group("other@1")]);
+    // Long enough for the log of each agent to be replaced by a snapshot.
+    for (let step = 1; step <= 70; step++) {
+      groups.forEach((group, index) => group.submit("orc", [index, 0]));
+      const polls = await Promise.all(groups.map((group) => group.poll()));
+      assert.deepEqual(
+        polls.flatMap(sums),
+        Array.from(groups.keys(), (index) => step * index),
+      );
+    }
+    assert.deepEqual(
+      (await clients[0].policies()).map(({ name }) => name),
+      ["one", "other"],
+    );
+    await assert.rejects(clients[0].describe("one@2"), { reason: "UNKNOWN_POLICY", message: /"one@1", "other@1"/ });
+  });
+
+  test("a file that it cannot run is named, with the cause", async () => {
+    const bytes = readFileSync(adder);
+    const edited = (from, to) => Buffer.from(bytes.toString("latin1").replaceAll(from, to), "latin1");
+    const causes = [
+      [`${policies}/nothing.onnx`, /nothing.onnx.*ENOENT/],
+      [`http://${server.metrics}/nothing.onnx`, /HTTP 404/],
+      [Buffer.from("<!doctype html><title>Not found</title>"), /not an ONNX file/],
+      [bytes.subarray(0, -10), /damaged/],
+      [new URL("../../foreign/sb3_ppo_cartpole.onnx", import.meta.url), /not a policy file/],
+      [edited('"format_version": 1', '"format_version": 3'), /format version 3, but this Playcall reads 1 and 2/],
+      [edited('"uses_reward"', '"uses_remark"'), /its graph has the inputs .*"reward"/],
+      [edited("Add", "Odd"), /onnxruntime-web could not start it.*Odd/],
+      [7, /takes a URL/],
+    ];
+    for (const [npc, cause] of causes) {
+      await assert.rejects(load({ fine: adder, npc }), {
+        message: RegExp(`^cannot load policy "npc".*${cause.source}`),
+      });
+    }
+    for (const given of [undefined, adder, [adder], {}]) await assert.rejects(load(given), /a file for each name/);
+    await assert.rejects(load({ "npc@2": adder }), /cannot be empty or contain "@"/);
+  });
 });
 
 test("a bad address says what is wrong with it", async (t) => {

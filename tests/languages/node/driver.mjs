@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 import { Agents, connect, PlaycallError, Snapshot } from "../../../clients/node/dist/index.js";
+import { load } from "../../../clients/node/dist/local/index.js";
 
 let fields, client, group, policy, agents;
 
@@ -11,6 +12,7 @@ const text = () => fields.shift();
 const number = () => Number(text());
 const flag = () => text() === "1";
 const optionalFlag = () => ({ 0: false, 1: true })[text()];
+const optionalSeed = (digits = text()) => (digits ? BigInt(digits) : undefined);
 const list = (read) => Array.from({ length: number() }, read);
 const file = (path) => (path ? readFileSync(path) : undefined);
 
@@ -21,7 +23,7 @@ function observation(Floats = Float32Array) {
 }
 
 function options() {
-  const [addresses, sample, seed] = [list(text), optionalFlag(), BigInt(text())];
+  const [addresses, sample, seed] = [list(text), optionalFlag(), optionalSeed()];
   const [hangTimeoutMs, failoverTimeoutMs] = [number() || undefined, number() || undefined];
   const token = text().replace("\v", "\n");
   const tls = { ca: file(text()), cert: file(text()), key: file(text()) };
@@ -45,7 +47,8 @@ const commands = {
   async open() {
     policy = text();
     const { addresses, sample, seed, ...settings } = options();
-    client = await connect(addresses, settings);
+    if (addresses[0]?.endsWith(".onnx")) client = await load({ [policy.split("@")[0]]: addresses[0] });
+    else client = await connect(addresses.length ? addresses : undefined, settings);
     group = client.group(policy, { sample, seed });
   },
   async describe() {
@@ -56,7 +59,13 @@ const commands = {
     const [key, seen, reward, outputs, saved] = [text(), observation(), number(), list(text), file(text())];
     group.submit(key, seen, reward, { outputs, snapshot: saved && Snapshot.parse(saved) });
   },
+  demonstrate: () => group.submit(text(), observation(), number(), { action: observation(Array), outputs: list(text) }),
   finish: () => group.finish(text(), number(), { finalObservation: observation() }),
+  finish_with_stats() {
+    const [key, reward, finalObservation] = [text(), number(), observation()];
+    group.finish(key, reward, { finalObservation, stats: Object.fromEntries(list(() => [text(), number()])) });
+  },
+  parameters: () => ({ parameters: group.parameters }),
   async poll() {
     const decisions = mapValues(await group.poll(number()), writeDecision);
     return { decisions, errors: mapValues(group.errors, writeError), skipped: group.skipped };

@@ -21,9 +21,9 @@ def named(serve, policies, tmp_path):
     return serve(policies, *tls_flags(tmp_path))
 
 
-def test_what_only_the_javascript_client_has(server, limited, named, tmp_path):
+def test_what_only_the_javascript_client_has(server, limited, named, policies, tmp_path):
     by_name = {kind: reached(named)[kind].replace("127.0.0.1", NAME) for kind in ("grpc", "websocket")}
-    servers = {"server": reached(server), "limited": reached(limited), "named": by_name}
+    servers = {"server": reached(server), "limited": reached(limited), "named": by_name, "policies": str(policies)}
     servers["ca"] = (tmp_path / "server.pem").read_text(encoding="ascii")
     no_proxy = dict.fromkeys(("grpc_proxy", "https_proxy", "http_proxy"), "")
     report = run(node(), "--test", HERE / "client.test.mjs", env={"SERVERS": json.dumps(servers)} | no_proxy)

@@ -2,13 +2,14 @@ import gzip
 import json
 import re
 import shutil
+import subprocess
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
 
-from tests.languages.builds import run
+from tests.languages.builds import ROOT, run
 from tests.languages.node.programs import NODE_CLIENT, node, npm
 from tests.languages.test_examples import mean_return
 from tests.support.checkout import blocks
@@ -42,7 +43,7 @@ def game(tmp_path_factory):
     (tarball,) = folder.glob("*.tgz")
     (folder / "package.json").write_text(json.dumps({"type": "module"}), encoding="ascii")
     npm("install", "--ignore-scripts", tarball, cwd=folder)
-    names = "cart.mjs", "game.mjs", "index.html", "vector.mjs"
+    names = "cart.mjs", "game.mjs", "index.html", "local.mjs", "local.html", "teach.mjs", "vector.mjs"
     for name, block in zip(names, blocks("docs/javascript.md", "js|html"), strict=True):
         (folder / name).write_text(block, encoding="utf-8")
     return folder
@@ -68,6 +69,39 @@ def test_the_docs_programs_run_in_node(bundled, game):
     assert re.fullmatch(r"[01] -?\d\S*\n", run(node(), "vector.mjs", cwd=game))
 
 
+def assert_balanced(page):
+    angle = re.search(r"rotate\((\S+)rad\)", page.locator("#cart").get_attribute("style"))[1]
+    assert abs(float(angle)) < 0.2
+
+
+def test_the_docs_local_policy_runs_in_node_and_in_a_page_once_onnxruntime_is_installed(game, page):
+    shutil.copy(ROOT / "server/playcall_server/policies/cartpole-memory.onnx", game)
+    program = (game / "game.mjs").read_text(encoding="utf-8")
+    program = re.sub(r"^(import \{ connect|const client).*\n", "", program, flags=re.MULTILINE)
+    with (game / "local.mjs").open("a", encoding="utf-8") as local:
+        local.write(program)
+    without = subprocess.run([node(), "local.mjs"], cwd=game, capture_output=True, text=True)
+    assert without.returncode == 1 and "local policies need the package onnxruntime-web" in without.stderr
+
+    (game / "node_modules/onnxruntime-web").symlink_to(NODE_CLIENT / "node_modules/onnxruntime-web")
+    angles = [float(angle) for angle in re.findall(r"leans (\S+)", run(node(), "local.mjs", cwd=game))]
+    assert len(set(angles)) > 1 and max(map(abs, angles)) < 0.2
+
+    html = (game / "index.html").read_text(encoding="utf-8").replace("browser.js", "browser-local.js")
+    html = re.sub(r"connect\(.*\)", 'load({ "cartpole-memory": "cartpole-memory.onnx" })', html)
+    with (game / "local.html").open("a", encoding="utf-8") as local:
+        local.write(html.replace("{ connect }", "{ load }"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=game)) as files:
+        Thread(target=files.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{files.server_port}/local.html")
+        page.wait_for_selector("#cart[style*=rotate]")
+        page.evaluate(
+            "async () => { for (let frame = 0; frame < 60; frame++) await new Promise(requestAnimationFrame) }"
+        )
+        assert_balanced(page)
+        files.shutdown()
+
+
 def test_the_docs_page_moves_its_cart(game, page):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=game)) as files:
         Thread(target=files.serve_forever, daemon=True).start()
@@ -76,8 +110,7 @@ def test_the_docs_page_moves_its_cart(game, page):
             readdress(game / "index.html", "ws://localhost:50052", server.websocket_address)
             page.goto(origin)
             wait_until(lambda: server.metric("playcall_steps_total") > 60)
-            angle = re.search(r"rotate\((\S+)rad\)", page.locator("#cart").get_attribute("style"))[1]
-            assert abs(float(angle)) < 0.2
+            assert_balanced(page)
         files.shutdown()
 
 

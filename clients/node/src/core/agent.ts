@@ -18,6 +18,8 @@ const NO_ENDING: CloseInput = { reward: 0, episodeEnd: false };
 export interface AgentOptions {
   policy: string;
   sample: Sampling;
+  /** The game's own name for the agent, which recordings keep. */
+  key?: string;
   snapshotEveryStep?: boolean;
 }
 
@@ -69,6 +71,7 @@ export class Agent implements Resident {
       const row = { game, input, stepNumber: history.lastStepNumber + 1n, replay: false, wantSnapshot };
       const result = await game.connection.steps.add(row, input.atomic);
       this.history = history.after(input, result);
+      this.#pool.parameters.set(game.policy.name, result.parameters);
       return result.decision;
     };
     return this.#queue.run(() =>
@@ -160,11 +163,11 @@ export class Agent implements Resident {
   /** Opens the snapshot and replays the log. Only then does it leave where it was, so a failure loses nothing. */
   async #rebuildOn(connection: Connection): Promise<Placement> {
     if (this.#placement?.connection === connection) await this.#leave();
-    const { policy, sample } = this.#options;
+    const { policy, sample, key = "" } = this.#options;
     connection.agents.add(this);
     let game: Placement | undefined;
     try {
-      const opened = await connection.opens.add({ policy, sample, snapshot: this.history.snapshot });
+      const opened = await connection.opens.add({ policy, sample, key, snapshot: this.history.snapshot });
       game = { ...opened, ...this.#encoding, connection };
       this.#maxLoggedSteps = maxLoggedSteps(opened.policy);
       await this.#replay(game);

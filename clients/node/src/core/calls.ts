@@ -3,9 +3,12 @@
 import type * as wire from "../generated/playcall/v1/policy_service.js";
 import { policyFromWire, type Policy, type Space } from "../policy.js";
 import type { GameSnapshot, Sampling } from "../snapshot.js";
-import { decode, stack, type Decision, type EncodedObservation } from "../tensors.js";
+import type { CheckedStatistics } from "../statistics.js";
+import { decode, stack, type Decision, type Encoded } from "../tensors.js";
 
 export type Request = Omit<wire.PlayRequest, "id">;
+/** The settings of the game that a listening trainer's curriculum asks for. */
+export type Parameters = Readonly<Record<string, number>>;
 
 /** A kind of call that takes many games at once. */
 export interface Call<Row, Result> {
@@ -20,11 +23,13 @@ export interface Call<Row, Result> {
 }
 
 export interface StepInput {
-  observation: EncodedObservation;
+  observation: Encoded;
   reward: number;
   outputs: readonly string[];
+  /** Makes the step a demonstration. */
+  action?: Encoded;
   episodeStart?: boolean;
-  finalObservation?: EncodedObservation;
+  finalObservation?: Encoded;
   /** If another row of its message is refused, this one fails with it instead of being sent again. */
   atomic?: boolean;
 }
@@ -35,26 +40,29 @@ export interface StepResult {
   snapshot?: GameSnapshot;
   /** Tells apart files of one version. The reply to an episode's first step has it. */
   digestPrefix?: number;
+  parameters: Parameters;
 }
 
 export interface CloseInput {
   reward: number;
   episodeEnd: boolean;
-  finalObservation?: EncodedObservation;
+  finalObservation?: Encoded;
+  statistics?: CheckedStatistics;
 }
 
 /** A game that is open on some connection. */
 export interface OpenGame {
   handle: string;
-  /** Its observations are encoded in the order of this version's members. */
+  /** Its observations and actions are encoded in the order of this version's members. */
   policy: Policy;
-  /** Equal for games whose observations are encoded alike, and can therefore be stacked. */
+  /** Equal for games whose arrays are encoded alike, and can therefore be stacked. */
   layout: string;
 }
 
 export interface OpenRow {
   policy: string;
   sample: Sampling;
+  key: string;
   snapshot: GameSnapshot;
 }
 
@@ -71,32 +79,38 @@ export interface CloseRow {
   input: CloseInput;
 }
 
-// Upper bounds on the tags, lengths and scalars of a message, of a row and of a tensor.
+// Upper bounds on the tags, lengths and scalars of a message, of a row, of a tensor and of a statistic.
 const MESSAGE_BYTES = 64;
 const ROW_BYTES = 48;
 const TENSOR_BYTES = 48;
+const STATISTIC_BYTES = 16;
 
 export const OPEN: Call<OpenRow, OpenGame> = {
   key: ({ policy, sample }) => `${policy} ${sample}`,
   fixedBytes: ({ policy }) => MESSAGE_BYTES + textBytes(policy),
-  rowBytes: ({ snapshot }) => ROW_BYTES + snapshot.state.length,
+  rowBytes: ({ key, snapshot }) => ROW_BYTES + textBytes(key) + snapshot.state.length,
   request(rows) {
     const { policy, sample } = rows[0];
     const sampling = { sample: Boolean(sample), sampleAsScored: sample === null };
-    return { open: { policy, ...sampling, count: rows.length, seeds: [], snapshots: rows.map((row) => row.snapshot) } };
+    const [keys, snapshots] = [rows.map((row) => row.key), rows.map((row) => row.snapshot)];
+    return { open: { policy, ...sampling, count: rows.length, seeds: [], keys, snapshots } };
   },
   results({ open }) {
     const policy = policyFromWire(open!.policy!);
-    const layout = JSON.stringify([policy.name, policy.observations.map(({ name }) => name)]);
+    const layout = JSON.stringify([policy.name, [...policy.observations, ...policy.actions].map(({ name }) => name)]);
     return open!.handles.map((handle) => ({ handle, policy, layout }));
   },
 };
 
 export const STEP: Call<StepRow, StepResult> = {
   key: ({ game, input, replay }) => `${game.layout} ${replay} ${input.outputs.join()}`,
-  fixedBytes: ({ game, input }) => MESSAGE_BYTES + 2 * headerBytes(game) + textBytes(input.outputs.join("  ")),
+  fixedBytes: ({ game: { policy }, input }) =>
+    MESSAGE_BYTES +
+    2 * headerBytes(policy.observations) +
+    headerBytes(policy.actions) +
+    textBytes(input.outputs.join("  ")),
   rowBytes: ({ game, input }) =>
-    ROW_BYTES + game.handle.length + size(input.observation) + size(input.finalObservation),
+    ROW_BYTES + game.handle.length + size(input.observation) + size(input.action) + size(input.finalObservation),
   request(rows) {
     const [{ game, input, replay }] = rows;
     const inputs = rows.map((row) => row.input);
@@ -114,6 +128,8 @@ export const STEP: Call<StepRow, StepResult> = {
         wantSnapshots: rows.some((row) => row.wantSnapshot),
         replay,
         truncations: truncations(game.policy.observations, inputs),
+        demonstrations: demonstrations(game.policy.actions, inputs),
+        statistics: undefined,
       },
     };
   },
@@ -122,13 +138,15 @@ export const STEP: Call<StepRow, StepResult> = {
       decision,
       snapshot: step!.snapshots[row],
       digestPrefix: step!.digestPrefixes[row],
+      parameters: step!.parameters,
     })),
 };
 
 export const CLOSE: Call<CloseRow, void> = {
   key: ({ game }) => game.layout,
-  fixedBytes: ({ game }) => MESSAGE_BYTES + headerBytes(game),
-  rowBytes: ({ game, input }) => ROW_BYTES + game.handle.length + size(input.finalObservation),
+  fixedBytes: ({ game }) => MESSAGE_BYTES + headerBytes(game.policy.observations),
+  rowBytes: ({ game, input }) =>
+    ROW_BYTES + game.handle.length + size(input.finalObservation) + statisticsBytes(input.statistics),
   request(rows) {
     const inputs = rows.map((row) => row.input);
     return {
@@ -137,6 +155,7 @@ export const CLOSE: Call<CloseRow, void> = {
         rewards: inputs.map((input) => input.reward),
         episodeEnds: inputs.map((input) => input.episodeEnd),
         truncations: truncations(rows[0].game.policy.observations, inputs),
+        statistics: statistics(inputs),
         wantSnapshots: false,
       },
     };
@@ -146,7 +165,14 @@ export const CLOSE: Call<CloseRow, void> = {
 
 /** Closes no games. A live server answers it at once, however slow its policies are. */
 export const PROBE: Request = {
-  close: { handles: [], rewards: [], episodeEnds: [], wantSnapshots: false, truncations: undefined },
+  close: {
+    handles: [],
+    rewards: [],
+    episodeEnds: [],
+    wantSnapshots: false,
+    truncations: undefined,
+    statistics: undefined,
+  },
 };
 
 function truncations(spaces: Space[], inputs: (StepInput | CloseInput)[]): wire.Truncations | undefined {
@@ -156,12 +182,28 @@ function truncations(spaces: Space[], inputs: (StepInput | CloseInput)[]): wire.
   return { rows, finalObservations: stack(spaces, finals) };
 }
 
-function headerBytes({ policy }: OpenGame): number {
-  return policy.observations.reduce((bytes, { name }) => bytes + TENSOR_BYTES + textBytes(name), 0);
+function demonstrations(spaces: Space[], inputs: StepInput[]): wire.Demonstrations | undefined {
+  const actions = inputs.map((input) => input.action).filter((action) => action !== undefined);
+  if (!actions.length) return undefined;
+  return { rows: inputs.flatMap((input, row) => (input.action ? [row] : [])), actions: stack(spaces, actions) };
 }
 
-function size(observation: EncodedObservation = []): number {
-  return observation.reduce((bytes, member) => bytes + member.length, 0);
+function statistics(inputs: CloseInput[]): wire.Statistics | undefined {
+  const all = inputs.flatMap(({ statistics = [] }, row) => statistics.map(([name, value]) => ({ row, name, value })));
+  if (!all.length) return undefined;
+  return { rows: all.map(({ row }) => row), names: all.map(({ name }) => name), values: all.map(({ value }) => value) };
+}
+
+function statisticsBytes(statistics: CheckedStatistics = []): number {
+  return statistics.reduce((bytes, [name]) => bytes + STATISTIC_BYTES + textBytes(name), 0);
+}
+
+function headerBytes(spaces: Space[]): number {
+  return spaces.reduce((bytes, { name }) => bytes + TENSOR_BYTES + textBytes(name), 0);
+}
+
+function size(members: Encoded = []): number {
+  return members.reduce((bytes, member) => bytes + member.length, 0);
 }
 
 /** UTF-8 takes at most three bytes for each UTF-16 unit. */

@@ -1,8 +1,6 @@
-import { platform } from "#platform";
-
 import { badInput, PlaycallError, type Reason } from "../errors.js";
 import type { PlayResponse } from "../generated/playcall/v1/policy_service.js";
-import type { Access, Target, Transport } from "../platform/transport.js";
+import type { Access, Network, Target, Transport } from "../platform/transport.js";
 import { Batcher } from "./batcher.js";
 import { CLOSE, OPEN, PROBE, STEP, type Request } from "./calls.js";
 
@@ -11,6 +9,7 @@ const IDLE_PROBE_MS = 15_000;
 const SHARE_OF_HANG_BEFORE_PROBE = 0.2;
 
 export interface ConnectionOptions extends Access {
+  network: Network;
   hangTimeoutMs: number;
 }
 
@@ -51,7 +50,7 @@ export class Connection {
     this.#hangTimeoutMs = options.hangTimeoutMs;
     this.#onChange = onChange;
     try {
-      this.#transport = platform.dial(target, options, this);
+      this.#transport = options.network.dial(target, options, this);
       this.#probe();
     } catch (error) {
       this.failure = badInput(`cannot connect to "${target.address}": ${(error as Error).message}`);

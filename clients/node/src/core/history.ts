@@ -1,4 +1,5 @@
 import { episodeStart, type GameSnapshot } from "../snapshot.js";
+import type { Encoded } from "../tensors.js";
 import type { StepInput, StepResult } from "./calls.js";
 
 const REWARD_BYTES = 4;
@@ -57,6 +58,8 @@ export class History {
 class StepLog {
   readonly #memberBytes;
   readonly #rowBytes;
+  /** The actions of the steps that were demonstrations, by index. */
+  #actions?: (Encoded | undefined)[];
   #bytes;
   #view;
 
@@ -67,7 +70,8 @@ class StepLog {
     this.#view = new DataView(this.#bytes.buffer);
   }
 
-  write(index: number, { reward, observation }: StepInput): void {
+  write(index: number, { reward, observation, action }: StepInput): void {
+    if (action || this.#actions) (this.#actions ??= [])[index] = action;
     let at = index * this.#rowBytes;
     if (at === this.#bytes.length) this.#grow();
     this.#view.setFloat32(at, reward);
@@ -82,7 +86,7 @@ class StepLog {
     const start = index * this.#rowBytes;
     let end = start + REWARD_BYTES;
     const observation = this.#memberBytes.map((bytes) => this.#bytes.subarray(end, (end += bytes)));
-    return { observation, reward: this.#view.getFloat32(start), outputs: [] };
+    return { observation, reward: this.#view.getFloat32(start), action: this.#actions?.[index], outputs: [] };
   }
 
   #grow(): void {

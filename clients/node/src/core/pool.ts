@@ -1,9 +1,10 @@
 import { platform } from "#platform";
 
 import { badInput, expected, hasReason, PlaycallError, type Reason } from "../errors.js";
-import type { Access, Target } from "../platform/transport.js";
+import type { Access, Network, Target } from "../platform/transport.js";
 import { checkToken } from "./access.js";
 import { Balancer } from "./balancer.js";
+import type { Parameters } from "./calls.js";
 import { nameOf, type Connection, type ConnectionOptions } from "./connection.js";
 import { jitter, Replica } from "./replica.js";
 import { checkDurations } from "./timeouts.js";
@@ -34,6 +35,8 @@ export interface ReplicaStatus {
 export class ReplicaPool {
   readonly failoverTimeoutMs: number;
   readonly balancer = new Balancer();
+  /** The latest parameters of each policy, by name. */
+  readonly parameters = new Map<string, Parameters>();
   readonly #options: ConnectionOptions;
   /** What each address last resolved to. */
   readonly #records: Map<string, Target[] | PlaycallError | undefined>;
@@ -45,7 +48,7 @@ export class ReplicaPool {
   #lookedUpAt = 0;
   #closed = false;
 
-  constructor(addresses: readonly string[], options: PoolOptions) {
+  constructor(addresses: readonly string[], options: PoolOptions, network: Network = platform) {
     const { tls, token, allowPlaintextToken, hangTimeoutMs = 5000, failoverTimeoutMs = 20_000 } = options;
     const isAddress = (address: unknown) => typeof address === "string" && address !== "";
     if (!Array.isArray(addresses) || !addresses.length || !addresses.every(isAddress)) {
@@ -55,7 +58,7 @@ export class ReplicaPool {
     checkDurations({ hangTimeoutMs, failoverTimeoutMs });
 
     this.failoverTimeoutMs = failoverTimeoutMs;
-    this.#options = { tls, token, allowPlaintextToken, hangTimeoutMs };
+    this.#options = { tls, token, allowPlaintextToken, network, hangTimeoutMs };
     this.#records = new Map(addresses.map((address: string) => [address, undefined]));
     this.#timer = setInterval(() => this.#tick(), TICK_MS);
     void this.#lookUp();
@@ -121,6 +124,19 @@ export class ReplicaPool {
     }
   }
 
+  /** Asks one replica for every policy's parameters. If that fails, they still come with the first reply to a step. */
+  async fetchParameters(): Promise<void> {
+    const [connection] = this.#usable();
+    const fetchFor = async ({ name }: { name: string }) => {
+      const { getPolicy } = await connection.call({ getPolicy: { policy: name } });
+      this.parameters.set(name, getPolicy!.parameters);
+    };
+    await connection
+      ?.call({ listPolicies: {} })
+      .then(({ listPolicies }) => Promise.all(listPolicies!.policies.map(fetchFor)))
+      .catch(expected);
+  }
+
   /** Why each replica that is down is so. */
   causes(): string {
     return this.status.flatMap(({ error }) => error?.message ?? []).join("; ");
@@ -179,7 +195,7 @@ export class ReplicaPool {
   async #resolve(address: string): Promise<void> {
     let targets;
     try {
-      targets = await platform.resolve(address);
+      targets = await this.#options.network.resolve(address);
     } catch (error) {
       // A failed look-up keeps the old records.
       if (Array.isArray(this.#records.get(address))) return;

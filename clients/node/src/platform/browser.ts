@@ -9,6 +9,7 @@ let channel: MessageChannel | undefined;
 
 export const platform: Platform = {
   defaultAddress: "ws://localhost:50052",
+  environment: {},
 
   resolve: (address) => Promise.resolve([{ address }]),
 

@@ -12,6 +12,7 @@ const HOST_AND_PORT = /^(?!unix:)([^:/]+):(\d+)$/;
 
 export const platform: Platform = {
   defaultAddress: "localhost:50051",
+  environment: process.env,
 
   async resolve(address) {
     const host = hostToResolve(address);

@@ -39,12 +39,17 @@ export interface Listener {
   end(cause: PlaycallError): void;
 }
 
-export interface Platform {
-  defaultAddress: string;
+/** How a pool reaches its replicas. */
+export interface Network {
   /** The replicas that an address stands for now. */
   resolve(address: string): Promise<Target[]>;
   /** Throws only for an address or a certificate that is malformed. */
   dial(target: Target, access: Access, listener: Listener): Transport;
+}
+
+export interface Platform extends Network {
+  defaultAddress: string;
+  environment: Partial<Record<string, string>>;
   /** Calls back in the event loop's next turn, without a timer's delay. */
   defer(callback: () => void): void;
 }
