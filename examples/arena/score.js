@@ -60,7 +60,7 @@ async function livesOf(player) {
     const npcs = new ServedNpcs(arena, group, isContender);
     return await play(arena, async () => {
       await npcs.think();
-      for (const error of group.errors.values()) throw error;
+      for (const error of npcs.errors) throw error;
     });
   } finally {
     await client.close();

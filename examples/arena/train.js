@@ -1,5 +1,7 @@
-// Plays arenas for a trainer, as fast as it answers, until training has finished: node train.js [--seed N] [ADDRESS]
-// The policy plays half of every tribe, and the script the rest.
+// Plays arenas for a trainer, as fast as it answers, until training has finished:
+// node train.js [--seed N] [--show STEPS] [ADDRESS]
+// The policy plays half of every tribe, and the script the rest. With --show, the script first plays that many steps for
+// the policy's half too, as demonstrations.
 
 import { parseArgs } from "node:util";
 
@@ -13,8 +15,13 @@ const ARENAS = 16;
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { seed: { type: "string", default: "0" } },
+  options: { seed: { type: "string", default: "0" }, show: { type: "string", default: "0" } },
 });
+const [seed, shownSteps] = [Number(options.seed), Number(options.show)];
+if (![seed, shownSteps].every((number) => Number.isInteger(number) && number >= 0)) {
+  console.error("--seed and --show take whole numbers");
+  process.exit(1);
+}
 
 /** @param {import("./rules.js").Npc} npc */
 const isLearner = (npc) => npc.slot % 2 === 0;
@@ -26,20 +33,23 @@ async function play(group, seed) {
   for (;;) {
     arena.step();
     for (const npc of arena.thinking) if (!isLearner(npc)) npc.act(scripted(arena.observe(npc)));
+    npcs.teacher = npcs.decisions < shownSteps / ARENAS ? scripted : undefined;
     await npcs.think();
-    for (const error of group.errors.values()) throw error;
+    for (const error of npcs.errors) throw error;
   }
 }
 
-const client = await connect(positionals[0] ?? "localhost:50051");
 // Seeds under 1000 are left for score.js.
-const firstSeed = 1000 + ARENAS * Number(options.seed);
+const firstSeed = 1000 + ARENAS * seed;
+/** @type {import("playcall").Client | undefined} */
+let client;
 try {
-  await Promise.all(Array.from({ length: ARENAS }, (_, index) => play(client.group("arena"), firstSeed + index)));
+  const connected = (client = await connect(positionals[0]));
+  await Promise.all(Array.from({ length: ARENAS }, (_, index) => play(connected.group("arena"), firstSeed + index)));
 } catch (error) {
   if (!(error instanceof PlaycallError)) throw error;
   console.error(error.message);
   process.exitCode = Number(!error.message.includes("training has finished"));
 } finally {
-  await client.close();
+  await client?.close();
 }

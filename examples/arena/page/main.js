@@ -1,11 +1,15 @@
-// The game loop. ?server= and ?policy= in the page's address say where the decisions come from.
+// The page's game loop. Its decisions come from a server, or from the policy file beside the page.
 
-import { connect, PlaycallError } from "playcall";
+import { PlaycallError } from "playcall";
 
 import { Arena, FRAMES_PER_SECOND } from "../rules.js";
 import { ServedNpcs } from "../served.js";
-import { explain, Figures, showProblem } from "./panels.js";
+import { Figures, showProblem, showSwitch } from "./panels.js";
+import { explain } from "./problems.js";
+import { addressWith, chosenSource, start } from "./source.js";
 import { View } from "./view.js";
+
+/** @import { Source } from "./source.js" */
 
 const FRAME_MS = 1000 / FRAMES_PER_SECOND;
 const POLL_MS = 4;
@@ -13,14 +17,11 @@ const RETRY_MS = 1000;
 // One agent's error is no reason to cover the arena for long.
 const ERROR_SHOWN_MS = 1000;
 
-const query = new URLSearchParams(location.search);
-const server = query.get("server") ?? "ws://127.0.0.1:50052";
-const policy = query.get("policy") ?? "arena";
-
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
 const arena = new Arena({ seed: Date.now() });
 const view = new View(canvas);
-const figures = new Figures(policy);
+const figures = new Figures();
+let playing = new AbortController();
 
 /** @param {PointerEvent} event */
 function scare(event) {
@@ -30,31 +31,53 @@ canvas.onpointerdown = canvas.onpointermove = canvas.onpointerup = canvas.onpoin
 canvas.onpointerleave = () => (arena.scarecrow = undefined);
 onresize = () => view.draw(arena, 0);
 
-async function connectWhenPossible() {
-  for (;;) {
+/** The same NPCs go on from where they are, with decisions from the source that the page's address now names. */
+function restart() {
+  playing.abort();
+  playing = new AbortController();
+  const source = chosenSource();
+  showSwitch(source.place, (place) => {
+    history.replaceState(null, "", addressWith({ run: place }));
+    restart();
+  });
+  figures.reset(source.place === "browser" ? source.file : source.policy);
+  showProblem(source.place === "browser" ? { title: "Loading the policy…", isWait: true } : undefined);
+  void run(source, playing.signal);
+}
+
+/** @param {Source} source @param {AbortSignal} signal */
+async function run(source, signal) {
+  while (!signal.aborted) {
+    let client;
     try {
-      return await connect(server);
+      client = await start(source);
     } catch (error) {
       if (!(error instanceof PlaycallError)) throw error;
-      showProblem(explain(error, { server, policy, wasPlaying: false }));
+      if (!signal.aborted) showProblem(explain(error, source));
+      // A server may yet be started, but a missing file stays missing.
+      if (source.place === "browser") return;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      continue;
     }
+    await play(client, source, signal).finally(() => client.close(RETRY_MS));
   }
 }
 
-/** @param {import("playcall").Client} client */
-async function play(client) {
+/** @param {import("playcall").Client} client @param {Source} source @param {AbortSignal} signal */
+async function play(client, source, signal) {
   /** @type {import("playcall").AgentGroup<number>} */
-  const group = client.group(policy);
+  const group = client.group(source.policy);
   const npcs = new ServedNpcs(arena, group);
   let stepTime = performance.now();
   let errorTime = -Infinity;
-  for (;;) {
-    /** @type {number} */
-    const now = await new Promise(requestAnimationFrame);
-    if (!client.replicas.some((replica) => replica.connected)) {
-      showProblem(explain(client.replicas[0].error, { server, policy, wasPlaying: true }));
-      figures.clear();
+  /** @type {import("playcall").Policy[] | undefined} */
+  let served;
+  for (let now = await nextFrame(); !signal.aborted; now = await nextFrame()) {
+    const [replica] = client.replicas;
+    if (!client.replicas.some(({ connected }) => connected)) {
+      showProblem(explain(replica.error, source, { wasConnected: true }));
+      figures.pause();
+      errorTime = -Infinity;
       continue;
     }
 
@@ -69,14 +92,28 @@ async function play(client) {
     if (!stepIsDue) continue;
 
     await npcs.think(POLL_MS);
+    if (signal.aborted) return;
     figures.update(npcs, now);
-    const [error] = group.errors.values();
-    if (error) errorTime = now;
-    if (error || now - errorTime > ERROR_SHOWN_MS) {
-      showProblem(error && explain(error, { server, policy, wasPlaying: true }));
-    }
+    const [error] = npcs.errors;
+    if (now - errorTime < ERROR_SHOWN_MS) continue;
+    showProblem(error && explain(error, source, { served }));
+    if (!error) continue;
+    errorTime = now;
+    // The advice lists the server's policies. If it cannot, the next frames will say why.
+    client.policies().then(
+      (policies) => {
+        served = policies;
+        if (!signal.aborted) showProblem(explain(error, source, { served }));
+      },
+      () => {},
+    );
   }
 }
 
+/** @returns {Promise<number>} */
+function nextFrame() {
+  return new Promise(requestAnimationFrame);
+}
+
 view.draw(arena, 0);
-await play(await connectWhenPossible());
+restart();

@@ -1,11 +1,13 @@
-// The figures, and what is wrong when the NPCs get no decisions.
+// The switch, the figures, and the panel that says what is wrong.
 
-/** @import { PlaycallError } from "playcall" */
 /** @import { ServedNpcs } from "../served.js" */
-/** @typedef {{ title: string, advice: string, command?: string, cause?: string }} Problem */
+/** @import { Problem } from "./problems.js" */
+/** @import { Place } from "./source.js" */
 
 const SAMPLE_MS = 250;
 const SAMPLES = 12;
+// A gap between frames that is this long is a pause, such as that of a laptop that slept.
+const PAUSE_MS = 1000;
 
 /** @param {string} selector */
 const element = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
@@ -15,29 +17,48 @@ function setText(selector, text = "") {
   if (element(selector).textContent !== text) element(selector).textContent = text;
 }
 
-/** Shows the figures of the last few seconds. */
+/** @param {Place} place @param {(place: Place) => void} onChange */
+export function showSwitch(place, onChange) {
+  for (const input of element("#switch").querySelectorAll("input")) {
+    input.checked = input.value === place;
+    input.onchange = () => onChange(/** @type {Place} */ (input.value));
+  }
+}
+
+/** Shows the figures of the last few seconds of play. */
 export class Figures {
   /** @type {{ time: number, decisions: number, onTime: number, missed: number }[]} */
   #samples = [];
+  #lastFrameTime = -Infinity;
+
+  constructor() {
+    // A hidden tab gets no frames, and that time must not count against the rate.
+    document.addEventListener("visibilitychange", () => (this.#samples = []));
+  }
 
   /** @param {string} policy */
-  constructor(policy) {
+  reset(policy) {
+    this.#samples = [];
     setText("#policy", policy);
+    for (const figure of ["#version", "#rate", "#missed"]) setText(figure, "–");
   }
 
   /** @param {ServedNpcs} npcs @param {number} time */
-  update({ decisions, onTime, missed, version }, time) {
+  update(npcs, time) {
+    if (time - this.#lastFrameTime > PAUSE_MS) this.#samples = [];
+    this.#lastFrameTime = time;
     if (time - (this.#samples.at(-1)?.time ?? -Infinity) < SAMPLE_MS) return;
+    const { decisions, onTime, missed } = npcs;
     this.#samples = [...this.#samples.slice(-SAMPLES), { time, decisions, onTime, missed }];
+    setText("#version", npcs.versions.join(" + ") || "–");
+    if (this.#samples.length < 2) return;
     const [first] = this.#samples;
     const turns = onTime - first.onTime + missed - first.missed;
-    const rate = (1000 * (decisions - first.decisions)) / (time - first.time || 1);
-    setText("#version", `${version ?? "–"}`);
-    setText("#rate", Math.round(rate).toLocaleString("en"));
+    setText("#rate", Math.round((1000 * (decisions - first.decisions)) / (time - first.time)).toLocaleString("en"));
     setText("#missed", turns ? `${((100 * (missed - first.missed)) / turns).toFixed(1)}%` : "–");
   }
 
-  clear() {
+  pause() {
     this.#samples = [];
     setText("#rate", "0");
     setText("#missed", "–");
@@ -47,59 +68,17 @@ export class Figures {
 /** @param {Problem | undefined} problem */
 export function showProblem(problem) {
   element("#problem").hidden = !problem;
+  element("#problem").classList.toggle("wait", Boolean(problem?.isWait));
   setText("#problem h2", problem?.title);
   setText("#problem .advice", problem?.advice);
   setText("#problem .command", problem?.command);
-  setText("#problem .cause", problem?.cause);
-}
+  setText("#problem .details", problem?.details);
 
-/**
- * @param {PlaycallError | undefined} error
- * @param {{ server: string, policy: string, wasPlaying: boolean }} context
- * @returns {Problem}
- */
-export function explain(error, { server, policy, wasPlaying }) {
-  const cause = error?.message;
-  const allowThisPage = `--allow-origin ${location.origin}`;
-  switch (error?.reason) {
-    case "PERMISSION_DENIED":
-      return {
-        title: "The server refuses this page",
-        advice: "It takes only the origins that it was started with. Restart it with this flag:",
-        command: allowThisPage,
-        cause,
-      };
-    case "UNAUTHENTICATED":
-      return {
-        title: "The server wants a token",
-        advice: "This page has none. Use a server without --token-file.",
-        cause,
-      };
-    case "UNKNOWN_POLICY":
-      return {
-        title: `The server has no policy “${policy}”`,
-        advice: "Give it examples/arena/arena.onnx, or name another policy with ?policy= in this page's address.",
-        cause,
-      };
-    case undefined:
-    case "UNAVAILABLE":
-    case "DRAINING": {
-      // Only a plain host and port may reach a command that someone will paste: the address comes from a link.
-      const listen = /^ws:\/\/([\w.-]+:\d+)\/?$/.exec(server)?.[1] ?? "HOST:PORT";
-      return {
-        title: wasPlaying ? "The server has gone away" : `No server answers at ${server}`,
-        advice: wasPlaying
-          ? "The arena is paused, and will go on from this moment when the server is back. To start it again:"
-          : "The arena will start as soon as one does. Run make arena, or:",
-        command: `playcall-server examples/arena/arena.onnx --websocket-listen ${listen} ${allowThisPage}`,
-        cause,
-      };
-    }
-    default:
-      return {
-        title: "The NPCs get no decisions",
-        advice: "Check the ?server= and ?policy= in this page's address.",
-        cause,
-      };
-  }
+  const nav = element("#problem nav");
+  const links = (problem?.links ?? []).map(({ text, href }) =>
+    Object.assign(document.createElement("a"), { text, href }),
+  );
+  // A link that is replaced between a press and its release gets no click.
+  const isShown = links.length === nav.children.length && links.every((link, at) => link.isEqualNode(nav.children[at]));
+  if (!isShown) nav.replaceChildren(...links);
 }
