@@ -15,7 +15,16 @@ from playcall_trainer.recipe.schema import Recipe
 from tests.support.servers import Server
 
 DOCS = Path(__file__).parents[2] / "docs"
-RECIPE_PAGES = "recipes", "research", "training", "recorded-play", "remote-games", "multi-agent"
+RECIPE_PAGES = (
+    "recipes",
+    "research",
+    "training",
+    "recorded-play",
+    "remote-games",
+    "multi-agent",
+    "imitation",
+    "curriculum",
+)
 
 
 def models_in(annotation):
@@ -30,7 +39,7 @@ def recipe_keys(model=Recipe, path=()):
     paths = [path, (*path, kind.default)] if kind and isinstance(kind.default, str) else [path]
     for key, field in model.model_fields.items():
         declared_in = next(base for base in model.__mro__ if key in vars(base).get("__annotations__", ()))
-        yield from (((declared_in, key), (*each, key)) for each in paths)
+        yield from (((declared_in, key), (*each, field.alias or key)) for each in paths)
         for part in models_in(field.annotation) if key not in path else ():
             yield from recipe_keys(part, (*path, key))
 

@@ -68,7 +68,7 @@ class EpisodeFiles:
         return self._next_file(np.random.default_rng(0), Recording.load)
 
     def everything(self) -> Iterator[Recording]:
-        for path in self._list():
+        for path in self.paths():
             with suppress(BadInput, FileNotFoundError):
                 yield Recording.load(path)
 
@@ -76,7 +76,7 @@ class EpisodeFiles:
         return any(map(holds_demonstrations, self.everything()))
 
     def to_imitate(self, observations: Spaces, actions: Spaces) -> Iterator[Recording]:
-        if not (files := self._list()):
+        if not (files := self.paths()):
             raise BadInput(f"{self.path} holds no recorded episodes, which are .npz files; a policy is an .onnx file")
         marked, unusable = self.has_demonstrations(), []
         for path in files:
@@ -110,7 +110,7 @@ class EpisodeFiles:
                 self._files.clear()  # The recorder deleted it to make room.
             except BadInput as error:
                 self._unusable.add(path)
-                if not self._list():
+                if not self.paths():
                     raise
                 warn(f"skipping {error}")
 
@@ -118,7 +118,7 @@ class EpisodeFiles:
         if self._follow:
             return self._await_file(random)
         if not self._files:
-            files = self._list()
+            files = self.paths()
             if not files:
                 raise BadInput(f"{self.path} holds no recorded episodes, which are .npz files")
             self._files = [files[at] for at in random.permutation(len(files))]
@@ -126,11 +126,11 @@ class EpisodeFiles:
 
     def _await_file(self, random: np.random.Generator) -> Path:
         deadline = time.monotonic() + _WAIT_SECONDS
-        if not (self.files_read or self._list()):
+        if not (self.files_read or self.paths()):
             say(f"Waiting for the first episode in {self.path}" + (f' of "{self._policy}"' if self._policy else ""))
         while True:
             if (began := time.monotonic()) >= self._next_listing or not self._files:
-                files = self._list()
+                files = self.paths()
                 self._read.intersection_update(files)
                 self._files = [path for path in files if path not in self._read]
                 self._next_listing = began + (time.monotonic() - began) / _LISTING_SHARE
@@ -144,7 +144,7 @@ class EpisodeFiles:
                 raise BadInput(f"every recorded episode in {self.path} has been deleted")
             time.sleep(_POLL_SECONDS)
 
-    def _list(self) -> list[Path]:
+    def paths(self) -> list[Path]:
         """Oldest first. A server's folder has a subfolder per policy. With none chosen, there must be only one."""
         if self.path.is_file():
             return [] if self._unusable else [self.path]
