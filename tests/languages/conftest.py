@@ -17,6 +17,7 @@ SMALL_MESSAGES = ("--max-message-bytes", 2048)
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "in_process: a test of the group that also runs with no server")
+    config.addinivalue_line("markers", "with_load: a test of the group that also runs on playcall_server.load alone")
     config.addinivalue_line("markers", "local_only: a test of the group that runs only with no server")
 
 
@@ -26,11 +27,12 @@ def pytest_generate_tests(metafunc):
         marks, clients = {mark.name for mark in metafunc.definition.iter_markers()}, builds.clients()
         if "pems" in metafunc.fixturenames:
             clients = [each for each in clients if getattr(builds.programs(each[0]), "CLIENT_CERTIFICATES", True)]
-        remote = [] if "local_only" in marks else [client for client in clients if client[1] != "local"]
-        local = [("python", "in-process"), *(client for client in clients if client[1] == "local")]
-        metafunc.parametrize(
-            ("language", "transport"), remote + (local if marks & {"in_process", "local_only"} else [])
-        )
+        chosen = [] if "local_only" in marks else [client for client in clients if client[1] != "local"]
+        if marks & {"in_process", "local_only"}:
+            chosen += [client for client in clients if client[1] == "local"]
+        if marks & {"in_process", "local_only", "with_load"}:
+            chosen.append(("python", "in-process"))
+        metafunc.parametrize(("language", "transport"), chosen)
     elif "language" in metafunc.fixturenames:
         metafunc.parametrize("language", ["node", "cpp"])
 

@@ -86,7 +86,7 @@ def test_a_server_that_is_not_trusted_is_refused(group, guarded, keys, pems):
     assert "certificate" in error.message.lower()
 
 
-@pytest.mark.in_process
+@pytest.mark.with_load
 def test_an_unknown_policy_is_named(group, server):
     error = failure(group, "chess", server)
     assert error.reason == "UNKNOWN_POLICY" and "chess" in error.message

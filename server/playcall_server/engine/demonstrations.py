@@ -5,14 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from playcall.errors import BadInput
+from playcall.formats.last_action import LAST_ACTION, choice_numbers, remembered
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 from playcall_server.engine.checks import failing_rows, label, name_rows
 from playcall_server.engine.model import Demonstrations, ModelOutputs
-
-_LAST_ACTION = "last_action"
-# Many games write "no bound" as the largest float.
-_UNBOUNDED = 1e30
 
 
 def check_allowed(spec: PolicySpec, actions: ArrayDict, masks: Array | None, rows: Sequence[int]) -> None:
@@ -28,7 +25,7 @@ def check_allowed(spec: PolicySpec, actions: ArrayDict, masks: Array | None, row
         _require(np.isfinite(array), rows, f"{name} has NaN or infinity")
         _require((array >= low) & (array <= high), rows, f"{name} is outside its bounds, {_bounds(space)},")
         if space.discrete and masks is not None:
-            positions = first_choice + np.cumsum((0, *space.choices[:-1])) + _choices(space, array)
+            positions = first_choice + np.cumsum((0, *space.choices[:-1])) + choice_numbers(space, array)
             allowed = np.take_along_axis(masks.reshape(len(masks), -1), positions, axis=1) != 0
             _require(allowed, rows, f'{name} is forbidden by "{ACTION_MASK}"')
             first_choice += sum(space.choices)
@@ -47,33 +44,9 @@ def overridden(outputs: ModelOutputs, shown: Demonstrations, spec: PolicySpec) -
     """The outputs as if the policy had chosen these actions. `spec` is in the order of the policy's own file."""
     actions = {name: _with_rows(array, shown.rows, shown.actions[name]) for name, array in outputs.actions.items()}
     state = dict(outputs.state)
-    if (last := state.get(_LAST_ACTION)) is not None and last.dtype == np.float32:
-        features = _features(spec, shown.actions)
-        if features.shape[1] == last[0].size:
-            state[_LAST_ACTION] = _with_rows(last, shown.rows, features.reshape(-1, *last.shape[1:]))
+    if (last := remembered(spec, shown.actions)) is not None:
+        state[LAST_ACTION] = _with_rows(state[LAST_ACTION], shown.rows, last)
     return ModelOutputs(actions, state, outputs.outputs)
-
-
-def _features(spec: PolicySpec, actions: ArrayDict) -> Array:
-    """Actions as a policy remembers them: each choice one-hot, and then each amount with its bounds at -1 and 1."""
-    columns = np.arange(max(spec.branches, default=0))
-    one_hots, amounts = [], []
-    for space in spec.actions:
-        array = actions[space.name]
-        if space.discrete:
-            one_hots.append((_choices(space, array)[..., None] == columns).reshape(len(array), -1))
-        else:
-            scaled = (np.abs(space.bounds) < _UNBOUNDED).all(axis=0)
-            low, high = np.where(scaled, space.bounds[0], -1), np.where(scaled, space.bounds[1], 1)
-            radius = np.where(high > low, (high - low) / 2, np.inf)
-            amounts.append(((array - (low + high) / 2) / radius).reshape(len(array), -1))
-    return np.concatenate(one_hots + amounts, axis=1, dtype=np.float32)
-
-
-def _choices(space: Space, array: Array) -> Array:
-    """[B, elements], each counted from 0."""
-    choices: Array = (array - space.bounds[0]).astype(np.intp).reshape(len(array), -1)
-    return choices
 
 
 def _with_rows(array: Array, rows: Sequence[int], values: Array) -> Array:
