@@ -167,3 +167,24 @@ def test_a_stray_key_that_can_hide_files_is_named_and_what_is_served_is_still_fo
         server.until(npc=3)
         (fault,) = server.repository.faults
         assert f'"live/{key[:-1]}\\r" hides the files beside it' in fault
+
+
+def test_a_stray_key_in_a_policys_own_folder_is_named_and_its_versions_are_still_found(bucket, tmp_path):
+    bucket.objects["live/npc/Icon\r"] = b"stray"
+    with Watching(URL) as server:
+        server.until(npc=2)
+        for number in (7, 11):
+            bucket.objects[f"live/npc/{number}.onnx"] = write_adder(tmp_path / "file", gain=number).read_bytes()
+        assert Publisher(URL, "npc", live=True).publish(write_adder(tmp_path / "new.onnx", gain=12)) == 12
+        server.until(npc=12)
+        assert status(URL, "npc")["versions"] == [1, 2, 3, 7, 11, 12]
+        (fault,) = server.repository.faults
+        assert '"live/npc/Icon\\r" hides the files beside it' in fault
+
+
+@pytest.mark.parametrize("command", [lambda: release("promote", URL, "npc"), lambda: Publisher(URL, "npc")])
+def test_the_number_of_a_version_that_was_copied_in_and_deleted_is_not_used_again(bucket, tmp_path, command):
+    bucket.objects["live/npc/9.onnx"] = bucket.objects["live/npc/1.onnx"]
+    command()
+    del bucket.objects["live/npc/9.onnx"]
+    assert Publisher(URL, "npc").publish(write_adder(tmp_path / "new.onnx", gain=4)) == 10

@@ -12,7 +12,8 @@ from obstore.exceptions import AlreadyExistsError, BaseError, InvalidPathError, 
 from obstore.store import from_url
 
 from playcall.errors import BadInput
-from playcall.formats.stores import ListFiles, Store, StoredFile, policy_of
+from playcall.formats.releases import read_release
+from playcall.formats.stores import RELEASE_FILE, ListFiles, Store, StoredFile, policy_of
 from playcall.formats.text import printable
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ _URL = re.compile(r"(s3|gs|az)://[\w.-]+(/[^?#]*)?")
 _INVALID_KEY = re.compile(r'Path "(.*?)"(?: contained empty path segment|: Encountered illegal)', re.DOTALL)
 # A doubled slash, a dot and a control character all sort before this, and every name and version sorts after it.
 _FIRST_CHARACTER = "0"
+# Where a folder cannot be listed, so many numbers below and above the highest known are asked for one by one.
+_PROBED_BELOW, _PROBED_ABOVE = 20, 5
 
 
 class _StrayKey(OSError):
@@ -39,6 +42,9 @@ class BucketStore(Store):
             raise BadInput("a URL of policies is s3://BUCKET/PREFIX, or the same with gs:// or az://, and no more")
         self._url = url.rstrip("/")
         self._names: set[str] = set()
+        self._last_found: dict[str, list[StoredFile]] = {}
+        self._strays: dict[str, _StrayKey] = {}
+        """By the policy whose folder each keeps from being listed."""
         with self._errors():
             self._bucket = from_url(
                 self._url,
@@ -56,21 +62,24 @@ class BucketStore(Store):
             with self._errors():
                 files = self._by_policy(self._bucket.list().collect())
         except _StrayKey:
-            return self._policies_apart()
-        self._names = set(files)
+            strays = {printable(stray.key): partial(_fail, stray) for stray in self._strays.copy().values()}
+            return self._policies_apart() | strays
+        self._names, self._last_found, self._strays = set(files), dict(files), {}
         return {name: found.copy for name, found in files.items()}
 
     def files(self, name: str) -> list[StoredFile]:
         try:
-            with self._errors():
-                objects = self._bucket.list_with_delimiter(name)["objects"]
-        except _StrayKey:
-            with self._errors():
-                objects = self._bucket.list(name, offset=f"{name}/{_FIRST_CHARACTER}").collect()
-        files = self._by_policy(objects).get(name, [])
+            files = self._by_policy(self._list_folder(name)).get(name, [])
+            self._strays.pop(name, None)
+        except _StrayKey as stray:
+            if not (files := self._probe_folder(name)):
+                self._strays.pop(name, None)
+                raise
+            self._strays[name] = stray
         with suppress(FileNotFoundError):
             files.insert(0, self.stat(f"{name}.onnx"))
-        return files
+        self._last_found[name] = files
+        return files.copy()
 
     def stat(self, key: str) -> StoredFile:
         with self._errors(key):
@@ -95,6 +104,30 @@ class BucketStore(Store):
             meta = self._bucket.head(file.key)
         condition = cast("PutMode", {field: value for field in ("e_tag", "version") if (value := meta.get(field))})
         return self._file(file.key, meta) == file and self._put(file.key, content, condition)
+
+    def _list_folder(self, name: str) -> Iterable["ObjectMeta"]:
+        try:
+            with self._errors():
+                return self._bucket.list_with_delimiter(name)["objects"]
+        except _StrayKey:
+            with self._errors():
+                return self._bucket.list(name, offset=f"{name}/{_FIRST_CHARACTER}").collect()
+
+    def _probe_folder(self, name: str) -> list[StoredFile]:
+        """The files of a folder that cannot be listed: those that are known of, and those with nearby numbers."""
+        files, known = [], {1, *(file.version or 1 for file in self._last_found.get(name, ()))}
+        with suppress(FileNotFoundError, BadInput):
+            files.append(self.stat(f"{name}/{RELEASE_FILE}"))
+            release = read_release(files[0])
+            known.update(release.live, release.previous[-_PROBED_BELOW:])
+        highest = max(self.highest(name), *known)
+        unasked = known | {*range(max(1, highest - _PROBED_BELOW), highest + _PROBED_ABOVE + 1)}
+        while unasked:
+            unasked.remove(number := min(unasked))
+            with suppress(FileNotFoundError):
+                files.append(self.stat(f"{name}/{number}.onnx"))
+                unasked.update(range(max(number, highest) + 1, number + _PROBED_ABOVE + 1))
+        return files
 
     def _policies_apart(self) -> dict[str, ListFiles]:
         hidden: dict[str, ListFiles] = {}

@@ -3,13 +3,14 @@
 import json
 import shlex
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from playcall.errors import BadInput
 from playcall.formats.policy_files import read_spec
 from playcall.formats.spec import PolicySpec
-from playcall.formats.stores import MAX_VERSION, RELEASE_FILE, Store, StoredFile, check_name
+from playcall.formats.stores import MAX_VERSION, RELEASE_FILE, WRITE_ATTEMPTS, Store, StoredFile, check_name
 from playcall.formats.text import decode, parse_json
 
 FORMAT_VERSION = 1
@@ -17,7 +18,6 @@ MAX_BYTES = 2**20
 # The most that protobuf, and so ONNX, can hold.
 _MAX_POLICY_BYTES = 2**31
 _PREVIOUS_KEPT = 100
-_ATTEMPTS = 20
 
 
 @dataclass(frozen=True)
@@ -206,7 +206,7 @@ def change_release(store: Store, name: str, change: Callable[[StoredPolicy], Rel
     must be safe to apply to its own result: it names the version that it acts on.
     """
     release = None
-    for _ in range(_ATTEMPTS):
+    for _ in range(WRITE_ATTEMPTS):
         policy = StoredPolicy(store, name)
         if not policy.versions:
             raise BadInput(f'{store.locate()} has no version of "{name}"')
@@ -223,6 +223,9 @@ def change_release(store: Store, name: str, change: Callable[[StoredPolicy], Rel
             raise policy.no_version(version)
         content, file = release.to_json().encode(), policy.release_file
         if store.replace(file, content) if file else store.create(f"{name}/{RELEASE_FILE}", content):
+            # For versions that were copied in by hand. The release has changed, so a failure here must not hide that.
+            with suppress(OSError):
+                store.raise_highest(name, max(policy.versions))
             return release
     raise OSError(f"{store.locate(name)} keeps changing, or its store does not take conditional writes")
 

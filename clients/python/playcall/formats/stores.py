@@ -3,7 +3,7 @@
 NAME.onnx           version 1
 NAME/VERSION.onnx
 NAME/release.json
-NAME/.highest       the highest number that was ever published
+NAME/.highest       the highest number that a version was ever seen to have
 """
 
 import os
@@ -20,6 +20,7 @@ from playcall.formats.files import written_atomically
 
 RELEASE_FILE = "release.json"
 MAX_VERSION = 999_999_999
+WRITE_ATTEMPTS = 20
 
 _NAME = re.compile(r"\w[\w.-]*")
 _VERSION_FILE = re.compile(r"0*[1-9][0-9]{0,8}\.onnx")
@@ -77,6 +78,28 @@ class Store(ABC):
 
     def files(self, name: str) -> list[StoredFile]:
         return self.policies().get(name, list)()
+
+    def highest(self, name: str) -> int:
+        """The highest number that is noted for a policy. That version's file may have been deleted since."""
+        try:
+            text = self.read(f"{name}/.highest", 16).strip()
+        except FileNotFoundError:
+            return 0
+        return int(text) if text.isdigit() else 0
+
+    def raise_highest(self, name: str, number: int) -> None:
+        """Notes that a version has had this number, so that no later one gets it."""
+        key, content = f"{name}/.highest", f"{number}\n".encode()
+        for _ in range(WRITE_ATTEMPTS):
+            try:
+                file = self.stat(key)
+            except FileNotFoundError:
+                file = None
+            if self.highest(name) >= number:
+                return
+            if self.replace(file, content) if file else self.create(key, content):
+                return
+        raise OSError(f"{self.locate(key)} keeps changing, or its store does not take conditional writes")
 
 
 class FolderStore(Store):
