@@ -14,7 +14,7 @@ CPU = torch.device("cpu")
 
 
 def learner(**document):
-    return closing(Learner(resolve_recipe(document, "test"), CPU))
+    return closing(Learner(resolve_recipe({"compile": False} | document, "test"), CPU))
 
 
 def learnt(path, *, resume=False, callbacks=(), **document):

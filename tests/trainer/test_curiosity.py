@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from playcall.errors import BadInput
+from playcall_trainer.recipe.files import parse_recipe
 from tests.games.toys import STRICT
 from tests.trainer.teaching import assert_resumes_exactly, column, learner, learnt
 from tests.trainer.teaching_games import CORRIDOR, STAIRS_FOR_TWO
@@ -40,6 +41,13 @@ def test_it_suits_any_observation_and_source(tmp_path, keys):
 
 def test_a_curious_run_resumes_exactly(tmp_path):
     assert_resumes_exactly(tmp_path, game="CartPole-v1", steps=512, **QUICK)
+
+
+def test_a_key_can_be_set_beneath_the_shorthand():
+    recipe = parse_recipe(
+        {"game": CORRIDOR, "curiosity": True, "imitate": "shown"}, "test", ["curiosity.weight=2", "imitate.batch=8"]
+    )
+    assert (recipe.curiosity.weight.start, recipe.imitate.path, recipe.imitate.batch) == (2, "shown", 8)
 
 
 def test_an_algorithm_that_cannot_be_curious_is_refused():

@@ -1,5 +1,6 @@
 """A curriculum, and the statistics that games report."""
 
+from contextlib import closing
 from itertools import groupby
 
 import gymnasium
@@ -10,11 +11,13 @@ import playcall_trainer
 from playcall.errors import BadInput
 from playcall.formats.spec import CALLABLE_GAME
 from playcall_trainer.experience.outcomes import Outcome
+from playcall_trainer.recipe.files import resolve_recipe
 from playcall_trainer.recipe.schema import CurriculumLevel, game_factory
 from playcall_trainer.runs.curriculum import Curriculum
 from playcall_trainer.runs.statistics import GameStatistics
 from playcall_trainer.runs.storage.folder import RunFolder
 from playcall_trainer.runs.storage.logs import read_metrics
+from playcall_trainer.runs.writer import RunWriter
 from tests.trainer.teaching import assert_resumes_exactly, column, learner, learnt
 from tests.trainer.teaching_games import STAIRS, STAIRS_FOR_TWO, Stairs
 
@@ -72,6 +75,24 @@ def test_evaluation_and_the_policy_files_game_are_on_the_last_level_from_the_sta
     assert (set(column(run, "return")), set(column(run, "evaluation_return"))) == ({2}, {7})
     assert run.load_best().spec.game.options == {"reset_options": {"length": 7}}
     assert 'the run ended on level 1 of the 2 in its "curriculum"' in capsys.readouterr().err
+
+
+def test_a_run_gives_up_only_on_its_last_level_or_at_its_end(tmp_path):
+    levels = [{"parameters": {"length": 2}, "until": {"return": 99}}, LEVELS[-1]]
+    evaluation = {"episodes": 1, "every": 80, "stop_below": 50}
+    run = learnt(tmp_path, game=STAIRS, curriculum=levels, steps=240, evaluation=evaluation, **QUICK)
+    assert (column(run, "evaluation_return"), run.load_last().ranks[0]["run"]["gave_up"]) == ([7, 7, 7], True)
+
+
+def test_on_a_later_level_a_lower_score_is_the_best_also_after_resuming(tmp_path):
+    recipe, folder = resolve_recipe({"game": STAIRS}, "test"), RunFolder(tmp_path)
+    best = []
+    for level, length in ((1, 9), (1, 8), (2, 3), (2, 2)):
+        with learner(game={"id": STAIRS, "options": {"reset_options": {"length": length}}}) as own:
+            with closing(RunWriter(folder, recipe, own, None, None)) as writer:
+                writer.evaluate(level)
+            best.append(folder.load_best().spec.about["evaluation_return"])
+    assert best == ["9", "9", "3", "3"]
 
 
 @pytest.mark.parametrize("steps", [120, 240])

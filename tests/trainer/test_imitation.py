@@ -12,13 +12,16 @@ from playcall.formats.recordings import Recording
 from playcall.formats.spec import GameSpec
 from playcall.games import make_games
 from playcall_trainer.agents.shared.imitation import demonstrations
+from playcall_trainer.agents.shared.imitation.settings import ImitationSettings
 from playcall_trainer.evaluation.episodes import evaluate
 from playcall_trainer.export.graphs import TorchGraph
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.networks.actions import MASKED
 from playcall_trainer.objectives.imitation import large_margin_loss, smoothed_cross_entropy
 from playcall_trainer.tensors import concatenate
+from tests.foreign.graphs import SAMPLES
 from tests.games.toys import STRICT
+from tests.trainer.commands import trainer
 from tests.trainer.teaching import assert_resumes_exactly, column, learner, learnt
 from tests.trainer.teaching_games import PASSWORD, STAIRS_FOR_TWO
 
@@ -109,7 +112,7 @@ def test_a_drawn_step_is_what_the_policy_would_have_seen_in_that_episode(tmp_pat
     with learner(episodes={"path": str(path), "copies": 1}, game="Pendulum-v1", agent="bc", network=network) as own:
         played = concatenate([each.trajectory for each in own.source.segments(own.agent.explore, 7)])
     with learner(game="Pendulum-v1", network=network, imitate={"from": str(path), "batch": 64}) as own:
-        drawn = own.agent.imitation.demonstrations.draw()
+        drawn = own.imitation.demonstrations.draw()
     rows = {value: time for time, value in enumerate(played.observations["observation"][:, 0, 0, 0].tolist())}
     times = drawn.observations["observation"][:, :, 0, 0].clone().apply_(rows.get).long()
     assert times.unique().tolist() == list(range(7))
@@ -152,7 +155,7 @@ def test_demonstrations_beyond_the_memory_limit_push_out_the_oldest_whole_episod
         passwords(tmp_path / "shown" / f"{number}.npz", delay=2, wrong=number < 5)
     imitate = {"from": str(tmp_path / "shown"), "sequence_length": 3}
     with learner(game=password_game(2), network=GRU, imitate=imitate) as own:
-        drawn = own.agent.imitation.demonstrations.draw()
+        drawn = own.imitation.demonstrations.draw()
     assert drawn.actions[2].flatten().tolist() == drawn.observations["observation"][0].flatten().tolist()
     assert "only the latest are imitated" in capsys.readouterr().err
 
@@ -167,7 +170,7 @@ def test_a_policy_file_with_a_memory_teaches_a_network_of_another_shape(tmp_path
 def test_a_teacher_carries_its_state_through_columns_that_repeat_and_rounds_that_end(remembering_teacher):
     imitate = {"from": str(remembering_teacher.policy)}
     with learner(game=password_game(2) | {"copies": 8}, agent=PPO, imitate=imitate) as own:
-        teacher, own.source.on_played = own.agent.imitation.teacher, None
+        teacher, own.source.on_played = own.imitation.teacher, None
         first, second, third = (own.source.segments(own.agent.explore, 1)[0].trajectory for _ in range(3))
     teacher.label(first, range(8), np.zeros((1, 8)))
     teacher.end_round()
@@ -175,6 +178,24 @@ def test_a_teacher_carries_its_state_through_columns_that_repeat_and_rounds_that
     secrets = first.observations["observation"].flatten().tolist()
     assert len(set(secrets)) > 1
     assert teacher._labelled[-1].actions[0, 8:, 0].tolist() == secrets
+
+
+def test_an_imported_model_with_a_memory_is_a_teacher_too(tmp_path):
+    teacher = tmp_path / "imported.onnx"
+    trainer("import", SAMPLES / "sb3_lstm_cartpole_novel.onnx", "-o", teacher)
+    game = {"id": "CartPole-v1", "options": {"hide": [1, 3]}}
+    network = {"frames": 4, "last_action": True, "units": [32]}
+    run = learnt(tmp_path / "run", game=game, network=network, agent="bc", imitate=str(teacher), steps=16_000)
+    assert column(run, "return")[-1] > 2 * column(run, "return")[0]
+
+
+def test_each_of_several_policies_takes_its_own_part_of_a_folder(tmp_path, capsys):
+    passwords(tmp_path / "hunter" / "shown.npz")
+    (tmp_path / "scout.onnx").touch()
+    settings = ImitationSettings.model_validate(str(tmp_path))
+    found = [settings.of_policy(name).path for name in ("hunter", "scout", "prey")]
+    assert found == [str(tmp_path / "hunter"), str(tmp_path / "scout.onnx"), None]
+    assert 'holds nothing for the policy "prey"' in capsys.readouterr().err
 
 
 def test_the_agents_of_a_multi_agent_game_imitate_too(tmp_path):
@@ -204,7 +225,7 @@ def test_a_compiled_update_follows_the_batches_and_the_fading_as_an_eager_one_do
     imitate = FIRMLY | {"from": passwords(tmp_path / "shown.npz", delay=2), "weight": {"start": 3, "steps": 300}}
     weights = []
     for compiled in (False, True):
-        keys = {"game": password_game(2), "agent": agent, "network": network, "imitate": imitate, "compile": False}
+        keys = {"game": password_game(2), "agent": agent, "network": network, "imitate": imitate}
         with learner(**keys) as own:
             if compiled:
                 own.agent.gradient_step.compile(pytest.fail)

@@ -67,7 +67,7 @@ class A2c(OnPolicyAlgorithm[SettingsT]):
         settings = self.settings
         returns = self._returns(rollout)
         advantages = returns - prediction.outputs["value"]
-        signal = self.with_curiosity(advantages)
+        signal = self.addons.add_curiosity(advantages)
         if settings.standardise_advantages:
             signal = standardised(signal, *ranks.moments(signal.flatten()))
         log_probs = prediction.distribution.log_prob(rollout.trajectory.actions)

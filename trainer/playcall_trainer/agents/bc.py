@@ -8,6 +8,7 @@ import torch
 
 from playcall_trainer.agents.shared.actor_critic import PolicyGradientSettings
 from playcall_trainer.agents.shared.base import Algorithm, Defaults, SourceKind
+from playcall_trainer.agents.shared.imitation.loss import Imitation
 from playcall_trainer.experience.recorded.source import RecordingSource
 from playcall_trainer.experience.source import ExperienceSource
 from playcall_trainer.experience.trajectory import Trajectory
@@ -66,9 +67,13 @@ class LiveBc(Algorithm[BcSettings, list[Trajectory]]):
     With a policy file, the policy plays and the file labels its steps. Otherwise the run counts demonstrated steps.
     """
 
+    @property
+    def _imitation(self) -> Imitation:
+        assert isinstance(self.optimiser.extra_loss, Imitation), "a recipe gives bc a teacher"
+        return self.optimiser.extra_loss
+
     def collect(self) -> list[Trajectory]:
-        imitation, self._began_at = self.imitation, self.clock.steps
-        assert imitation, "a recipe gives bc a teacher"
+        imitation, self._began_at = self._imitation, self.clock.steps
         if imitation.teacher:
             return [each.trajectory for each in self.source.segments(self.explore, self.settings.rollout)]
         while imitation.demonstrations.added <= self.clock.steps:
@@ -79,9 +84,8 @@ class LiveBc(Algorithm[BcSettings, list[Trajectory]]):
         return []
 
     def update(self, played: list[Trajectory]) -> Tensors:
-        assert self.imitation
         draws = (self.clock.steps - self._began_at) * (_USES_OF_A_LABEL if played else _USES_OF_A_DEMONSTRATION)
-        for _ in range(math.ceil(draws / self.imitation.settings.batch) if self.imitation.active else 0):
+        for _ in range(math.ceil(draws / self._imitation.settings.batch) if self._imitation.active else 0):
             self.optimiser.minimise(torch.zeros((), device=self.policy.device))
         for steps in played:
             self.policy.update_statistics(steps.observations)

@@ -127,7 +127,9 @@ class Ppo(OnPolicyAlgorithm[SettingsT]):
         steps, gae_lambda = rollout.trajectory, self.settings.gae_lambda
         rewards = _for_each_step("shape_rewards", self.shape_rewards(rollout), steps).detach()
         returns = lambda_returns(rewards, steps.discounts, rollout.next_values, steps.truncations, gae_lambda)
-        return PpoBatch(steps, rollout.log_probs, returns, self.with_curiosity(returns - rollout.outputs["value"]))
+        return PpoBatch(
+            steps, rollout.log_probs, returns, self.addons.add_curiosity(returns - rollout.outputs["value"])
+        )
 
     def _minibatches(self, batch: PpoBatch) -> Iterator[PpoBatch]:
         """Shuffles single steps, or sequences for a recurrent policy."""

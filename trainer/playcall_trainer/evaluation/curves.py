@@ -15,13 +15,16 @@ from playcall_trainer.evaluation.comparison import Groups, Metrics, bootstrap_in
 
 _FEW_POINTS = 25
 _MOST_RESAMPLED_POINTS = 400
+# Some games put hundreds of numbers in their last `info`, and a panel for each would be slow to draw and to read.
+_MOST_STATISTICS = 12
 
 
 @matplotlib.rc_context({"text.parse_math": False, "text.usetex": False})
 def draw_curves(runs: Groups, path: Path) -> None:
     logged = dict.fromkeys(name for seeds in runs.values() for rows in seeds for row in rows for name in row)
+    left_out = {"steps", "seconds", *[name for name in logged if name.startswith("stats/")][_MOST_STATISTICS:]}
     names = sorted(
-        (name for name in logged if name not in ("steps", "seconds")),
+        (name for name in logged if name not in left_out),
         key=lambda name: not name.endswith(("return", "rating")),
     )
 

@@ -229,6 +229,8 @@ def _assigned(node: Any, keys: list[str], value: Any) -> Any:
 
 def _longhand(key: str, shorthand: str | float) -> Document:
     """What a bare value stands for, so that setting a key beneath it does not lose it."""
+    if isinstance(shorthand, bool):
+        return {}
     return {_SHORTHANDS.get(key, "kind" if isinstance(shorthand, str) else "start"): shorthand}
 
 

@@ -75,6 +75,8 @@ def _sizes(recipe: Recipe, policy: TorchPolicy) -> Iterator[tuple[str, int]]:
     state = 4 * sum(space.size for space in policy.state_spaces if space.name in policy.network.state_shapes)
     games = (recipe.episodes or recipe.game or recipe.remote).copies // ranks.count()
     n_step = getattr(recipe.agent, "n_step", None) or 1
+    if recipe.imitate:
+        yield "imitate.batch", recipe.imitate.batch * inputs
     for key, part in _parts("agent", recipe.agent):
         sizes = {name: value for name, value in part if isinstance(value, int)}
         rows = sizes.get("sequence_length", 1) + sizes.get("burn_in", 0) if policy.recurrent else 1

@@ -11,6 +11,7 @@ import torch
 from playcall.errors import BadInput, PolicyFailed
 from playcall.formats.spec import PolicySpec
 from playcall_trainer import ranks
+from playcall_trainer.agents.shared.addons import OnPolicyAlgorithm
 from playcall_trainer.agents.shared.base import Algorithm
 from playcall_trainer.agents.shared.curiosity import Curiosity
 from playcall_trainer.agents.shared.imitation.loss import Imitation
@@ -95,10 +96,13 @@ class Learner:
         self.source = source_factory(recipe, self.policy, self.clock, training_seed)
         try:
             self._warm_start.begin(self.source)
-            imitation = _imitation(recipe, self.source, draw_seed(random) + ranks.rank())
+            self.imitation = _imitation(recipe, self.source, draw_seed(random) + ranks.rank())
             self.agent: Algorithm[Any, Any] = agent.build(self.source)
-            self.agent.imitation = self.agent.optimiser.extra_loss = imitation
-            self.agent.curiosity = Curiosity(recipe.curiosity, self.source) if recipe.curiosity else None
+            self.agent.optimiser.extra_loss = self.imitation
+            if recipe.curiosity:
+                if not isinstance(self.agent, OnPolicyAlgorithm):
+                    raise BadInput(f'{agent.kind} takes no "curiosity", since it does not extend ppo or a2c')
+                self.agent.addons.curiosity = Curiosity(recipe.curiosity, self.source)
             self.observed = ObservedInTraining(self.source, self.spaces)
         except BaseException:
             self.source.close()
@@ -111,7 +115,7 @@ class Learner:
             compile_as_asked(self._recipe, self.agent, predates_compile=self._predates_compile)
             if self.clock.total >= _LONG_RUN:
                 _freeze_live_objects()
-        imitation = self.agent.imitation
+        imitation = self.imitation
         if imitation:
             imitation.begin_round()
         with self.policy.parameter_noise(), encoding_in(self._recipe.precision):
@@ -141,7 +145,7 @@ class Learner:
             "random": torch.get_rng_state(),
             "gpu_random": torch.cuda.get_rng_state() if on_gpu else None,
             "predates_compile": self._predates_compile,
-            "imitation": self.agent.imitation and self.agent.imitation.state_dict(),
+            "imitation": self.imitation and self.imitation.state_dict(),
             "warm_start": self._warm_start.state_dict(),
             "observed": self.observed.state_dict(),
         }
@@ -152,8 +156,8 @@ class Learner:
         self.policy.load_state_dict(weights)
         state = states[ranks.rank() % len(states)]
         self.agent.load_state_dict(state["agent"])
-        if self.agent.imitation and state.get("imitation"):
-            self.agent.imitation.load_state_dict(state["imitation"])
+        if self.imitation and state.get("imitation"):
+            self.imitation.load_state_dict(state["imitation"])
         if "warm_start" in state:
             self._warm_start.load_state_dict(state["warm_start"])
         if "observed" in state:

@@ -240,10 +240,11 @@ class TrainingRun(Stateful):
         if score is None:
             return {}
         settings = self.recipe.evaluation
-        self.gave_up = self.curriculum.on_last_level and settings.stop_below is not None and score < settings.stop_below
-        reached = (
-            settings.stop_at is not None and score >= settings.stop_at and level in (0, len(self.curriculum.levels))
-        )
+        # A policy is expected to score badly until its last level, and a remote score before then is of an easier game.
+        may_give_up = self.curriculum.on_last_level or self.finished
+        self.gave_up = may_give_up and settings.stop_below is not None and score < settings.stop_below
+        may_stop = self.curriculum.on_last_level or not self.recipe.listens
+        reached = may_stop and settings.stop_at is not None and score >= settings.stop_at
         self.finished |= self.gave_up or reached
         for callback in self._callbacks:
             callback.on_evaluation(self._handle, score)

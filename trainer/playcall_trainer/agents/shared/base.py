@@ -11,8 +11,6 @@ from pydantic import BaseModel, model_validator
 from torch import Tensor, nn
 
 from playcall_trainer.agents.shared.compiled.step import GradientStep
-from playcall_trainer.agents.shared.curiosity import Curiosity
-from playcall_trainer.agents.shared.imitation.loss import Imitation
 from playcall_trainer.agents.shared.optimiser import Optimiser, OptimiserSettings
 from playcall_trainer.experience.rewards import RewardSettings
 from playcall_trainer.experience.source import ExperienceSource, Explorer
@@ -58,7 +56,7 @@ class AgentSettings(Settings, ABC):
     only_imitates: ClassVar[bool] = False
     """Whether it can play any game with no loss but the imitation loss, and so needs a teacher there."""
     can_be_curious: ClassVar[bool] = False
-    """Whether it adds the advantages that `Algorithm.curiosity` gives."""
+    """Whether it builds an `OnPolicyAlgorithm` that adds curiosity to its advantages."""
     takes_critic_only: ClassVar[bool] = False
     """Whether its game may have observations for the critic alone."""
     needs_cpu: ClassVar[bool] = False
@@ -128,9 +126,6 @@ class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
 
     gradient_step: GradientStep[..., Any] | None = None
     """The part of `update` that a run may compile. An algorithm that has none always runs eagerly."""
-    imitation: Imitation | None = None
-    curiosity: Curiosity | None = None
-    """The run sets these two after the algorithm is built, if its recipe asks for them."""
 
     def __init__(
         self, settings: SettingsT, source: ExperienceSource, extra_parameters: Iterable[nn.Parameter] = ()
@@ -168,5 +163,5 @@ class Algorithm(Stateful, ABC, Generic[SettingsT, ExperienceT]):
 
     def saved_names(self) -> Iterable[str]:
         """Every attribute that has a `state_dict`, so that a subclass cannot leave one out of its checkpoints."""
-        own = vars(self).keys() - {"source", "policy", "imitation"}
+        own = vars(self).keys() - {"source", "policy"}
         return sorted(name for name in own if hasattr(getattr(self, name), "state_dict"))

@@ -180,9 +180,14 @@ def _matched(kind: str, teacher: tuple[Space, ...], pupil: tuple[Space, ...]) ->
     )
     for space in teacher:
         other = by_name.get(names[space.name])
-        if other is None or other.size != space.size or (kind == "actions" and other.choices != space.choices):
+        if other is None or other.size != space.size or (kind == "actions" and _choices(other) != _choices(space)):
             raise _misfit(kind, teacher, pupil)
     return names
+
+
+def _choices(space: Space) -> list[list[float]]:
+    """The lowest and the highest choice of each element, if it is discrete."""
+    return [bound.ravel().tolist() for bound in space.bounds] if space.discrete else []
 
 
 def _misfit(kind: str, teacher: tuple[Space, ...], pupil: tuple[Space, ...]) -> BadInput:
