@@ -3,7 +3,7 @@
 import typer
 
 from playcall.terminal import version_option
-from playcall_trainer.cli import adapt, compiling, evaluate, export, files, importing, match, train
+from playcall_trainer.cli import adapt, compiling, evaluate, explain, export, files, importing, match, train
 
 app = typer.Typer(
     help="Train policies that play games, and export them as ONNX policy files.",
@@ -18,6 +18,7 @@ app.command()(match.match)
 app.command()(export.export)
 app.command("compile")(compiling.compile_source)
 app.command("import")(importing.import_model)
+app.command()(explain.explain)
 app.command()(files.recipes)
 app.command()(files.plot)
 app.command()(train.sweep)

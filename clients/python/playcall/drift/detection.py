@@ -18,7 +18,7 @@ from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import PolicySpec, Space
 
 RECENT_ROWS = 256
-_MIN_ROWS, _MIN_STUCK_ROWS = 100, 200
+MIN_ROWS, _MIN_STUCK_ROWS = 100, 200
 # Ranges are widened at each end by this part of their width.
 _MARGIN = 0.25
 # How much of the sample may lie outside all that training saw, and outside what the trained policy usually sees.
@@ -73,7 +73,7 @@ def find_drift(spec: PolicySpec, sample: ArrayDict, episodes: Array, recent: int
     been played since. Ranges are compared over the `recent` rows, and a stuck input is followed back through them all.
     """
     trained = {each.name: each for each in spec.distributions}
-    spaces = [space for space in sampled_spaces(spec) if space.name in trained and len(episodes) >= _MIN_ROWS]
+    spaces = [space for space in sampled_spaces(spec) if space.name in trained and len(episodes) >= MIN_ROWS]
     inputs = [each for space in spaces for each in _inputs(space, trained[space.name], sample, episodes, recent)]
     swapped = {each: other for pair in _swaps(inputs) for each, other in (pair, pair[::-1])}
     found = [drift for each in inputs if (drift := each.drift(swapped.get(each)))]
@@ -127,7 +127,7 @@ class _Input:
 def _inputs(space: Space, trained: Distribution, sample: ArrayDict, episodes: Array, recent: int) -> Iterator[_Input]:
     values, origins = columns(space, sample)
     latest, pooled = values[origins >= len(episodes) - recent], is_pooled(space)
-    if len(latest) < _MIN_ROWS or trained.width != values.shape[1]:
+    if len(latest) < MIN_ROWS or trained.width != values.shape[1]:
         return
     live = np.percentile(latest, PERCENTILES, 0)
     unseen = _share_outside(latest, trained.minimum, trained.maximum)

@@ -1,0 +1,1 @@
+"""`trainer explain`: from recordings to findings, and to a page that shows them."""
