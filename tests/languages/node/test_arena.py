@@ -80,7 +80,7 @@ def test_the_arena_trains_a_listening_trainer_and_ends_with_it(tmp_path):
 
     class StartGame(playcall_trainer.Callback):
         def on_start(self, run):
-            self.game = subprocess.Popen([node(), ARENA / "train.js", address])
+            self.game = subprocess.Popen([node(), ARENA / "train.js", "--show", "10000", address])
 
         def on_checkpoint(self, run, path):
             run.stop()
@@ -89,6 +89,7 @@ def test_the_arena_trains_a_listening_trainer_and_ends_with_it(tmp_path):
     result = playcall_trainer.train("arena", listen=address, out=tmp_path, steps=50_000, callbacks=[start])
     assert start.game.wait() == 0
     assert result.metrics[-1]["agents"] > 1400 and result.metrics[-1]["dropped_steps"] == 0
+    assert 10_000 <= result.metrics[-1]["demonstrated_steps"] < 11_000
 
 
 def test_a_copy_of_the_folder_plays_on_a_static_host_with_no_server(page, origin, tmp_path):

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+import playcall_trainer
 from benchmarks.scores import remote
 from playcall_trainer.recipe.files import resolve_recipe
 from playcall_trainer.runs.storage.folder import RunFolder
@@ -44,3 +45,11 @@ def test_a_recipe_of_only_spaces_steps_and_an_agent_learns_a_remote_game(tmp_pat
     document = {"spaces": {"observations": {"shape": [4]}, "actions": {"choices": 2}}, "steps": steps, "agent": agent}
     remote.train_with_game(resolve_recipe(document, ""), RunFolder(tmp_path), remote.cartpole)
     assert remote.cartpole_return(RunFolder(tmp_path))["score"] > 100  # Random play returns 22.
+
+
+def test_tictactoe_in_node_plays_the_trainer_against_its_past_selves(tmp_path):
+    game = [node(), NODE_CLIENT / "examples/tictactoe.js"]
+    last = playcall_trainer.train("tictactoe-listen", launch=game, out=tmp_path, steps=5000).metrics[-1]
+    # Random play draws one game in eight, and the two sides are still equal.
+    assert 0.05 < last["stats/drawn"] < 0.25 and abs(last["return"]) < 0.2
+    assert last["restarts"] == 0 and abs(last["rating"]) < 200
