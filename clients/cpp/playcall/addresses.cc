@@ -6,6 +6,7 @@
 #include <netdb.h>
 #endif
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <regex>
@@ -16,6 +17,14 @@ namespace {
 bool is_set(const char* variable) {
   const char* value = std::getenv(variable);
   return value != nullptr && *value != '\0';
+}
+
+// Judged by the text alone, because the records of any other name can change.
+bool is_loopback(const std::string& address) {
+  const std::string host = R"(localhost|127(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}|\[::1\])";
+  const std::regex host_and_port("(dns:///)?(" + host + R"()(:\d+)?)", std::regex::icase);
+  const bool is_socket_file = address.rfind("unix:", 0) == 0 || address.rfind("unix-abstract:", 0) == 0;
+  return is_socket_file || std::regex_match(address, host_and_port);
 }
 
 }  // namespace
@@ -30,11 +39,26 @@ bool needs_lookup(const std::string& address) {
   return has_port && has_name;
 }
 
-bool is_loopback(const std::string& address) {
-  const std::string host = R"(localhost|127(\.(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)){3}|\[::1\])";
-  const std::regex host_and_port("(dns:///)?(" + host + R"()(:\d+)?)", std::regex::icase);
-  const bool is_socket_file = address.rfind("unix:", 0) == 0 || address.rfind("unix-abstract:", 0) == 0;
-  return is_socket_file || std::regex_match(address, host_and_port);
+void check_access(const Options& options) {
+  if (options.addresses.empty()) throw Error("BAD_INPUT", "`addresses` needs at least one HOST:PORT");
+  for (const std::string& address : options.addresses) {
+    const std::string scheme = address.substr(0, address.find("://"));
+    if (scheme != address && (scheme == "http" || scheme == "https" || scheme == "ws" || scheme == "wss")) {
+      throw Error("BAD_INPUT", "this client speaks gRPC, so an address has the form HOST:PORT, not " + address);
+    }
+    if (token_must_stay_local(options) && !is_loopback(address)) {
+      throw Error("BAD_INPUT",
+                  "the token would travel unencrypted to " + address + "; give `tls`, or set `allow_plaintext_token`");
+    }
+  }
+  // gRPC would abort the process over such a header.
+  if (std::any_of(options.token.begin(), options.token.end(), [](char c) { return c < ' ' || c > '~'; })) {
+    throw Error("BAD_INPUT", "the token must be printable ASCII, with no line break");
+  }
+}
+
+bool token_must_stay_local(const Options& options) {
+  return !options.token.empty() && !options.tls && !options.allow_plaintext_token;
 }
 
 std::vector<std::string> look_up(const std::string& address) {

@@ -1,4 +1,4 @@
-// One agent, as its owner (an AgentGroup or an Agents) and the scheduler share it.
+// One agent, as its owner (an AgentGroup or an Agents) and its backend share it.
 
 #pragma once
 
@@ -41,7 +41,8 @@ struct Answer {
 };
 
 struct Agent {
-  Agent(Snapshot::Game origin, std::optional<bool> sample) : history{std::move(origin), {}}, sample(sample) {}
+  Agent(Snapshot::Game origin, std::optional<bool> sample, std::optional<std::string> key = {})
+      : history{std::move(origin), {}}, sample(sample), key(std::move(key)) {}
 
   [[nodiscard]] bool snapshot_ready() const { return history.steps.empty() && !sent; }
   [[nodiscard]] bool closing() const { return ending && !held; }
@@ -85,6 +86,8 @@ struct Agent {
 
   History history;
   const std::optional<bool> sample;
+  // Its name in a server's recordings, if it is in a group.
+  const std::optional<std::string> key;
 
   // What the owner asks for. `waiting` becomes `sent`, and stays so through failovers until it is committed or dropped.
   bool wants_open = false;

@@ -4,8 +4,9 @@
 #include <deque>
 #include <tuple>
 
+#include "playcall/backend.h"
 #include "playcall/checks.h"
-#include "playcall/driver.h"
+#include "playcall/options.h"
 
 namespace playcall {
 namespace detail {
@@ -16,7 +17,8 @@ struct Call {
 
   [[nodiscard]] bool repeats(const Call& earlier) const {
     const auto fields = [](const StepInput& it) {
-      return std::tie(it.observation, it.reward, it.episode_boundary, it.final_observation, it.outputs);
+      return std::tie(it.observation, it.reward, it.episode_boundary, it.final_observation, it.outputs, it.action,
+                      it.statistics);
     };
     const auto same = [&](const auto& left, const auto& right) { return fields(*left) == fields(*right); };
     return kind == earlier.kind && std::equal(inputs.begin(), inputs.end(), earlier.inputs.begin(), same);
@@ -43,6 +45,8 @@ using detail::Agent, detail::Call, detail::Clock, detail::RequestKind, detail::S
 
 constexpr std::size_t kMaxLateCalls = 1000;
 
+Error closed_error() { return {"UNKNOWN_HANDLE", "these agents have been closed"}; }
+
 Error reported_late(const Error& error) {
   const std::string preface = "an earlier call failed after it had timed out, and none has been taken since: ";
   return {error.reason, preface + error.what(), error.rows};
@@ -63,19 +67,22 @@ Options vector_options(const std::string& policy, Options options) {
 class Agents::Impl {
  public:
   // `saved` is empty for new games.
-  Impl(std::string policy, Options options, std::vector<Snapshot::Game> saved)
-      : name_(std::move(policy)),
+  Impl(std::shared_ptr<const detail::Source> source, std::string policy, Options options,
+       std::vector<Snapshot::Game> saved)
+      : source_(std::move(source)),
+        name_(std::move(policy)),
         options_(vector_options(name_, std::move(options))),
-        driver_(std::make_unique<detail::Driver>(name_, options_, [this] { collect(); })) {
-    std::uint64_t seed = options_.seed ? *options_.seed : detail::random_number();
+        backend_(source_->start(name_, options_, [this] { collect(); })) {
+    std::uint64_t seed = options_.seed.value_or(0);
     while (saved.size() < count()) saved.emplace_back().seed = seed++;
-    auto lock = driver_->lock();
-    detail::Scheduler& scheduler = driver_->scheduler();
-    for (Snapshot::Game& game : saved) agents_.push_back(scheduler.add(std::move(game), options_.sample));
-    scheduler.placer.patient = false;
+    auto lock = backend_->lock();
+    for (Snapshot::Game& game : saved) {
+      backend_->add(agents_.emplace_back(std::make_shared<Agent>(std::move(game), options_.sample)));
+    }
+    backend_->set_patient(false);
     wait(lock, enqueue(Call(RequestKind::kOpen)));
-    scheduler.placer.patient = true;
-    policy_ = scheduler.policy();
+    backend_->set_patient(true);
+    policy_ = backend_->policy();
   }
 
   std::vector<Decision> step(const std::vector<Turn>& turns, const std::vector<std::string>& outputs) {
@@ -83,7 +90,8 @@ class Agents::Impl {
     Call call(RequestKind::kStep);
     check_count(turns.size());
     for (const Turn& turn : turns) {
-      add_row(call, {turn.observation, turn.reward, turn.episode_start, turn.final_observation, outputs});
+      add_row(call, {turn.observation, turn.reward, turn.episode_start, turn.final_observation, outputs, turn.action,
+                     turn.stats});
     }
     return std::move(take_once(std::move(call))->decisions);
   }
@@ -101,13 +109,19 @@ class Agents::Impl {
     Call call(RequestKind::kClose);
     check_count(endings.size());
     for (const Ending& ending : endings) {
-      add_row(call, {{}, ending.reward, ending.episode_end, ending.final_observation, {}});
+      add_row(call, {{}, ending.reward, ending.episode_end, ending.final_observation, {}, {}, ending.stats});
     }
     take_once(std::move(call));
-    driver_.reset();
+    backend_.reset();
   }
 
-  [[nodiscard]] Policy describe() const { return detail::describe(name_, options_); }
+  Scalars parameters() {
+    const std::scoped_lock one_call(call_mutex_);
+    if (!backend_) throw closed_error();
+    return parameters_of(*backend_, *source_, name_, options_);
+  }
+
+  [[nodiscard]] Policy describe() const { return source_->describe(name_, options_).policy; }
 
  private:
   [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(options_.count); }
@@ -120,23 +134,23 @@ class Agents::Impl {
 
   void add_row(Call& call, StepInput input) const {
     const auto row = static_cast<std::uint32_t>(call.inputs.size());
-    if (const auto error = detail::check_input(input, call.kind, *policy_, " in row " + std::to_string(row))) {
+    if (const auto error = detail::conform(input, call.kind, *policy_, " in row " + std::to_string(row))) {
       throw Error(error->reason, error->what(), {row});
     }
     call.inputs.push_back(std::make_shared<StepInput>(std::move(input)));
   }
 
   // Only a close can follow one that is late, or that failed for some of the games.
-  detail::Driver::Lock lock_if_open(RequestKind kind) {
-    if (driver_) {
-      auto lock = driver_->lock();
+  detail::Backend::Lock lock_if_open(RequestKind kind) {
+    if (backend_) {
+      auto lock = backend_->lock();
       const auto is_closed = [](const auto& agent) { return agent->closed; };
       const bool closing = !calls_.empty() && calls_.back()->kind == RequestKind::kClose;
       if (kind == RequestKind::kClose || !(closing || std::any_of(agents_.begin(), agents_.end(), is_closed))) {
         return lock;
       }
     }
-    throw Error("UNKNOWN_HANDLE", "these agents have been closed");
+    throw closed_error();
   }
 
   // A call that repeats one that timed out waits for that one, and is not taken again.
@@ -163,13 +177,13 @@ class Agents::Impl {
 
   std::shared_ptr<Call> enqueue(Call call) { return calls_.emplace_back(std::make_shared<Call>(std::move(call))); }
 
-  void wait(detail::Driver::Lock& lock, const std::shared_ptr<Call>& call) {
+  void wait(detail::Backend::Lock& lock, const std::shared_ptr<Call>& call) {
     const auto done = [&] { return call->done; };
-    if (!driver_->run_until(lock, Clock::now() + options_.timeout, done) && call->started && !call->late) {
+    if (!backend_->run_until(lock, Clock::now() + options_.timeout, done) && call->started && !call->late) {
       for (const auto& agent : agents_) {
-        if (!agent->placement.connection && !agent->answer) driver_->scheduler().placer.give_up(*agent);
+        if (!agent->placement.connection && !agent->answer) backend_->give_up(*agent);
       }
-      driver_->run_until(lock, Clock::now(), done);
+      backend_->run_until(lock, Clock::now(), done);
     }
     if (call->done && call->error) throw Error(*call->error);
     if (call->done) return;
@@ -236,7 +250,7 @@ class Agents::Impl {
     if (!std::all_of(agents_.begin(), agents_.end(), is_ready)) return false;
     for (const auto& agent : agents_) {
       if (call.kind == RequestKind::kStep) call.decisions.push_back(agent->commit());
-      if (std::exchange(agent->wants_snapshot, false)) call.snapshots.push_back(agent->history.origin);
+      if (std::exchange(agent->wants_snapshot, false)) call.snapshots.push_back(backend_->save(*agent));
     }
     return true;
   }
@@ -258,6 +272,7 @@ class Agents::Impl {
     return finished;
   }
 
+  const std::shared_ptr<const detail::Source> source_;
   const std::string name_;
   const Options options_;
   std::shared_ptr<const Policy> policy_;
@@ -265,22 +280,24 @@ class Agents::Impl {
   // The last step or close, if it timed out.
   std::shared_ptr<Call> last_call_;
 
-  // Guarded by the driver's lock. Calls queue only behind one that timed out.
+  // Guarded by the backend's lock. Calls queue only behind one that timed out.
   detail::AgentList agents_;
   std::deque<std::shared_ptr<Call>> calls_;
 
   // Last, since its thread uses the rest.
-  std::unique_ptr<detail::Driver> driver_;
+  std::unique_ptr<detail::Backend> backend_;
 };
 
-Agents::Agents(std::string policy, Options options)
-    : impl_(std::make_unique<Impl>(std::move(policy), std::move(options), std::vector<Snapshot::Game>())) {}
-
-Agents::Agents(std::string policy, Options options, const Snapshot& snapshot) {
-  if (const auto error = detail::check_snapshot(snapshot, policy)) throw Error(*error);
-  options.count = static_cast<int>(snapshot.games.size());
-  if (!options.sample.has_value()) options.sample = snapshot.sample;
-  impl_ = std::make_unique<Impl>(std::move(policy), std::move(options), snapshot.games);
+Agents::Agents(std::shared_ptr<const detail::Source> source, std::string policy, Options options,
+               const Snapshot* snapshot) {
+  std::vector<Snapshot::Game> saved;
+  if (snapshot != nullptr) {
+    if (const auto error = detail::check_snapshot(*snapshot, policy)) throw Error(*error);
+    saved = snapshot->games;
+    options.count = static_cast<int>(saved.size());
+    if (!options.sample.has_value()) options.sample = snapshot->sample;
+  }
+  impl_ = std::make_unique<Impl>(std::move(source), std::move(policy), std::move(options), std::move(saved));
 }
 
 Agents::~Agents() = default;
@@ -289,6 +306,7 @@ std::vector<Decision> Agents::step(const std::vector<Turn>& turns, const std::ve
   return impl_->step(turns, outputs);
 }
 
+Scalars Agents::parameters() { return impl_->parameters(); }
 Policy Agents::describe() const { return impl_->describe(); }
 Snapshot Agents::snapshot() { return impl_->snapshot(); }
 void Agents::close(const std::vector<Ending>& endings) { impl_->close(endings); }

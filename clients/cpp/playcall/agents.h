@@ -1,4 +1,4 @@
-// A Playcall client. No gRPC or protobuf header reaches the game through this one.
+// A Playcall client. No header of gRPC, protobuf or onnxruntime reaches the game through this one.
 
 #pragma once
 
@@ -16,11 +16,19 @@
 
 namespace playcall {
 
-// An array flattened row by row. Bytes suit frames; the server converts floats to any other type.
+namespace detail {
+class Source;
+std::vector<std::string> default_addresses();
+}  // namespace detail
+
+// An array flattened row by row. Bytes suit frames; floats are converted to any other type.
 using Numbers = std::variant<std::vector<float>, std::vector<std::uint8_t>>;
 // Members by their dotted names. A space that is not a dictionary has one, named "".
+// A list holds only the rows that there are, and may be left out if there are none.
 using Observation = std::map<std::string, Numbers>;
 using Members = std::map<std::string, std::vector<double>>;
+// A curriculum's parameters, or an episode's statistics.
+using Scalars = std::map<std::string, double>;
 
 // PEM text. Without `ca` the usual public roots are trusted. `cert` and `key` are for servers that ask for them.
 struct Tls {
@@ -32,13 +40,15 @@ struct Tls {
 // The settings of an AgentGroup or an Agents.
 struct Options {
   // Replicas as HOST:PORT. Each record of a DNS name is a replica.
-  std::vector<std::string> addresses{"localhost:50051"};
+  // By default they are those in the environment variable PLAYCALL_SERVER, or else "localhost:50051".
+  std::vector<std::string> addresses = detail::default_addresses();
   // How many sessions an `Agents` plays at once.
   int count = 1;
   // Whether to sample actions or take the best. Unset, a new session plays as its version was scored,
   // and a saved game as it did.
   std::optional<bool> sample{};
-  // Session n, or the nth agent that a group spawns, samples with `seed + n`. Random by default.
+  // Session n, or the nth agent that a group spawns, samples with `seed + n`.
+  // By default it comes from the environment variable PLAYCALL_SEED, or else is random.
   std::optional<std::uint64_t> seed;
   // Fetch every session's state with every step, so that a failover has nothing to replay.
   bool snapshot_every_step = false;
@@ -63,6 +73,10 @@ struct Turn {
   bool episode_start = false;
   // With `episode_start`, if a time limit cut the last episode short: what that episode showed last.
   Observation final_observation{};
+  // Makes the step a demonstration: the action that a person or a script chose.
+  Members action{};
+  // With `episode_start`: numbers about the last episode, for a trainer to log.
+  Scalars stats{};
 };
 
 // One session's input to `Agents::close`: the result of its last action.
@@ -71,6 +85,8 @@ struct Ending {
   bool episode_end = false;
   // With `episode_end`, if a time limit cut the episode short: what it showed last.
   Observation final_observation{};
+  // With `episode_end`: numbers about the episode, for a trainer to log.
+  Scalars stats{};
 };
 
 // The policy's answer to one step.
@@ -103,6 +119,8 @@ struct Space {
   std::vector<double> low, high;
   // The elements are choices rather than quantities.
   bool discrete = false;
+  // For a list, whose first axis has room for its rows: the observation in which the client gives their number.
+  std::string count{};
 
   // The length of the flattened array.
   [[nodiscard]] std::size_t size() const;
@@ -116,9 +134,11 @@ struct Policy {
   bool can_sample = false;
   bool uses_reward = false;
   std::map<std::string, std::string> about;
+  // Observations that only the critic read in training. A game may send them or leave them out.
+  std::vector<Space> critic_only{};
 };
 
-// A saved game: all that is needed to continue, in any client and on any server that has the same policy file.
+// A saved game: all that is needed to continue, in any client, wherever the same policy file runs.
 //
 //     group.snapshot(key).save(path);
 //     group.submit(new_key, observation, 0, {}, Snapshot::load(path));
@@ -165,6 +185,23 @@ class Key {
   std::variant<std::int64_t, std::string> value_;
 };
 
+// A policy that runs inside the game, on onnxruntime. It needs the CMake target playcall::local.
+// Copies share one model, which any number of groups and threads may use.
+//
+//     AgentGroup group("npc", PolicyFile::load("npc.onnx"));
+class PolicyFile {
+ public:
+  static PolicyFile load(const std::string& path);
+  static PolicyFile from_bytes(const std::string& bytes);
+
+ private:
+  friend class AgentGroup;
+  friend class Agents;
+  explicit PolicyFile(std::shared_ptr<const detail::Source> source) : source_(std::move(source)) {}
+
+  std::shared_ptr<const detail::Source> source_;
+};
+
 // Runs one policy for a changing set of agents, each under a key of your choice. An agent's life is one episode.
 //
 //     AgentGroup group(policy, options);       // once; the other calls belong in each frame
@@ -173,11 +210,14 @@ class Key {
 //     auto decisions = group.poll(timeout);    // send the queue, and collect the replies
 //     group.errors();                          // the steps that failed, by key
 //
-// Use it from one thread at a time. Only `describe`, `snapshot` and `close` wait for a server.
+// Use it from one thread at a time. Only `describe`, `snapshot`, `close` and the first `parameters` wait for a server.
 class AgentGroup {
  public:
   // Connects in the background. "pong" spawns agents on the policy's current version, and "pong@3" on that one.
   explicit AgentGroup(std::string policy, Options options = {});
+  // Runs the policy in each `poll`, on the caller's thread. `policy` is its name in saved games.
+  AgentGroup(std::string policy, const PolicyFile& file, Options options = {})
+      : AgentGroup(file.source_, std::move(policy), std::move(options)) {}
   AgentGroup(AgentGroup&& other) noexcept;
   AgentGroup& operator=(AgentGroup&& other) noexcept;
   // Calls `close`.
@@ -185,11 +225,13 @@ class AgentGroup {
 
   // Queues a step for the next `poll`. `reward` is what the agent has earned since its last `submit`.
   // A new key spawns an agent, which resumes `snapshot` if there is one. `outputs` names extras, such as "value".
+  // An `action` that a person or a script chose makes the step a demonstration, whose decision is that action.
   void submit(const Key& key, Observation observation, double reward = 0, std::vector<std::string> outputs = {},
-              const std::optional<Snapshot>& snapshot = {});
+              const std::optional<Snapshot>& snapshot = {}, Members action = {});
 
   // Queues the end of an agent's episode, and frees its key. Give `final_observation` if a time limit ended it.
-  void finish(const Key& key, double reward = 0, Observation final_observation = {});
+  // `stats` are numbers about the episode, such as {{"won", 1}}, for a trainer to log.
+  void finish(const Key& key, double reward = 0, Observation final_observation = {}, Scalars stats = {});
 
   // Sends what has been queued, and gives the decisions that have arrived.
   // Returns once nothing is outstanding, or at the timeout.
@@ -202,6 +244,11 @@ class AgentGroup {
   // How many observations were replaced by a newer one before they could be sent.
   [[nodiscard]] std::uint64_t skipped() const;
 
+  // The settings that a trainer's curriculum asks of the game now. A served or local policy has none.
+  // If no step has been answered yet, the first call asks a server, and waits for up to `hang_timeout`.
+  Scalars parameters();
+  double parameter(const std::string& name, double otherwise);
+
   // Asks a server what the policy takes and gives.
   [[nodiscard]] Policy describe() const;
 
@@ -212,6 +259,8 @@ class AgentGroup {
   void close();
 
  private:
+  AgentGroup(std::shared_ptr<const detail::Source> source, std::string policy, Options options);
+
   class Impl;
   std::unique_ptr<Impl> impl_;
 };
@@ -229,6 +278,11 @@ class Agents {
   explicit Agents(std::string policy, Options options = {});
   // Resumes saved games. The snapshot takes the place of the options `count` and `seed`.
   Agents(std::string policy, Options options, const Snapshot& snapshot);
+  // The same two for a policy that runs inside the game. `policy` is its name in saved games.
+  Agents(std::string policy, const PolicyFile& file, Options options = {})
+      : Agents(file.source_, std::move(policy), std::move(options), nullptr) {}
+  Agents(std::string policy, const PolicyFile& file, Options options, const Snapshot& snapshot)
+      : Agents(file.source_, std::move(policy), std::move(options), &snapshot) {}
   // Ends any sessions that are still open.
   ~Agents();
 
@@ -239,6 +293,9 @@ class Agents {
   // Asks a server what the policy takes and gives.
   [[nodiscard]] Policy describe() const;
 
+  // The same as a group's.
+  Scalars parameters();
+
   // Saves all of the sessions.
   Snapshot snapshot();
 
@@ -246,6 +303,8 @@ class Agents {
   void close(const std::vector<Ending>& endings);
 
  private:
+  Agents(std::shared_ptr<const detail::Source> source, std::string policy, Options options, const Snapshot* snapshot);
+
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

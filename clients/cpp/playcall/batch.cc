@@ -11,6 +11,8 @@ constexpr std::size_t kSnapshotBytes = 52;
 constexpr std::size_t kStepBytes = 96;
 constexpr std::size_t kTensorBytes = 40;
 constexpr std::size_t kRowBytes = 24;
+constexpr std::size_t kKeyBytes = 3;
+constexpr std::size_t kStatisticBytes = 24;
 
 // A replay takes a round trip for each step, however small the steps are.
 constexpr std::size_t kMaxLoggedSteps = 64;
@@ -42,15 +44,22 @@ std::size_t header_bytes(const Ready& first, const Policy* policy) {
   for (const std::string& output : row.input->outputs) bytes += output.size() + 3;
   // Once for the observations, and once for the final ones.
   for (const Space& space : policy->observations) bytes += 2 * (kTensorBytes + space.name.size());
+  for (const Space& space : policy->actions) bytes += kTensorBytes + space.name.size();
   return bytes;
 }
 
+std::size_t open_bytes(const Agent& agent) {
+  return kSnapshotBytes + agent.history.origin.state.size() + (agent.key ? kKeyBytes + agent.key->size() : 0);
+}
+
 std::size_t row_bytes(const Ready& ready, const Policy* policy) {
-  if (ready.kind == RequestKind::kOpen) return kSnapshotBytes + ready.agent->history.origin.state.size();
+  if (ready.kind == RequestKind::kOpen) return open_bytes(*ready.agent);
   const Request::Row row = row_of(*ready.agent, ready.kind);
   std::size_t bytes = kRowBytes + row.handle.size();
   if (!row.input->observation.empty()) bytes += bytes_of(policy->observations);
   if (!row.input->final_observation.empty()) bytes += bytes_of(policy->observations);
+  for (const auto& [name, numbers] : row.input->action) bytes += numbers.size() * sizeof(double);
+  for (const auto& [name, value] : row.input->statistics) bytes += kStatisticBytes + name.size();
   return bytes;
 }
 
@@ -85,8 +94,8 @@ Batch take_batch(std::list<Ready>& ready, const Policy* policy) {
 }
 
 bool snapshot_fits(const Agent& agent) {
-  const std::size_t bytes = agent.history.origin.state.size();
-  return bytes == 0 || kOpenBytes + kSnapshotBytes + bytes <= agent.placement.connection->max_message_bytes;
+  return agent.history.origin.state.empty() ||
+         kOpenBytes + open_bytes(agent) <= agent.placement.connection->max_message_bytes;
 }
 
 Request::Row row_of(const Agent& agent, RequestKind kind) {

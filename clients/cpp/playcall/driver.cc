@@ -9,7 +9,7 @@ constexpr std::chrono::milliseconds kTick{25};
 
 }  // namespace
 
-Driver::Driver(std::string policy, const Options& options, std::function<void()> collect)
+Driver::Driver(std::string policy, const Options& options, Collect collect)
     : collect_(std::move(collect)),
       scheduler_(std::move(policy), options),
       transport_(options),
@@ -17,7 +17,7 @@ Driver::Driver(std::string policy, const Options& options, std::function<void()>
 
 Driver::~Driver() {
   {
-    const Lock lock(mutex_);
+    const Lock held = lock();
     stopping_ = true;
   }
   transport_.wake();
@@ -41,7 +41,7 @@ void Driver::run() {
     replies.reserve(events.size());
     for (const auto& event : events) replies.push_back(event.failure ? std::nullopt : parse_reply(event.message));
 
-    Lock lock(mutex_);
+    Lock held = lock();
     if (stopping_) return;
     for (std::size_t index = 0; index < events.size(); ++index) {
       if (auto& failure = events[index].failure) {
@@ -52,7 +52,7 @@ void Driver::run() {
     }
     update();
     const Outbox outbox = std::exchange(scheduler_.pool.outbox, {});
-    lock.unlock();
+    held.unlock();
     updated_.notify_all();
     perform(outbox);
   }
@@ -71,7 +71,7 @@ void Driver::perform(const Outbox& outbox) {
     lookup = std::thread([this, name] {
       std::vector<std::string> records = look_up(name);
       {
-        const Lock lock(mutex_);
+        const Lock held = lock();
         scheduler_.pool.set_records(name, std::move(records));
       }
       transport_.wake();
@@ -80,30 +80,6 @@ void Driver::perform(const Outbox& outbox) {
   for (const auto& [stream, target] : outbox.dials) transport_.start_play(stream, target);
   for (const auto& [stream, request] : outbox.requests) transport_.send(stream, serialize(request));
   for (const StreamId stream : outbox.hang_ups) transport_.cancel(stream);
-}
-
-Policy describe(const std::string& policy, const Options& options) {
-  const Clock::time_point deadline = Clock::now() + options.timeout;
-  Transport transport(options);
-  std::vector<Error> causes;
-  for (const std::string& address : options.addresses) {
-    transport.start_get_policy(causes.size(), {address, address}, serialize_get_policy(policy));
-    causes.push_back(no_answer(address, options.timeout));
-  }
-  for (std::size_t ended = 0; ended < causes.size() && Clock::now() < deadline;) {
-    for (const auto& event : transport.wait(deadline - Clock::now())) {
-      if (event.failure) {
-        causes[event.stream] = event.failure->error;
-        ++ended;
-      } else if (auto described = parse_get_policy(event.message)) {
-        return std::move(*described);
-      }
-    }
-  }
-  for (const Error& cause : causes) {
-    if (cause.reason != "UNAVAILABLE") throw Error(cause);
-  }
-  throw no_replica("answered", causes);
 }
 
 }  // namespace playcall::detail

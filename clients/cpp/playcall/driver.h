@@ -4,47 +4,39 @@
 #pragma once
 
 #include <condition_variable>
-#include <functional>
-#include <mutex>
 #include <thread>
 
+#include "playcall/backend.h"
 #include "playcall/scheduler.h"
 
 namespace playcall::detail {
 
-class Driver {
+class Driver : public Backend {
  public:
-  using Lock = std::unique_lock<std::mutex>;
-
-  // `collect` must take every error from the agents. It is called with the lock held, on either thread.
-  Driver(std::string policy, const Options& options, std::function<void()> collect);
+  Driver(std::string policy, const Options& options, Collect collect);
   // Ends the streams, and with them their games.
-  ~Driver();
+  ~Driver() override;
 
-  // Guards the scheduler, its agents, and whatever `collect` touches.
-  Lock lock() { return Lock(mutex_); }
-  Scheduler& scheduler() { return scheduler_; }
-
-  // Sends the agents' work, and waits. Gives whether `done` came true before the deadline.
-  bool run_until(Lock& lock, Clock::time_point deadline, const std::function<bool()>& done);
+  void add(std::shared_ptr<Agent> agent) override { scheduler_.add(std::move(agent)); }
+  bool run_until(Lock& lock, Clock::time_point deadline, const std::function<bool()>& done) override;
+  [[nodiscard]] std::shared_ptr<const Policy> policy() const override { return scheduler_.policy(); }
+  std::optional<Scalars>& parameters() override { return scheduler_.parameters; }
+  void set_patient(bool patient) override { scheduler_.placer.patient = patient; }
+  void give_up(Agent& agent) override { scheduler_.placer.give_up(agent); }
 
  private:
   void run();
   void update();
   void perform(const Outbox& outbox);
 
-  std::mutex mutex_;
   std::condition_variable updated_;
   bool stopping_ = false;
-  std::function<void()> collect_;
+  Collect collect_;
   Scheduler scheduler_;
   Transport transport_;
   // By name. A lookup can take many seconds, so each has a thread.
   std::map<std::string, std::thread> lookups_;
   std::thread thread_;
 };
-
-// Asks every address at once, and takes the first answer.
-Policy describe(const std::string& policy, const Options& options);
 
 }  // namespace playcall::detail

@@ -2,9 +2,6 @@
 
 #include "playcall/messages.h"
 
-#include <google/protobuf/struct.pb.h>
-#include <google/protobuf/util/json_util.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -15,8 +12,6 @@ namespace {
 
 namespace protobuf = google::protobuf;
 using Tensors = protobuf::RepeatedPtrField<v1::Tensor>;
-
-constexpr const char* kSnapshotFormat = "playcall.snapshot";
 
 void write(const Snapshot::Game& game, v1::Snapshot& message) {
   message.set_version(game.version);
@@ -35,16 +30,21 @@ void append(const std::vector<Number>& numbers, std::string& data) {
   data.append(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number));
 }
 
+v1::Tensor& add_tensor(const Space& space, v1::DataType dtype, std::size_t rows, Tensors& tensors) {
+  v1::Tensor& tensor = *tensors.Add();
+  tensor.set_name(space.name);
+  tensor.set_dtype(dtype);
+  tensor.add_shape(static_cast<std::uint32_t>(rows));
+  tensor.mutable_shape()->Add(space.shape.begin(), space.shape.end());
+  return tensor;
+}
+
 void write(const std::vector<const Observation*>& observations, const Policy& policy, Tensors& tensors) {
   for (const Space& space : policy.observations) {
     const auto has_floats = [&](const Observation* observation) { return observation->at(space.name).index() == 0; };
     const bool as_floats = std::any_of(observations.begin(), observations.end(), has_floats);
-    v1::Tensor& tensor = *tensors.Add();
-    tensor.set_name(space.name);
-    tensor.set_dtype(as_floats ? v1::DATA_TYPE_FLOAT32 : v1::DATA_TYPE_UINT8);
-    tensor.add_shape(static_cast<std::uint32_t>(observations.size()));
-    tensor.mutable_shape()->Add(space.shape.begin(), space.shape.end());
-    std::string& data = *tensor.mutable_data();
+    const v1::DataType dtype = as_floats ? v1::DATA_TYPE_FLOAT32 : v1::DATA_TYPE_UINT8;
+    std::string& data = *add_tensor(space, dtype, observations.size(), tensors).mutable_data();
     data.reserve(observations.size() * space.size() * (as_floats ? sizeof(float) : 1));
     for (const Observation* observation : observations) {
       const Numbers& numbers = observation->at(space.name);
@@ -60,16 +60,41 @@ void write(const std::vector<const Observation*>& observations, const Policy& po
   }
 }
 
+void write(const Scalars& statistics, std::uint32_t row, v1::Statistics& message) {
+  for (const auto& [name, value] : statistics) {
+    message.add_rows(row);
+    message.add_names(name);
+    message.add_values(value);
+  }
+}
+
+void write_demonstrations(const detail::Request& request, v1::StepRequest& step) {
+  std::vector<const Members*> actions;
+  for (std::uint32_t row = 0; row < request.rows.size(); ++row) {
+    if (request.rows[row].input->action.empty()) continue;
+    step.mutable_demonstrations()->add_rows(row);
+    actions.push_back(&request.rows[row].input->action);
+  }
+  if (actions.empty()) return;
+  Tensors& tensors = *step.mutable_demonstrations()->mutable_actions();
+  for (const Space& space : request.policy->actions) {
+    std::string& data = *add_tensor(space, v1::DATA_TYPE_FLOAT64, actions.size(), tensors).mutable_data();
+    for (const Members* action : actions) append(action->at(space.name), data);
+  }
+}
+
 // What the last actions came to, which a step and a close tell alike.
 template <class Message>
 void write_results(const detail::Request& request, Message& message) {
   const bool replay = request.kind == detail::RequestKind::kReplay || request.kind == detail::RequestKind::kSnapshot;
   std::vector<const Observation*> final_observations;
   for (const auto& row : request.rows) {
+    const auto number = static_cast<std::uint32_t>(message.handles_size());
     if (!replay && !row.input->final_observation.empty()) {
-      message.mutable_truncations()->add_rows(static_cast<std::uint32_t>(message.handles_size()));
+      message.mutable_truncations()->add_rows(number);
       final_observations.push_back(&row.input->final_observation);
     }
+    if (!replay && !row.input->statistics.empty()) write(row.input->statistics, number, *message.mutable_statistics());
     message.add_handles(row.handle);
     message.add_rewards(static_cast<float>(row.input->reward));
   }
@@ -86,6 +111,7 @@ void write(const detail::Request& request, v1::StepRequest& step) {
     step.add_step_numbers(row.step_number);
   }
   write(observations, *request.policy, *step.mutable_observations());
+  write_demonstrations(request, step);
   step.set_want_snapshots(request.want_snapshots);
   step.set_replay(request.kind != detail::RequestKind::kStep);
   if (step.replay()) return;
@@ -131,15 +157,17 @@ std::vector<Space> read(const protobuf::RepeatedPtrField<v1::Space>& messages) {
     space.low.assign(message.low().begin(), message.low().end());
     space.high.assign(message.high().begin(), message.high().end());
     space.discrete = message.discrete();
+    space.count = message.count();
   }
   return spaces;
 }
 
 Policy read(const v1::Policy& message) {
   const v1::PolicySpec& spec = message.spec();
-  return {message.name(),        message.version(),  read(spec.observations()),
-          read(spec.actions()),  read(spec.state()), read(spec.outputs()),
-          spec.noise_size() > 0, spec.uses_reward(), {spec.about().begin(), spec.about().end()}};
+  return {message.name(),          message.version(),  read(spec.observations()),
+          read(spec.actions()),    read(spec.state()), read(spec.outputs()),
+          spec.noise_size() > 0,   spec.uses_reward(), {spec.about().begin(), spec.about().end()},
+          read(spec.critic_only())};
 }
 
 Error read(const v1::CallError& error) {
@@ -147,15 +175,6 @@ Error read(const v1::CallError& error) {
   return {v1::Reason_Name(reason).substr(std::strlen("REASON_")),
           error.message(),
           {error.rows().begin(), error.rows().end()}};
-}
-
-std::string to_json(const protobuf::Message& message) {
-  protobuf::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  const auto status = protobuf::util::MessageToJsonString(message, &json, options);
-  if (!status.ok()) throw Error("BAD_INPUT", "the snapshot is damaged: " + std::string(status.message()));
-  return json;
 }
 
 }  // namespace
@@ -169,6 +188,7 @@ std::string detail::serialize(const Request& request) {
     open.set_sample(request.sample.value_or(false));
     open.set_sample_as_scored(!request.sample.has_value());
     for (const Snapshot::Game& game : request.games) write(game, *open.add_snapshots());
+    for (const std::string& key : request.keys) open.add_keys(key);
   } else if (request.kind == RequestKind::kClose) {
     v1::CloseRequest& close = *message.mutable_close();
     write_results(request, close);
@@ -200,6 +220,8 @@ std::optional<detail::Reply> detail::parse_reply(const std::string& bytes) {
   reply.digest_prefixes.assign(step.digest_prefixes().begin(), step.digest_prefixes().end());
   reply.digest_prefixes.resize(rows);
   for (const v1::Snapshot& snapshot : step.snapshots()) reply.snapshots.push_back(read(snapshot));
+  const auto& parameters = message.has_open() ? message.open().parameters() : step.parameters();
+  reply.parameters = {parameters.begin(), parameters.end()};
   return reply;
 }
 
@@ -209,69 +231,10 @@ std::string detail::serialize_get_policy(const std::string& name) {
   return request.SerializeAsString();
 }
 
-std::optional<Policy> detail::parse_get_policy(const std::string& bytes) {
+std::optional<detail::Description> detail::parse_get_policy(const std::string& bytes) {
   v1::GetPolicyResponse response;
   if (!response.ParseFromString(bytes) || !response.has_policy()) return std::nullopt;
-  return read(response.policy());
-}
-
-bool detail::is_utf8(const std::string& text) {
-  // Parsing is protobuf's only public check.
-  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
-  return std::all_of(text.begin(), text.end(), is_ascii) ||
-         v1::GetPolicyRequest().ParseFromString(serialize_get_policy(text));
-}
-
-std::size_t Space::size() const {
-  std::size_t size = 1;
-  for (const std::uint32_t length : shape) size *= length;
-  return size;
-}
-
-std::string Snapshot::to_bytes() const {
-  protobuf::Value name;
-  name.set_string_value(policy);
-  protobuf::Value sampling;
-  sampling.set_null_value(protobuf::NULL_VALUE);
-  if (sample.has_value()) sampling.set_bool_value(*sample);
-  std::string json = R"({"format":")" + std::string(kSnapshotFormat) + R"(","format_version":2,"policy":)" +
-                     to_json(name) + R"(,"sample":)" + to_json(sampling) + R"(,"games":[)";
-  for (const Game& game : games) {
-    v1::Snapshot message;
-    write(game, message);
-    if (&game != games.data()) json += ',';
-    json += to_json(message);
-  }
-  return json + "]}\n";
-}
-
-Snapshot Snapshot::from_bytes(const std::string& bytes) {
-  protobuf::Struct saved;
-  const bool parsed = protobuf::util::JsonStringToMessage(bytes, &saved).ok();
-  auto& fields = *saved.mutable_fields();
-  if (!parsed || fields["format"].string_value() != kSnapshotFormat) {
-    throw Error("BAD_INPUT", "the snapshot is damaged, or is not a Playcall snapshot");
-  }
-  const protobuf::Value version = fields["format_version"];
-  if (version.number_value() != 1 && version.number_value() != 2) {
-    const std::string found = version.has_number_value() ? "format version " + to_json(version) : "no format version";
-    throw Error("BAD_INPUT", "the snapshot has " + found + ", but this Playcall reads 1 and 2");
-  }
-  const bool as_scored = version.number_value() == 2 && fields["sample"].has_null_value();
-  if (!fields["policy"].has_string_value() || !(as_scored || fields["sample"].has_bool_value()) ||
-      fields["games"].list_value().values().empty()) {
-    throw Error("BAD_INPUT", "the snapshot is damaged: it needs a policy, a sampling flag and at least one game");
-  }
-  Snapshot snapshot;
-  snapshot.policy = fields["policy"].string_value();
-  if (!as_scored) snapshot.sample = fields["sample"].bool_value();
-  for (const protobuf::Value& game : fields["games"].list_value().values()) {
-    v1::Snapshot message;
-    const auto status = protobuf::util::JsonStringToMessage(to_json(game), &message);
-    if (!status.ok()) throw Error("BAD_INPUT", "the snapshot is damaged: " + std::string(status.message()));
-    snapshot.games.push_back(read(message));
-  }
-  return snapshot;
+  return Description{read(response.policy()), {response.parameters().begin(), response.parameters().end()}};
 }
 
 }  // namespace playcall

@@ -14,6 +14,11 @@ struct StepInput {
   bool episode_boundary = false;
   Observation final_observation;
   std::vector<std::string> outputs;
+  // Empty unless the step is a demonstration.
+  Members action{};
+  Scalars statistics{};
+  // Whether `conform` has passed it.
+  bool conformed = false;
 };
 
 // On the wire, a replay and a snapshot are both steps that are marked `replay`.
@@ -34,6 +39,7 @@ struct Request {
   std::string policy_name;
   std::optional<bool> sample;
   std::vector<Snapshot::Game> games;
+  std::vector<std::string> keys;
 
   // The other kinds'. Each row's observations have been checked against `policy`.
   std::shared_ptr<const Policy> policy;
@@ -57,6 +63,15 @@ struct Reply {
   std::vector<Snapshot::Game> snapshots;
   // They tell apart files of one version. The reply to an episode's first step has them.
   std::vector<std::optional<std::uint32_t>> digest_prefixes;
+
+  // Either's.
+  Scalars parameters;
+};
+
+// The answer to GetPolicy.
+struct Description {
+  Policy policy;
+  Scalars parameters;
 };
 
 std::string serialize(const Request& request);
@@ -64,9 +79,6 @@ std::string serialize(const Request& request);
 std::optional<Reply> parse_reply(const std::string& bytes);
 
 std::string serialize_get_policy(const std::string& name);
-std::optional<Policy> parse_get_policy(const std::string& bytes);
-
-// A server cannot parse a message with any other text in it, and so cannot say which request it refuses.
-bool is_utf8(const std::string& text);
+std::optional<Description> parse_get_policy(const std::string& bytes);
 
 }  // namespace playcall::detail

@@ -4,6 +4,8 @@
 #include <random>
 
 #include "playcall/addresses.h"
+#include "playcall/checks.h"
+#include "playcall/options.h"
 
 namespace playcall::detail {
 namespace {
@@ -168,21 +170,11 @@ void ReplicaPool::back_off(Replica& replica, const Connection& ended) const {
   replica.next_dial = now_ + replica.backoff - replica.backoff * static_cast<int>(random_number() % 50) / 100;
 }
 
-Error no_answer(const std::string& address, Duration waited) {
-  return {"UNAVAILABLE", address + ": no answer in " + std::to_string(waited / 1ms) + " ms"};
-}
-
 Error no_replica(const std::string& what, const std::vector<Error>& causes) {
   std::string message = "no Playcall server " + what;
   for (const Error& cause : causes) message.append(&cause == causes.data() ? ": " : "; ").append(cause.what());
   const auto is_draining = [](const Error& cause) { return cause.reason == "DRAINING"; };
   return {std::all_of(causes.begin(), causes.end(), is_draining) ? "DRAINING" : "UNAVAILABLE", message};
-}
-
-std::uint64_t random_number() {
-  std::random_device device;
-  // Seeds of 52 bits survive any language that reads numbers as doubles, even with a count added.
-  return std::uniform_int_distribution<std::uint64_t>(0, std::uint64_t{1} << 52)(device);
 }
 
 }  // namespace playcall::detail

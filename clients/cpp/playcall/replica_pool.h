@@ -104,10 +104,7 @@ class ReplicaPool {
   Time now_{};
 };
 
-Error no_answer(const std::string& address, Duration waited);
 // Joins what went wrong at each address.
 Error no_replica(const std::string& what, const std::vector<Error>& causes);
-
-std::uint64_t random_number();
 
 }  // namespace playcall::detail

@@ -47,10 +47,6 @@ Scheduler::Scheduler(std::string policy_name, const Options& options)
       policy_name_(std::move(policy_name)),
       snapshot_every_step_(options.snapshot_every_step) {}
 
-std::shared_ptr<Agent> Scheduler::add(Snapshot::Game origin, std::optional<bool> sample) {
-  return agents_.emplace_back(std::make_shared<Agent>(std::move(origin), sample));
-}
-
 bool Scheduler::dispatch() {
   for (auto entry = in_flight_.begin(); entry != in_flight_.end();) {
     if (!entry->second.connection->failure) {
@@ -92,7 +88,7 @@ std::optional<RequestKind> Scheduler::next_request(Agent& agent) const {
   auto& input = agent.unsent();
   if (!input || agent.held) return std::nullopt;
   const RequestKind kind = agent.ending ? RequestKind::kClose : RequestKind::kStep;
-  auto error = check_input(*input, kind, *policy_);
+  auto error = conform(*input, kind, *policy_);
   if (!error) return kind;
   agent.error = std::move(error);
   agent.drop(input);
@@ -144,6 +140,7 @@ void Scheduler::send(Batch batch) {
     agent->last_request = request.id;
     if (batch.kind == RequestKind::kOpen) {
       request.games.push_back(agent->history.origin);
+      if (agent->key) request.keys.push_back(*agent->key);
       continue;
     }
     if (batch.kind == RequestKind::kClose) add_carried_reward(*agent, agent->ending);
@@ -198,6 +195,7 @@ void Scheduler::accept(const Batch& batch, Reply& reply) {
     if (!policy_) policy_ = reply.policy;
     batch.connection->max_message_bytes = reply.max_message_bytes;
   }
+  if (batch.kind == RequestKind::kOpen || batch.kind == RequestKind::kStep) parameters = std::move(reply.parameters);
   for (std::size_t row = 0; row < batch.agents.size(); ++row) {
     Agent& agent = *batch.agents[row];
     switch (batch.kind) {

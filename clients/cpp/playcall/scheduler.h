@@ -12,7 +12,7 @@ class Scheduler {
   Scheduler(std::string policy_name, const Options& options);
 
   // The scheduler lets go of an agent once it has closed.
-  std::shared_ptr<Agent> add(Snapshot::Game origin, std::optional<bool> sample);
+  void add(std::shared_ptr<Agent> agent) { agents_.push_back(std::move(agent)); }
 
   // Puts what can be sent now in the pool's outbox. Gives whether any agent failed or closed without a message.
   bool dispatch();
@@ -26,6 +26,8 @@ class Scheduler {
 
   ReplicaPool pool;
   Placer placer;
+  // Those of the last reply to an open or a step.
+  std::optional<Scalars> parameters;
 
  private:
   [[nodiscard]] std::optional<RequestKind> next_request(Agent& agent) const;

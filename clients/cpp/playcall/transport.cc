@@ -10,7 +10,7 @@
 #include <atomic>
 #include <deque>
 
-#include "playcall/checks.h"
+#include "playcall/addresses.h"
 
 namespace playcall::detail {
 namespace {

@@ -10,8 +10,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Werror)
 set(PLAYCALL_INSTALL ON)
 add_subdirectory(../../../clients/cpp playcall)
-# Parsing the library's headers once halves the time to compile and to lint it.
-set_target_properties(playcall PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# Parsing a library's headers once halves the time to compile and to lint it.
+set_target_properties(playcall playcall_core playcall_local PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_library(hosts MODULE hosts.cc)
 target_link_libraries(hosts PRIVATE ${CMAKE_DL_LIBS})
@@ -21,3 +21,8 @@ foreach(source api_checks.cc driver.cc ../../../benchmarks/npcs/game.cc)
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE playcall::playcall)
 endforeach()
+target_link_libraries(api_checks PRIVATE playcall::local)
+target_link_libraries(driver PRIVATE playcall::local)
+
+add_executable(decision decision.cc)
+target_link_libraries(decision PRIVATE playcall::local)

@@ -38,9 +38,12 @@ void keys(const Options& options, const std::string& /*folder*/) {
   group.submit(UINT64_MAX, {{"", std::vector<std::uint8_t>{3, 3}}});
   group.submit(-5, {{"", std::vector<float>{1, 1}}, {"speed", std::vector<float>{1}}});
   group.submit(8, pair(1), 0, {"\xff"});
+  group.submit("\xed\xa0\x80", pair(4));
+  group.submit(std::string(511, 'a') + "\xc3\xa9", pair(5));
   AgentGroup moved = std::move(group);
   const auto decisions = moved.poll(kForever);
   expect(first(decisions.at(7)) == 1 && first(decisions.at("7")) == 2, "7 and \"7\" are two agents");
+  expect(decisions.size() == 5, "a key may be long, and need not be UTF-8");
   expect(first(decisions.at(UINT64_MAX)) == 3, "bytes and floats share a message");
   expect_error("agent -5: observation \"speed\" is not one", [&] { throw playcall::Error(moved.errors().at(-5)); });
   expect_error("agent 8: an output's name is not UTF-8", [&] { throw playcall::Error(moved.errors().at(8)); });
@@ -85,11 +88,36 @@ void describe(const Options& options, const std::string& /*folder*/) {
                [&] { static_cast<void>(AgentGroup("chess", options).describe()); });
 }
 
+// Against a trainer that listens for the scout.
+void teaching_vector(const Options& given, const std::string& /*folder*/) {
+  Options options = given;
+  options.count = 2;
+  Agents agents("scout", options);
+  expect(agents.parameters() == playcall::Scalars{{"enemies", 2}}, "the parameters come before the first step");
+  expect(AgentGroup("scout", given).parameter("enemies", 4) == 2, "a group has the trainer's parameter");
+  expect(AgentGroup("scout", given).parameter("fog", 4) == 4, "a parameter that is not set has the game's default");
+
+  std::vector<playcall::Turn> turns(
+      2, {{{"self", std::vector<float>{1, 2}}, {"action_mask", std::vector<float>{1, 1, 1}}}});
+  turns[1].observation["enemies"] = std::vector<float>{3, 4};
+  turns[1].action = {{"aim", {4, 1}}, {"move", {3}}};
+  const auto decisions = agents.step(turns, {"seen"});
+  expect(decisions[0].action.at("move")[0] == 1 && decisions[1].action == turns[1].action, "one step is shown");
+  expect(decisions[1].outputs.at("seen") == std::vector<double>{3, 7, 1}, "the list has one row");
+
+  turns[0].stats = {{"won", 1}};
+  expect_error("in row 0, where no episode ends", [&] { agents.step(turns); });
+  turns[0].episode_start = true;
+  agents.step(turns);
+  agents.close({{}, {0, true, {}, {{"won", 0}}}});
+}
+
 void bad_options(const Options& given, const std::string& /*folder*/) {
   Options options = given;
   expect_error("BAD_INPUT: the policy's name is not UTF-8", [&] { AgentGroup("\xff", options); });
   options.hang_timeout = {};
   expect_error("BAD_INPUT: `hang_timeout`", [&] { AgentGroup("adder", options); });
+  options = given;
   options.addresses.front().insert(0, "ws://");
   expect_error("BAD_INPUT: this client speaks gRPC", [&] { AgentGroup("adder", options); });
 }
@@ -97,8 +125,11 @@ void bad_options(const Options& given, const std::string& /*folder*/) {
 }  // namespace
 
 int main(int /*argc*/, char** argv) try {
-  const std::map<std::string, decltype(&keys)> checks{
-      {"keys", keys}, {"saved_vector", saved_vector}, {"describe", describe}, {"bad_options", bad_options}};
+  const std::map<std::string, decltype(&keys)> checks{{"keys", keys},
+                                                      {"saved_vector", saved_vector},
+                                                      {"describe", describe},
+                                                      {"bad_options", bad_options},
+                                                      {"teaching_vector", teaching_vector}};
   Options options;
   options.addresses = {argv[2]};
   options.timeout = std::chrono::milliseconds::max();

@@ -1,6 +1,7 @@
 // Lets a test work an AgentGroup or an Agents. ../README.md describes the lines that go in and out.
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -48,6 +49,25 @@ class Fields {
     return members;
   }
 
+  playcall::Members action() {
+    playcall::Members members;
+    for (auto count = std::stoul(text()); count > 0; --count) {
+      std::vector<double>& member = members[text()];
+      flag();
+      member = list(&Fields::number);
+    }
+    return members;
+  }
+
+  playcall::Scalars scalars() {
+    playcall::Scalars scalars;
+    for (auto count = std::stoul(text()); count > 0; --count) {
+      double& value = scalars[text()];
+      value = number();
+    }
+    return scalars;
+  }
+
   std::string file_contents() {
     std::ostringstream contents;
     contents << std::ifstream(text()).rdbuf();
@@ -58,7 +78,7 @@ class Fields {
     playcall::Options options;
     options.addresses = list(&Fields::text);
     if (const std::string sample = text(); !sample.empty()) options.sample = sample == "1";
-    options.seed = std::stoull(text());
+    if (const std::string seed = text(); !seed.empty()) options.seed = std::stoull(seed);
     options.hang_timeout = milliseconds(options.hang_timeout);
     options.failover_timeout = milliseconds(options.failover_timeout);
     options.token = text();
@@ -137,8 +157,17 @@ std::string json(const playcall::Policy& policy) {
          '}';
 }
 
+// An address that ends in ".onnx" is a file to run in this process.
+template <class Client>
+std::unique_ptr<Client> open(const std::string& policy, const playcall::Options& options) {
+  const std::string address = options.addresses.empty() ? "" : options.addresses.front();
+  if (std::filesystem::path(address).extension() != ".onnx") return std::make_unique<Client>(policy, options);
+  return std::make_unique<Client>(policy, playcall::PolicyFile::load(address), options);
+}
+
 std::string call(playcall::AgentGroup& group, const std::string& command, Fields& fields) {
   if (command == "describe") return json(group.describe());
+  if (command == "parameters") return R"({"parameters":)" + json(group.parameters()) + '}';
   if (command == "poll") {
     const auto decisions = group.poll(fields.milliseconds());
     return R"({"decisions":)" + json(decisions) + R"(,"errors":)" + json(group.errors()) + R"(,"skipped":)" +
@@ -152,9 +181,15 @@ std::string call(playcall::AgentGroup& group, const std::string& command, Fields
     const std::string path = fields.text();
     const auto snapshot = path.empty() ? std::nullopt : std::optional(playcall::Snapshot::load(path));
     group.submit(key, observation, reward, outputs, snapshot);
-  } else if (command == "finish") {
+  } else if (command == "demonstrate") {
+    const auto observation = fields.observation();
     const double reward = fields.number();
-    group.finish(key, reward, fields.observation());
+    const auto action = fields.action();
+    group.submit(key, observation, reward, fields.list(&Fields::text), {}, action);
+  } else if (command == "finish" || command == "finish_with_stats") {
+    const double reward = fields.number();
+    const auto final_observation = fields.observation();
+    group.finish(key, reward, final_observation, command == "finish" ? playcall::Scalars() : fields.scalars());
   } else if (command == "save") {
     group.snapshot(key).save(fields.text());
   } else if (command == "close") {
@@ -176,14 +211,16 @@ int main() try {
       Fields fields(line);
       if (const std::string command = fields.text(); command == "open") {
         const std::string policy = fields.text();
-        group = std::make_unique<playcall::AgentGroup>(policy, fields.options());
+        playcall::Options options = fields.options();
+        if (options.addresses.empty()) options.addresses = playcall::Options().addresses;
+        group = open<playcall::AgentGroup>(policy, options);
       } else if (command == "open_agents") {
         const std::string policy = fields.text();
         playcall::Options options = fields.options();
         options.count = std::stoi(fields.text());
         options.snapshot_every_step = fields.flag();
         options.timeout = fields.milliseconds();
-        agents = std::make_unique<playcall::Agents>(policy, options);
+        agents = open<playcall::Agents>(policy, options);
       } else if (command == "step") {
         const auto turns = fields.list(&Fields::turn);
         reply = json(agents->step(turns, fields.list(&Fields::text)));

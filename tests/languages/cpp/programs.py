@@ -1,11 +1,12 @@
 from functools import cache
 from pathlib import Path
 
-from tests.languages.builds import run
+from tests.languages.builds import ROOT, run
 from tests.support.tools import tool
 
 HERE = Path(__file__).parent
-TRANSPORTS = ("grpc",)
+CLIENT = ROOT / "clients/cpp"
+TRANSPORTS = ("grpc", "local")
 
 
 def grpc_prefix():
@@ -24,6 +25,14 @@ def build(kind="None", target="all"):
 
 def driver():
     return [build() / "driver"]
+
+
+def local_driver(policies):
+    return driver()
+
+
+def decision(policy):
+    return [build("Release", "decision") / "decision", policy]
 
 
 def npcs():

@@ -5,10 +5,10 @@ import sysconfig
 from pathlib import Path
 
 from tests.languages.builds import ROOT, run
-from tests.languages.cpp.programs import HERE, build
+from tests.languages.cpp.programs import CLIENT, HERE, build
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
-FOLDERS = (ROOT / "clients/cpp", ROOT / "clients/cpp/playcall", ROOT / "benchmarks/npcs", HERE)
+FOLDERS = (CLIENT, CLIENT / "playcall", CLIENT / "playcall/local", ROOT / "benchmarks/npcs", HERE)
 
 
 def test_the_sources_are_formatted():
