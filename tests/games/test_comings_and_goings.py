@@ -107,11 +107,15 @@ def test_a_reward_after_leaving_goes_to_the_agents_last_action():
     assert sorted(witness.finished) == [([1, 1, 1], False), ([11], False)]
 
 
-def test_training_waits_for_rewards_after_leaving_once_a_game_has_given_one():
-    witness = Witness()
-    games = MultiAgentGames(game("Raid", "late reward"), 1, lambda _: dict.fromkeys(Spaces.possible_agents, witness), 0)
+def test_training_is_told_of_a_first_reward_after_leaving_and_then_waits_for_them():
+    witness, late = Witness(), []
+    lineup = dict.fromkeys(Spaces.possible_agents, witness)
+    games = MultiAgentGames(
+        game("Raid", "late reward"), 1, lambda _: lineup, 0, on_late_reward=lambda *a: late.append(a)
+    )
     assert [episode.returns["red_1"] for _ in range(9) for episode in games.step()] == [11] * 3
-    assert [rewards for rewards, _ in witness.finished if len(rewards) == 1][1:] == [[11], [11]]
+    assert [rewards for rewards, _ in witness.finished if len(rewards) == 1] == [[1], [11], [11]]
+    assert late == [(witness, 1, 10)]
 
 
 def test_a_newcomer_is_played_by_the_player_of_the_agents_like_it_and_counts_in_their_return():

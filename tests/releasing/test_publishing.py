@@ -135,11 +135,11 @@ def test_a_follower_replaces_its_own_first_version_and_no_other_run_s(tmp_path, 
 
 def test_other_spaces_are_refused_before_training(tmp_path, publish, policies):
     publish("a", 1)
-    with pytest.raises(BadInput, match=r"shape \[4\], not \[2\].*another --name"):
+    with pytest.raises(BadInput, match=r"shape \[4\], not \[2\].*another `name`"):
         train(BRIEF, steps=32, out=tmp_path / "run", publish=policies, name="npc")
     assert not (tmp_path / "run").exists()
 
 
 def test_live_needs_publish():
-    with pytest.raises(BadInput, match="needs --publish"):
+    with pytest.raises(BadInput, match="needs `publish`"):
         train(BRIEF, live=True)

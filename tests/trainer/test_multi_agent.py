@@ -7,6 +7,8 @@ import imageio.v3 as imageio
 import numpy as np
 import pytest
 import torch
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
 
 import playcall_trainer
 from benchmarks.scores.opponents import ScriptedPlayer, perfect_tictactoe, tactical_connect_four
@@ -26,8 +28,10 @@ from tests.trainer.commands import evaluated, trainer
 SMALL = {"network": {"units": [16]}, "agent": {"rollout": 8, "epochs": 2}}
 
 
-def learner(game, copies=1, **keys):
-    return closing(Learner(parse_recipe({"game": {"id": game, "copies": copies}} | keys, "test"), torch.device("cpu")))
+def learner(game_id, copies=1, **keys):
+    return closing(
+        Learner(parse_recipe({"game": {"id": game_id, "copies": copies}} | keys, "test"), torch.device("cpu"))
+    )
 
 
 def test_each_reward_is_credited_through_a_death_a_late_arrival_and_a_time_limit():
@@ -48,6 +52,49 @@ def test_each_reward_is_credited_through_a_death_a_late_arrival_and_a_time_limit
     values = policy.predict(following, {}).outputs["value"]
     assert torch.allclose(rollout.next_values * steps.discounts, values * steps.discounts, atol=1e-6)
     assert each.source.episode_returns[:3] == [21, 63, 63]
+
+
+@pytest.mark.parametrize(("rollout", "too_soon"), [(4, 0), (1, 4)])
+def test_the_very_first_rewards_after_leaving_are_learnt_from_even_if_their_steps_were_taken(rollout, too_soon):
+    """One agent leaves after a step that earns 1, and is given 10 more when the episode ends."""
+    game = {"id": "pettingzoo:tests.games.test_comings_and_goings:Raid", "options": {"quirk": "late reward"}}
+    with learner("", game=game | {"copies": 4}, agent={"rollout": rollout}) as each:
+        rewards = []
+        while 11 not in rewards:
+            steps = each.agent.collect().trajectory
+            rewards += steps.rewards[steps.starts & (steps.discounts == 0)].tolist()
+    assert rewards[: too_soon + 4] == [1] * too_soon + [11] * 4
+    assert rollout > 1 or len(each.source.episode_returns) == 8, "these are still the first episodes"
+
+
+class Count(ParallelEnv):
+    """Two agents see a list with as many rows as the level says, and report its length after one step."""
+
+    possible_agents = ("left", "right")
+    metadata = {}  # noqa: RUF012
+
+    def observation_space(self, agent):
+        return spaces.Dict(rows=spaces.Sequence(spaces.Box(-1, 1, (2,))), secret=spaces.Box(-1, 1, (1,)))
+
+    def action_space(self, agent):
+        return spaces.Discrete(2)
+
+    def reset(self, seed=None, options=None):
+        self.agents, self.rows = list(self.possible_agents), (options or {}).get("rows", 0)
+        self.seen = {"rows": (np.ones(2, np.float32),) * self.rows, "secret": np.ones(1, np.float32)}
+        return dict.fromkeys(self.agents, self.seen), {}
+
+    def step(self, actions):
+        self.agents = []
+        return tuple(dict.fromkeys(actions, each) for each in (self.seen, 1.0, True, False, {"rows": self.rows}))
+
+
+def test_a_game_gets_each_level_and_its_statistics_lists_and_secrets_are_learnt_from(tmp_path):
+    levels = [{"parameters": {"rows": 1}, "until": {"rows": 1}, "episodes": 100}, {"parameters": {"rows": 3}}]
+    game = {"id": f"pettingzoo:{__name__}:Count", "copies": 2, "critic_only": ["secret"]}
+    recipe = {"game": game, "curriculum": levels, "agent": {"rollout": 8, "epochs": 1}, "evaluation": {"episodes": 1}}
+    rows = playcall_trainer.train(recipe, steps=300, out=tmp_path).metrics
+    assert [(row["level"], row["stats/rows"]) for row in (rows[0], rows[-1])] == [(1, 1), (2, 3)]
 
 
 def test_the_loser_of_a_turn_based_game_is_charged_for_its_own_last_move():

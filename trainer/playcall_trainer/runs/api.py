@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -189,7 +189,7 @@ def train(
                     source_factory=listening(games, title, folder.path) if games else open_source,
                 )
         names = tuple(policies if len(policies) > 1 else settings.policies)
-        return TrainingResult(folder.path.absolute(), settings.evaluation_game, settings.sample, names)
+        return TrainingResult(folder.path.absolute(), settings.evaluation_game, settings.sample, names, launching)
 
 
 @contextmanager
@@ -200,7 +200,11 @@ def _removed_if_refused(folder: RunFolder) -> Iterator[None]:
         yield
     except BadInput:
         if is_new and not any(file.suffix in (".pt", ".npz", ".onnx") for file in folder.path.rglob("*")):
-            shutil.rmtree(folder.path, ignore_errors=True)
+            # Another process may have begun a run here meanwhile, and then holds a lock.
+            with suppress(BadInput), ExitStack() as locks:
+                for lock in list(folder.path.rglob(".lock")):
+                    locks.enter_context(RunFolder(lock.parent).locked())
+                shutil.rmtree(folder.path, ignore_errors=True)
         raise
 
 

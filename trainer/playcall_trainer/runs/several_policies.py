@@ -126,16 +126,18 @@ def _recipe_of(recipe: Recipe, name: str, number: int, changes: dict[str, Any]) 
     if not recipe.self_play:  # There, an evaluation only adds to the pool.
         changes["evaluation"] = recipe.evaluation.model_copy(update={"episodes": 0})
     if recipe.start_from:
-        changes["start_from"] = _own_part("start_from", recipe.start_from, name)
+        changes["start_from"] = _own_start(recipe.start_from, name)
+    if recipe.imitate:
+        changes["imitate"] = recipe.imitate.of_policy(name)
     return recipe.model_copy(update=changes)
 
 
-def _own_part(key: str, path: str, name: str) -> str | None:
+def _own_start(path: str, name: str) -> str | None:
     """A folder with a folder for each policy gives each its own, and gives a new policy nothing."""
     if Path(path, name).is_dir():
         return str(Path(path, name))
     if any(Path(path).glob("*/config.yaml")):
-        say(f'{path} has no policy "{name}", so "{key}" does not apply to that one')
+        say(f'{path} has no policy "{name}", so that one starts from new weights')
         return None
     return path
 

@@ -13,7 +13,7 @@ import numpy as np
 from playcall.client.agents import AgentGroup
 from playcall.client.core.groups import Key
 from playcall.errors import BadInput
-from playcall.formats.members import ArrayDict, nest, pick
+from playcall.formats.members import ArrayDict, pick
 from playcall.formats.spec import ACTION_MASK, GameSpec, PolicySpec, Space
 from playcall.games.adapters.contract import GameContract
 from playcall.games.adapters.multi_agent import AgentId, MultiAgentGame, MultiAgentStep, make_copy, make_multi_agent
@@ -281,7 +281,7 @@ class GroupPlayer:
     def act(self, keys: Sequence[int], observations: ArrayDict, rewards: Sequence[float]) -> ArrayDict:
         group, decisions = self._group, dict[Key, Decision]()
         for row, key in enumerate(keys):
-            group.submit(key, nest(_row(observations, row)), rewards[row])
+            group.submit(key, _row(observations, row), rewards[row])
         while len(decisions) < len(keys):
             decisions |= group.poll()
             for error in group.errors.values():
@@ -291,7 +291,7 @@ class GroupPlayer:
         return {name: np.array([pick(decisions[key].action, name) for key in keys]) for name in names}
 
     def finish(self, key: int, reward: float, final_observation: ArrayDict | None) -> None:
-        self._group.finish(key, reward, final_observation=final_observation and nest(final_observation))
+        self._group.finish(key, reward, final_observation=final_observation)
 
 
 def agents_of(game: MultiAgentGame, spec: PolicySpec) -> list[AgentId]:

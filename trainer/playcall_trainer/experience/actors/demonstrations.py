@@ -20,7 +20,8 @@ from playcall_server.host import ModelInputs, ModelOutputs, OpenGame
 from playcall_trainer.console import warn
 
 # The steps that are remembered in case their episodes turn into demonstrations.
-_HISTORY_BYTES, _HISTORY_STEPS = 32 * 2**20, 2**15
+_HISTORY_BYTES, _HISTORY_BATCHES = 32 * 2**20, 4096
+_OVERHEAD_BYTES = 64
 # A longer episode is recorded in pieces, so that one which never ends is still learnt from.
 _PIECE_BYTES, _PIECE_STEPS = 64 * 2**20, 10_000
 _SECONDS_BETWEEN_FILES = 1.0
@@ -77,7 +78,7 @@ class DemonstrationLog:
         """How many have been demonstrated."""
         self.ended: deque[_Episode] = deque()
         step_bytes = bytes_of(spec.observations + spec.actions)
-        self._most_remembered = min(_HISTORY_BYTES // step_bytes, _HISTORY_STEPS)
+        self._most_remembered = _HISTORY_BYTES // (step_bytes + _OVERHEAD_BYTES)
         self._longest_piece = max(min(_PIECE_BYTES // step_bytes, _PIECE_STEPS), 2)
         self._history: deque[_Batch] = deque()
         self._remembered = 0
@@ -96,7 +97,7 @@ class DemonstrationLog:
                     self._extend(game, _Step.of(batch, row, demonstrated=row in shown), is_first=row in starts)
         self._history.append(batch)
         self._remembered += len(games)
-        while self._remembered > self._most_remembered:
+        while self._remembered > self._most_remembered or len(self._history) > _HISTORY_BATCHES:
             self._remembered -= len(self._history.popleft().games)
 
     def on_episode_end(

@@ -1,6 +1,7 @@
 """Keeps copies of a game's executable running against a host in this process."""
 
 import itertools
+import re
 import threading
 import time
 from collections import deque
@@ -21,6 +22,8 @@ _MOST_COPIES = 1024
 _POLL_SECONDS = 0.2
 # A longer gap between two polls means that this process was suspended, which is not the game's fault.
 _LONGEST_POLL_SECONDS = 2.0
+# A copy that the trainer kept waiting must have had this many polls' time to answer before it counts as hung.
+_CHANCES = 5
 _FAILED_STARTS_ALLOWED = 3
 # A copy has shown that it works once it ends an episode, or has been answered this many times.
 _STEPS_TO_PROVE = 100
@@ -67,6 +70,7 @@ class _RunningCopy:
     steps: int = 0
     works: bool = False
     silent_seconds: float = 0.0
+    missed_chances: int = 0
 
     def ports(self) -> set[int]:
         """Its own ends of its connections."""
@@ -125,7 +129,7 @@ class Launcher:
             polled = time.monotonic()
             while not self._closing.wait(_POLL_SECONDS):
                 elapsed, polled = min(time.monotonic() - polled, _LONGEST_POLL_SECONDS), time.monotonic()
-                self._poll(0.0 if self._is_held() else elapsed)
+                self._poll(elapsed)
         except Exception as error:  # Whoever waits for the games must hear of it, or would wait for ever.
             self._failure = error
         finally:
@@ -133,8 +137,8 @@ class Launcher:
 
     def _start(self, number: int, failed_starts: int) -> None:
         variables = {
-            "PLAYCALL_SERVER": self._host.address,
-            "PLAYCALL_WEBSOCKET": self._host.websocket_url,
+            "PLAYCALL_SERVER": _reachable(self._host.address),
+            "PLAYCALL_WEBSOCKET": _reachable(self._host.websocket_url),
             "PLAYCALL_SEED": str(next(self._seeds)),
         }
         self._copies.append(_RunningCopy(number, Program(self._settings.command, variables), failed_starts))
@@ -144,12 +148,14 @@ class Launcher:
         for copy in self._copies:
             copy.silent_seconds += waited
         self.seconds_played += waited * self._any_stepped
+        could_step = bool(self._reports) or not self._is_held()
         self._read_reports()
         for copy in list(self._copies):
             limit = self._settings.timeout * (1 if copy.steps else 2)
+            copy.missed_chances = copy.missed_chances + could_step if copy.silent_seconds > limit else 0
             if copy in ended:
                 self._replace(copy, copy.program.ending + ("" if copy.steps else " before its first step"))
-            elif copy.silent_seconds > limit:
+            elif copy.missed_chances >= _CHANCES:
                 self._replace(copy, f"took no step for {limit:g} s", hung=True)
 
     def _read_reports(self) -> None:
@@ -222,3 +228,8 @@ class Launcher:
         if len(lines) > 1:
             failure.add_note("\n".join(lines))
         return failure
+
+
+def _reachable(address: str) -> str:
+    """A client cannot connect to "every interface" on all systems, nor send its token there unencrypted."""
+    return re.sub(r"(^|//)(0\.0\.0\.0|\[::\]):", r"\g<1>localhost:", address)

@@ -104,7 +104,6 @@ class RemoteSource(SequenceSource):
             self.waiting = True
             with self._lock:
                 self.queue.discard()
-                self._wait(0.0)
                 while wait and not self._demonstrations.has_new:
                     self._wait()
                 self._report_outcomes()
@@ -137,12 +136,12 @@ class RemoteSource(SequenceSource):
     def _served(self) -> Served:
         return {self._played_as: (self._model, self._observer)}
 
-    def _wait(self, seconds: float = _WAIT_SECONDS) -> None:
+    def _wait(self) -> None:
         games, name = self._games, self._played_as
         if self.interrupted() or games.should_pause():
             raise CollectionInterrupted
         games.play(lambda: draw_seed(np.random.default_rng([self._seed, self.clock.steps])))
-        if not seconds or self._lock.wait(seconds):
+        if self._lock.wait(_WAIT_SECONDS):
             return
         self._demonstrations.write()
         sessions = games.host.open_games(name)

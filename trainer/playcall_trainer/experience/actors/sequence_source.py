@@ -116,6 +116,10 @@ class SequenceSource(ExperienceSource):
     def ready(self) -> bool:
         return bool(self._playback) or self.queue.ready
 
+    @property
+    def episodes_in_progress(self) -> int:
+        return self.queue.agents
+
     def retire(self) -> None:
         """Its run has finished, and its agents play on for the sake of other policies."""
         if not self.actor.version:
