@@ -66,7 +66,8 @@ def _missed(on_time: np.ndarray) -> float:
 
 
 def main() -> None:
-    clients = {f"{name}-{transport}": (name, transport) for name, transport in builds.clients() if name in LANGUAGES}
+    remote = [(name, transport) for name, transport in builds.clients() if name in LANGUAGES and transport != "local"]
+    clients = {f"{name}-{transport}": (name, transport) for name, transport in remote}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=clients, default=clients, help="the clients to measure")
     parser.add_argument("--keep", action="store_true", help="write the results to findings.json, for the report")
