@@ -59,7 +59,7 @@ TEXTS = (
 )
 FILE_STEMS = "class", "policy", "Step", "System", "3 bots", "x { } class y", "враг 😀", "²class", "my-npc.v2"
 RANDOM = [f"{operator} {seed}" for operator in OPERATORS for seed in range(2)]
-AGREEING = [*RECIPES, *KINDS, *NETWORKS, *IMPORTS, "largest", "texts", "types", *FILE_STEMS]
+AGREEING = [*RECIPES, *KINDS, *NETWORKS, *IMPORTS, "largest", "stacked", "texts", "types", *FILE_STEMS]
 
 
 def largest():
@@ -70,6 +70,18 @@ def largest():
     content = g.policy(g("Gemm", hidden, last))
     assert compile_policy(content, "gdscript", "largest").cost.weights > 0.995 * MAX_WEIGHTS
     return content
+
+
+def stacked():
+    """Layers that feed layers, with each activation, several rows, and results that something else reads too."""
+    g = Graph(np.random.default_rng(0))
+    x, results = g("Reshape", "observation", [3, 4]), []
+    sizes = 4, 8, 4, 12, 8, 6, 8, 4
+    for inputs, outputs, activation in zip(sizes, sizes[1:], ["Relu", "Tanh", "Sigmoid", "Identity"] * 2, strict=False):
+        results.append(x := g(activation, g("Gemm", x, g.weights(inputs, outputs), g.weights(outputs))))
+    not_numbers = g("Relu", g("MatMul", g("Sqrt", g("Reshape", "observation", [12, 1])), g.weights(1, 4)))
+    regrouped = g("MatMul", g("Reshape", results[5], [6, 4]), g.weights(4, 3))
+    return g.policy(x, results[1], regrouped, g("MatMul", not_numbers, g.weights(4, 2)))
 
 
 def echo(spaces, **about):
@@ -87,7 +99,7 @@ def episodes(tmp_path_factory):
         name: bench.imports(SAMPLES / f"{name}.onnx", *flags).path.read_bytes() for name, flags in IMPORTS.items()
     }
     files |= dict.fromkeys([*FILE_STEMS, "mistakes"], write_adder(bench.policy).read_bytes())
-    files["largest"] = largest()
+    files |= {"largest": largest(), "stacked": stacked()}
     files["texts"] = echo(tuple(Space(text, np.dtype("float32")) for text in TEXTS), note="\0".join(TEXTS))
     types = "bool", "uint8", "int32", "int64", "float32", "float64"
     files["types"] = echo(
