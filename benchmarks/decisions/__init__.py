@@ -1,0 +1,1 @@
+"""The time of one decision of a policy that is shipped inside a game."""
