@@ -13,6 +13,8 @@ from playcall.games.adapters.multi_agent import two_teams
 from playcall.games.adapters.vector_env import rests
 from playcall.games.fitting import as_trained
 from playcall_trainer import ranks
+from playcall_trainer.agents.a2c import A2cSettings
+from playcall_trainer.agents.ppo import PpoSettings
 from playcall_trainer.agents.shared.off_policy import OffPolicySettings
 from playcall_trainer.experience.actors.multi_agent import MultiAgentSource, SharedGames
 from playcall_trainer.experience.actors.remote import RemoteSource
@@ -135,7 +137,8 @@ def _sequence_settings(recipe: Recipe) -> SequenceSettings:
     # A replay buffer loses the first steps of each sequence as history, so the sequence is far longer than that.
     history = network.frames - 1 + (replay.sequence_length // 2 + replay.burn_in if replay else 0)
     count = (recipe.game or recipe.remote).copies
-    return SequenceSettings(count, agent.discount, agent.rewards, recipe.remote.max_lag, 32 + 8 * history)
+    skips = isinstance(agent, A2cSettings | OffPolicySettings | PpoSettings)
+    return SequenceSettings(count, agent.discount, agent.rewards, recipe.remote.max_lag, 32 + 8 * history, skips)
 
 
 def describe(actions: tuple[Space, ...]) -> str:

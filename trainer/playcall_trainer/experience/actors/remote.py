@@ -1,5 +1,7 @@
 """Experience from games that connect to the trainer as they would to a server."""
 
+import math
+import time
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +27,8 @@ from playcall_trainer.settings import Copies, Settings
 PLAYED_AS = "played_as"
 """The entry of a spec's `about` with the name by which games asked for the policy while it was trained."""
 _WAIT_SECONDS = 0.1
+# A game may have no agent for a moment, between two episodes.
+_ABSENT_SECONDS = 5.0
 
 
 class RemoteSettings(Settings):
@@ -68,7 +72,7 @@ class RemoteSource(SequenceSource):
         self._stalls = StallWatch(self.queue)
         self._said_waiting = self._only_imitates = self._any_episode_ended = False
         self._returns_to_score: list[float] = []
-        self._scored = 0
+        self._scored, self._last_session = 0, -math.inf
         games.queues.append(self.queue)
         games.add(self._served())
 
@@ -149,9 +153,11 @@ class RemoteSource(SequenceSource):
             self._stalls.check_demonstrations(sessions, self._log.steps)
         else:
             self._stalls.check(sessions, games.host.last_act(name), games.host.last_refusal, self._log.steps)
-        if not (sessions or self._said_waiting or games.launches):
+        if sessions:
+            self._said_waiting, self._last_session = False, time.monotonic()
+        elif not (self._said_waiting or games.launches) and time.monotonic() - self._last_session > _ABSENT_SECONDS:
+            self._said_waiting = True
             say(f"Waiting for {self.name}")
-        self._said_waiting = not sessions
 
     def _remedy_for_drops(self) -> str:
         if self._games.gate.waits:
@@ -167,6 +173,7 @@ class RemoteSource(SequenceSource):
         super()._begin_round(explore, steps)
 
     def _after_taking(self) -> None:
+        self._last_session = time.monotonic()
         self._report_outcomes()
         # With no lag allowed, whatever was played during the update would be dropped.
         if self._settings.max_lag and not any(queue.ready for queue in self._games.queues):

@@ -3,7 +3,7 @@
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain, compress
 from operator import attrgetter
 from statistics import fmean
@@ -41,6 +41,8 @@ class SequenceSettings:
     """For rollouts."""
     replay_length: int
     """Of the sequences that `step` plays back."""
+    skips_demonstrations: bool = False
+    """The algorithm learns nothing from a segment's resting rows, or from a rollout's steps that have no advantage."""
 
 
 @dataclass
@@ -50,6 +52,7 @@ class _Playback:
     steps: list[AgentStep]
     trajectory: Trajectory
     truncated: Array
+    demonstrated: Array
     time: int = 0
 
 
@@ -88,7 +91,10 @@ class SequenceSource(ExperienceSource):
         prediction = self.policy.predict(trajectory.observations, trajectory.first_state, trajectory.starts)
         bootstrap = self.policy.predict(finals.observations, select(finals.states, 0))
         no_starts = trajectory.starts.new_zeros(bootstrap.features.shape[:2])
-        self._count(len(steps))
+        shown = self._demonstrated(steps, len(sequences))
+        if shown.any():
+            trajectory = _without_advantage(trajectory, upload(shown, self.policy.device), prediction.outputs["value"])
+        self._count(len(steps) - int(shown.sum()))
         return Rollout(trajectory, log_probs, prediction.outputs, bootstrap, explore(bootstrap, no_starts))
 
     @torch.no_grad()
@@ -104,7 +110,7 @@ class SequenceSource(ExperienceSource):
                 sequences = self._take(explore, self._settings.replay_length, None)
                 steps = _by_time(sequences)
                 trajectory, _ = self._trajectory(steps, len(sequences))
-                self._playback = _Playback(steps, trajectory, trajectory.truncations.cpu().numpy())
+                self._playback = _Playback(steps, trajectory, trajectory.truncations.cpu().numpy(), self._demonstrated(steps, len(sequences)))
             segment = self._play_back(self._playback, length)
             length -= len(segment.trajectory.starts)
             yield segment
@@ -151,6 +157,7 @@ class SequenceSource(ExperienceSource):
         stacks_frames = max_lag is None and self.policy.preprocessor.settings.frames > 1
         with self._lock:
             queue.steps_stand_alone = not (self.policy.recurrent or stacks_frames)
+            queue.keeps_demonstrations = self._settings.skips_demonstrations and not queue.steps_stand_alone
             queue.expect(length, oldest_version=None if max_lag is None else version - max_lag)
             while not queue.ready:
                 self._wait()
@@ -199,6 +206,12 @@ class SequenceSource(ExperienceSource):
     def _after_taking(self) -> None:
         """Called with the lock."""
 
+    def _demonstrated(self, steps: Sequence[AgentStep], width: int) -> Array:
+        """[T, B]."""
+        if not self.queue.holds_demonstrations:
+            return np.zeros((len(steps) // width, width), bool)
+        return np.array([step.demonstrated for step in steps]).reshape(-1, width)
+
     def _count(self, steps: int) -> None:
         self.clock.steps += steps
         self.steps_played += steps
@@ -209,7 +222,8 @@ class SequenceSource(ExperienceSource):
         playback.time = end = min(first + most, first + int(playback.truncated[first:].any(1).argmax()) + 1)
         if end == length:
             self._playback = None
-        self._count((end - first) * width)
+        shown = playback.demonstrated[first:end]
+        self._count(shown.size - int(shown.sum()))
         steps, truncated = select(playback.trajectory, slice(first, end)), playback.truncated[end - 1]
         row = playback.steps[(end - 1) * width : end * width]
         rewards, terminated = np.array([step.reward for step in row]), np.array([step.terminated for step in row])
@@ -218,6 +232,7 @@ class SequenceSource(ExperienceSource):
             finals=self._finals(row, steps.truncations[-1]) if truncated.any() else None,
             timestep=TimeStep({}, rewards, terminated, truncated, {}),
             resumed=np.array([not step.start for step in playback.steps[:width]]) if first == 0 else None,
+            resting=shown,
         )
 
     def _trajectory(self, steps: Sequence[AgentStep], width: int) -> tuple[Trajectory, Tensor]:
@@ -251,6 +266,14 @@ class SequenceSource(ExperienceSource):
         batches, index = _indexed(inputs, rows, lambda each: next(iter(each.observations.values())))
         joined: FinalObservations = concatenate(batches, dim=1)
         return map_tensors(lambda tensor: tensor[:, index].to(self.policy.device), joined)
+
+
+def _without_advantage(steps: Trajectory, rows: Tensor, values: Tensor) -> Trajectory:
+    """Each of these rows earns exactly its value and ends there, so the step before it bootstraps from that value.
+
+    Their actions are those that the policy had proposed, and not the demonstrated ones.
+    """
+    return replace(steps, rewards=values.where(rows, steps.rewards), discounts=steps.discounts.masked_fill(rows, 0))
 
 
 def _by_time(sequences: list[list[AgentStep]]) -> list[AgentStep]:

@@ -40,6 +40,8 @@ class AgentStep:
     """Its agent's own steps went no further: because of a time limit or a demonstration, or because it vanished."""
     column: int = 0
     """The number of its column."""
+    demonstrated: bool = False
+    """It is not experience, and only leads the policy's memory on to the agent's next steps."""
 
 
 @dataclass(slots=True, eq=False)
@@ -59,6 +61,10 @@ class SequenceQueue:
         """`width` is the fewest sequences that are taken at once. Each reward passes through `limit`."""
         self.steps_stand_alone = False
         """No step needs the ones before it, so a column may go on in the middle of another episode."""
+        self.keeps_demonstrations = False
+        """Demonstrated steps stay in their columns, marked, since the policy's own steps around them need them."""
+        self.holds_demonstrations = False
+        """Some have."""
         self.dropped_steps = 0
         self.added_steps = self.unrewarded_steps = 0
         """All so far, and those among them whose agents vanished before they were complete."""
@@ -112,11 +118,11 @@ class SequenceQueue:
             return
         self._oldest_version = oldest_version
         fresh = deque(steps for steps in self._sequences if steps[0].batch.version >= oldest_version)
-        self.dropped_steps += (len(self._sequences) - len(fresh)) * length
+        self.dropped_steps += sum(_own(steps) for steps in self._sequences if steps[0].batch.version < oldest_version)
         self._sequences = fresh
         for column in self._columns():
             stale = sum(step.batch.version < oldest_version for step in column.steps)
-            self.dropped_steps += stale
+            self.dropped_steps += _own(column.steps[:stale])
             del column.steps[:stale]
         self._free = [column for column in self._free if column.steps]
 
@@ -143,9 +149,10 @@ class SequenceQueue:
         The `demonstrated` rows are not the policy's experience, so the step before each of them bootstraps from there.
         """
         self.added_steps += len(keys) - len(demonstrated)
+        self.holds_demonstrations |= bool(demonstrated) and self.keeps_demonstrations
         for row, (key, start, reward) in enumerate(zip(keys, starts, rewards, strict=True)):
             inputs = batch.inputs, row
-            if row in demonstrated:
+            if (shown := row in demonstrated) and not self.keeps_demonstrations:
                 self._end(key, reward, inputs)
                 continue
             if known := self._agents.get(key):
@@ -156,12 +163,12 @@ class SequenceQueue:
                 column = self._column_for(start)
                 column.discounted_return = 0.0
             column.last_step = self.added_steps
-            self._agents[key] = column, AgentStep(batch, row, start, inputs, column=column.number)
+            self._agents[key] = column, AgentStep(batch, row, start, inputs, column=column.number, demonstrated=shown)
         self._most_agents = max(self._most_agents, len(self._agents))
         if self.added_steps >= self._next_compaction:
             # Episodes that are often handed over leave more unfinished columns than new episodes can continue.
             spare = len(self._free) - max(_SPARE_COLUMNS, 2 * self._most_agents)
-            self.dropped_steps += sum(len(column.steps) for column in self._free[: max(spare, 0)])
+            self.dropped_steps += sum(_own(column.steps) for column in self._free[: max(spare, 0)])
             del self._free[: max(spare, 0)]
             waiting = [step for column in self._free for step in column.steps]
             waiting += [step for column, last in self._agents.values() for step in (*column.steps, last)]
@@ -190,7 +197,7 @@ class SequenceQueue:
         """The agent vanished. Its last action earned nobody knows what, so the step before bootstraps from there."""
         if known := self._agents.pop(key, None):
             column, last = known
-            self.unrewarded_steps += 1
+            self.unrewarded_steps += not last.demonstrated
             if column.steps and not last.start:
                 column.steps[-1].truncated = True
             self._release(column)
@@ -217,23 +224,31 @@ class SequenceQueue:
         return last
 
     def _complete(self, column: AgentColumn, step: AgentStep, reward: float) -> None:
-        step.reward = reward = self._limit(reward)
+        step.reward = reward = 0.0 if step.demonstrated else self._limit(reward)
         step.discounted_return = column.discounted_return = self._discount * column.discounted_return + reward
         if step.batch.version < self._oldest_version:
-            self.dropped_steps += 1
+            self.dropped_steps += not step.demonstrated
             return
-        self._active.add(column)
+        if not step.demonstrated:
+            self._active.add(column)
         column.steps.append(step)
         while 0 < self._length <= len(column.steps):
-            self._sequences.append(column.steps[: self._length])
+            sequence = column.steps[: self._length]
             del column.steps[: self._length]
+            if self.holds_demonstrations and not _own(sequence):
+                continue
+            self._sequences.append(sequence)
             # Games that outrun the learner lose their oldest steps, which bounds the memory and the lag.
             if len(self._sequences) > 2 * max(self._width, self._playing, len(self._agents)):
-                self.dropped_steps += len(self._sequences.popleft())
+                self.dropped_steps += _own(self._sequences.popleft())
 
     def _release(self, column: AgentColumn) -> None:
         if column.steps:
             self._free.append(column)
+
+
+def _own(steps: Sequence[AgentStep]) -> int:
+    return sum(not step.demonstrated for step in steps)
 
 
 def _compact(steps: Sequence[AgentStep]) -> None:
