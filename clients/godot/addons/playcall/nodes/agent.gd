@@ -46,6 +46,7 @@ var stepper := Stepper.new(self)
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_ENTER_TREE:
 		add_to_group(GROUP)
+		stepper.expect_connection.call_deferred()
 	elif what == NOTIFICATION_EXIT_TREE:
 		stepper.leave()
 

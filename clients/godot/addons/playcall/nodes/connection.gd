@@ -17,7 +17,6 @@ const FullSpeed := preload("full_speed.gd")
 const Session := preload("../core/session.gd")
 const Stepper := preload("stepper.gd")
 
-const _GROUP := &"playcall_connections"
 const _MODE_ARGUMENT := "--playcall-mode="
 # A player should hear soon that nothing is being recorded.
 const _HUMAN_FAILOVER_SECONDS := 3.0
@@ -59,7 +58,7 @@ func _init() -> void:
 
 
 func _enter_tree() -> void:
-	add_to_group(_GROUP)
+	add_to_group(Stepper.CONNECTIONS)
 	if OS.get_environment("PLAYCALL_WEBSOCKET") and OS.get_environment("PLAYCALL_SEED"):
 		mode = Mode.TRAINER
 		address = ""
@@ -79,7 +78,7 @@ func _exit_tree() -> void:
 
 func _physics_process(_delta: float) -> void:
 	# While one scene gives way to the next, there may be two connections.
-	if get_tree().get_first_node_in_group(_GROUP) != self:
+	if get_tree().get_first_node_in_group(Stepper.CONNECTIONS) != self:
 		return
 	if _is_outdated:
 		_close()

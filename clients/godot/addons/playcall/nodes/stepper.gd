@@ -1,6 +1,9 @@
 ## Plays one PlaycallAgent's episodes in its group. This is kept out of the node, where a game's own methods could
 ## override it by accident.
 
+## The group of nodes that connections join.
+const CONNECTIONS := &"playcall_connections"
+
 var group: PlaycallGroup
 
 var _agent: PlaycallAgent
@@ -15,6 +18,15 @@ var _is_demonstrating := false
 func _init(agent: PlaycallAgent) -> void:
 	_agent = agent
 	_key = agent.get_instance_id()
+
+
+func expect_connection() -> void:
+	if (
+		is_instance_valid(_agent)
+		and _agent.is_inside_tree()
+		and not _agent.get_tree().get_first_node_in_group(CONNECTIONS)
+	):
+		push_warning("Playcall: %s will not act until the tree has a PlaycallConnection" % _agent.get_path())
 
 
 func has_joined() -> bool:
