@@ -42,6 +42,8 @@ class ExperienceSource(Stateful, ABC):
         self.reward_shaper = reward_shaper.to(policy.device)
         self.episode_returns: list[float] = []
         """The raw return of each episode that has ended. Whoever logs them empties the list."""
+        self.recorded_returns: list[float] = []
+        """Likewise, of episodes that the policy did not play."""
         self.outcomes: list[Outcome] = []
         """Of the episodes that have ended in this round. The training loop empties the list."""
         self.parameters: Parameters = {}

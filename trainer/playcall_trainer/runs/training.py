@@ -256,6 +256,9 @@ class TrainingRun(Stateful):
         self.learner.source.episode_returns.clear()
         self.recent_returns = (self.recent_returns + returns)[-_RECENT_EPISODES:]
         row = {"seconds": self.seconds} | ({"return": fmean(returns)} if returns else {}) | scalars
+        if recorded := self.learner.source.recorded_returns:
+            row["recorded_return"] = fmean(recorded)
+            recorded.clear()
         row |= ({"level": self._level} if self._level else {}) | self._statistics.take_row()
         try:
             for callback in self._callbacks:

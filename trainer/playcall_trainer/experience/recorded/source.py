@@ -7,7 +7,6 @@ are the recorded ones.
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ from playcall_trainer.networks.network import Prediction
 from playcall_trainer.networks.policy import TorchPolicy
 from playcall_trainer.schedules import Clock
 
-_RECENT_EPISODES, _MOST_SKIPPED = 100, 1_000_000
+_MOST_SKIPPED = 1_000_000
 
 
 class RecordingSource(LockstepSource):
@@ -54,7 +53,6 @@ class RecordingSource(LockstepSource):
         self._cloning = self._only_demonstrations = False
         self._to_clone: deque[list[bool]] = deque(maxlen=0)
         """For each of the latest steps."""
-        self._recorded_returns: deque[float] = deque(maxlen=_RECENT_EPISODES)
         super().__init__(self._live_count + copies, policy, clock, seed, discount, rewards)
 
     @property
@@ -87,9 +85,6 @@ class RecordingSource(LockstepSource):
     def set_parameters(self, parameters: Parameters) -> bool:
         super().set_parameters(parameters)
         return self._live.set_reset_options(parameters) if self._live else True
-
-    def diagnostics(self) -> dict[str, float]:
-        return {"recorded_return": fmean(self._recorded_returns)} if self._recorded_returns else {}
 
     def export_acting(self, explore: Explorer) -> str | None:
         return "the actions come from recordings"
@@ -132,7 +127,7 @@ class RecordingSource(LockstepSource):
         """A recorded return is the run's own only if it follows the recordings of the versions that it publishes."""
         own = self.count if self._dataset.files_read and not self._cloning else self._live_count
         super()._end_episodes([row for row in rows if row < own], infos)
-        self._recorded_returns.extend(float(self._returns[row]) for row in rows if row >= own)
+        self.recorded_returns += [float(self._returns[row]) for row in rows if row >= own]
 
     def _advance(self) -> TimeStep:
         rewards = np.zeros(len(self._times))
