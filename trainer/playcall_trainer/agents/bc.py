@@ -20,6 +20,8 @@ from playcall_trainer.transfers import upload
 
 # How often a step is drawn, on average. A person's steps are scarce, and a policy file can label any number.
 _USES_OF_A_DEMONSTRATION, _USES_OF_A_LABEL = 16, 4
+# A short demonstration is used more often, so that the run takes at least this many gradient steps.
+_FEWEST_UPDATES = 2000
 
 
 class BcSettings(PolicyGradientSettings):
@@ -84,9 +86,13 @@ class LiveBc(Algorithm[BcSettings, list[Trajectory]]):
         return []
 
     def update(self, played: list[Trajectory]) -> Tensors:
-        draws = (self.clock.steps - self._began_at) * (_USES_OF_A_LABEL if played else _USES_OF_A_DEMONSTRATION)
-        for _ in range(math.ceil(draws / self._imitation.settings.batch) if self._imitation.active else 0):
+        imitation, steps = self._imitation, self.clock.steps - self._began_at
+        if played:
+            per_step = _USES_OF_A_LABEL / imitation.settings.batch
+        else:
+            per_step = max(_USES_OF_A_DEMONSTRATION / imitation.settings.batch, _FEWEST_UPDATES / self.clock.total)
+        for _ in range(math.ceil(steps * per_step) if imitation.active else 0):
             self.optimiser.minimise(torch.zeros((), device=self.policy.device))
-        for steps in played:
-            self.policy.update_statistics(steps.observations)
+        for trajectory in played:
+            self.policy.update_statistics(trajectory.observations)
         return {}

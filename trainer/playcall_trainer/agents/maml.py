@@ -66,7 +66,7 @@ class MamlSettings(AgentSettings):
         return replace(source.game, options=source.game.options | {self.task_option: number})
 
 
-def inner_loop(agent: Ppo | A2c[Any], shots: int) -> None:
+def inner_loop(agent: Ppo[Any] | A2c[Any], shots: int) -> None:
     """Adapts the weights to the source's task. The normalisers stay fixed, as part of the shared initialisation."""
     for _ in range(shots):
         agent.optimise(agent.collect())

@@ -1,7 +1,6 @@
 """How a training episode ended."""
 
 from collections.abc import Mapping
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +22,6 @@ def numbers_in(info: Mapping[Any, Any] | None) -> dict[str, float]:
     found = {}
     for name, value in (info or {}).items():
         number = value.item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
-        if isinstance(name, str) and isinstance(number, Real) and abs(number) < 1e300:
+        if isinstance(name, str) and isinstance(number, int | float) and abs(number) < 1e300:
             found[name] = float(number)
     return found

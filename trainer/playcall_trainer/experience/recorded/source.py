@@ -121,7 +121,7 @@ class RecordingSource(LockstepSource):
         live = replace(live, infos=[], life_lost=np.broadcast_to(live.life_lost, self._live_count))
         recorded = replace(recorded, infos=[], life_lost=np.zeros(len(self._times), bool))
         rows = {key: each for key, each in vars(live).items() if key != "rests"}
-        return TimeStep(**{key: _joined(each, vars(recorded)[key]) for key, each in rows.items()} | {"infos": infos})
+        return replace(TimeStep(**{key: _joined(each, vars(recorded)[key]) for key, each in rows.items()}), infos=infos)
 
     def _end_episodes(self, rows: list[int], infos: Sequence[dict[str, Any]]) -> None:
         """A recorded return is the run's own only if it follows the recordings of the versions that it publishes."""

@@ -71,7 +71,8 @@ def make_vector(game: GameSpec, count: int, *, render: bool = False, seed: int =
     """For a game that `make_one` refuses as a vector. Only EnvPool uses the `seed`."""
     if game.wrappers or "hide" in game.options:
         raise BadInput('a vector takes neither "game.wrappers" nor "hide"; wrap it in a callable of your own')
-    options = constructor_options(game) | ({"render_mode": "rgb_array"} if render else {})
+    options = constructor_options(game)
+    options |= {"render_mode": "rgb_array"} if render else {}
     try:
         if game.id.startswith(ENVPOOL):
             task = game.id.removeprefix(ENVPOOL)
