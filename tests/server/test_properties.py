@@ -74,7 +74,8 @@ def test_any_fields_of_a_snapshot_are_played_or_refused(stub, sound, version, nu
     try:
         handles = open_games(stub, snapshots=[snapshot])
     except grpc.RpcError as error:
-        assert error.code().name == ("FAILED_PRECONDITION" if with_state and version != 1 else "INVALID_ARGUMENT")
+        # A bare file is found by its digest, whatever the version.
+        assert error.code().name == "INVALID_ARGUMENT"
         assert "snapshot in row 0" in error.details()
     else:
         assert step(stub, handles, [[1, 1]]) == [[2, 3] if with_state else [1, 1]]
