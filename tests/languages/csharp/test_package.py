@@ -13,7 +13,7 @@ from tests.support.checkout import blocks
 def test_the_sources_pass_dotnet_format():
     build()
     # The build has run the analyzers and the style rules. This is the rest of `dotnet format`.
-    folders = "clients/csharp/Playcall/", "tests/languages/csharp/", "benchmarks/npcs/"
+    folders = "clients/csharp/Playcall/", "tests/languages/csharp/", "tests/compiler/runners/", "benchmarks/"
     dotnet("format", "whitespace", "--folder", "--verify-no-changes", "--include", *folders, cwd=ROOT)
 
 
