@@ -1,18 +1,24 @@
 """The critic reads the critic-only members, and nothing that is exported does."""
 
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
 import numpy as np
 import onnx
 import pytest
 import torch
 
+import playcall
 import playcall_server
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
 from playcall.games.served import play_single_agent
+from playcall_trainer.experience.source import CollectionInterrupted
 from playcall_trainer.export.writing import export_policy
 from playcall_trainer.recipe.files import resolve_recipe
 from tests.trainer.commands import evaluated, learn
 from tests.trainer.patched_games import SHORT, as_if_trained, feeds_for, graph_of, stated
+from tests.trainer.test_remote import listener
 
 SEEN = {
     "hidden": {"shape": [4], "critic_only": True},
@@ -64,6 +70,34 @@ def test_evaluation_and_served_play_agree_on_a_game_with_them_and_with_a_list(po
     with playcall_server.load(policy_file) as client:
         served = play_single_agent(client.agents("policy", 4), game, {}, episodes=4, seed=3)
     assert served.episodes.returns == evaluated(policy_file, "--episodes", 4, "--seed", 3)["returns"]
+
+
+def play_until(done, address):
+    with playcall.connect(address) as client, client.group("npc") as group:
+        while not done.is_set():
+            for key in range(8):
+                seen = {"self": [key, 0, 0], "hidden": [9] * 4, "foes": [[7, key]] * (key % 3), "unseen": [[key, 5]]}
+                group.submit(key, seen)
+            group.poll(0.5)
+            assert not group.errors
+
+
+def test_a_listening_trainer_receives_them_and_lists():
+    spaces, network = {"observations": SEEN, "actions": {"choices": 3}}, {"frames": 2, "memory": "gru"}
+    with (
+        ThreadPoolExecutor() as pool,
+        listener({"kind": "ppo", "rollout": 4}, spaces, network, keys={"compile": False}) as (learner, address),
+    ):
+        playing = pool.submit(play_until, done := Event(), address)
+        learner.source.interrupted = playing.done
+        try:
+            learner.train_round()
+        except CollectionInterrupted:
+            playing.result()
+        finally:
+            done.set()
+    means = {each.space.name: each.normaliser.moments.mean for each in learner.policy.preprocessor.all_members}
+    assert (means["hidden"][0], means["foes"][0], means["unseen"][1]) == (9, 7, 5)
 
 
 def test_the_critics_of_sac_read_them(tmp_path):

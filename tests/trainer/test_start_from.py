@@ -163,7 +163,7 @@ def test_it_prints_what_was_kept_and_what_is_new(capsys):
         "Starting from earlier, at its step 9",
         '  Kept: observation "self"',
         '  Resized: observation "rays" from [4] to [6]; the action from 4 choices to 5 choices',
-        '  New: observation "radar"; the critic, which learns alone until step 10,000',
+        '  New: observation "radar"; the critic, which learns alone at first',
         '  Removed: observation "gone"',
     ]
 
@@ -181,6 +181,14 @@ def test_it_prints_what_was_kept_and_what_is_new(capsys):
 def test_weights_that_would_mean_something_else_are_refused(observations, network, message):
     with pytest.raises(BadInput, match=message):
         started_from(checkpoint_of(BEFORE, ACTIONS), observations, ACTIONS, network=network)
+
+
+@pytest.mark.parametrize("run", sorted(STORED.glob("checkpoint-1/*/config.yaml")), ids=lambda path: path.parent.name)
+def test_every_algorithm_keeps_every_weight_when_nothing_has_changed(run):
+    old = RunFolder(run.parent).load_best()
+    policy = old.recipe.build_policy(old.spec.observations, old.spec.actions)
+    WarmStart(old.recipe, policy).load(old)
+    torch.testing.assert_close(policy.network.state_dict(), old.policy().network.state_dict(), rtol=0, atol=0)
 
 
 def test_a_policy_file_is_not_called_damaged(tmp_path):

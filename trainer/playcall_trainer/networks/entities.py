@@ -13,9 +13,9 @@ from playcall_trainer.settings import Settings, Units
 
 class AttentionEncoder(Settings):
     kind: Literal["attention"] = "attention"
-    units: Units = Field((32, 32), min_length=1)
+    units: Units = Field(default=(32, 32), min_length=1)
     """The layers that each row passes through."""
-    heads: int = Field(2, gt=0, le=64)
+    heads: int = Field(default=2, gt=0, le=64)
 
     def build(self, shape: tuple[int, ...], context: int, layers: LayerFactory) -> tuple[nn.Module, int]:
         """`shape` is [frames, rows, features], and `context` is the size of the other members' features."""

@@ -28,7 +28,7 @@ class Moments(nn.Module):
         self.register_buffer("count", torch.zeros((), dtype=torch.float64))
         self.register_buffer("mean", torch.zeros(shape, dtype=torch.float64))
         self.register_buffer("variance", torch.zeros(shape, dtype=torch.float64))
-        self.register_load_state_dict_pre_hook(_fit_count)
+        self.register_load_state_dict_pre_hook(_fit_count)  # type: ignore[no-untyped-call]
 
     def update(self, batch: Tensor) -> None:
         """Adds every rank's batch [N, ...], by the pairwise formula of Chan et al., 1979."""

@@ -117,11 +117,13 @@ class ListPreprocessor(MemberPreprocessor):
 
     def _choose_encoder(self, settings: NetworkSettings) -> AttentionEncoder:
         own = settings.encoders.get(self.space.name)
-        if own and not isinstance(own, AttentionEncoder):
+        if isinstance(own, AttentionEncoder):
+            return own
+        if own:
             raise BadInput(
                 f'"network.encoders" gives {own.kind} to the list "{self.space.name}", which takes only attention'
             )
-        return own or (settings.encoder if isinstance(settings.encoder, AttentionEncoder) else AttentionEncoder())
+        return settings.encoder if isinstance(settings.encoder, AttentionEncoder) else AttentionEncoder()
 
 
 class Preprocessor(nn.Module):

@@ -23,6 +23,7 @@ from playcall_trainer.networks.heads import (
     SquashedHead,
     ValueHead,
 )
+from playcall_trainer.networks.hierarchy import Hierarchy
 from playcall_trainer.networks.memories.gru import Gru
 from playcall_trainer.networks.memories.lstm import Lstm
 from playcall_trainer.networks.memories.peephole_lstm import PeepholeLstm
@@ -42,7 +43,7 @@ class Element(NamedTuple):
     """One element of a member, or with a `choice`, one of the values of a discrete element."""
 
     member: str
-    index: tuple[int, ...]
+    position: tuple[int, ...]
     choice: int | None = None
 
 
@@ -94,7 +95,9 @@ class LabelledWeights(dict[str, Weights]):
         for name, critic in network.critics.items():
             self._head(critic, f"critics.{name}", critic_features)
         self._part = "trunk"
-        self._rest(network, "network", features)
+        # A hierarchy's further modules read only the trunk. Those of a user's own network may read anything.
+        members = [(_present_name(each.space, observations), each.shape) for each in self._members.values()]
+        self._rest(network, "network", features if isinstance(network, Hierarchy) else [*features, *members])
 
     def _trunk(self, trunk: Trunk, name: str) -> Labels:
         features = self._encoders(trunk.encoders, f"{name}.encoders")

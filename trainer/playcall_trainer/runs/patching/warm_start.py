@@ -25,7 +25,7 @@ from playcall_trainer.runs.patching.labels import Element
 from playcall_trainer.runs.patching.members import Members
 from playcall_trainer.runs.patching.weights import carry_over, keeps_critic, silence
 from playcall_trainer.runs.storage.checkpoints import Checkpoint
-from playcall_trainer.runs.storage.folder import RunFolder, load_checkpoint
+from playcall_trainer.runs.storage.folder import load_checkpoint
 from playcall_trainer.stateful import Stateful
 
 # A new critic learns alone for this many steps, or for a tenth of a shorter run.
@@ -37,12 +37,9 @@ _LEAST_STD = 0.5
 
 
 def load_start(recipe: Recipe) -> Checkpoint:
-    """One of several policies starts from the policy of its own name, if the earlier run had several too."""
+    """The checkpoint may import only the modules that the recipe, or its own run's folder, names."""
     assert recipe.start_from
-    path, own = Path(recipe.start_from), recipe.game.policy if recipe.game else next(iter(recipe.policies), None)
-    if own and RunFolder(path / own).checkpoints():
-        path /= own
-    return load_checkpoint(path, [name.partition(":")[0] for name in recipe.imports])
+    return load_checkpoint(Path(recipe.start_from), [name.partition(":")[0] for name in recipe.imports])
 
 
 class WarmStart(Stateful):
@@ -62,9 +59,6 @@ class WarmStart(Stateful):
         self._reward_moments: dict[str, Tensor] = {}
         self._dormant: list[tuple[int, list[int]]] = []
         """The number of each member that has elements which have never varied, and their flat positions."""
-        agent = recipe.agent
-        random_steps = agent.start if isinstance(agent, ActionCriticSettings) else 0
-        self._held_until = random_steps + min(_CRITIC_STEPS, recipe.steps // 10)
 
     def load(self, checkpoint: Checkpoint) -> None:
         """Keeps all that still fits, and prints what that is."""
@@ -91,7 +85,7 @@ class WarmStart(Stateful):
             statistics = checkpoint.reward_statistics.items()
             self._reward_moments = {name: value for name, value in statistics if name.startswith("moments.")}
         elif policy.network.critics or isinstance(recipe.agent, ActionCriticSettings):
-            changes.append(("New", f"the critic, which learns alone until step {self._held_until:,}"))
+            changes.append(("New", "the critic, which learns alone at first"))
             self._holds_actor = True
         if checkpoint.recipe.agent.built_in_kind() == "bc" and recipe.agent.built_in_kind() != "bc":
             self._softens = True
@@ -125,6 +119,12 @@ class WarmStart(Stateful):
             if isinstance(steps, Trajectory):
                 _soften_choices(self._policy, steps)
 
+    @property
+    def _held_until(self) -> int:
+        agent = self._recipe.agent
+        random_steps = agent.start if isinstance(agent, ActionCriticSettings) else 0
+        return random_steps + min(_CRITIC_STEPS, self._clock.total // 10)
+
     def _silence_woken_inputs(self) -> None:
         """An element that never varied was read as zero, so its weights are untrained. It is a new input once it varies."""
         woken = set()
@@ -134,7 +134,9 @@ class WarmStart(Stateful):
             scales = member.normaliser.scale
             varied = [at for at, scale in zip(positions, scales.flatten()[positions].tolist(), strict=True) if scale]
             positions[:] = sorted(set(positions) - set(varied))
-            woken |= {Element(member.space.name, np.unravel_index(at, scales.shape or (1,))) for at in varied}
+            if varied:
+                elements = list(np.ndindex(*(scales.shape or (1,))))
+                woken |= {Element(member.space.name, elements[at]) for at in varied}
         if woken:
             self._dormant = [each for each in self._dormant if each[1]]
             silence(self._policy, woken)

@@ -101,10 +101,10 @@ def _rank_new_choices(theirs: LabelledWeights, ours: LabelledWeights, layer: str
     kept: defaultdict[Hashable, list[int]] = defaultdict(list)
     for row, choice in enumerate(ours.choices):
         if choice in known:
-            kept[choice.member, choice.index].append(row)
+            kept[choice.member, choice.position].append(row)
     weight, bias = ours[f"{layer}.weight"].tensor, ours[f"{layer}.bias"].tensor
     for row, choice in enumerate(ours.choices):
-        if choice not in known and (others := kept[choice.member, choice.index]):
+        if choice not in known and (others := kept[choice.member, choice.position]):
             weight[row], bias[row] = weight[others].mean(0), bias[others].mean() - _NEW_CHOICE_MARGIN
 
 

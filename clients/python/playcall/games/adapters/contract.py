@@ -30,7 +30,9 @@ class GameContract:
         seen = self.masks.space
         self.observations, self.actions = flatten_space(seen, up_to=most_rows(game, seen)), flatten_space(actions)
         self._arrays = [space for space in without_counts(self.observations) if not space.count]
-        sequences = [(space, pick(seen, space.name)) for space in self.observations if space.count]
+        sequences: list[tuple[Space, Any]] = [
+            (space, pick(seen, space.name)) for space in self.observations if space.count
+        ]
         self._lists = [(s, own, *flatten_space(row_space(own, s.name), s.name)) for s, own in sequences]
         self._game, self._mask_method = f'game "{game.id}"', mask_method
         self._own_actions = {space.name: pick(actions, space.name) for space in self.actions}
