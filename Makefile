@@ -39,10 +39,10 @@ tools: $(if $(CONDA),.tools/installed)
 demo: install
 	$(BIN)/python examples/demo.py $(RECIPE) --seed $(SEED)
 
-clients/node/dist/browser.js: clients/node/package-lock.json $(wildcard clients/node/src/*.ts clients/node/src/*/*.ts protos/playcall/v1/*)
+examples/arena/vendor/playcall.js: examples/arena/vendor.js clients/node/package-lock.json $(wildcard clients/node/src/*.ts clients/node/src/*/*.ts protos/playcall/v1/*)
 	cd clients/node && npm ci
 
-arena: install clients/node/dist/browser.js
+arena: install examples/arena/vendor/playcall.js
 	$(BIN)/python examples/arena/serve.py
 
 test: install tools
@@ -76,6 +76,7 @@ bench: install tools .peers/installed .peers/trainers/installed
 	$(BIN)/python -m benchmarks.serving.capacity idle growth --keep
 	$(BIN)/python -m benchmarks.training --keep
 	$(BIN)/python -m benchmarks.npcs --keep
+	$(BIN)/python -m benchmarks.decisions --keep
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.report
 

@@ -1,4 +1,4 @@
-"""Writes the findings into docs/performance.md, and draws its chart. Run it as `python -m benchmarks.report`."""
+"""Writes the findings into the tables of the docs, and draws the chart. Run it as `python -m benchmarks.report`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
@@ -98,6 +98,19 @@ def npc_table(npcs: Found) -> Iterator[Row]:
         yield f"{LANGUAGES[language]}, {CONTENDERS[transport]}", *figures
 
 
+def decision_tables(times: Found) -> list[Table]:
+    titles = LANGUAGES | {"node": "JavaScript, in Node", "gdscript": "GDScript"}
+    by_language: Table = [("Microseconds per decision", "The step alone", "Through a group")]
+    for name, title in titles.items():
+        by_language.append((title, *cells(times, [f"{name}-step", f"{name}-group"], lambda each: spread(each, ".1f"))))
+    compared: Table = [
+        ("Speed of a compiled step", "Compared with", "Times as fast"),
+        ("C#", "onnxruntime in Python", ratio(times, "python-step", "csharp-step", ".1f")),
+        ("GDScript", "Scalar loops in GDScript", ratio(times, "gdscript-scalar", "gdscript-step", ".1f")),
+    ]
+    return [by_language, compared]
+
+
 def idle_table(found: Found) -> Iterator[Row]:
     yield "Idle server", "Default", "With WebSocket"
     yield "CPU, % of a core", *cells(found, _TRANSPORTS, lambda each: f"{each['percent_of_a_core']:.1f}")
@@ -149,6 +162,8 @@ def main() -> None:
         race_table(found["race"]),
     ):
         write_table("performance.md", columns, rows)
+    for columns, *rows in decision_tables(found["decisions"]["arena"]):
+        write_table("shipping.md", columns, rows)
     draw_chart(found)
 
 
