@@ -150,7 +150,7 @@ class Recording:
         shown = _column(arrays, ("demonstrated",), count)
         demonstrated = None if shown is None else shown != 0
         # A user's own file may have arrays of these names that mean something else.
-        known = _episode_fields(arrays, np.count_nonzero(terminated | truncated)) if "format_version" in arrays else {}
+        known = _episode_fields(arrays, int((terminated | truncated).sum())) if "format_version" in arrays else {}
         return cls(observations, actions, rewards, terminated, truncated, finals, spec, versions, demonstrated, **known)
 
 
