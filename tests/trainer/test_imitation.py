@@ -71,7 +71,7 @@ def remembering_teacher(tmp_path_factory):
 def test_the_losses_match_their_formulas_and_ignore_masked_choices():
     logits, choice = torch.tensor([[[[0.0, np.log(3), MASKED]]]]).float(), torch.tensor([[[1.0]]])
     expected = -(0.05 * np.log(0.25) + 0.95 * np.log(0.75))
-    assert smoothed_cross_entropy(logits, choice, 0.1).item() == pytest.approx(expected)
+    assert smoothed_cross_entropy(logits, logits > MASKED, choice, 0.1).item() == pytest.approx(expected)
     assert large_margin_loss(logits, choice, 0.8).item() == 0
     assert large_margin_loss(logits, choice - 1, 0.8).item() == pytest.approx(np.log(3) + 0.8)
 

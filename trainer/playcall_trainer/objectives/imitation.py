@@ -3,21 +3,18 @@
 import torch
 from torch import Tensor
 
-from playcall_trainer.networks.actions import MASKED
 
-
-def smoothed_cross_entropy(logits: Tensor, choices: Tensor, smoothing: float) -> Tensor:
-    """From logits [T, B, branches, choices] and the teacher's choices [T, B, branches]:
+def smoothed_cross_entropy(logits: Tensor, allowed: Tensor, choices: Tensor, smoothing: float) -> Tensor:
+    """From logits and a mask [T, B, branches, choices], and the teacher's choices [T, B, branches]:
 
         target = (1 - smoothing) * one_hot(choice) + smoothing * uniform(allowed choices)
         loss = -sum(target * log_softmax(logits))
 
     Label smoothing (Szegedy et al., 2016) keeps a pupil from growing too sure of itself to explore.
     """
-    allowed = (logits > MASKED).float()
-    targets = (1 - smoothing) * _one_hot(choices, logits) + smoothing * allowed / allowed.sum(-1, keepdim=True).clamp(
-        min=1
-    )
+    allowed = allowed.float()
+    uniform = allowed / allowed.sum(-1, keepdim=True).clamp(min=1)
+    targets = (1 - smoothing) * _one_hot(choices, logits) + smoothing * uniform
     return -(allowed * targets * logits.log_softmax(-1)).sum((-2, -1))
 
 

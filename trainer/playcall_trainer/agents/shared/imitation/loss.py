@@ -17,6 +17,7 @@ from playcall_trainer.console import say
 from playcall_trainer.experience.recorded.dataset import EpisodeFiles
 from playcall_trainer.experience.recorded.minari import MINARI_PREFIX, MinariEpisodes
 from playcall_trainer.experience.source import ExperienceSource
+from playcall_trainer.networks.actions import MASKED
 from playcall_trainer.networks.distributions import EpsilonGreedy
 from playcall_trainer.objectives.imitation import large_margin_loss, smoothed_cross_entropy
 from playcall_trainer.objectives.values import weighted_mean
@@ -159,7 +160,7 @@ class Imitation:
             if isinstance(distribution, EpsilonGreedy):
                 losses = large_margin_loss(scores, choices, _MARGIN)
             else:
-                losses = smoothed_cross_entropy(scores, choices, _SMOOTHING)
+                losses = smoothed_cross_entropy(scores, scores > MASKED, choices, _SMOOTHING)
         if codec.continuous:
             errors = (distribution.mode() - examples.actions)[..., branches:] / _DEVIATION
             losses = losses + 0.5 * (errors * errors).sum(-1)
