@@ -54,17 +54,18 @@ def test_an_empty_project_gets_an_npc_that_reaches_its_goals(tmp_path):
     (game / "main.tscn").write_text(SCENE.format_map(dict.fromkeys(SHIPPED, "")))
     section = GUIDE[GUIDE.index("## Make your own") : GUIDE.index("## Show it")]
     for text, name in re.findall(r"```\w+\n(# (\S+)\n.*?)```", section, re.S):
-        (game / name).write_text(text, encoding="utf-8")
+        (tmp_path / name).write_text(text, encoding="utf-8")
     import_project(game)
 
     path = os.pathsep.join(map(str, [programs, Path(sys.executable).parent, os.environ["PATH"]]))
     for commands in re.findall(r"```sh\n(.*?)```", section, re.S):
-        run("sh", "-ec", commands, cwd=game, env={"PATH": path})
+        run("sh", "-ec", commands, cwd=tmp_path, env={"PATH": path})
 
     (game / "counter.gd").write_text(COUNTER)
     (game / "main.tscn").write_text(SCENE.format_map(SHIPPED).replace("brain.gd", "counter.gd"))
     # A straight flight takes at most 36 frames, and an episode that fails takes 200.
-    assert run(*headless(game, "--fixed-fps", 60, "--quit-after", 2000)).count("arrived") >= 30
+    arrivals = run(*headless(game, "--fixed-fps", 60, "--quit-after", 2000)).count("arrived")
+    assert arrivals >= 30
 
 
 def test_the_examples_policy_beats_its_script():
