@@ -159,3 +159,22 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, namespace: games, job: playcall}
             exp_annotations: {summary: "A folder or bucket of policies cannot be listed, so no release or rollback will arrive."}
+
+  - name: an input that stays drifted is named with both ranges, and one that drifts for moments is not
+    interval: 1m
+    input_series:
+      - {series: 'playcall_drifted_inputs{namespace="games", job="playcall", policy="npc", version="3"}', values: 1x20}
+      - {series: 'playcall_drifted_input_range{namespace="games", job="playcall", policy="npc", version="3", input="rays[4]", seen_in="play", bound="low"}', values: 0x20}
+      - {series: 'playcall_drifted_input_range{namespace="games", job="playcall", policy="npc", version="3", input="rays[4]", seen_in="play", bound="high"}', values: 250x20}
+      - {series: 'playcall_drifted_input_range{namespace="games", job="playcall", policy="npc", version="3", input="rays[4]", seen_in="training", bound="low"}', values: 0.5x20}
+      - {series: 'playcall_drifted_input_range{namespace="games", job="playcall", policy="npc", version="3", input="rays[4]", seen_in="training", bound="high"}', values: 2.5x20}
+      - {series: 'playcall_drifted_input_range{namespace="games", job="playcall", policy="npc", version="3", input="self[0]", seen_in="play", bound="high"}', values: 9 _x3 9 _x3 9 _x3 9 _x3 9}
+    alert_rule_test:
+      - {alertname: PlaycallInputDrifted, eval_time: 8m}
+      - alertname: PlaycallInputDrifted
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: games, job: playcall, policy: npc, version: "3", input: "rays[4]"}
+            exp_annotations:
+              summary: The input rays[4] of npc@3 has drifted.
+              description: In play, its range is 0 to 250. In training, its range is 0.5 to 2.5.

@@ -16,12 +16,13 @@ from playcall.formats.releases import Candidate, Release
 from tests.deploy.chart import CHART, EVERY_OPTION, HERE, RenderedChart
 from tests.deploy.programs import run
 from tests.deploy.prometheus import Prometheus
+from tests.support.distributions import trained_on
 from tests.support.policies import write_adder
 from tests.support.wire import wait_until
 
 DASHBOARD = json.loads((CHART / "dashboards/playcall.json").read_text())
 PANELS = [panel for panel in DASHBOARD["panels"] if panel["type"] != "row"]
-GAMES, EPISODES, EPISODE_STEPS, REWARD = 16, 10, 4, -0.5
+GAMES, EPISODES, EPISODE_STEPS, REWARD = 16, 10, 8, -0.5
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,7 @@ def rules(release):
 def server(serve, tmp_path_factory):
     folder = tmp_path_factory.mktemp("policies")
     for number in (1, 2):
-        write_adder(folder / f"adder/{number}.onnx")
+        trained_on(write_adder(folder / f"adder/{number}.onnx"), {"": np.zeros((10, 2))})
     # A candidate that no episode here plays.
     (folder / "adder/release.json").write_text(Release(1, Candidate(2, 1e-12)).to_json())
     return serve(folder)

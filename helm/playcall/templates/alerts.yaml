@@ -80,6 +80,27 @@ spec:
           annotations:
             summary: A folder or bucket of policies cannot be listed, so no release or rollback will arrive.
 
+        # Games that are all in one phase can look drifted for a moment, so a pod must report it in most scrapes.
+        - alert: PlaycallInputDrifted
+          expr: |
+            max by (namespace, job, policy, version, input) (
+              count_over_time(playcall_drifted_input_range{ {{- $pods -}} }[5m])
+                / ignoring (input, seen_in, bound) group_left ()
+              count_over_time(playcall_drifted_inputs{ {{- $pods -}} }[5m])
+            ) > 0.5
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: {{ `'The input {{ $labels.input }} of {{ $labels.policy }}@{{ $labels.version }} has drifted.'` }}
+            description: >-
+              {{ `{{ $series := printf "playcall_drifted_input_range{namespace=%q, job=%q, policy=%q, version=%q, input=%q" $labels.namespace $labels.job $labels.policy $labels.version $labels.input -}}` }}
+              {{- range $seen := list "play" "training" }}
+              In {{ $seen }}, its range is
+              {{ printf `{{ printf "min(last_over_time(%%s, seen_in='%s'}[5m]))" $series | query | first | value | printf "%%.4g" }}` $seen }} to
+              {{ printf `{{ printf "max(last_over_time(%%s, seen_in='%s'}[5m]))" $series | query | first | value | printf "%%.4g" }}.` $seen }}
+              {{- end }}
+
         # Returns can be negative, so their sum is a gauge, and a restart would look like a great loss.
         # The count of episodes tells which pods restarted, and those are left out.
         - record: playcall:episode_return:mean30m

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from playcall.drift.detection import RECENT_ROWS, Drift, find_drift
+from playcall.drift.detection import RECENT_ROWS, Drift, Sample, find_drift
 from playcall.drift.samples import STRIDE, sampled_spaces, thinned
 from playcall.formats.members import ArrayDict
 from playcall.formats.spec import PolicySpec
@@ -28,7 +28,7 @@ class LiveSample:
             for space, each in zip(spaces, examples, strict=True)
         ]
         self._episodes = np.zeros(self._capacity, np.int64)
-        self._next = self._end = self._steps_to_skip = 0
+        self._next = self._end = self._games = self._steps_to_skip = 0
         self._random = random.Random(0).random
 
     def add(self, observations: ArrayDict, count: int) -> None:
@@ -41,7 +41,7 @@ class LiveSample:
         for space, ring, whole in self._rings:
             ring[places] = observations[space.name][rows] if whole else thinned(space, observations[space.name][rows])
         self._episodes[places] = self._stats.episodes
-        self._next = places.stop % self._capacity
+        self._next, self._games = places.stop % self._capacity, count
         if places.stop > self._end:
             self._end = places.stop
         # A fixed gap could fall in step with the games, and always meet the same ones.
@@ -52,4 +52,5 @@ class LiveSample:
         order = np.roll(np.arange(self._end), -self._next)
         # Each game's first episode to end may have begun before the row was taken.
         episodes = np.maximum(self._stats.episodes - self._episodes[order] - open_games, 0)
-        return find_drift(self._spec, {space.name: ring[order] for space, ring, _ in self._rings}, episodes)
+        observations = {space.name: ring[order] for space, ring, _ in self._rings}
+        return find_drift(self._spec, Sample(observations, episodes, self._games))

@@ -16,6 +16,8 @@ from playcall_server.recording.recorder import Recorder
 from playcall_server.repository.watcher import Repository
 
 _Family = type[CounterMetricFamily] | type[GaugeMetricFamily]
+# For each version, so that a game which breaks every input does not flood Prometheus with series.
+_NAMED_INPUTS = 5
 
 
 class ServerMetrics(Collector):
@@ -25,7 +27,8 @@ class ServerMetrics(Collector):
         self._engine, self._repository, self._recorder = engine, repository, recorder
 
     def collect(self) -> Iterable[Metric]:
-        return [*self._of_server(), *self._of_policies(), *self._of_versions(), *self._of_recording()]
+        parts = self._of_server, self._of_policies, self._of_versions, self._of_drift, self._of_recording
+        return [metric for part in parts for metric in part()]
 
     def _of_server(self) -> Iterator[Metric]:
         engine = self._engine
@@ -92,14 +95,6 @@ class ServerMetrics(Collector):
             ["policy", "version", "role"],
             dict.fromkeys(self._roles(), 1),
         )
-        drifted = {
-            (policy.name, str(version.number)): len(version.sample.drift(len(policy.games)))
-            for policy in self._engine.policies
-            for version in policy.versions.copy()
-            if version.sample and (version is policy.current or not version.retired)
-        }
-        text = "Inputs whose recent values are unlike those of training."
-        yield _series(GaugeMetricFamily, "playcall_drifted_inputs", text, ["policy", "version"], drifted)
         for family, name, text in (
             (CounterMetricFamily, "steps", "Actions chosen, without repeats and replays."),
             (CounterMetricFamily, "episodes", "Episodes that games finished."),
@@ -108,6 +103,27 @@ class ServerMetrics(Collector):
         ):
             values = {labels: getattr(each, name) for labels, each in stats.items()}
             yield _series(family, f"playcall_{name}", text, ["policy", "version"], values)
+
+    def _of_drift(self) -> Iterator[Metric]:
+        drifted = {
+            (policy.name, str(version.number)): version.sample.drift(len(policy.games))
+            for policy in self._engine.policies
+            for version in policy.versions.copy()
+            if version.sample and (version is policy.current or not version.retired)
+        }
+        counts = {labels: len(found) for labels, found in drifted.items()}
+        text = "Inputs whose recent values are unlike those of training."
+        yield _series(GaugeMetricFamily, "playcall_drifted_inputs", text, ["policy", "version"], counts)
+        bounds = {
+            (*labels, drift.input, seen_in, bound): value
+            for labels, found in drifted.items()
+            for drift in found[:_NAMED_INPUTS]
+            for seen_in, ends in (("play", drift.live), ("training", drift.trained))
+            for bound, value in zip(("low", "high"), ends, strict=True)
+        }
+        text = "The 1st and 99th percentiles of the worst drifted inputs."
+        names = ["policy", "version", "input", "seen_in", "bound"]
+        yield _series(GaugeMetricFamily, "playcall_drifted_input_range", text, names, bounds)
 
     def _roles(self) -> Iterator[tuple[str, str, str]]:
         """As labels, since a query cannot join on a gauge's value."""

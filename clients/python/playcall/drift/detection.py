@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,10 +23,10 @@ MIN_ROWS, _MIN_STUCK_ROWS = 100, 200
 # Ranges are widened at each end by this part of their width.
 _MARGIN = 0.25
 # How much of the sample may lie outside all that training saw, and outside what the trained policy usually sees.
-_UNSEEN_SHARE, _UNUSUAL_SHARE = 0.04, 0.5
+_UNSEEN_SHARE, _UNUSUAL_SHARE = 0.04, 0.3
 # An input is continuous if this share of its values were distinct. Any other may rightly stay in one state for long.
 _CONTINUOUS = 0.1
-_RARE_VALUE, _CHANCE_OF_STUCK = 0.05, 1e-4
+_RARE_VALUE, _UNCOMMON_VALUE, _CHANCE_OF_STUCK = 0.05, 0.15, 1e-4
 # Two inputs look swapped if exchanging them leaves this part of their distance from training.
 _LEFT_BY_A_SWAP = 0.3
 _MAX_SWAP_CANDIDATES = 32
@@ -66,15 +67,23 @@ def input_name(member: str, element: int | None) -> str:
     return (member or "observation") + ("" if element is None else f"[{element}]")
 
 
-def find_drift(spec: PolicySpec, sample: ArrayDict, episodes: Array, recent: int = RECENT_ROWS) -> list[Drift]:
+class Sample(NamedTuple):
+    observations: ArrayDict
+    """Thinned, and oldest first."""
+    episodes: Array
+    """For each row, how many whole episodes have been played since."""
+    games: int = 1
+    """How many games are known to be stepping side by side."""
+
+
+def find_drift(spec: PolicySpec, sample: Sample, recent: int = RECENT_ROWS) -> list[Drift]:
     """The drifted inputs, worst first.
 
-    `sample` holds thinned observations, oldest first. For each row, `episodes` counts the whole episodes that have
-    been played since. Ranges are compared over the `recent` rows, and a stuck input is followed back through them all.
+    Ranges are compared over the `recent` rows of the sample, and a stuck input is followed back through them all.
     """
     trained = {each.name: each for each in spec.distributions}
-    spaces = [space for space in sampled_spaces(spec) if space.name in trained and len(episodes) >= MIN_ROWS]
-    inputs = [each for space in spaces for each in _inputs(space, trained[space.name], sample, episodes, recent)]
+    spaces = [space for space in sampled_spaces(spec) if space.name in trained and len(sample.episodes) >= MIN_ROWS]
+    inputs = [each for space in spaces for each in _inputs(space, trained[space.name], sample, recent)]
     swapped = {each: other for pair in _swaps(inputs) for each, other in (pair, pair[::-1])}
     found = [drift for each in inputs if (drift := each.drift(swapped.get(each)))]
     # A broken input makes the policy play badly, which moves the sound ones too, though within what training saw.
@@ -124,29 +133,39 @@ class _Input:
         return float(np.abs(self.live - other.trained)[1:-1].mean())
 
 
-def _inputs(space: Space, trained: Distribution, sample: ArrayDict, episodes: Array, recent: int) -> Iterator[_Input]:
-    values, origins = columns(space, sample)
-    latest, pooled = values[origins >= len(episodes) - recent], is_pooled(space)
+def _inputs(space: Space, trained: Distribution, sample: Sample, recent: int) -> Iterator[_Input]:
+    values, origins = columns(space, sample.observations)
+    latest, pooled = values[origins >= len(sample.episodes) - recent], is_pooled(space)
     if len(latest) < MIN_ROWS or trained.width != values.shape[1]:
         return
     live = np.percentile(latest, PERCENTILES, 0)
     unseen = _share_outside(latest, trained.minimum, trained.maximum)
     unusual = _share_outside(latest, trained.percentiles[0], trained.percentiles[-1])
     continuous = trained.distinct_share > _CONTINUOUS
-
-    changed = values[::-1] != values[-1]
-    since = origins[len(values) - np.where(changed.any(0), changed.argmax(0), len(values))]
-    still = origins[-1] - since + 1
-    # The most often that training can have had the value that each input has now.
-    mode_share = trained.mode_share
-    share = np.where(np.isclose(values[-1], trained.mode, atol=0), mode_share, np.minimum(mode_share, 1 - mode_share))
-    # An input may keep a value for an episode, so only separate episodes count as separate chances.
-    chances = np.minimum(episodes[since], still)
-    unlikely = ((continuous | pooled) & (share < _RARE_VALUE)) | (share**chances < _CHANCE_OF_STUCK)
-    stuck = (still >= _MIN_STUCK_ROWS) & unlikely & (mode_share < 1)
+    stuck = _stuck(trained, values, origins, sample, continuous | pooled)
     for index in range(values.shape[1]):
         figures = bool(continuous[index]), float(unseen[index]), float(unusual[index]), bool(stuck[index])
         yield _Input(space.name, None if pooled else index, live[:, index], trained.percentiles[:, index], *figures)
+
+
+def _stuck(trained: Distribution, values: Array, origins: Array, sample: Sample, continuous: Array) -> Array:
+    """Whether each input has kept its value for longer than chance allows."""
+    changed, now = values[::-1] != values[-1], values[-1]
+    since = origins[len(values) - np.where(changed.any(0), changed.argmax(0), len(values))]
+    rows = origins[-1] - since + 1
+
+    # The most often that training can have had this value.
+    mode_share = trained.mode_share
+    share = np.where(np.isclose(now, trained.mode, atol=0), mode_share, np.minimum(mode_share, 1 - mode_share))
+    # A dead sensor reads 0. If a continuous input often did, one of its figures would be 0 too.
+    figures = np.vstack([trained.minimum, trained.percentiles, trained.maximum, trained.mode])
+    share[continuous & (now == 0) & figures.all(0)] = 0
+
+    # An input may keep a value for an episode, so each episode is one chance for it to change. Games that run side
+    # by side may all be in the same phase, so they count separately only for a value that is not a common one.
+    chances = np.minimum(sample.episodes[since] + sample.games * (share < _UNCOMMON_VALUE), rows)
+    unlikely = (continuous & (share < _RARE_VALUE)) | (share**chances < _CHANCE_OF_STUCK)
+    return np.asarray((rows >= _MIN_STUCK_ROWS) & unlikely & (mode_share < 1))
 
 
 def _share_outside(values: Array, low: Array, high: Array) -> Array:

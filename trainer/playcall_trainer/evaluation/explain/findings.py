@@ -105,11 +105,11 @@ def _repetition(report: Report) -> Finding:
     own, policy = report.own, report.policy.name
     if own.repeated is None:
         return Finding("Every action was a demonstration, so there is no choice of the policy's to repeat.")
-    choices = f"the {counted(own.choices.steps, 'choice')} of {version_name(own, report)}"
+    choices = f"{counted(own.choices.steps, 'choice')} of {version_name(own, report)}"
     if own.repeated == 1:
         return Finding(f"{policy} repeats all {choices}.", "good")
     reason = "" if own.digest else " These recordings have no seeds, so choices that were sampled cannot be repeated."
-    return Finding(f"{policy} repeats {percent(own.repeated)} of {choices}.{reason}")
+    return Finding(f"{policy} repeats {percent(own.repeated)} of the {choices}.{reason}")
 
 
 def _versions(report: Report) -> Iterator[Finding]:

@@ -7,7 +7,7 @@
  * @typedef {{ name: string, picture: string, steps: number[], aspect: number }} Picture
  * @typedef {{ input: string, member: string, element: number | null, share: number, box: number[] | null }} Influence
  * @typedef {{ step: number, size: number, inputs: Influence[] }} Fall
- * @typedef {{ title: string, lines: { name: string, values: string }[] }} Plot
+ * @typedef {{ title: string, range: [number, number] | null, lines: { name: string, values: string }[] }} Plot
  * @typedef {{ first: number, count: number, plots: Plot[], marks: Record<string, number[]>, falls: Fall[],
  *   observations: (Numbers | Picture)[], actions: Record<string, Numbers[]> }} Timeline
  * @typedef {{ episodes: Episode[], plotted: Record<number, Timeline>, opened: number | null,
@@ -56,7 +56,8 @@ function button(text, action) {
 /** @param {string} packed */
 const unpack = (packed) => new Float32Array(Uint8Array.from(atob(packed), (byte) => byte.charCodeAt(0)).buffer);
 /** @param {number} value */
-const figure = (value) => (value && Math.abs(Math.log10(Math.abs(value)) - 2) > 7 ? value.toExponential(2) : digits.format(value));
+const figure = (value) =>
+  value && Math.abs(Math.log10(Math.abs(value)) - 2) > 7 ? value.toExponential(2) : digits.format(value + 0);
 /** @param {number | null} seconds */
 const time = (seconds) => (seconds === null ? "" : clock.format(seconds * 1000));
 
@@ -115,7 +116,7 @@ function strip(timeline, height, paths) {
 function drawPlot(timeline, plot) {
   const lines = plot.lines.map((line) => unpack(line.values));
   const finite = lines.flatMap((values) => [...values.filter(Number.isFinite)]);
-  const [low, high] = [Math.min(...finite), Math.max(...finite)];
+  const [low, high] = plot.range ?? [Math.min(...finite), Math.max(...finite)];
   /** @param {number} value */
   const y = (value) => (high > low ? (high - value) / (high - low) : 0.5) * PLOT_HEIGHT;
   const paths = lines.map((values, index) => {
@@ -230,7 +231,13 @@ function open(number, scroll) {
   };
 
   const last = timeline.first + timeline.count - 1;
-  const facts = [key && `Key ${key}`, time(began), version && `version ${version}`, `${steps} steps`, `return ${total}`];
+  const facts = [
+    key && `Key ${key}`,
+    time(began),
+    version && `version ${version}`,
+    `${steps} steps`,
+    `return ${total}`,
+  ];
   const part = timeline.count < steps ? `. Only steps ${timeline.first} to ${last} are drawn` : "";
   section.replaceChildren(
     tag("h2", {}, `Episode ${number}`),
@@ -239,13 +246,15 @@ function open(number, scroll) {
     ...plots.flatMap((plot) => plot.nodes),
     ...drawMarks(timeline),
     slider,
+    tag("div", { class: "faint ends" }, ...[timeline.first, last].map((end) => tag("span", {}, `step ${end}`))),
     step,
   );
   slider.addEventListener("input", () => choose(chosen.valueAsNumber));
   for (const chart of section.querySelectorAll(":scope > svg")) {
     chart.addEventListener("click", (event) => {
       const { left, width } = chart.getBoundingClientRect();
-      choose(Math.round(((/** @type {MouseEvent} */ (event).clientX - left) / width) * (timeline.count - 1)));
+      const { clientX } = /** @type {MouseEvent} */ (event);
+      choose(Math.round(((clientX - left) / width) * (timeline.count - 1)));
     });
   }
   choose((timeline.falls[0]?.step ?? last) - timeline.first);

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from playcall.drift.detection import RECENT_ROWS, Drift, find_drift
+from playcall.drift.detection import RECENT_ROWS, Drift, Sample, find_drift
 from playcall.drift.samples import STRIDE, sampled_spaces, thinned
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
@@ -60,7 +60,7 @@ class ObservationSample:
         found: dict[str, Drift] = {}
         for rows, recent in ((self._spread, 2 * _SAMPLE_ROWS), (self._latest, RECENT_ROWS)) if self.steps else ():
             sample = {space.name: rows[f"observation.{space.name}"] for space in self._spaces}
-            drifts = find_drift(self._spec, sample, self._episodes - 1 - rows["episode"], recent)
+            drifts = find_drift(self._spec, Sample(sample, self._episodes - 1 - rows["episode"]), recent)
             found = {each.input: each for each in drifts} | found
         return sorted(found.values(), key=lambda each: -each.severity)
 

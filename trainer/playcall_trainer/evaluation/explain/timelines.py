@@ -111,7 +111,8 @@ def _action_plots(spec: PolicySpec, recorded: ArrayDict, results: ArrayDict, sho
             likeliest = sorted(np.argsort(-_softmax(branch).sum(0))[:_MOST_LINES].tolist())
             title = f"{'Probabilities' if kind == 'logits' else 'Q-values'} of {name}"
             title += f", for {len(likeliest)} of its {branch.shape[1]} choices" * (len(likeliest) < branch.shape[1])
-            plots.append(_plot(title, {str(int(lowest) + choice): lines[:, choice] for choice in likeliest}))
+            named = {str(int(lowest) + choice): lines[:, choice] for choice in likeliest}
+            plots.append(_plot(title, named, (0, 1) if kind == "logits" else None))
     return plots[:_MOST_ACTION_PLOTS]
 
 
@@ -140,8 +141,9 @@ def _numbers(space: Space, rows: Array) -> Json:
     return {"name": space.name, "size": space.size, "width": kept.shape[1], "values": _packed(kept)}
 
 
-def _plot(title: str, lines: ArrayDict) -> Json:
-    return {"title": title, "lines": [{"name": name, "values": _packed(values)} for name, values in lines.items()]}
+def _plot(title: str, lines: ArrayDict, ends: tuple[float, float] | None = None) -> Json:
+    packed = [{"name": name, "values": _packed(values)} for name, values in lines.items()]
+    return {"title": title, "range": ends, "lines": packed}
 
 
 def _packed(values: Array) -> str:

@@ -1,0 +1,1 @@
+"""How surely drift is found, and what looking for it costs."""
