@@ -17,9 +17,9 @@ from tests.support.servers import Server
 _GAMES, _EPISODES = 1000, 200
 
 
-def tictactoe(run: RunFolder) -> Findings:
-    """The share of games that are lost to a perfect player."""
-    with _served(run) as (game, policy, random):
+def tictactoe(run: RunFolder, game: GameSpec | None = None) -> Findings:
+    """The share of games that are lost to a perfect player. A policy that learnt remotely needs a `game`."""
+    with _served(run, game) as (game, policy, random):
         perfect = dict.fromkeys(policy, ScriptedPlayer(perfect_tictactoe))
         return {"score": _share(0, game, policy, perfect), "random": _share(0, game, random, perfect)}
 
@@ -47,14 +47,14 @@ def spread(run: RunFolder) -> Findings:
 
 
 @contextmanager
-def _served(run: RunFolder) -> Iterator[tuple[GameSpec, Lineup, Lineup]]:
+def _served(run: RunFolder, game: GameSpec | None = None) -> Iterator[tuple[GameSpec, Lineup, Lineup]]:
     """The game, and for all of its agents the policy and a random player."""
     with (
         Server(f"scored={run.policy}", "--device", "cpu") as server,
         playcall.connect(server.address) as client,
         client.group("scored") as group,
     ):
-        game = group.policy.spec.game
+        game = game or group.policy.spec.game
         assert game, "a trained policy names its game"
         with closing(make_multi_agent(game)) as copy:
             yield game, dict.fromkeys(copy.agents, GroupPlayer(group)), random_lineup(copy, 1)
