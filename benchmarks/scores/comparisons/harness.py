@@ -38,7 +38,12 @@ class Trial:
 
     def train(self, changes: Mapping[str, Any] | None = None, **arguments: Any) -> playcall_trainer.TrainingResult:
         """Trains the arm's recipe. `changes` are dotted keys, and `arguments` go to `playcall_trainer.train`."""
-        usual = {"recipe": self.recipe, "out": self.folder / "run", "seed": self.seed, "steps": self.steps}
+        usual: dict[str, Any] = {
+            "recipe": self.recipe,
+            "out": self.folder / "run",
+            "seed": self.seed,
+            "steps": self.steps,
+        }
         return playcall_trainer.train(**usual | arguments, set={**(changes or {}), **self.changes}, device="cpu")
 
 
