@@ -8,9 +8,8 @@ from statistics import fmean
 import playcall
 
 SIZE, TIME_LIMIT, COURIERS = 9, 40, 32
-STRAIGHT_MOVES = (0, 1), (0, -1), (1, 0), (-1, 0)
-MOVES = *STRAIGHT_MOVES, (1, 1), (1, -1), (-1, 1), (-1, -1)
-CLUMSINESS = 0.2
+MOVES = (0, 1), (0, -1), (1, 0), (-1, 0)
+CLUMSINESS = 0.4
 
 
 class Courier:
@@ -42,10 +41,10 @@ class Courier:
         return self.delivered or self.place == self.pit
 
     def scripted_action(self, rng: random.Random) -> int:
-        """It stumbles, and does not know that it may walk diagonally. A person's input would take its place."""
+        """It knows the way, but often stumbles. A person's input would take its place."""
         x, y = self._way_to(self.door if self.carrying else self.parcel)
-        best = max(range(len(STRAIGHT_MOVES)), key=lambda action: MOVES[action][0] * x + MOVES[action][1] * y)
-        return rng.randrange(len(STRAIGHT_MOVES)) if rng.random() < CLUMSINESS else best
+        best = max(range(len(MOVES)), key=lambda action: MOVES[action][0] * x + MOVES[action][1] * y)
+        return rng.randrange(len(MOVES)) if rng.random() < CLUMSINESS else best
 
     def _way_to(self, cell: tuple[int, int]) -> list[int]:
         return [cell[0] - self.place[0], cell[1] - self.place[1]]
@@ -53,7 +52,7 @@ class Courier:
 
 def play(policy: str, *, script: bool, pit: bool, episodes: int | None) -> None:
     rng = random.Random(os.environ.get("PLAYCALL_SEED", 0))
-    couriers = {key: Courier(rng, with_pit=pit) for key in range(COURIERS)}
+    couriers: dict[int | str, Courier] = {key: Courier(rng, with_pit=pit) for key in range(COURIERS)}
     returns: list[float] = []
     # With no address, the client uses PLAYCALL_SERVER, which the trainer sets for the copies that it launches.
     with playcall.connect(wait=30) as client, client.group(policy) as group:
@@ -62,13 +61,13 @@ def play(policy: str, *, script: bool, pit: bool, episodes: int | None) -> None:
                 shown = courier.scripted_action(rng) if script else None
                 group.submit(key, courier.observe(), courier.reward, action=shown)
             for key, decision in group.poll().items():
-                courier = couriers[int(key)]
+                courier = couriers[key]
                 courier.move(int(decision.action))
                 if courier.is_done or courier.steps == TIME_LIMIT:
                     final = None if courier.is_done else courier.observe()
                     group.finish(key, courier.reward, final_observation=final, stats={"delivered": courier.delivered})
                     returns.append(courier.reward)
-                    couriers[int(key)] = Courier(rng, with_pit=pit)
+                    couriers[key] = Courier(rng, with_pit=pit)
             for error in group.errors.values():
                 raise error
     print(f"mean return {fmean(returns):.2f}, with {fmean(map(bool, returns)):.0%} of {len(returns)} parcels delivered")

@@ -11,10 +11,12 @@ import playcall
 import playcall_trainer
 from playcall.errors import PlaycallError
 from playcall.formats.recordings import Recording
+from playcall_trainer.experience.actors.sequences import SequenceQueue
 from playcall_trainer.objectives.returns import lambda_returns
 from playcall_trainer.runs.storage.folder import RunFolder
 from tests.support.servers import free_address
 from tests.support.wire import wait_until
+from tests.trainer.test_idle_agents import actor_step
 from tests.trainer.test_launch import COIN, QUICK
 from tests.trainer.test_remote import LSTM, PAIR, listener, log_ratios
 
@@ -112,6 +114,24 @@ def test_no_demonstrated_step_enters_a_replay_buffer(network):
     stacks = torch.cat([batch.inputs["observation"][0, :, :, 1] for batch in batches])
     assert torch.equal(stacks[:, -1], (ages[0] - stacks.shape[1] + 1).clamp(min=0))
     assert torch.equal(torch.cat([batch.sums[0] for batch in batches]), ages[0] + 1)
+
+
+@pytest.mark.parametrize("has_memory", [False, True])
+@pytest.mark.parametrize("shown_ages", [{0, 3, 6, 9}, {1, 4, 7}, {0, 1, 2, 3, 4}])
+def test_an_agent_that_is_often_handed_over_costs_nobody_a_step(has_memory, shown_ages):
+    queue, taken = SequenceQueue(8, 0.9, float), 0
+    queue.steps_stand_alone, queue.keeps_demonstrations = not has_memory, has_memory
+    queue.expect(128, oldest_version=0)
+    for frame in range(2000):
+        age = frame % 10
+        queue.add(
+            range(8), [age == 0] * 8, [0.0] * 8, actor_step([0] * 8), demonstrated={3} if age in shown_ages else ()
+        )
+        for key in range(8) if age == 9 else ():
+            queue.finish(key, 1.0, None)
+        if queue.ready:
+            taken += sum(not step.demonstrated for steps in queue.take() for step in steps)
+    assert not queue.dropped_steps and taken >= queue.added_steps - 2 * 8 * 128
 
 
 def test_an_endless_demonstration_is_kept_in_pieces(tmp_path, monkeypatch):

@@ -73,22 +73,23 @@ def evaluate(
     if name and not launching:
         raise BadInput("--name is the name that a launched game asks for, so it needs --launch")
     roles, summaries = _roles(source), {}
-    if roles and not (launching and not name and checkpoint is not Which.ALL):
+    if roles and (not launching or name or checkpoint is Which.ALL):
         raise BadInput(f"{source} holds several policies; pass --launch, and neither --name nor --checkpoint all")
+    graphs = _by_name_asked_for(roles, checkpoint, allowed) if roles else open_graphs(source, checkpoint, allowed)
+    if video and len(graphs) > 1:
+        raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
     if launching and roles:
-        graphs = _by_name_asked_for(roles, checkpoint, allowed)
         summaries = score_launched(graphs, launching, options, episodes, seed, sample, max_steps)
-    else:
-        graphs = open_graphs(source, checkpoint, allowed)
-        if video and len(graphs) > 1:
-            raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
+    elif launching:
+        # The game's other roles are played by the policies that were trained beside this one.
+        run = source.resolve() if source.is_dir() else source.resolve().parent
+        others = _by_name_asked_for(_roles(run.parent), None, allowed)
         for title, graph in graphs.items():
-            if launching:
-                # The game's other roles are played by the policies that were trained beside this one.
-                asked = name or graph.spec.about.get(PLAYED_AS) or source.resolve().stem
-                cast = _by_name_asked_for(_roles(source.resolve().parent), None, allowed) | {asked: graph}
-                summaries[title] = score_launched(cast, launching, options, episodes, seed, sample, max_steps)[asked]
-                continue
+            asked = name or graph.spec.about.get(PLAYED_AS) or source.resolve().stem
+            scores = score_launched(others | {asked: graph}, launching, options, episodes, seed, sample, max_steps)
+            summaries[title] = scores[asked]
+    else:
+        for title, graph in graphs.items():
             if PLAYED_AS in graph.spec.about and not game:
                 raise BadInput("the policy was trained on a remote game; give that game's command with --launch")
             chosen = game_to_play(graph.spec.game, game, allowed, "the policy")

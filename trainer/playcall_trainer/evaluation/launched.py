@@ -17,11 +17,11 @@ from playcall.games.episodes import Episodes
 from playcall.games.multi_agent import MAX_STEPS
 from playcall_server.host import ListenSettings, ModelInputs, ModelOutputs, OpenGame, Security
 from playcall_trainer.console import warn
-from playcall_trainer.evaluation.episodes import step_graph, summarise
+from playcall_trainer.evaluation.episodes import summarise
 from playcall_trainer.experience.actors.launcher import LaunchSettings
 from playcall_trainer.experience.actors.opponent import opponent_of
 from playcall_trainer.experience.actors.remote_games import EndpointSettings, RemoteGames
-from playcall_trainer.export.graphs import StepGraph
+from playcall_trainer.export.graphs import StepGraph, step_graph
 
 _POLL_SECONDS = 0.05
 _MOST_UNFINISHED = 1000

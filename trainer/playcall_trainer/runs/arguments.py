@@ -10,7 +10,8 @@ from typing import ParamSpec, TypeVar
 
 from playcall.errors import PlaycallError
 
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 # The first two alternatives pass over a user's own text, and over commands that are to be typed.
 _FLAG = re.compile(r""""[^"]*"|`[^`]*`|(?<![^\s(])--([a-z]+(?:-[a-z]+)*)(?![\w/-])""")

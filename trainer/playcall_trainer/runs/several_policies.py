@@ -202,11 +202,15 @@ class _Schedule:
         """Only play shows how many agents each role of a remote game has, so that divides the remaining steps."""
         if not self._whole.listens:
             return
+        if self._whole.agent.only_imitates and not (self._whole.imitate and self._whole.imitate.path):
+            # Its steps are demonstrations, and not the policies' own play.
+            for run in self._runs:
+                run.learner.clock.total = max(self._total // len(self._runs), 1)
+            return
         left = max(self._total - sum(run.learner.clock.steps for run in self._runs), 0)
         played = {run: _source(run).queue.added_steps for run in self._going}
-        by_play = "games" in self._whole.agent.learns_from and any(played.values())
         for run, own in played.items():
-            share = own / sum(played.values()) if by_play else 1 / len(played)
+            share = own / sum(played.values()) if any(played.values()) else 1 / len(played)
             run.learner.clock.total = run.learner.clock.steps + max(round(left * share), 1)
 
     def _should_pause(self) -> bool:

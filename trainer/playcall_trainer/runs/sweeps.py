@@ -34,6 +34,7 @@ _DONE = (TrialState.COMPLETE, TrialState.PRUNED)
 _HEARTBEAT_SECONDS = 10
 _LATER_KEYS = {
     "compile",
+    "critic_only",
     "curiosity",
     "curriculum",
     "image_layout",
@@ -45,6 +46,8 @@ _LATER_KEYS = {
     "self_play",
     "target_kl",
     "timeout",
+    "training_only",
+    "up_to",
     "wrappers",
 }
 """At their defaults these are left out of a study's name, so a study that was stored without them can go on."""
@@ -188,6 +191,9 @@ def _unused_later_keys(settings: BaseModel) -> dict[str, Any]:
             found[key] = True
         elif isinstance(value, BaseModel):
             found[key] = _unused_later_keys(value)
+        elif isinstance(value, tuple | dict):
+            items = value.items() if isinstance(value, dict) else enumerate(value)
+            found[key] = {at: _unused_later_keys(each) for at, each in items if isinstance(each, BaseModel)}
     return found
 
 

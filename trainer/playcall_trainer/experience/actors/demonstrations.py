@@ -128,7 +128,8 @@ class DemonstrationLog:
 
     def _earlier_steps(self, game: OpenGame) -> list[_Step]:
         """Of its present episode, as far back as they are remembered."""
-        steps, taken_here = [], game.step_number - 1 - game.opened_at
+        steps: list[_Step] = []
+        taken_here = game.step_number - 1 - game.opened_at
         for batch in reversed(self._history):
             if len(steps) >= taken_here:
                 break

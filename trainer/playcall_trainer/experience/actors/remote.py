@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -74,11 +73,7 @@ class RemoteSource(SequenceSource):
         self._returns_to_score: list[float] = []
         self._scored, self._last_session = 0, -math.inf
         games.queues.append(self.queue)
-        games.add(self._served())
-
-    @cached_property
-    def name(self) -> str:
-        return f'games that play "{self._played_as}" at {self._games.host.addresses}'
+        games.add(self._served(), self._take_name)
 
     @property
     def ready(self) -> bool:
@@ -110,6 +105,8 @@ class RemoteSource(SequenceSource):
                 self.queue.discard()
                 while wait and not self._demonstrations.has_new:
                     self._wait()
+                if wait:
+                    self._games.gate.round_is_ready()
                 self._report_outcomes()
             self.waiting = False
         return self._demonstrations.take()
@@ -136,6 +133,10 @@ class RemoteSource(SequenceSource):
         self._demonstrations.write(now=True)
         if self._log.steps:
             say(f"Kept {self._log.steps:,} demonstrated steps in {self._demonstrations.path}")
+
+    def _take_name(self) -> None:
+        launched = "launched " if self._games.launches else ""
+        self.name = f'{launched}games that play "{self._played_as}" at {self._games.host.addresses}'
 
     def _served(self) -> Served:
         return {self._played_as: (self._model, self._observer)}

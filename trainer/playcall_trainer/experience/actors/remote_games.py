@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from playcall.formats.members import ArrayDict
 from playcall_server.host import Host, Limits, ListenSettings, Model, ModelInputs, ModelOutputs, Observer, OpenGame
-from playcall_trainer.console import say, warn
+from playcall_trainer.console import warn
 from playcall_trainer.experience.actors.endpoint import Gate, training_finished
 from playcall_trainer.experience.actors.launcher import Launcher, LaunchSettings
 from playcall_trainer.experience.actors.sequences import SequenceQueue
@@ -48,6 +48,7 @@ class RemoteGames:
         self.parameters = parameters or {}
         self.policies = self._missing = policies
         self._endpoint = endpoint
+        self._on_listening: list[Callable[[], None]] = []
         self._served: dict[str, tuple[Model, Observer]] = {}
 
     @property
@@ -59,7 +60,8 @@ class RemoteGames:
         """By the agents of all policies, since the run began or resumed."""
         return sum(queue.added_steps for queue in self.queues)
 
-    def add(self, served: Served) -> None:
+    def add(self, served: Served, on_listening: Callable[[], None] = lambda: None) -> None:
+        self._on_listening.append(on_listening)
         for name, (model, observer) in served.items():
             self._served[name] = model, _Reporting(observer, self) if self.launches else observer
         if self._missing == 1:
@@ -67,6 +69,8 @@ class RemoteGames:
             self.host = Host(self._endpoint.listen, self._endpoint.limits, self._served, parameters=parameters)
             for warning in self.host.warnings:
                 warn(warning)
+            for call in self._on_listening:
+                call()
         self._missing -= 1
 
     def set_parameters(self, parameters: Parameters) -> None:
@@ -78,7 +82,6 @@ class RemoteGames:
         """Lets the games go on. The first call launches them, with seeds from `seed()` on."""
         self.gate.open()
         if (launch := self._endpoint.launch) and not self.launcher:
-            say(f"Starting {launch.copies} {'copy' if launch.copies == 1 else 'copies'} of the game")
             self.launcher = Launcher(launch, self.host, seed(), lambda: not self.gate.is_open)
             self.launcher.start()
         if self.launcher:
@@ -123,7 +126,7 @@ class _Reporting:
         games: Sequence[OpenGame],
         rewards: Sequence[float],
         final_observations: Mapping[int, ArrayDict],
-        statistics: Mapping[int, Mapping[str, float]],
+        statistics: Mapping[int, dict[str, float]],
     ) -> None:
         if launcher := self._games.launcher:
             launcher.report(games, episode_ended=True)

@@ -198,7 +198,7 @@ class SequenceQueue:
         if known := self._agents.pop(key, None):
             column, last = known
             self.unrewarded_steps += not last.demonstrated
-            if column.steps and not last.start:
+            if column.steps and not (last.start or column.steps[-1].terminated):
                 column.steps[-1].truncated = True
             self._release(column)
 
@@ -207,9 +207,7 @@ class SequenceQueue:
 
     def _column_for(self, start: bool) -> AgentColumn:
         """An agent in mid-episode brings its own state, so unless steps stand alone it must begin a sequence."""
-        if self._free and (start or (self.steps_stand_alone and self._free[-1].steps[-1].truncated)):
-            return self._free.pop()
-        return AgentColumn()
+        return self._free.pop() if self._free and (start or self.steps_stand_alone) else AgentColumn()
 
     def _end(self, key: Hashable, reward: float, successor: InputsRow | None) -> AgentStep | None:
         if not (known := self._agents.pop(key, None)):

@@ -41,7 +41,7 @@ def main() -> None:
     except (OSError, ValueError) as error:
         _report(str(error))
         return
-    threading.Thread(target=lambda: (os.read(0, 1), must_stop.set()), daemon=True).start()
+    threading.Thread(target=_await_owner, args=(must_stop,), daemon=True).start()
     while program.poll() is None and not must_stop.wait(_POLL_SECONDS):
         # A fork of the owner would hold the pipe open after the owner's death.
         if sys.platform != "win32" and os.getppid() != request["owner"]:
@@ -49,6 +49,11 @@ def main() -> None:
     if program.returncode is not None:
         _report(str(program.returncode))
     _end_all(program)
+
+
+def _await_owner(must_stop: threading.Event) -> None:
+    os.read(0, 1)
+    must_stop.set()
 
 
 def _end_all(program: subprocess.Popen[bytes]) -> None:

@@ -51,7 +51,8 @@ class Program:
         assert self._keeper.stdin
         self._lifeline = self._keeper.stdin
         # As an argument, the command would make the keeper look like a second copy in a list of processes.
-        request = {"command": command if isinstance(command, str) else [*map(os.fspath, command)], "owner": os.getpid()}
+        words = command if isinstance(command, str) else [os.fspath(word) for word in command]
+        request = {"command": words, "owner": os.getpid()}
         self._lifeline.write(json.dumps(request).encode() + b"\n")
         self._reader = threading.Thread(target=self._read_output, name="playcall-output", daemon=True)
         self._watcher = threading.Thread(target=self._await_end, name="playcall-program", daemon=True)
