@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from playcall.errors import BadInput
-from playcall.games.adapters.user_code import require_allowed
+from playcall.games.adapters.user_code import require_allowed, require_named
 from playcall.terminal import AllowImport, game_options
 from playcall_trainer.agents.maml import MamlSettings
 from playcall_trainer.cli.train import DeviceOption
@@ -37,6 +37,7 @@ def adapt(
     allowed = allowed_imports(source, allow_import or ())
     checkpoint = load_checkpoint(source, allowed)
     if checkpoint.recipe.game:
+        require_named(checkpoint.recipe.game.id, allowed, str(source))
         require_allowed([checkpoint.recipe.game.id], allowed, str(source))
     if source.is_dir() and not checkpoint.reward_statistics:
         checkpoint = replace(checkpoint, reward_statistics=RunFolder(source).load_last(allowed).reward_statistics)

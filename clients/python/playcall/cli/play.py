@@ -34,7 +34,9 @@ def play(
     ] = None,
     game: Annotated[
         str | None,
-        typer.Option(metavar="ID", help="Use another environment: a Gymnasium id, module:id or pettingzoo:MODULE."),
+        typer.Option(
+            metavar="ID", help="Use another environment: a Gymnasium id, module:id, pettingzoo:MODULE or godot:PATH."
+        ),
     ] = None,
     game_option: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="An environment option, as JSON or text. Repeatable.")
@@ -50,7 +52,8 @@ def play(
 ) -> None:
     """Run a served policy in its environment, and print the return of each episode."""
     # Imported here, so that the other commands work without the `games` extra.
-    from playcall.games import capped, is_multi_agent
+    from playcall.games import capped, has_several_players, is_godot
+    from playcall.games.adapters.godot.world import roles_of
     from playcall.games.reports import report, report_lines
     from playcall.games.served import play_multi_agent, play_single_agent
 
@@ -59,14 +62,15 @@ def play(
     with redirect_stdout(sys.stderr):
         found = client.describe(policy)
         chosen = _game(found, game, options, allow_import or [])
-        if is_multi_agent(chosen.id):
+        if has_several_players(chosen):
             served = play_multi_agent(
                 client, policy, player or (), chosen, episodes, games, seed, sample, video=video, window=render
             )
         elif player:
             raise playcall.BadInput(f'--player is for a multi-agent game, and "{chosen.id}" has one agent')
         else:
-            with client.agents(policy, min(games, episodes), sample=sample, seed=seed) as agents:
+            count = len(roles_of(chosen)) if is_godot(chosen.id) else min(games, episodes)
+            with client.agents(policy, count, sample=sample, seed=seed) as agents:
                 served = play_single_agent(
                     agents, capped(chosen, None), options, episodes, seed, video=video, window=render
                 )
@@ -121,9 +125,11 @@ def _counted(returns: list[float], noun: str) -> str:
 
 
 def _game(policy: playcall.Policy, game_id: str | None, options: dict[str, Any], allowed: list[str]) -> GameSpec:
-    from playcall.games import game_to_play
+    from playcall.games import game_to_play, is_godot
     from playcall.games.fitting import as_trained
 
     own = policy.spec.game
     game = game_to_play(own, game_id, allowed, f'policy "{policy.name}"')
-    return as_trained(replace(game, options=(game.options if own and own.id == game.id else {}) | options), policy.spec)
+    # One Godot game has many paths, and its policy must keep the `action_repeat` that it was trained with.
+    same = own and (own.id == game.id or (is_godot(own.id) and is_godot(game.id)))
+    return as_trained(replace(game, options=(game.options if same else {}) | options), policy.spec)

@@ -9,13 +9,13 @@ from playcall.games import make_games
 from playcall.games.adapters.atari import is_atari
 from playcall.games.adapters.masks import READ_MASKS
 from playcall.games.adapters.multi_agent import make_multi_agent
-from playcall.games.adapters.user_code import is_multi_agent
+from playcall.games.adapters.user_code import is_godot, is_multi_agent
 
 
 def as_trained(game: GameSpec, policy: PolicySpec) -> GameSpec:
     """Returns the environment, set to ignore its masks if the policy has no input for them."""
     chosen = game.options.get(READ_MASKS) is not None
-    if chosen or is_atari(game.id) or has_mask(policy.observations) or not policy.branches:
+    if chosen or is_atari(game.id) or is_godot(game.id) or has_mask(policy.observations) or not policy.branches:
         return game
     if is_multi_agent(game.id):
         with closing(make_multi_agent(game)) as copy:

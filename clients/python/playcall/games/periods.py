@@ -13,7 +13,7 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec, PolicySpec
-from playcall.games import Games, is_atari, is_multi_agent, make_games
+from playcall.games import Games, is_atari, is_godot, is_multi_agent, make_games
 
 LEARNT_ON, CHOSEN_ON = "learnt_on", "chosen_on"
 """Entries of a policy's `about`: ranges such as 2000-04-17..2007-12-14, separated by spaces."""
@@ -73,7 +73,7 @@ def period_of(games: Games) -> Period | None:
 
 
 def find_periods(game: GameSpec) -> Periods | None:
-    if is_atari(game.id) or is_multi_agent(game.id):
+    if is_atari(game.id) or is_godot(game.id) or is_multi_agent(game.id):
         return None
     with closing(make_games(game, 1)) as games:
         return periods_of(games)

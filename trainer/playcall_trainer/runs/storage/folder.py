@@ -10,9 +10,11 @@ from typing import Any, Self
 import filelock
 
 from playcall.errors import BadInput
+from playcall.games import is_godot
 from playcall_trainer.console import warn
 from playcall_trainer.recipe.files import read_document
 from playcall_trainer.runs.storage.checkpoints import Checkpoint, DamagedCheckpoint
+from playcall_trainer.runs.storage.own_runs import is_own
 
 _RUNS = Path("runs")
 
@@ -74,10 +76,12 @@ class RunFolder:
     def named_code(self) -> list[str]:
         """Each `module:name` in config.yaml, which is all that the folder's other files may import unasked.
 
-        It reads the plain document, since parsing a recipe would import the agent.
+        It reads the plain document, since parsing a recipe would import the agent. A Godot game counts only in a run
+        that this user trained.
         """
         document = read_document(self.config) if self.config.is_file() else {}
-        return list(_names_in([document.get(key) for key in ("game", "network", "agent")]))
+        names = _names_in([document.get(key) for key in ("game", "network", "agent")])
+        return [name for name in names if not is_godot(name) or is_own(self.path, name)]
 
     def load(self, checkpoint: Path, allowed: Collection[str] = ()) -> Checkpoint:
         """`allowed` has the modules that it may import beside those of config.yaml."""

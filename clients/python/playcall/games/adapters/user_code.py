@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import json
+import shlex
 import sys
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -13,10 +14,15 @@ from playcall.errors import BadInput
 
 PETTINGZOO = "pettingzoo:"
 ENVPOOL = "envpool:"
+GODOT = "godot:"
 
 
 def is_multi_agent(game_id: str) -> bool:
     return game_id.startswith(PETTINGZOO)
+
+
+def is_godot(game_id: str) -> bool:
+    return game_id.startswith(GODOT)
 
 
 def search_working_directory() -> None:
@@ -41,6 +47,13 @@ def require_allowed(names: Iterable[str], allowed: Collection[str], source: str)
     if refused:
         flags = " ".join(f"--allow-import {json.dumps(module)}" for module in refused)
         raise BadInput(f"{source} would import a module of its own choosing; if you trust it, pass {flags}")
+
+
+def require_named(game_id: str, allowed: Collection[str], source: str) -> None:
+    """Refuses a Godot game that only `source` names. Allowing a module allows no path."""
+    if is_godot(game_id) and game_id not in allowed:
+        flag = f"--game {shlex.quote(game_id)}"
+        raise BadInput(f"{source} would start a program of its own choosing; if you trust it, pass {flag}")
 
 
 def find_class(name: str, key: str, base: type | tuple[type, ...]) -> Any:
