@@ -14,7 +14,7 @@ from playcall.client.client import Client
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict, pick
 from playcall.formats.spec import GameSpec
-from playcall.games import make_games
+from playcall.games import is_godot, make_games
 from playcall.games.adapters.multi_agent import make_multi_agent, matching
 from playcall.games.adapters.vector import TimeStep, concatenated
 from playcall.games.adapters.vector_env import rests
@@ -52,12 +52,14 @@ class VectorPlayer:
     """A player for `play_episodes`, which gives copy r the episodes r, r + count, and so on.
 
     All copies must step together, so a copy with no episodes left takes random actions, without asking the server.
+    With `shared_world` it goes on asking, because its actions may change the returns of the others.
     """
 
-    def __init__(self, agents: Agents, episodes: int) -> None:
+    def __init__(self, agents: Agents, episodes: int, *, shared_world: bool = False) -> None:
         self.versions = [0] * episodes
         """The policy version that played each episode."""
-        self._agents = agents
+        self._agents, self._shared_world = agents, shared_world
+        self._ended = np.ones(len(agents), bool)
         self._idle_player = RandomPlayer(agents.policy.spec.actions, np.random.default_rng(0))
         self._playing = np.arange(len(agents))
         self._rewards = np.zeros(len(agents))
@@ -74,7 +76,8 @@ class VectorPlayer:
             **self._take_truncations(rows),
         )
         for episode, version in zip(self._playing[rows], decision.version.tolist(), strict=True):
-            self.versions[episode] = version
+            if episode < len(self.versions):
+                self.versions[episode] = version
         decided = {space.name: pick(decision.action, space.name) for space in self._agents.policy.spec.actions}
         if len(rows) == count:
             return decided
@@ -85,7 +88,7 @@ class VectorPlayer:
 
     def on_step(self, time_step: TimeStep) -> None:
         rows = self._active_rows()
-        self._rewards[rows] = time_step.rewards[rows]
+        self._rewards[rows], self._ended[rows] = time_step.rewards[rows], time_step.ended[rows]
         # A server that records must be able to tell a time limit from a terminal state.
         for index, row in enumerate(np.flatnonzero(time_step.truncated).tolist()):
             if row in rows:
@@ -95,10 +98,10 @@ class VectorPlayer:
     def close(self) -> None:
         """Ends the last episode of every copy."""
         rows = list(range(len(self._agents)))
-        self._agents.close(self._rewards, np.ones(len(rows), bool), **self._take_truncations(rows))
+        self._agents.close(self._rewards, self._ended, **self._take_truncations(rows))
 
     def _active_rows(self) -> list[int]:
-        rows: list[int] = np.flatnonzero(self._playing < len(self.versions)).tolist()
+        rows: list[int] = np.flatnonzero((self._playing < len(self.versions)) | self._shared_world).tolist()
         return rows
 
     def _take_truncations(self, rows: list[int]) -> dict[str, Any]:
@@ -136,7 +139,7 @@ def play_single_agent(
     window: bool = False,
 ) -> Served:
     """Plays the episodes, and closes `agents`. `options` holds only the environment options that the user gave."""
-    player = VectorPlayer(agents, episodes)
+    player = VectorPlayer(agents, episodes, shared_world=is_godot(game.id))
     with closing(make_games(game, len(agents), render=window or video is not None)) as games:
         check_fit(games, agents.policy.spec)
         if rests(games):
