@@ -4,6 +4,7 @@ Workers import this module, so it imports no torch.
 """
 
 import faulthandler
+import math
 import multiprocessing
 import os
 import signal
@@ -19,10 +20,13 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from playcall.errors import BadInput, PlaycallError
+from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec
-from playcall.games import Games, TimeStep, is_atari, make_games
+from playcall.games import Games, TimeStep, is_atari, is_godot, make_games
+from playcall.games.adapters.failures import GameFailed as GameFailed
+from playcall.games.adapters.godot.vector import GodotGames
+from playcall.games.adapters.godot.world import roles_of
 from playcall.games.adapters.gym import GymGames
 from playcall.games.adapters.vector import concatenated
 
@@ -30,11 +34,9 @@ _SECONDS_TO_EXIT = 2
 _SPIN_SECONDS = 0.003 if hasattr(os, "sched_yield") else 0
 
 
-class GameFailed(PlaycallError):
-    """A worker's game raised an error, crashed or hung. The message ends with its traceback."""
-
-
 def open_games(game: GameSpec, count: int, processes: int = 1, timeout: float = 120.0) -> Games:
+    if is_godot(game.id):
+        return GodotGames(game, min(processes, math.ceil(count / len(roles_of(game)))))
     if processes > 1 and is_atari(game.id):
         raise BadInput('Atari games already run on threads of their own, so they take no "game.processes"')
     return ProcessGames(game, count, min(processes, count), timeout) if processes > 1 else make_games(game, count)

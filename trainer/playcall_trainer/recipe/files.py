@@ -14,7 +14,9 @@ from pydantic_core import ErrorDetails
 
 from playcall.errors import BadInput
 from playcall.formats.text import decode, printable
+from playcall.games import is_godot
 from playcall_trainer.recipe.defaults import default_document, lacking_one, outline_of
+from playcall_trainer.recipe.godot import keys_of_godot_game
 from playcall_trainer.recipe.limits import MAX_BYTES, MAX_DEPTH, check_size, too_deep
 from playcall_trainer.recipe.migrations import migrated
 from playcall_trainer.recipe.schema import Document, Recipe
@@ -99,7 +101,11 @@ def resolve_recipe(document: Document, source: str, published_as: str | None = N
     document, defaults_version = migrated(document, source)
     if defaults_version == 1:
         return parsed(document)
-    defaults = default_document(parsed(outline_of(document)), document, defaults_version)
+    outline = parsed(outline_of(document))
+    if outline.game and is_godot(outline.game.id):
+        document = overlaid(document, keys_of_godot_game(outline))
+        outline = parsed(outline_of(document))
+    defaults = default_document(outline, document, defaults_version)
     try:
         return parsed(overlaid(defaults, document))
     except BadInput:

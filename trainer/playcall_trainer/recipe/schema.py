@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from playcall.formats.spec import CALLABLE_GAME, GameSpec, Space, WrapperSpec
-from playcall.games import is_atari, is_multi_agent
+from playcall.games import is_atari, is_godot, is_multi_agent
 from playcall.games.adapters.building import RESET_OPTIONS
 from playcall.games.adapters.user_code import ENVPOOL
 from playcall_trainer.agents import BUILT_IN, AnyAgent
@@ -75,7 +75,7 @@ class WrapperSettings(Settings):
 
 class GameSettings(Settings):
     id: str
-    """A Gymnasium id, or `module:id` to import the module that registers it, or `pettingzoo:MODULE`."""
+    """A Gymnasium id, or `module:id` to import the module that registers it, `pettingzoo:MODULE` or `godot:PATH`."""
     options: dict[str, JsonValue] = {}
     wrappers: tuple[WrapperSettings, ...] = Field(default=(), max_length=64)
     """Innermost first."""
@@ -275,7 +275,8 @@ class Recipe(Settings):
 
     @property
     def multi_agent(self) -> bool:
-        return bool(self.game and is_multi_agent(self.game.id))
+        game = self.game
+        return bool(game and (is_multi_agent(game.id) or (is_godot(game.id) and game.policies)))
 
     @property
     def evaluates(self) -> bool:
@@ -318,7 +319,7 @@ class Recipe(Settings):
     @model_validator(mode="after")
     def _suits_its_number_of_agents(self) -> Self:
         if self.game and self.multi_agent:
-            if self.episodes or self.game.processes > 1:
+            if self.episodes or (self.game.processes > 1 and not is_godot(self.game.id)):
                 raise ValueError('a multi-agent game takes neither "episodes" nor "game.processes"')
         elif (self.self_play and not self.listens) or (self.game and self.game.policies):
             raise ValueError('"self_play" and "game.policies" need a multi-agent game, pettingzoo:MODULE')
@@ -359,7 +360,7 @@ class Recipe(Settings):
             raise ValueError('recorded "episodes" cannot follow a "curriculum"')
         if self.agent.makes_its_own_games:
             raise ValueError(f'{self.agent.kind} makes its own games, so it takes no "curriculum"')
-        if self.game and (is_atari(self.game.id) or self.game.id.startswith(ENVPOOL)):
+        if self.game and (is_atari(self.game.id) or is_godot(self.game.id) or self.game.id.startswith(ENVPOOL)):
             raise ValueError(f'{self.game.id} takes no options when it resets, so it cannot follow a "curriculum"')
         if self.game and RESET_OPTIONS in self.game.options:
             raise ValueError(f'a "curriculum" replaces "game.options.{RESET_OPTIONS}"; put those in its "parameters"')

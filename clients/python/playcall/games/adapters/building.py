@@ -15,7 +15,7 @@ from playcall.formats.spec import CALLABLE_GAME, GameSpec
 from playcall.games.adapters.lists import LISTS_UP_TO
 from playcall.games.adapters.masks import READ_MASKS
 from playcall.games.adapters.statistics import refuse_running_statistics
-from playcall.games.adapters.user_code import ENVPOOL, construct, import_named, is_multi_agent
+from playcall.games.adapters.user_code import ENVPOOL, GODOT, construct, import_named, is_multi_agent
 from playcall.games.adapters.wrappers import HideElements
 
 Env = gymnasium.Env[Any, Any]
@@ -45,7 +45,7 @@ def reset_options_of(game: GameSpec) -> Mapping[str, Any]:
 def make_one(game: GameSpec, *, render: bool = False) -> Env:
     if is_multi_agent(game.id):
         raise BadInput(f'game "{game.id}" has several agents, and this needs a Gymnasium game')
-    if game.id.startswith(ENVPOOL) or VECTORIZATION_MODE in game.options or _takes_num_envs(game):
+    if game.id.startswith((ENVPOOL, GODOT)) or VECTORIZATION_MODE in game.options or _takes_num_envs(game):
         raise _is_a_vector(game.id)
     options = constructor_options(game)
     hidden = options.pop("hide", None)

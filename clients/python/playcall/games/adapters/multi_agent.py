@@ -1,10 +1,10 @@
-"""Gives parallel and turn-based PettingZoo environments the same interface."""
+"""Gives parallel and turn-based PettingZoo environments, and Godot games with several policies, the same interface."""
 
 import json
 import re
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -13,14 +13,16 @@ from typing import Any
 import numpy as np
 
 from playcall.errors import BadInput
-from playcall.formats.members import Array
+from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec, has_mask
 from playcall.games.adapters.building import constructor_options, explain, reset_options_of
 from playcall.games.adapters.contract import GameContract
+from playcall.games.adapters.godot.vector import CANNOT_BE_DRAWN
+from playcall.games.adapters.godot.world import World
 from playcall.games.adapters.makers import require_maker
 from playcall.games.adapters.masks import any_action, may_be_undeclared, with_masks_found
 from playcall.games.adapters.statistics import refuse_running_statistics
-from playcall.games.adapters.user_code import PETTINGZOO, construct, import_named
+from playcall.games.adapters.user_code import PETTINGZOO, construct, import_named, is_godot
 
 AgentId = Hashable
 
@@ -218,6 +220,35 @@ class TurnBasedGame(MultiAgentGame):
         return step
 
 
+class GodotGame(MultiAgentGame):
+    """Its episode never ends. An agent whose own episode ends is in both `finished` and `acting`."""
+
+    env: World
+
+    def reset(self, seed: int) -> MultiAgentStep:
+        self.env.start(seed)
+        return self._begin(self.env.reset())
+
+    def step(self, actions: Mapping[AgentId, Any]) -> MultiAgentStep:
+        self.env.act([{key: np.asarray(value).tolist() for key, value in actions[a].items()} for a in self.agents])
+        result, step = self.env.observe(), MultiAgentStep()
+        for row, observation in self._by_row(result.observations):
+            agent, reward = self.agents[row], float(result.rewards[row])
+            if result.terminated[row] or result.truncated[row]:
+                step.finished[agent] = observation if result.truncated[row] else None, reward
+                step.infos[agent], reward = result.infos[row], 0.0
+            step.acting[agent] = observation, reward
+        return step
+
+    def _begin(self, result: Any) -> MultiAgentStep:
+        return MultiAgentStep({self.agents[row]: (observation, 0.0) for row, observation in self._by_row(result)})
+
+    def _by_row(self, observations: Mapping[str, ArrayDict]) -> Iterator[tuple[int, ArrayDict]]:
+        for policy, arrays in observations.items():
+            for index, row in enumerate(self.env.rows[policy]):
+                yield row, {key: array[index] for key, array in arrays.items()}
+
+
 def _are_mappings(results: Any, count: int) -> bool:
     return (
         isinstance(results, tuple | list)
@@ -228,6 +259,8 @@ def _are_mappings(results: Any, count: int) -> bool:
 
 def make_multi_agent(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
     """The id is pettingzoo:MODULE:FUNCTION. Without a function, it uses the module's `parallel_env` or `env`."""
+    if is_godot(game.id):
+        return make_copy(game, render=render)
 
     def play_a_spare_copy() -> None:
         # A spare copy is used because, in some environments, `reset` does not undo everything that a step did.
@@ -239,6 +272,10 @@ def make_multi_agent(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
 
 def make_copy(game: GameSpec, *, render: bool = False) -> MultiAgentGame:
     """Skips the search for masks, so pass it the `spec` of a copy that `make_multi_agent` returned."""
+    if is_godot(game.id):
+        if render:
+            raise BadInput(CANNOT_BE_DRAWN)
+        return GodotGame(World(game), game)
     from pettingzoo import AECEnv, ParallelEnv  # Importing it sets SDL's variables, which other games do not need.
 
     module, _, function = game.id.removeprefix(PETTINGZOO).partition(":")
