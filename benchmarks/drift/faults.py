@@ -36,6 +36,10 @@ class Fault(NamedTuple):
     apply: Callable[[Array], Array]
 
 
+class _Session:
+    step_number = 0
+
+
 @app.command()
 def main(
     runs: list[Path],
@@ -87,10 +91,13 @@ def _play(graph: OnnxGraph, count: int, seed: int, steps: int, fault: Callable[[
     spec, stats = graph.spec, VersionStats()
     assert spec.game
     sample, player = LiveSample(spec, stats), LocalPlayer(graph, count, seed, spec.scored_by_sampling)
+    sessions = [_Session() for _ in range(count)]
     with closing(make_games(spec.game, count)) as games:
         observations, rewards, starts = games.reset(seed), np.zeros(count), np.ones(count, bool)
         for played in range(count, steps + 1, count):
-            sample.add(sent := {name: fault(rows) for name, rows in observations.items()}, count)
+            for session in sessions:
+                session.step_number += 1
+            sample.add(sent := {name: fault(rows) for name, rows in observations.items()}, count, sessions)
             step = games.step(player(sent, rewards, starts))
             observations, rewards, starts = step.observations, step.rewards, step.ended
             stats.episodes += int(starts.sum())

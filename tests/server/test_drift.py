@@ -49,7 +49,7 @@ def looks(spec, games, count, fault=lambda step: None):
     sample = LiveSample(spec, stats)
     for number, step in enumerate(steps(1, games, count), 1):
         fault(step)
-        sample.add(step, games)
+        sample.add(step, games, ())
         stats.episodes += games * (number % EPISODE_STEPS == 0)
         if number * games % 1000 < games:
             yield [(each.member, each.element, each.kind) for each in sample.drift(games)]
@@ -90,6 +90,22 @@ def test_a_ray_that_mostly_sees_nothing_is_called_dead_once_enough_episodes_have
 @pytest.mark.parametrize(("games", "count"), [(1, 8000), (8, 40_000), (500, 50_000)])
 def test_sound_inputs_raise_no_alarm(spec, games, count):
     assert not any(looks(spec, games, count))
+
+
+def test_a_magnified_input_that_stays_in_range_is_named_for_its_speed(tmp_path):
+    def wave(speeds):
+        return np.sin(np.arange(250)[:, None, None] * np.array(speeds) + np.arange(8)[:, None])
+
+    slow = wave([0.03, 0.03])
+    trained_on(write_adder(tmp_path / "npc.onnx"), {"": slow.reshape(-1, 2)}, {"": np.diff(slow, axis=0)})
+    with Server(tmp_path) as server, playcall.connect(server.address) as client, client.group("npc") as group:
+        for speeds, named in (([0.03, 0.03], set()), ([0.03, 0.3], {"observation[1]"})):
+            for frame, observations in enumerate(wave(speeds)):
+                # The agents come in another order in each frame.
+                for key in np.roll(range(8), frame).tolist():
+                    group.submit(key, observations[key])
+                group.poll(60)
+            assert {each.labels["input"] for each in server.samples("playcall_drifted_input_range")} == named
 
 
 def test_figures_that_make_no_sense_are_refused(spec):

@@ -101,7 +101,8 @@ class StepBatch:
                 self._report(observer, run)
             run.version.store(self._run_slots[index], run.outputs)
             if not step.replay:
-                run.version.count_steps(run.inputs.observations, len(run.rows))
+                games = step.games if len(run.rows) == len(step.games) else _pick(step.games, run.rows)
+                run.version.count_steps(run.inputs.observations, len(games), games)
         if runs and len(runs[0].rows) == (count := len(step.games)):
             version, ran = runs[0].version, runs[0].outputs
             return self._split(ran.actions, ran.outputs, [version.number] * count, [version.digest_prefix] * count)

@@ -8,7 +8,7 @@ import numpy as np
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import PolicySpec, bytes_of
-from playcall_server.engine.live_sample import LiveSample
+from playcall_server.engine.live_sample import Game, LiveSample
 from playcall_server.engine.model import Model, ModelOutputs
 from playcall_server.engine.reordered import in_order_of
 from playcall_server.engine.stats import VersionStats
@@ -90,11 +90,11 @@ class Version:
         for name, array in outputs.outputs.items():
             self.outputs[name][slots] = array
 
-    def count_steps(self, observations: ArrayDict, count: int) -> None:
+    def count_steps(self, observations: ArrayDict, count: int, games: Sequence[Game] = ()) -> None:
         self.stats.steps += count
         self.failures_in_a_row = 0
         if self.sample:
-            self.sample.add(observations, count)
+            self.sample.add(observations, count, games)
 
     def check_outputs(self, names: Sequence[str]) -> None:
         for name in names:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from playcall.drift.samples import STRIDE, columns, describe, sampled_spaces, thinned
+from playcall.drift.samples import STRIDE, columns, describe, is_followed, sampled_spaces, thinned
 from playcall.formats.distributions import Distribution
 from playcall.formats.members import Array, ArrayDict, join
 from playcall.formats.spec import PolicySpec
@@ -20,6 +20,7 @@ _ROWS_KEPT = 2048
 # Short rounds are taken in together, since that costs about as much as one long round.
 _STEPS_AT_ONCE = 1024
 _EPISODES_TO_STAND_ALONE = 8
+_SAVED = "_recent", "_extremes", "_changes"
 
 
 class ObservedInTraining:
@@ -32,31 +33,30 @@ class ObservedInTraining:
         self._queued_steps = self._steps = 0
         self._recent: ArrayDict = {space.name: thinned(space, space.zeros(1))[:0] for space in self._spaces}
         self._extremes: ArrayDict = {}
+        self._changes: ArrayDict = {space.name: space.zeros(0) for space in self._spaces if is_followed(space)}
 
     def distributions(self, evaluated: "ObservingGraph | None" = None, episodes: int = 0) -> tuple[Distribution, ...]:
         """An exploring policy visits other states than a trained one, so evaluation describes it best."""
         self._take_in()
-        parts = [evaluated.sample()] if evaluated and evaluated.steps else []
+        parts = evaluated.kept if evaluated else []
         if not parts or episodes < _EPISODES_TO_STAND_ALONE:
-            parts.append(self._recent)
-        sample, found = _joined(parts), []
+            parts = [*parts, (self._recent, self._changes)]
+        (sample, changes), found = map(_joined, zip(*parts, strict=True)), []
         for space in self._spaces:
             if len(values := columns(space, sample)[0]):
-                found.append(describe(space.name, values, *self._extremes.get(space.name, values[[0, 0]])))
+                minimum, maximum = self._extremes.get(space.name, values[[0, 0]])
+                found.append(describe(space.name, values, minimum, maximum, changes.get(space.name)))
         return tuple(found)
 
     def state_dict(self) -> dict[str, Any]:
         self._take_in()
-        recent, extremes = (
-            {name: torch.tensor(array) for name, array in each.items()} for each in (self._recent, self._extremes)
-        )
-        return {"steps": self._steps, "recent": recent, "extremes": extremes}
+        arrays = {key: {name: torch.tensor(each) for name, each in getattr(self, key).items()} for key in _SAVED}
+        return arrays | {"steps": self._steps}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._steps = state["steps"]
-        self._recent, self._extremes = (
-            {name: tensor.numpy() for name, tensor in state[key].items()} for key in ("recent", "extremes")
-        )
+        for key in _SAVED:
+            setattr(self, key, {name: tensor.numpy() for name, tensor in state[key].items()})
 
     def _add(self, steps: Trajectory, numbers: Sequence[int], rewards: Array) -> None:
         if self._pass_on:
@@ -80,6 +80,11 @@ class ObservedInTraining:
                 self._extremes[space.name] = np.stack([values.min(0), values.max(0)])
         sampled = {name: array[-self._steps % STRIDE :: STRIDE] for name, array in new.items()}
         self._recent = {name: array[-_ROWS_KEPT:] for name, array in _joined([self._recent, sampled]).items()}
+        for name, earlier in self._changes.items():
+            # Only within a round, since the next round's columns may be other agents.
+            rounds = (each[join("observation", name)][:, :, 0] for each in self._queued)
+            changes = [download(each.diff(dim=0).flatten(0, 1)[::STRIDE]) for each in rounds if len(each) > 1]
+            self._changes[name] = np.concatenate([earlier, *changes])[-_ROWS_KEPT:]
         self._steps += self._queued_steps
         self._queued, self._queued_steps = [], 0
 
@@ -90,20 +95,20 @@ class ObservingGraph:
     def __init__(self, graph: StepGraph) -> None:
         self.spec, self._graph = graph.spec, graph
         self._spaces = sampled_spaces(graph.spec)
-        self._kept: list[ArrayDict] = []
-        self.steps, self._stride = 0, 1
+        self.kept: list[tuple[ArrayDict, ArrayDict]] = []
+        """For some steps, the observations and their changes since the step before."""
+        self._last: ArrayDict = {}
+        self._steps, self._stride = 0, 1
 
     def run(self, feeds: ArrayDict) -> ArrayDict:
-        if self.steps % self._stride == 0:
-            kept = {space.name: thinned(space, feeds[join("observation", space.name)]).copy() for space in self._spaces}
-            self._kept.append(kept)
-            if len(self._kept) * len(kept[self._spaces[0].name]) > 2 * _ROWS_KEPT and len(self._kept) > STRIDE**2:
-                self._kept, self._stride = self._kept[::3], 3 * self._stride
-        self.steps += 1
+        now = {space.name: thinned(space, feeds[join("observation", space.name)]).copy() for space in self._spaces}
+        if self._steps % self._stride == 0:
+            followed = (space.name for space in self._spaces if is_followed(space))
+            self.kept.append((now, {name: now[name] - (self._last or now)[name] for name in followed}))
+            if len(self.kept) * len(now[self._spaces[0].name]) > 2 * _ROWS_KEPT and len(self.kept) > STRIDE**2:
+                self.kept, self._stride = self.kept[::3], 3 * self._stride
+        self._last, self._steps = now, self._steps + 1
         return self._graph.run(feeds)
-
-    def sample(self) -> ArrayDict:
-        return _joined(self._kept)
 
 
 def _joined(parts: Sequence[ArrayDict]) -> ArrayDict:

@@ -19,7 +19,7 @@ from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import PolicySpec, Space
 
 RECENT_ROWS = 256
-MIN_ROWS, _MIN_STUCK_ROWS = 100, 200
+MIN_ROWS, _MIN_STUCK_ROWS, _MIN_CHANGES = 100, 200, 60
 # Ranges are widened at each end by this part of their width.
 _MARGIN = 0.25
 # How much of the sample may lie outside all that training saw, and outside what the trained policy usually sees.
@@ -27,6 +27,9 @@ _UNSEEN_SHARE, _UNUSUAL_SHARE = 0.04, 0.3
 # An input is continuous if this share of its values were distinct. Any other may rightly stay in one state for long.
 _CONTINUOUS = 0.1
 _RARE_VALUE, _UNCOMMON_VALUE, _CHANCE_OF_STUCK = 0.05, 0.15, 1e-4
+# A policy steers a magnified input back into its usual range, but cannot slow it down. An input is too fast if a
+# quarter of its changes are this many times the largest usual one.
+_TOO_FAST = 2
 # Two inputs look swapped if exchanging them leaves this part of their distance from training.
 _LEFT_BY_A_SWAP = 0.3
 _MAX_SWAP_CANDIDATES = 32
@@ -36,6 +39,7 @@ class Kind(StrEnum):
     OUT_OF_RANGE = "out of range"
     STUCK = "stuck"
     SWAPPED = "swapped"
+    TOO_FAST = "too fast"
     UNUSUAL = "unusual"
 
 
@@ -50,6 +54,8 @@ class Drift:
     """Both ranges are from the 1st to the 99th percentile."""
     severity: float
     swapped_with: str = ""
+    speed: float = 0
+    """For an input that is too fast, its typical change in one step, as a multiple of the largest usual one."""
 
     @property
     def input(self) -> str:
@@ -59,6 +65,9 @@ class Drift:
         live, trained = (f"from {figure(low, 3)} to {figure(high, 3)}" for low, high in (self.live, self.trained))
         if self.kind == Kind.STUCK:
             return f"{self.input} is stuck at {figure(self.live[0], 3)}, but ranged {trained} in training."
+        if self.kind == Kind.TOO_FAST:
+            speed = f"{figure(self.speed, 2)} times its largest usual step in training"
+            return f"{self.input} often changes by {speed}. It ranges {live}, and ranged {trained}."
         swap = f" It looks swapped with {self.swapped_with}." if self.swapped_with else ""
         return f"{self.input} ranges {live}, but ranged {trained} in training.{swap}"
 
@@ -72,6 +81,8 @@ class Sample(NamedTuple):
     """Thinned, and oldest first."""
     episodes: Array
     """For each row, how many whole episodes have been played since."""
+    changes: ArrayDict
+    """Of the members that are followed, some differences between a game's consecutive steps. The oldest are first."""
     games: int = 1
     """How many games are known to be stepping side by side."""
 
@@ -105,6 +116,7 @@ class _Input:
     unusual: float
     """Both are shares of the sample."""
     stuck: bool
+    speed: float
 
     def drift(self, swapped_with: "_Input | None") -> Drift | None:
         if self.stuck:
@@ -113,16 +125,19 @@ class _Input:
             kind = Kind.SWAPPED
         elif self.unseen > _UNSEEN_SHARE:
             kind = Kind.OUT_OF_RANGE
+        elif self.speed > _TOO_FAST:
+            kind = Kind.TOO_FAST
         elif self.continuous and self.unusual > _UNUSUAL_SHARE:
             kind = Kind.UNUSUAL
         else:
             return None
         live, trained = ((float(each[0]), float(each[-1])) for each in (self.live, self.trained))
         # A policy that plays badly can push a sound input out of range, but it cannot freeze or swap one.
-        certainty = {Kind.STUCK: 4, Kind.SWAPPED: 2}.get(kind, 0)
-        severity = certainty + self.unseen + self.distance(self) / (self.distance(self) + self.spread or 1)
+        certainty = {Kind.STUCK: 6, Kind.SWAPPED: 3}.get(kind, 0)
+        moved = self.distance(self) / (self.distance(self) + self.spread or 1)
+        severity = certainty + self.unseen + moved / 2 + 1.5 * self.speed / (self.speed + _TOO_FAST)
         other = input_name(swapped_with.member, swapped_with.element) if swapped_with else ""
-        return Drift(self.member, self.element, kind, live, trained, severity, other)
+        return Drift(self.member, self.element, kind, live, trained, severity, other, self.speed)
 
     @property
     def spread(self) -> float:
@@ -143,9 +158,18 @@ def _inputs(space: Space, trained: Distribution, sample: Sample, recent: int) ->
     unusual = _share_outside(latest, trained.percentiles[0], trained.percentiles[-1])
     continuous = trained.distinct_share > _CONTINUOUS
     stuck = _stuck(trained, values, origins, sample, continuous | pooled)
+    speed = _speed(trained, sample.changes.get(space.name, latest[:0])[-recent:])
     for index in range(values.shape[1]):
-        figures = bool(continuous[index]), float(unseen[index]), float(unusual[index]), bool(stuck[index])
+        figures = (each[index].item() for each in (continuous, unseen, unusual, stuck, speed))
         yield _Input(space.name, None if pooled else index, live[:, index], trained.percentiles[:, index], *figures)
+
+
+def _speed(trained: Distribution, changes: Array) -> Array:
+    """It is 0 where it is not known, and for an input that seldom changed at all."""
+    if len(changes) < _MIN_CHANGES or not len(trained.change):
+        return np.zeros(trained.width)
+    typical = np.percentile(np.abs(changes).reshape(len(changes), -1), 75, 0)
+    return np.asarray(np.nan_to_num(typical / np.where(trained.change > 0, trained.change, np.inf)))
 
 
 def _stuck(trained: Distribution, values: Array, origins: Array, sample: Sample, continuous: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playcall.formats.distributions import PERCENTILES, Distribution
+from playcall.formats.distributions import CHANGE_PERCENTILE, PERCENTILES, Distribution
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import ACTION_MASK, PolicySpec, Space
 
@@ -27,6 +27,11 @@ def is_pooled(space: Space) -> bool:
     return space.row_size > _MOST_ELEMENTS
 
 
+def is_followed(space: Space) -> bool:
+    """Whether its changes from step to step are sampled too. A list's rows may come in any order."""
+    return space.dtype.kind == "f" and not (space.count or is_pooled(space))
+
+
 def thinned(space: Space, observations: Array) -> Array:
     """The part of a member [N, ...] that a sample keeps. It works on torch's tensors too."""
     if space.count:
@@ -49,9 +54,10 @@ def columns(space: Space, sample: ArrayDict) -> tuple[Array, Array]:
     return values[real], origins[real]
 
 
-def describe(name: str, values: Array, minimum: Array, maximum: Array) -> Distribution:
-    """`values` are columns of the trained policy's play, and the extremes are those of all training."""
+def describe(name: str, values: Array, minimum: Array, maximum: Array, changes: Array | None = None) -> Distribution:
+    """`values` and `changes` are of the trained policy's play, and the extremes are those of all training."""
     values = np.nan_to_num(values)
+    sizes = np.nan_to_num(np.abs(changes.reshape(-1, values.shape[1]))) if changes is not None else values[:0]
     counted = [np.unique(column, return_counts=True) for column in values.T]
     return Distribution(
         name,
@@ -61,4 +67,5 @@ def describe(name: str, values: Array, minimum: Array, maximum: Array) -> Distri
         mode=np.array([distinct[counts.argmax()] for distinct, counts in counted]),
         mode_share=np.array([counts.max() / len(values) for _, counts in counted]),
         distinct_share=np.array([len(distinct) / len(values) for distinct, _ in counted]),
+        change=np.percentile(sizes, CHANGE_PERCENTILE, 0) if len(sizes) else np.zeros(0),
     )

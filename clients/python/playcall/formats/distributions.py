@@ -10,7 +10,8 @@ from playcall.formats.members import Array
 from playcall.v1 import policy_spec_pb2 as wire
 
 PERCENTILES = 1, 10, 25, 50, 75, 90, 99
-_FIGURES = "minimum", "maximum", "percentiles", "mode", "mode_share", "distinct_share"
+CHANGE_PERCENTILE = 98
+_FIGURES = "minimum", "maximum", "percentiles", "mode", "mode_share", "distinct_share", "change"
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -25,6 +26,8 @@ class Distribution:
     mode: Array
     mode_share: Array
     distinct_share: Array
+    change: Array
+    """It may be empty."""
 
     @property
     def width(self) -> int:
@@ -40,6 +43,7 @@ class Distribution:
         width = len(message.minimum)
         for key, values in figures.items():
             wanted = width * (len(PERCENTILES) if key == "percentiles" else 1)
-            if not (width and len(values) == wanted and np.isfinite(values).all()):
+            fits = len(values) == wanted or (key == "change" and not len(values))
+            if not (width and fits and np.isfinite(values).all()):
                 raise BadInput(f'the distribution of "{message.name}" needs {wanted or 1} finite numbers as its {key}')
         return cls(message.name, **figures | {"percentiles": figures["percentiles"].reshape(-1, width)})

@@ -132,6 +132,7 @@ class Distribution(_message.Message):
     MODE_FIELD_NUMBER: _builtins.int
     MODE_SHARE_FIELD_NUMBER: _builtins.int
     DISTINCT_SHARE_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     @_builtins.property
     def minimum(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
@@ -155,6 +156,10 @@ class Distribution(_message.Message):
     def distinct_share(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """The number of distinct values, divided by the number of steps."""
 
+    @_builtins.property
+    def change(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The 98th percentile of the absolute change from one step to the next. It is empty where that is not known."""
+
     def __init__(
         self,
         *,
@@ -165,10 +170,11 @@ class Distribution(_message.Message):
         mode: _abc.Iterable[_builtins.float] | None = ...,
         mode_share: _abc.Iterable[_builtins.float] | None = ...,
         distinct_share: _abc.Iterable[_builtins.float] | None = ...,
+        change: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["distinct_share", b"distinct_share", "maximum", b"maximum", "minimum", b"minimum", "mode", b"mode", "mode_share", b"mode_share", "name", b"name", "percentiles", b"percentiles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "distinct_share", b"distinct_share", "maximum", b"maximum", "minimum", b"minimum", "mode", b"mode", "mode_share", b"mode_share", "name", b"name", "percentiles", b"percentiles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from playcall.drift.detection import RECENT_ROWS, Drift, Sample, find_drift
-from playcall.drift.samples import STRIDE, sampled_spaces, thinned
+from playcall.drift.samples import STRIDE, is_followed, sampled_spaces, thinned
 from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.recordings import Recording
@@ -48,6 +48,9 @@ class ObservationSample:
 
     def add(self, observations: ArrayDict, ends: Array) -> None:
         rows = {f"observation.{space.name}": thinned(space, observations[space.name]) for space in self._spaces}
+        for space in filter(is_followed, self._spaces):
+            steps = observations[space.name]
+            rows[f"change.{space.name}"] = np.diff(steps, axis=0, prepend=steps[:1])
         rows["episode"] = self._episodes + np.cumsum(ends) - ends
         self._latest = {name: kept[-_SAMPLE_ROWS:] for name, kept in self._extended(self._latest, rows, STRIDE).items()}
         self._spread = self._extended(self._spread, rows, self._stride)
@@ -60,7 +63,8 @@ class ObservationSample:
         found: dict[str, Drift] = {}
         for rows, recent in ((self._spread, 2 * _SAMPLE_ROWS), (self._latest, RECENT_ROWS)) if self.steps else ():
             sample = {space.name: rows[f"observation.{space.name}"] for space in self._spaces}
-            drifts = find_drift(self._spec, Sample(sample, self._episodes - 1 - rows["episode"]), recent)
+            changes = {space.name: rows[f"change.{space.name}"] for space in filter(is_followed, self._spaces)}
+            drifts = find_drift(self._spec, Sample(sample, self._episodes - 1 - rows["episode"], changes), recent)
             found = {each.input: each for each in drifts} | found
         return sorted(found.values(), key=lambda each: -each.severity)
 
