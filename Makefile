@@ -77,11 +77,14 @@ bench: install tools .peers/installed .peers/trainers/installed
 	$(BIN)/python -m benchmarks.training --keep
 	$(BIN)/python -m benchmarks.npcs --keep
 	$(BIN)/python -m benchmarks.decisions --keep
+	$(BIN)/python -m benchmarks.drift.cost
+	$(BIN)/python -m benchmarks.drift.explaining
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.report
 
 scores: install
 	$(BIN)/python -m benchmarks.scores $(foreach name,$(RECIPES),'$(name)')
+	$(if $(filter *,$(RECIPES)),$(BIN)/python -m benchmarks.scores.comparisons)
 
 blocking:
 	$(BIN)/python clients/python/generate.py

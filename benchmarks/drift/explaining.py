@@ -41,8 +41,8 @@ def _record(folder: Path) -> None:
                 while playing:
                     for key in playing:
                         group.submit(key, observations[key], 1.0)
-                    for key, decision in group.poll(60).items():
-                        actions[key] = decision.action
+                    for answered, decision in group.poll(60).items():
+                        actions[int(answered)] = decision.action
                     step = games.step({"": actions})
                     observations = step.observations[""]
                     for key in [key for key in playing if step.ended[key]]:

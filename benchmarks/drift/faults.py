@@ -86,7 +86,9 @@ def _faults(spec: PolicySpec) -> Iterator[Fault]:
             yield Fault("swapped", pair, through(swap))
 
 
-def _play(graph: OnnxGraph, count: int, seed: int, steps: int, fault: Callable[[Array], Array]) -> Iterator[list[Drift]]:
+def _play(
+    graph: OnnxGraph, count: int, seed: int, steps: int, fault: Callable[[Array], Array]
+) -> Iterator[list[Drift]]:
     """The policy acts on the faulty inputs, as it would in a game. Yields what the check finds at each look."""
     spec, stats = graph.spec, VersionStats()
     assert spec.game

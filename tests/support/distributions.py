@@ -1,12 +1,14 @@
 from dataclasses import replace
+from pathlib import Path
 
 import onnx
 
 from playcall.drift.samples import columns, describe, sampled_spaces, thinned
+from playcall.formats.members import ArrayDict
 from playcall.formats.spec import METADATA_KEY, PolicySpec
 
 
-def trained_on(path, observations, changes=None):
+def trained_on(path: Path, observations: ArrayDict, changes: ArrayDict | None = None) -> Path:
     """Makes a policy file say that these were its observations in training."""
     model = onnx.load(path)
     spec = PolicySpec.from_json({each.key: each.value for each in model.metadata_props}[METADATA_KEY])

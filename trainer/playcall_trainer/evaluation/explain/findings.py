@@ -91,9 +91,13 @@ def percent(share: float) -> str:
 
 def _drift(report: Report) -> Iterator[Finding]:
     if not report.spec.distributions:
-        yield Finding(f"Drift was not checked: {report.policy.name} does not say what its inputs were like in training.")
+        yield Finding(
+            f"Drift was not checked: {report.policy.name} does not say what its inputs were like in training."
+        )
     elif report.checked_steps < MIN_ROWS * STRIDE:
-        yield Finding(f"Drift was not checked: it takes {MIN_ROWS * STRIDE} steps, and there are {report.checked_steps}.")
+        yield Finding(
+            f"Drift was not checked: it takes {MIN_ROWS * STRIDE} steps, and there are {report.checked_steps}."
+        )
     elif not report.drifted:
         yield Finding("No input has drifted from what the policy saw in training.", "good")
     yield from (Finding(f"An input has drifted: {each}", "bad") for each in report.drifted[:_MOST_DRIFTED])
@@ -125,14 +129,17 @@ def _versions(report: Report) -> Iterator[Finding]:
             gap = f"{figure(abs(difference))} ± {figure(error, 2)} {'more' if difference > 0 else 'less'}"
             sentence = f"{name.capitalize()} earns {gap} than {base}: {means}."
         if version.repeated is not None and own.choices.steps:
-            sentence += f" {report.policy.name} would have chosen otherwise at {percent(1 - version.repeated)} of its steps."
+            unlike = percent(1 - version.repeated)
+            sentence += f" {report.policy.name} would have chosen otherwise at {unlike} of its steps."
             sentence += _habit(version, own)
         yield Finding(sentence)
 
 
 def _habit(version: RecordedVersion, own: RecordedVersion) -> str:
     """The largest difference in how often a choice is taken, or in the mean of a continuous action."""
-    ours, theirs = ({key: total / each.steps for key, total in each.sums.items()} for each in (own.choices, version.choices))
+    ours, theirs = (
+        {key: total / each.steps for key, total in each.sums.items()} for each in (own.choices, version.choices)
+    )
     if not ours:
         return ""
     action, choice = key = max(ours, key=lambda key: abs(ours[key] - theirs[key]))

@@ -12,7 +12,6 @@ from playcall_trainer.evaluation.explain.findings import MOST_LISTED, findings, 
 from playcall_trainer.evaluation.explain.report import Report
 
 
-
 def render_page(report: Report) -> bytes:
     script, css = ((files(__package__) / name).read_text("utf-8") for name in ("page.js", "page.css"))
     allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
@@ -57,7 +56,14 @@ def _findings(report: Report) -> Element:
 def _data(report: Report) -> str:
     listed = [each for rank, each in enumerate(report.episodes) if rank < MOST_LISTED or each.number in report.plotted]
     rows = [
-        [each.number, each.key, each.start_time and round(each.start_time), each.version, each.steps, figure(each.total)]
+        [
+            each.number,
+            each.key,
+            each.start_time and round(each.start_time),
+            each.version,
+            each.steps,
+            figure(each.total),
+        ]
         for each in listed
     ]
     data = {

@@ -30,7 +30,10 @@ class Replay:
         self.lengths = np.array([len(each.terminated) for each in episodes])
         self.firsts = np.cumsum(self.lengths) - self.lengths
         self.observations, self.actions = (
-            {name: np.concatenate([getattr(each, role)[name] for each in episodes]) for name in getattr(episodes[0], role)}
+            {
+                name: np.concatenate([getattr(each, role)[name] for each in episodes])
+                for name in getattr(episodes[0], role)
+            }
             for role in ("observations", "actions")
         )
         self.rewards = _per_step(episodes, "rewards", np.float32)
@@ -80,7 +83,9 @@ class Replay:
 
 
 def _per_step(episodes: Sequence[Recording], key: str, dtype: type) -> Array:
-    columns = [np.zeros(len(each.terminated)) if getattr(each, key) is None else getattr(each, key) for each in episodes]
+    columns = [
+        np.zeros(len(each.terminated)) if getattr(each, key) is None else getattr(each, key) for each in episodes
+    ]
     return np.concatenate(columns).astype(dtype)
 
 

@@ -106,7 +106,8 @@ def _own_version(versions: Sequence[RecordedVersion], policy: Path, recordings: 
         return best
     raise BadInput(
         f"{recordings} is a recording of another policy: {policy} played none of it, and makes only "
-        f"{best.repeated:.0%} of version {best.number}'s choices; name the file that played, and give this one to --against"
+        f"{best.repeated:.0%} of version {best.number}'s choices; "
+        "name the file that played, and give this one to --against"
     )
 
 

@@ -116,10 +116,14 @@ class Survey:
         totals, shown = sums(recording.rewards), sums(recording.demonstrated)
         versions = [None] * count if recording.versions is None else recording.versions[firsts].astype(int).tolist()
         digests = np.full(count, "") if recording.digests is None else recording.digests
-        keys, times = ([None] * count if each is None else each.tolist() for each in (recording.keys, recording.start_times))
+        keys, times = (
+            [None] * count if each is None else each.tolist() for each in (recording.keys, recording.start_times)
+        )
         for at, length in enumerate(lengths.tolist()):
             facts = totals[at], shown[at] > 0, versions[at], str(digests[at]), keys[at] or None, times[at]
             self.episodes.append(Episode(len(self.episodes) + 1, path, at, length, *facts))
         for digest in np.unique(digests):
             rows = np.repeat(digests == digest, lengths)
-            self.samples[str(digest)].add({name: each[rows] for name, each in recording.observations.items()}, ends[rows])
+            self.samples[str(digest)].add(
+                {name: each[rows] for name, each in recording.observations.items()}, ends[rows]
+            )

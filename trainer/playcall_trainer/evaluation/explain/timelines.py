@@ -47,7 +47,11 @@ def timelines(episodes: Sequence[Recording], policy: StepGraph, other: StepGraph
         plots += [] if values is None else [_plot("Value", {"value": values[shown]})]
         marks = {"shown": replay.demonstrated, "policy": unlike_policy, "other": unlike_other}
         first = int(shown.start - span.start)
-        actions = {"recorded": replay.actions, "policy": _actions(spec, results), "other": theirs and _actions(spec, theirs)}
+        actions = {
+            "recorded": replay.actions,
+            "policy": _actions(spec, results),
+            "other": theirs and _actions(spec, theirs),
+        }
         drawing = {
             "first": first,
             "count": int(shown.stop - shown.start),
@@ -61,7 +65,8 @@ def timelines(episodes: Sequence[Recording], policy: StepGraph, other: StepGraph
                 if each
             },
         }
-        yield Timeline(falls, *(np.flatnonzero(each[span]).tolist() for each in (unlike_policy, unlike_other)), drawing)
+        own_steps, other_steps = (np.flatnonzero(each[span]).tolist() for each in (unlike_policy, unlike_other))
+        yield Timeline(falls, own_steps, other_steps, drawing)
 
 
 def _falls(replay: Replay, policy: StepGraph, values: Array | None, spans: Sequence[slice]) -> list[list[Fall]]:
