@@ -36,7 +36,9 @@ class EntityAttention(nn.Module):
 
     positions: Tensor
 
-    def __init__(self, rows: int, features: int, context: int, settings: AttentionEncoder, layers: LayerFactory) -> None:
+    def __init__(
+        self, rows: int, features: int, context: int, settings: AttentionEncoder, layers: LayerFactory
+    ) -> None:
         super().__init__()
         first, *others = settings.units
         self.first_units = first

@@ -47,7 +47,9 @@ class Encoders(nn.Module):
         return _joined([features, *(inputs[key] for key in ("last_action", "last_reward") if key in inputs)])
 
     def _encode(self, inputs: Tensors) -> Tensor:
-        parts = [encoder(inputs[key].flatten(0, 1)) for key, encoder in zip(self.member_keys, self.members, strict=True)]
+        parts = [
+            encoder(inputs[key].flatten(0, 1)) for key, encoder in zip(self.member_keys, self.members, strict=True)
+        ]
         if self.list_keys:
             context = _joined(parts) if parts else None
             for (rows, counts), encoder in zip(self.list_keys, self.lists, strict=True):

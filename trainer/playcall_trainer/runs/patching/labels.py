@@ -48,7 +48,7 @@ class Element(NamedTuple):
 
 
 def element_in(label: Hashable) -> Element | None:
-    """The element of the observation that an input repeats, from whichever frame or memory. None for any other input."""
+    """The element of the observation that an input repeats, from any frame or memory. None for other inputs."""
     while isinstance(label, tuple) and not isinstance(label, Element):
         label = label[-1]
     return label if isinstance(label, Element) else None
@@ -72,7 +72,10 @@ class LabelledWeights(dict[str, Weights]):
     """All of a network's tensors, under names that do not depend on the order of the members or the kind of head."""
 
     def __init__(
-        self, policy: TorchPolicy, observations: Mapping[str, str] | None = None, actions: Mapping[str, str] | None = None
+        self,
+        policy: TorchPolicy,
+        observations: Mapping[str, str] | None = None,
+        actions: Mapping[str, str] | None = None,
     ) -> None:
         """The mappings are for an earlier policy. They give the present names of the members that are kept."""
         super().__init__()
@@ -102,7 +105,9 @@ class LabelledWeights(dict[str, Weights]):
     def _trunk(self, trunk: Trunk, name: str) -> Labels:
         features = self._encoders(trunk.encoders, f"{name}.encoders")
         for layer in trunk.memory.layers:
-            features = [each for key, memory in layer.items() for each in self._memory(memory, f"{name}.{key}", features)]
+            features = [
+                each for key, memory in layer.items() for each in self._memory(memory, f"{name}.{key}", features)
+            ]
         return self._layers(trunk.after_memory, f"{name}.after_memory", features)
 
     def _encoders(self, encoders: Encoders, name: str) -> Labels:

@@ -126,7 +126,7 @@ class WarmStart(Stateful):
         return random_steps + min(_CRITIC_STEPS, self._clock.total // 10)
 
     def _silence_woken_inputs(self) -> None:
-        """An element that never varied was read as zero, so its weights are untrained. It is a new input once it varies."""
+        """A constant element was read as zero, so its weights are untrained. It is a new input once it varies."""
         woken = set()
         for number, positions in self._dormant:
             member = self._policy.preprocessor.all_members[number]

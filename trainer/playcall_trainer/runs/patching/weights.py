@@ -71,7 +71,8 @@ def _copy(name: str, old: Weights, new: Weights) -> None:
     """A row that is new keeps its initial weights. A column that is new becomes zeros, and so has no effect."""
     labelled = [all(side is not None for side in pair) for pair in ((old.rows, new.rows), (old.columns, new.columns))]
     fixed = [
-        [size for axis, size in enumerate(each.tensor.shape) if not (axis < 2 and labelled[axis])] for each in (old, new)
+        [size for axis, size in enumerate(each.tensor.shape) if not (axis < 2 and labelled[axis])]
+        for each in (old, new)
     ]
     if fixed[0] != fixed[1]:
         raise _another_network(name, old, new)
