@@ -14,12 +14,12 @@ from typer import Argument, Option
 from playcall.errors import BadInput
 from playcall.formats.files import spreadsheet_cell
 from playcall.formats.text import printable
-from playcall.games import game_to_play
+from playcall.games import game_to_play, is_godot
 from playcall.games.reports import report_lines
 from playcall.terminal import AllowImport, game_options
 from playcall_trainer.cli.launch_flags import Copies, Launch, LaunchTimeout
 from playcall_trainer.evaluation.launched import score_launched
-from playcall_trainer.evaluation.scoring import score_policy
+from playcall_trainer.evaluation.scoring import score_policy, score_together
 from playcall_trainer.experience.actors.launcher import LaunchSettings
 from playcall_trainer.experience.actors.remote import PLAYED_AS
 from playcall_trainer.export.graphs import StepGraph, TorchGraph, open_policy_file
@@ -73,12 +73,18 @@ def evaluate(
     if name and not launching:
         raise BadInput("--name is the name that a launched game asks for, so it needs --launch")
     roles, summaries = _roles(source), {}
-    if roles and (not launching or name or checkpoint is Which.ALL):
+    local_roles = bool(roles and read_document(RunFolder(source).config).get("game"))
+    if local_roles and (launching or video or checkpoint is Which.ALL):
+        raise BadInput(f"{source} holds several policies, so it takes no --launch, --video or --checkpoint all")
+    if roles and not local_roles and (not launching or name or checkpoint is Which.ALL):
         raise BadInput(f"{source} holds several policies; pass --launch, and neither --name nor --checkpoint all")
     graphs = _by_name_asked_for(roles, checkpoint, allowed) if roles else open_graphs(source, checkpoint, allowed)
     if video and len(graphs) > 1:
         raise BadInput("--video records one policy, so it cannot go with --checkpoint all")
-    if launching and roles:
+    if local_roles:
+        chosen = game_to_play(next(iter(graphs.values())).spec.game, game, allowed, "the policy")
+        summaries = score_together(graphs, chosen, options, episodes, seed, sample, max_steps)
+    elif launching and roles:
         summaries = score_launched(graphs, launching, options, episodes, seed, sample, max_steps)
     elif launching:
         # The game's other roles are played by the policies that were trained beside this one.
@@ -110,9 +116,12 @@ def evaluate(
 
 
 def _roles(folder: Path) -> list[Path]:
-    """The folders of a remote game's several policies, if this one holds such a run."""
+    """The folders of a remote or a Godot game's several policies, if this one holds such a run."""
     config = RunFolder(folder).config
-    policies = read_document(config).get("policies") if config.is_file() else None
+    document = read_document(config) if config.is_file() else {}
+    game, policies = document.get("game"), document.get("policies")
+    if isinstance(game, dict) and is_godot(str(game.get("id"))):
+        policies = game.get("policies")
     return [each for each in sorted(folder.iterdir()) if each.name in policies] if isinstance(policies, dict) else []
 
 

@@ -28,7 +28,10 @@ DeviceOption = Annotated[DeviceChoice, Option(help="Where the networks run.")]
 def train(
     recipe: Annotated[str | None, Argument(help=RECIPE_HELP)] = None,
     game: Annotated[
-        str | None, Option(help="The environment: a Gymnasium id, module:id or pettingzoo:MODULE. No recipe is needed.")
+        str | None,
+        Option(
+            help="The environment: a Gymnasium id, module:id, pettingzoo:MODULE or godot:PATH. No recipe is needed."
+        ),
     ] = None,
     source: Annotated[
         str | None, Option("--from", help="Learn from recorded episodes: a file, a folder or minari:ID.")

@@ -16,6 +16,7 @@ from gymnasium.vector import VectorEnv
 from playcall.errors import BadInput
 from playcall.formats.spec import CALLABLE_GAME
 from playcall.formats.stores import local_path
+from playcall.games.adapters.user_code import GODOT, is_godot, require_named
 from playcall.games.programs import Command
 from playcall_server.host import Limits, Security
 from playcall_trainer import ranks
@@ -43,6 +44,7 @@ from playcall_trainer.runs.publishing import Publisher
 from playcall_trainer.runs.result import TrainingResult as TrainingResult
 from playcall_trainer.runs.several_policies import train_policies, train_remote_policies
 from playcall_trainer.runs.sources import listening, open_source, remote_games
+from playcall_trainer.runs.storage import own_runs
 from playcall_trainer.runs.storage.folder import RunFolder
 
 PathLike = str | os.PathLike[str]
@@ -132,6 +134,8 @@ def train(
     factory = game if callable(game) else None
     if resume and out and not (recipe or episodes or agent or isinstance(game, str)):
         recipe = _saved_recipe(RunFolder(Path(out)), required=not factory)
+        if recipe and not factory and (stored := stored_recipe(recipe).game):
+            require_named(stored.id, RunFolder(Path(out)).named_code(), str(recipe))
         if recipe and (publish or listens) and not (name or stored_recipe(recipe).policies):
             flag = "--publish" if publish else "--listen" if listen else "--launch"
             raise BadInput(f"with no recipe named, {flag} needs a --name")
@@ -153,8 +157,13 @@ def train(
         folder = RunFolder(Path(out)) if out else RunFolder.latest(title) if resume else RunFolder.unused(title)
         document = overridden(document, changes)
         if resume and folder.config.exists():
-            document = with_keys_of_run(document, source, stored_recipe(folder.config))
+            begun = stored_recipe(folder.config)
+            if begun.game and not _names_a_game(document):
+                require_named(begun.game.id, folder.named_code(), str(folder.config))
+            document = with_keys_of_run(document, source, begun)
         settings = resolve_recipe(document, source, name or title if publish else None)
+        if settings.game and is_godot(settings.game.id):
+            own_runs.remember(folder.path, settings.game.id)
         chosen_device = choose_device(device, settings)
         title, policies = name or title, policies_of(settings)
         games = remote_games(settings, endpoint) if endpoint else None
@@ -222,8 +231,15 @@ def _read(given: PathLike | Mapping[str, Any]) -> tuple[str, str, Document]:
     return path.resolve().parent.name if path.name == "config.yaml" else path.stem, path.name, read_document(path)
 
 
+def _names_a_game(document: Document) -> bool:
+    game = document.get("game")
+    return bool(game.get("id") if isinstance(game, dict) else game)
+
+
 def _title(algorithm: str, changes: Document) -> str:
     subject = changes.get("game.id") or Path(changes["episodes.path"]).resolve().stem
+    if is_godot(subject):
+        subject = Path(subject.removeprefix(GODOT).removesuffix("project.godot")).resolve().stem
     return re.sub(r"\W+", "-", f"{subject}-{algorithm}".lower()).lstrip("-")
 
 

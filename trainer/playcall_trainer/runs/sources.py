@@ -8,6 +8,7 @@ import numpy as np
 
 from playcall.errors import BadInput
 from playcall.formats.spec import PolicySpec, Space
+from playcall.games import is_godot
 from playcall.games.adapters.masks import READ_MASKS
 from playcall.games.adapters.multi_agent import two_teams
 from playcall.games.adapters.vector_env import rests
@@ -105,7 +106,8 @@ def shared_games(recipe: Recipe) -> SharedGames:
     assert recipe.game and recipe.evaluation_game
     if ranks.count() > 1:
         raise BadInput("a multi-agent game runs in one process, so it cannot go with torchrun")
-    return SharedGames(recipe.game.spec, recipe.game.copies, recipe.evaluation_game, recipe.evaluation.max_steps)
+    copies = recipe.game.processes if is_godot(recipe.game.id) else recipe.game.copies
+    return SharedGames(recipe.game.spec, copies, recipe.evaluation_game, recipe.evaluation.max_steps)
 
 
 def playing_in(games: SharedGames) -> SourceFactory:

@@ -1,6 +1,7 @@
 """Steps copies of a multi-agent environment, with any player for each agent. Training and scoring both use it."""
 
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -15,8 +16,11 @@ from playcall.client.core.groups import Key
 from playcall.errors import BadInput
 from playcall.formats.members import ArrayDict, pick
 from playcall.formats.spec import ACTION_MASK, GameSpec, PolicySpec, Space
+from playcall.games import capped
 from playcall.games.adapters.contract import GameContract
+from playcall.games.adapters.godot.vector import CANNOT_BE_DRAWN
 from playcall.games.adapters.multi_agent import AgentId, MultiAgentGame, MultiAgentStep, make_copy, make_multi_agent
+from playcall.games.adapters.user_code import is_godot
 from playcall.games.episodes import Episodes, Viewer, check_fit
 from playcall.results import Decision
 
@@ -209,6 +213,42 @@ class MultiAgentGames:
         return self._contracts.get(agent) or self._contracts[episode.newcomers[agent][0]]
 
 
+class RespawningGames(MultiAgentGames):
+    """For a Godot game, which never ends, but restarts each agent by itself. Copy n keeps the players `lineup(n)`.
+
+    `step` returns an episode for each agent that has ended one, with that agent alone, numbered among its own.
+    """
+
+    def __init__(self, game: GameSpec, copies: int, lineup: Callable[[int], Lineup | None], seed: int) -> None:
+        super().__init__(game, copies, lineup, seed)
+        self._ended, self._began = Counter[tuple[_GameCopy, AgentId]](), Counter[tuple[_GameCopy, AgentId]]()
+
+    def _advance(self, copy: _GameCopy, step: MultiAgentStep) -> list[MultiAgentEpisode]:
+        super()._advance(copy, step)
+        whole, episodes = copy.episode, []
+        assert whole
+        for agent in step.finished:
+            own = MultiAgentEpisode(self._ended[copy, agent], whole.lineup, {agent: whole.returns.pop(agent)})
+            own.length = whole.length - self._began[copy, agent]
+            own.infos, own.finished_keys = {agent: whole.infos.pop(agent)}, {agent: whole.finished_keys.pop(agent)}
+            self._ended[copy, agent], self._began[copy, agent] = own.number + 1, whole.length
+            episodes.append(own)
+        return episodes
+
+
+def _play_respawning(game: GameSpec, lineup: Lineup, episodes: int, seed: int) -> list[MultiAgentEpisode]:
+    """Episode n joins the nth episode of every agent. An agent that is ahead plays on, as the others may need it."""
+    played = [MultiAgentEpisode(number, lineup) for number in range(episodes)]
+    with closing(RespawningGames(game, 1, lambda _: lineup, seed)) as games:
+        while len(played[-1].returns) < len(lineup):
+            for own in games.step():
+                if own.number < episodes:
+                    joined = played[own.number]
+                    joined.returns |= own.returns
+                    joined.length = max(joined.length, own.length)
+    return played
+
+
 def play_lineups(
     game: GameSpec,
     lineups: Sequence[Lineup],
@@ -218,7 +258,11 @@ def play_lineups(
     max_steps: int | None = None,
     viewers: Sequence[Viewer] = (),
 ) -> list[MultiAgentEpisode]:
-    """Plays one episode for each lineup, and returns them in the same order."""
+    """Plays one episode for each lineup, and returns them in the same order. A Godot game keeps the first lineup."""
+    if is_godot(game.id):
+        if viewers:
+            raise BadInput(CANNOT_BE_DRAWN)
+        return _play_respawning(capped(game, max_steps), lineups[0], len(lineups), seed)
     lineup, copies = dict(enumerate(lineups)).get, min(copies, len(lineups))
     played: list[MultiAgentEpisode] = []
     limit = max_steps or MAX_STEPS

@@ -1,6 +1,7 @@
 """Experience from multi-agent games that the trainer runs itself."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,16 @@ import torch
 
 from playcall.errors import BadInput
 from playcall.formats.spec import GameSpec
+from playcall.games import is_godot
 from playcall.games.adapters.multi_agent import AgentId
-from playcall.games.multi_agent import AgentPlayer, Lineup, MultiAgentEpisode, MultiAgentGames, play_lineups
+from playcall.games.multi_agent import (
+    AgentPlayer,
+    Lineup,
+    MultiAgentEpisode,
+    MultiAgentGames,
+    RespawningGames,
+    play_lineups,
+)
 from playcall_trainer.experience.actors.actor import Actor
 from playcall_trainer.experience.actors.players import ActorPlayer
 from playcall_trainer.experience.actors.sequence_source import SequenceSettings, SequenceSource
@@ -63,7 +72,10 @@ class SharedGames:
         """Not before they are needed, so that a resumed run has restored its seeds."""
         if self._games is None:
             seed = draw_seed(self.sources[0].random)
-            self._games = MultiAgentGames(self.game, self._copies, self._lineup, seed, on_late_reward=_add_late_reward)
+            make = (
+                RespawningGames if is_godot(self.game.id) else partial(MultiAgentGames, on_late_reward=_add_late_reward)
+            )
+            self._games = make(self.game, self._copies, self._lineup, seed)
             if self._parameters:
                 self.set_parameters(self._parameters)
         return self._games

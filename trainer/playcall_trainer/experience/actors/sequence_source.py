@@ -110,7 +110,9 @@ class SequenceSource(ExperienceSource):
                 sequences = self._take(explore, self._settings.replay_length, None)
                 steps = _by_time(sequences)
                 trajectory, _ = self._trajectory(steps, len(sequences))
-                self._playback = _Playback(steps, trajectory, trajectory.truncations.cpu().numpy(), self._demonstrated(steps, len(sequences)))
+                self._playback = _Playback(
+                    steps, trajectory, trajectory.truncations.cpu().numpy(), self._demonstrated(steps, len(sequences))
+                )
             segment = self._play_back(self._playback, length)
             length -= len(segment.trajectory.starts)
             yield segment
