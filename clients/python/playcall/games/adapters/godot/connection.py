@@ -51,9 +51,12 @@ class Connection:
         if self._info is None:
             self._accept()
             self.send({"type": "handshake", "major_version": "0", "minor_version": "7"})
-            self.send({"type": "env_info"})
-            self._info = self.receive()
+            self._info = self.ask({"type": "env_info"})
         return self._info
+
+    def ask(self, message: dict[str, Any]) -> dict[str, Any]:
+        self.send(message)
+        return self.receive()
 
     def send(self, message: dict[str, Any]) -> None:
         assert self._socket

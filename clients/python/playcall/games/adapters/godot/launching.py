@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shutil
 import sys
 import time
@@ -91,6 +92,11 @@ class Launch:
             if not program.succeeded:
                 ending = f"took over {_IMPORT_SECONDS} s" if program.running else program.ending
                 raise failure(f'game "{self.id}" was not imported, as Godot {ending}; open it in the editor', program)
+        if missing := _left_for_blender(project):
+            raise BadInput(
+                f'game "{self.id}" needs {printable(missing)}, which Godot did not import; for the .blend files, '
+                "install Blender, no older than they are, and set its path in Editor Settings > FileSystem > Import"
+            )
         unfinished.unlink(missing_ok=True)
 
 
@@ -105,6 +111,20 @@ def failure(what: str, program: Program | None) -> GameFailed:
 
 def has_display() -> bool:
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def _left_for_blender(project: Path) -> str | None:
+    """Without Blender, Godot gives up on every asset and still succeeds. The game may then run without its floor."""
+    if not any(project.rglob("*.blend")):
+        return None
+    imported = {file.name.rpartition("-")[0] for file in project.glob(".godot/imported/*") if file.suffix != ".md5"}
+    for scene in project.rglob("*.tscn"):
+        for used in re.findall(
+            r'path="res://([^"]+\.(?:blend|glb|gltf|obj|fbx))"', scene.read_text("utf-8", "replace")
+        ):
+            if (project / used).is_file() and Path(used).name not in imported:
+                return str(used)
+    return None
 
 
 def _engine() -> str:

@@ -54,6 +54,11 @@ def agent_names(roles: tuple[Role, ...]) -> list[str]:
     return names
 
 
+def idle_action(role: Role) -> dict[str, Any]:
+    """The first choice, and no amount."""
+    return {key: np.zeros(space.shape or (), space.dtype).tolist() for key, space in role.actions.items()}
+
+
 def is_picture(key: str, space: spaces.Space[Any]) -> bool:
     return "2d" in key and isinstance(space, spaces.Box)
 
@@ -95,13 +100,16 @@ def read_observations(observations: list[Any], space: spaces.Dict) -> dict[str, 
 
 def _pictures(values: list[Any], shape: tuple[int, ...], what: str) -> Array:
     try:
-        rows = np.stack([np.frombuffer(bytes.fromhex(value), np.uint8).reshape(shape) for value in values])
+        rows = np.stack([np.frombuffer(bytes.fromhex(value), np.uint8) for value in values])
+        if not (len(shape) == 3 and shape[0] in _CHANNELS and shape[2] not in _CHANNELS):
+            return rows.reshape(len(rows), *shape)
+        # The add-on's camera states its channels first, but sends Godot's image, in which they come last. The
+        # Compatibility renderer adds an alpha channel, whatever was stated.
+        has_alpha = shape[0] == 3 and rows.shape[1] == 4 * shape[1] * shape[2]
+        pixels = rows.reshape(len(rows), *shape[1:], shape[0] + has_alpha)
+        return np.ascontiguousarray(pixels[..., : shape[0]].transpose(0, 3, 1, 2))
     except (TypeError, ValueError):
         raise ValueError(f"did not give {what} as {math.prod(shape)} bytes in hexadecimal{_why_no_picture()}") from None
-    if len(shape) == 3 and shape[0] in _CHANNELS and shape[2] not in _CHANNELS:
-        # The add-on's camera states its channels first, but sends Godot's image, in which they come last.
-        return np.ascontiguousarray(rows.reshape(len(rows), *shape[1:], shape[0]).transpose(0, 3, 1, 2))
-    return rows
 
 
 def _why_no_picture() -> str:

@@ -1,6 +1,6 @@
 """All the agents of one Godot process. They step together, but the game ends each one's episodes separately."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,13 +15,22 @@ from playcall.games.adapters.godot.messages import (
     Role,
     agent_names,
     for_each_agent,
+    idle_action,
     is_picture,
     read_numbers,
     read_observations,
     read_roles,
 )
 
-_known_roles: dict[tuple[str, str | None], tuple[Role, ...]] = {}
+
+@dataclass(frozen=True)
+class _Description:
+    roles: tuple[Role, ...]
+    reset_sets_done: bool
+    """Some games reset by their usual "game over", so that their next step reports an episode that nobody played."""
+
+
+_descriptions: dict[tuple[str, str | None], _Description] = {}
 """By id and scene. A command asks for a game's spaces many times, and each start of a game takes seconds."""
 _from_editor: list[Connection] = []
 """The editor's game connects only once, so the connection that gave its spaces is kept for playing it."""
@@ -29,17 +38,7 @@ _from_editor: list[Connection] = []
 
 def roles_of(game: GameSpec, *, afresh: bool = False) -> tuple[Role, ...]:
     """Each agent's role. It starts the game, unless this process has asked before."""
-    launch = Launch.of(game)
-    if afresh or (launch.id, launch.scene) not in _known_roles:
-        if launch.id == EDITOR:
-            connection = _connect(launch, 0, pictures=False)
-            roles = _greet(connection)
-            _from_editor.append(connection)
-        else:
-            with closing(Connection(replace(launch, window=False), 0)) as connection:
-                roles = _greet(connection)
-        _known_roles[launch.id, launch.scene] = roles
-    return _known_roles[launch.id, launch.scene]
+    return _describe(Launch.of(game), afresh=afresh).roles
 
 
 def policy_names(game: GameSpec) -> list[str]:
@@ -66,7 +65,9 @@ class World:
     """
 
     def __init__(self, game: GameSpec) -> None:
-        self._launch, self.roles = Launch.of(game), roles_of(game)
+        self._launch = Launch.of(game)
+        self._description = _describe(self._launch)
+        self.roles = self._description.roles
         self.possible_agents = agent_names(self.roles)
         self.rows: dict[str, list[int]] = {}
         """The agents of each policy."""
@@ -91,12 +92,14 @@ class World:
     def reset(self) -> dict[str, ArrayDict]:
         assert self._connection
         if (roles := _greet(self._connection)) != self.roles:
-            _known_roles[self._launch.id, self._launch.scene] = roles
+            _descriptions.pop((self._launch.id, self._launch.scene), None)
             raise self._connection.fail("has other agents or spaces than when it was last started")
         self._lengths = np.zeros(len(roles), int)
-        self._connection.send({"type": "reset"})
+        reply = self._connection.ask({"type": "reset"})
+        if self._description.reset_sets_done:
+            reply = self._connection.ask(_idle_step(roles))
         try:
-            return self._observations(self._connection.receive())
+            return self._observations(reply)
         except ValueError as error:
             raise self._connection.fail(str(error)) from None
 
@@ -135,6 +138,28 @@ class World:
         }
 
 
+def _describe(launch: Launch, *, afresh: bool = False) -> _Description:
+    if afresh or (launch.id, launch.scene) not in _descriptions:
+        with ExitStack() as stack:
+            connection = stack.enter_context(closing(_connect(replace(launch, window=False), 0, pictures=False)))
+            roles = _greet(connection)
+            connection.ask({"type": "reset"})
+            first, second = (_count_done(connection.ask(_idle_step(roles))) for _ in range(2))
+            _descriptions[launch.id, launch.scene] = _Description(roles, first > second)
+            if launch.id == EDITOR:
+                _from_editor.append(connection)
+                stack.pop_all()
+    return _descriptions[launch.id, launch.scene]
+
+
+def _count_done(reply: dict[str, Any]) -> int:
+    return sum(map(bool, done)) if isinstance(done := reply.get("done"), list) else 0
+
+
+def _idle_step(roles: tuple[Role, ...]) -> dict[str, Any]:
+    return {"type": "action", "action": list(map(idle_action, roles))}
+
+
 def _connect(launch: Launch, seed: int, *, pictures: bool) -> Connection:
     return _from_editor.pop() if launch.id == EDITOR and _from_editor else Connection(launch, seed, pictures=pictures)
 
@@ -144,6 +169,3 @@ def _greet(connection: Connection) -> tuple[Role, ...]:
         return read_roles(connection.greet())
     except ValueError as error:
         raise connection.fail(str(error)) from None
-    except BaseException:
-        connection.close()
-        raise
