@@ -97,6 +97,7 @@ def _play(
     with closing(make_games(spec.game, count)) as games:
         observations, rewards, starts = games.reset(seed), np.zeros(count), np.ones(count, bool)
         for played in range(count, steps + 1, count):
+            stats.steps += count
             for session in sessions:
                 session.step_number += 1
             sample.add(sent := {name: fault(rows) for name, rows in observations.items()}, count, sessions)

@@ -49,7 +49,8 @@ def looks(spec, games, count, fault=lambda step: None):
     sample = LiveSample(spec, stats)
     for number, step in enumerate(steps(1, games, count), 1):
         fault(step)
-        sample.add(step, games, ())
+        stats.steps += games
+        sample.add({space.name: step[space.name].astype(space.dtype) for space in SPACES}, games, ())
         stats.episodes += games * (number % EPISODE_STEPS == 0)
         if number * games % 1000 < games:
             yield [(each.member, each.element, each.kind) for each in sample.drift(games)]

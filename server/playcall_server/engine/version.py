@@ -93,7 +93,7 @@ class Version:
     def count_steps(self, observations: ArrayDict, count: int, games: Sequence[Game] = ()) -> None:
         self.stats.steps += count
         self.failures_in_a_row = 0
-        if self.sample:
+        if self.sample and self.stats.steps >= self.sample.due:
             self.sample.add(observations, count, games)
 
     def check_outputs(self, names: Sequence[str]) -> None:
