@@ -1,1 +1,1 @@
-"""Comparisons of two or more ways to train on one game, each of which shows what a feature is worth."""
+"""Comparisons of ways to train on one game, each of which shows what a feature is worth."""

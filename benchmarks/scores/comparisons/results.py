@@ -58,6 +58,8 @@ def _row(comparison: Comparison, arm: str) -> tuple[str, ...]:
     if not seeds.each:
         return f"`{comparison.name}`", arm, "not run", "", "", ""
     scores = ", ".join(f"{seed.score:.4g}" for seed in seeds.each)
+    if not_run := len(SCORED_SEEDS) - len(seeds.each):
+        scores += f"; {not_run} more not run"
     steps = f"{median(seed.steps for seed in seeds.each):,.0f}"
     also = ", ".join(f"{name} {seeds.also(name):.4g}" for name in seeds.each[0].also)
     return f"`{comparison.name}`", arm, f"{seeds.score:.4g}", scores, steps, also
