@@ -84,7 +84,7 @@ class GameSettings(Settings):
     processes: int = Field(default=1, gt=0, le=MAX_PROCESSES)
     """With more than one, the copies are shared among that many worker processes."""
     timeout: float = Field(default=120.0, gt=0, le=1e6)
-    """Seconds that a worker may take over one step, reset or start before it counts as hung."""
+    """Seconds that a worker or a Godot game may take over one step, reset or start before it counts as hung."""
     policies: dict[PolicyName, Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]] = {}
     """For a multi-agent game: the agents of each policy. By default, agents with the same spaces share one."""
     critic_only: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
@@ -104,7 +104,8 @@ class GameSettings(Settings):
     @property
     def spec_as_given(self) -> GameSpec:
         wrappers = tuple(WrapperSpec(wrapper.id, wrapper.options) for wrapper in self.wrappers)
-        return GameSpec(self.id, self.options, wrappers, _factory.get() if self.id == CALLABLE_GAME else None)
+        options = {"timeout": self.timeout} | self.options if is_godot(self.id) else self.options
+        return GameSpec(self.id, options, wrappers, _factory.get() if self.id == CALLABLE_GAME else None)
 
 
 class RemotePolicy(Settings):
