@@ -111,7 +111,7 @@ class GameContract:
         except (LookupError, TypeError):
             raise self._bad_observation(space, "is missing") from None
 
-    def _padded(self, space: Space, sequence: spaces.Sequence, row: Space, lists: Sequence[Any]) -> ArrayDict:
+    def _padded(self, space: Space, sequence: Any, row: Space, lists: Sequence[Any]) -> ArrayDict:
         """Each copy's list, padded with zeros, and its count."""
         try:
             entities = [rows_of(sequence, each) for each in lists]
