@@ -205,7 +205,9 @@ def test_a_run_whose_game_crashes_is_saved_and_resumes(project, tmp_path, monkey
         playcall_trainer.train(game=f"godot:{project}", out=tmp_path, steps=1024, set=changes)
     # Four agents took 199 steps each, and one more whole round fits. From the start, the game would crash again.
     with pytest.warns(UserWarning, match="start fresh episodes"):
-        assert playcall_trainer.train(out=tmp_path, resume=True).steps == 4 * 199 + 128
+        resumed = playcall_trainer.train(out=tmp_path, resume=True, set={"game.timeout": 90})
+    assert resumed.steps == 4 * 199 + 128
+    assert open_policy_file(resumed.policy).spec.game.options == {"timeout": 90}
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from typer import Argument, Option
 
 from playcall.errors import BadInput
 from playcall.formats.text import printable
-from playcall.games import game_to_play, is_multi_agent
+from playcall.games import game_to_play, is_godot, is_multi_agent
 from playcall.games.fitting import as_trained
 from playcall.games.multi_agent import RANDOM
 from playcall.terminal import AllowImport, game_options
@@ -51,6 +51,8 @@ def match(
     name, spec = next((name, graph.spec) for name, graph in graphs.items() if graph)
     own = spec.game
     chosen = game_to_play(own, game, allowed_imports(Path(name), allowed), name)
+    if is_godot(chosen.id):
+        raise BadInput("a Godot RL Agents game cannot change its players between episodes, so it cannot hold a match")
     if not is_multi_agent(chosen.id):
         raise BadInput(f'a match needs a game of several agents, pettingzoo:MODULE, and "{chosen.id}" has one')
     options = (chosen.options if own and own.id == chosen.id else {}) | game_options(game_option or ())

@@ -3,7 +3,8 @@
 import math
 
 from playcall.errors import BadInput
-from playcall.games.adapters.godot.launching import EDITOR
+from playcall.formats.spec import GameSpec
+from playcall.games.adapters.godot.launching import EDITOR, Launch
 from playcall.games.adapters.godot.world import policy_names, roles_of
 from playcall_trainer.recipe.schema import Document, Recipe
 
@@ -20,10 +21,8 @@ def keys_of_godot_game(outline: Recipe) -> Document:
         if game.processes > 1 or (outline.evaluation.episodes and "episodes" in outline.evaluation.model_fields_set):
             raise BadInput('the editor runs one game, so it takes neither "game.processes" nor "evaluation.episodes"')
         keys["evaluation"] = {"episodes": 0}
-    options = game.options
-    if game.timeout != type(game).model_fields["timeout"].default:
-        options = {"timeout": game.timeout} | options
-    spec = game.model_copy(update={"options": options}).spec
+    timeout = game.timeout if "timeout" in given else Launch.of(GameSpec(game.id)).timeout
+    spec = game.model_copy(update={"timeout": timeout}).spec
     agents, names = len(roles_of(spec, afresh=True)), policy_names(spec)
     policies = dict(game.policies) or ({name: (f"{name} *",) for name in names} if len(names) > 1 else {})
     each = max(agents // max(len(policies), 1), 1)
@@ -31,5 +30,5 @@ def keys_of_godot_game(outline: Recipe) -> Document:
     processes = math.ceil(game.copies / each) if asked else game.processes
     patterns = {name: list(own) for name, own in policies.items()}
     return keys | {
-        "game": {"options": options, "copies": each * processes, "processes": processes, "policies": patterns}
+        "game": {"timeout": timeout, "copies": each * processes, "processes": processes, "policies": patterns}
     }

@@ -14,6 +14,7 @@ from playcall.games.programs import Program
 
 _LONGEST_MESSAGE = 2**30
 _SECONDS_TO_EXIT = 2
+_IF_SLOW = 'a slow game needs a longer "game.timeout" to train, or the option "timeout" to play'
 
 
 class Connection:
@@ -112,7 +113,7 @@ class Connection:
                 if time.monotonic() > deadline:
                     raise self.fail(
                         f"did not connect within {self._timeout:g} s; its scene needs a Sync node in training mode, "
-                        'with no ONNX model, and a slow game needs a longer "timeout" option'
+                        f"with no ONNX model, and {_IF_SLOW}"
                     ) from None
         self._listener.close()
         self._socket.settimeout(self._timeout)
@@ -132,7 +133,7 @@ class Connection:
 
     def _lost(self, error: OSError) -> GameFailed:
         if isinstance(error, TimeoutError):
-            return self.fail(f'did not answer within {self._timeout:g} s; a slow game needs a longer "timeout" option')
+            return self.fail(f"did not answer within {self._timeout:g} s; {_IF_SLOW}")
         self._await_exit()
         program = self._program
         return self.fail(program.ending if program and not program.running else "closed its connection")

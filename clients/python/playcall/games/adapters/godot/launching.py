@@ -7,7 +7,7 @@ import shutil
 import sys
 import time
 from contextlib import closing
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Self
 
@@ -50,7 +50,7 @@ class Launch:
             if expected := _expected(name, value):
                 raise BadInput(f'the option "{name}" takes {expected}, not {value!r}')
         # A person has to press Play, and may then stop at a breakpoint.
-        return cls(game.id, **({"timeout": 600} if editor else {}) | game.options)
+        return replace(cls(game.id, timeout=600) if editor else cls(game.id), **game.options)
 
     def command(self, port: int, seed: int, *, pictures: bool) -> list[str]:
         """Imports the project first if it needs that."""
@@ -82,7 +82,10 @@ class Launch:
         unfinished = project / ".godot/playcall_importing"
         if (project / ".godot/global_script_class_cache.cfg").exists() and not unfinished.exists():
             return
-        command, deadline = [_engine(), "--headless", "--path", project, "--import"], time.monotonic() + _IMPORT_SECONDS
+        command, deadline = (
+            [_engine(), "--headless", "--path", str(project), "--import"],
+            time.monotonic() + _IMPORT_SECONDS,
+        )
         print(printable(f"Importing {project}, which is needed only once"), file=sys.stderr)
         unfinished.parent.mkdir(exist_ok=True)
         unfinished.touch()

@@ -124,7 +124,7 @@ def _space(members: Any, kind: str) -> spaces.Dict:
 
 def _member(key: str, stated: Any, kind: str) -> spaces.Space[Any]:
     given = stated if isinstance(stated, dict) else {}
-    sizes = given["size"] if isinstance(given.get("size"), list) else [given.get("size")]
+    sizes: list[Any] = given["size"] if isinstance(given.get("size"), list) else [given.get("size")]
     if sizes and all(isinstance(size, int | float) and size >= 1 and size % 1 == 0 for size in sizes):
         shape = tuple(map(int, sizes))
         match kind, given.get("space" if kind == "observation" else "action_type"):
