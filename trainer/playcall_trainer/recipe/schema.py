@@ -99,7 +99,8 @@ class GameSettings(Settings):
     @property
     def spec(self) -> GameSpec:
         """A run on price files stores "validation_split". One that lacks it was begun with no validation period."""
-        return replace(self.spec_as_given, options=_without_unstated_validation(self.id, self.options))
+        given = self.spec_as_given
+        return replace(given, options=_without_unstated_validation(self.id, given.options))
 
     @property
     def spec_as_given(self) -> GameSpec:
