@@ -76,6 +76,9 @@ def test_a_failover_in_mid_canary_changes_no_action(replicas, folder, name):
     release("start", folder, name, 2, "--share", 0.5)
     wait_for(replicas, name, "candidate_share", 0.5)
 
+    def open_games(server):
+        return server.metric("playcall_open_games", policy=name)
+
     def play(kill_at=None):
         random, actions = np.random.default_rng(0), []
         with (
@@ -84,7 +87,9 @@ def test_a_failover_in_mid_canary_changes_no_action(replicas, folder, name):
         ):
             for step in range(60):
                 if step == kill_at:
-                    (busy,) = (server for server in replicas if server.metric("playcall_open_games", policy=name))
+                    # The games of the earlier play may not all have been removed yet.
+                    wait_until(lambda: sum(map(open_games, replicas)) == 64)
+                    busy = max(replicas, key=open_games)
                     busy.kill()
                 actions.append(agents.step(np.ones((64, 2)), episode_starts=random.random(64) < 0.1).action)
         if kill_at:

@@ -174,7 +174,7 @@ def test_the_trainer_refuses_them_too_as_a_command_and_from_python(tmp_path):
     for flags, words in (([], "or pass --allow-anonymous"), (["--allow-anonymous"], "absent")):
         with pytest.raises(BadInput, match=words):
             trainer("train", "absent", "--listen", "0.0.0.0:0", "--out", tmp_path / "run", *flags)
-        with pytest.raises(BadInput, match=words):
+        with pytest.raises(BadInput, match=words.replace("--allow-anonymous", "`allow_anonymous=True`")):
             train("absent", listen="0.0.0.0:0", out=tmp_path / "run", allow_anonymous=bool(flags))
 
 

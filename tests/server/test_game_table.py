@@ -11,7 +11,7 @@ def test_a_game_keeps_its_sampling_as_slots_are_added_reused_and_compacted(polic
     table, random, games = policy.games, np.random.default_rng(0), []
     for seed in range(60):
         sample = (True, False, None)[seed % 3]
-        games += policy.open([GameSnapshot(seed)], first_row=0, pin=None, sample=sample, stream=None)
+        games += policy.open([GameSnapshot(seed)], (), first_row=0, pin=None, sample=sample, stream=None)
         if seed % 4 == 3:
             policy.remove([games.pop(random.integers(1, len(games)))])
         if seed % 16 == 15:

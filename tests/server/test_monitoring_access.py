@@ -58,7 +58,7 @@ def test_beyond_loopback_the_status_page_is_for_those_who_may_play(tmp_path, acc
             return super().get_request()[0], (caller, 1)
 
     async def make():
-        return Public(Address("127.0.0.1", 0), security, lambda: "", lambda: b"callers and paths")
+        return Public(Address("127.0.0.1", 0), security, lambda: "", lambda _: b"callers and paths")
 
     with asyncio.run(make()) as monitoring:
         connection = HTTPConnection(str(monitoring.address))

@@ -124,7 +124,7 @@ def test_series_exist_before_their_first_increase_and_logs_can_be_json(policies)
             assert [sample.value for sample in server.samples(f"playcall_{name}")] == [0]
         assert server.metric("playcall_max_games") == 200_000
         entries = [json.loads(line) for line in server.log().splitlines()]
-    assert [list(entry) for entry in entries] == [["time", "level", "message"]] * 2
+    assert [list(entry) for entry in entries] == [["time", "level", "message"]] * 3
     assert (entries[0]["level"], entries[0]["message"][:15]) == ("info", "serving adder@1")
 
 
