@@ -118,8 +118,9 @@ class A3c(A3cWorker):
         events = [context.Event() for _ in range(self.settings.workers - 1)]
         for ready in events:
             arguments = self.settings, self.shared, game, source.count, int(torch.randint(2**31, ())), ready
-            self._workers.append(context.Process(target=_work, args=arguments, daemon=True))
-            self._workers[-1].start()
+            process = context.Process(target=_work, args=arguments, daemon=True)
+            process.start()
+            self._workers.append(process)
         for ready in events:
             while not ready.wait(0.1):
                 self._check_workers()
