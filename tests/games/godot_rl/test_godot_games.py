@@ -226,14 +226,16 @@ def test_a_wrong_path_or_option_is_refused(project, path, options, message):
         make_games(GameSpec(f"godot:{project / path}", options), 1)
 
 
-def test_a_project_whose_models_were_not_imported_is_refused_each_time(project, tmp_path, monkeypatch):
+def test_a_project_whose_models_were_not_imported_is_refused_if_it_needs_them(project, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
     copy = shutil.copytree(project, tmp_path / "game", ignore=shutil.ignore_patterns(".godot"))
     (copy / "floor.blend").write_bytes(b"")
     (copy / "floor.tscn").write_text('[gd_scene format=3]\n[ext_resource path="res://floor.blend" id="1"]\n')
-    for _ in range(2):
-        with pytest.raises(BadInput, match=r"needs floor\.blend.*install Blender"):
-            make_games(GameSpec(f"godot:{copy}"), 1)
+    with pytest.warns(UserWarning, match=r"lacks floor\.blend.*install a Blender"):
+        assert len(roles_of(GameSpec(f"godot:{copy}"))) == 4
+    monkeypatch.setenv("CORRIDORS", "floorless")
+    with pytest.warns(UserWarning, match="lacks"), pytest.raises(BadInput, match="its episodes end at once"):
+        roles_of(GameSpec(f"godot:{copy}"), afresh=True)
 
 
 def test_policy_names_suit_folders_and_never_join_different_spaces():

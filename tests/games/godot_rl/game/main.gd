@@ -15,7 +15,8 @@ func _ready() -> void:
 	print("the corridors are open")
 	for number in 4:
 		var policy := "glider" if "roles" in _variant and number % 2 == 1 else "walker"
-		_walkers.append(Walker.new(policy, 3 + number, "camera" in _variant))
+		var length := 1 if "floorless" in _variant else 3 + number
+		_walkers.append(Walker.new(policy, length, "camera" in _variant))
 		if "alpha" in _variant:
 			_walkers[-1].format = Image.FORMAT_RGBA8
 	set_physics_process(false)

@@ -53,7 +53,6 @@ class Launch:
         return replace(cls(game.id, timeout=600) if editor else cls(game.id), **game.options)
 
     def command(self, port: int, seed: int, *, pictures: bool) -> list[str]:
-        """Imports the project first if it needs that."""
         command = self._program() + ([self.scene] if self.scene else [])
         if not self.window:
             # A fixed frame rate frees the game from the clock. Headless Godot draws nothing, not even for a camera.
@@ -62,45 +61,47 @@ class Launch:
         command += [f"--port={port}", f"--env_seed={seed % 2**31}", f"--speedup={self.speedup or 1}"]
         return command + ([f"--action_repeat={self.action_repeat}"] if self.action_repeat else [])
 
-    def _program(self) -> list[str]:
-        given = self.id.removeprefix(GODOT)
-        path = Path(given).expanduser().absolute()
-        project = path.parent if path.name == "project.godot" else path
-        if not given:
-            raise BadInput(f'"{GODOT}" needs a project\'s folder or an exported game after it, or else "editor"')
-        if (project / "project.godot").is_file():
-            self._import(project)
-            return [_engine(), "--path", str(project)]
-        path = next(path.glob("Contents/MacOS/*"), path)
-        if path.is_file() and os.access(path, os.X_OK):
-            return [str(path)]
-        cause = "has no project.godot" if path.is_dir() else "is not executable" if path.exists() else "does not exist"
-        raise BadInput(f'game "{self.id}" must be a project\'s folder or an exported game, but {path} {cause}')
-
-    def _import(self, project: Path) -> None:
-        """Until a project is imported, its scripts cannot find their classes, nor its scenes their assets."""
+    def prepare(self) -> str | None:
+        """Imports a project if it needs that. Returns the name of a model that Godot could not import, if any."""
+        if self.id == EDITOR or not (project := self._project):
+            return None
         unfinished = project / ".godot/playcall_importing"
         if (project / ".godot/global_script_class_cache.cfg").exists() and not unfinished.exists():
-            return
-        command, deadline = (
-            [_engine(), "--headless", "--path", str(project), "--import"],
-            time.monotonic() + _IMPORT_SECONDS,
-        )
-        print(printable(f"Importing {project}, which is needed only once"), file=sys.stderr)
+            return None
+        command = [_engine(), "--headless", "--path", str(project), "--import"]
+        print(printable(f"Importing {project}"), file=sys.stderr)
         unfinished.parent.mkdir(exist_ok=True)
         unfinished.touch()
+        deadline = time.monotonic() + _IMPORT_SECONDS
         with closing(Program(command)) as program:
             while program.running and time.monotonic() < deadline:
                 time.sleep(POLL_SECONDS)
             if not program.succeeded:
                 ending = f"took over {_IMPORT_SECONDS} s" if program.running else program.ending
-                raise failure(f'game "{self.id}" was not imported, as Godot {ending}; open it in the editor', program)
-        if missing := _left_for_blender(project):
-            raise BadInput(
-                f'game "{self.id}" needs {printable(missing)}, which Godot did not import; for the .blend files, '
-                "install Blender, no older than they are, and set its path in Editor Settings > FileSystem > Import"
-            )
-        unfinished.unlink(missing_ok=True)
+                raise failure(f'game "{self.id}" was not imported, as Godot {ending}', program)
+        if not (missing := _left_for_blender(project)):
+            unfinished.unlink(missing_ok=True)
+        return missing
+
+    @property
+    def _path(self) -> Path:
+        if not (given := self.id.removeprefix(GODOT)):
+            raise BadInput(f'"{GODOT}" needs a project\'s folder or an exported game after it, or else "editor"')
+        return Path(given).expanduser().absolute()
+
+    @property
+    def _project(self) -> Path | None:
+        folder = self._path.parent if self._path.name == "project.godot" else self._path
+        return folder if (folder / "project.godot").is_file() else None
+
+    def _program(self) -> list[str]:
+        if self._project:
+            return [_engine(), "--path", str(self._project)]
+        path = next(self._path.glob("Contents/MacOS/*"), self._path)
+        if path.is_file() and os.access(path, os.X_OK):
+            return [str(path)]
+        cause = "has no project.godot" if path.is_dir() else "is not executable" if path.exists() else "does not exist"
+        raise BadInput(f'game "{self.id}" must be a project\'s folder or an exported game, but {path} {cause}')
 
 
 def failure(what: str, program: Program | None) -> GameFailed:

@@ -1,5 +1,6 @@
 """All the agents of one Godot process. They step together, but the game ends each one's episodes separately."""
 
+import warnings
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from playcall.errors import BadInput
 from playcall.formats.members import Array, ArrayDict
 from playcall.formats.spec import GameSpec
 from playcall.games.adapters.godot.connection import Connection
@@ -140,11 +142,19 @@ class World:
 
 def _describe(launch: Launch, *, afresh: bool = False) -> _Description:
     if afresh or (launch.id, launch.scene) not in _descriptions:
+        if missing := launch.prepare():
+            warnings.warn(
+                f'game "{launch.id}" lacks {missing}, which Godot did not import; to import .blend files, install a '
+                "Blender as new as they are, and set its path in Editor Settings > FileSystem > Import",
+                stacklevel=1,
+            )
         with ExitStack() as stack:
             connection = stack.enter_context(closing(_connect(replace(launch, window=False), 0, pictures=False)))
             roles = _greet(connection)
             connection.ask({"type": "reset"})
             first, second = (_count_done(connection.ask(_idle_step(roles))) for _ in range(2))
+            if missing and second:  # A game can do without its scenery, but not without its floor.
+                raise BadInput(f'game "{launch.id}" does not work without {missing}: its episodes end at once')
             _descriptions[launch.id, launch.scene] = _Description(roles, first > second)
             if launch.id == EDITOR:
                 _from_editor.append(connection)
