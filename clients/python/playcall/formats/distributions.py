@@ -12,7 +12,8 @@ from playcall.v1 import policy_spec_pb2 as wire
 PERCENTILES = 1, 10, 25, 50, 75, 90, 99
 CHANGE_PERCENTILE = 98
 _FIGURES = "minimum", "maximum", "percentiles", "mode", "mode_share", "distinct_share", "change"
-_LARGEST = float(np.finfo(np.float32).max)
+# Protobuf's JSON rounds the largest float32 up, and then refuses to read it back.
+_LARGEST = 3e38
 
 
 @dataclass(frozen=True, eq=False)
